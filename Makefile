@@ -1,0 +1,97 @@
+# The chain of stages. A target runs after the one that it names, and starts from its model.
+# comix decides what is stale, so repeating a target does nothing.
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help setup demo test data tagger pretrain-dkga pretrain-wsg phonetic-init finetune evaluate
+
+PROFILE  ?= sample#      ## sample, cpu or paper
+TASK     ?= translation# ## what to fine-tune for
+PAIR     ?= hi-en#       ## the languages
+CHAIN    ?= default#     ## steps, such as dkga:soft,wsg; none is plain fine-tuning
+BACKBONE ?=#             ## a hub name or folder, in place of the profile's
+FROM     ?=#             ## a model folder to start from, or to evaluate
+DATA     ?=#             ## the task's data: a catalogue name, a folder or a file
+PARALLEL ?=#             ## parallel text to pretrain on: names or paths, with commas
+MIRROR   ?=#             ## a folder to copy public data from, instead of downloading
+SEED     ?= 1#           ## for weights, batches and noise
+ARGS     ?=#             ## any other option, such as --model.lr=1e-4
+PYTHON   ?= python3#     ## the Python that makes .venv, 3.11 or later
+
+# Values reach comix through the environment, so neither make nor the shell runs their text.
+OPTIONS := PROFILE TASK PAIR CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED ARGS
+$(foreach name,$(OPTIONS),$(eval override $(name) := $$(value $(name))))
+export $(OPTIONS)
+
+BIN   := .venv/bin
+COMIX := COMIX_ARGS="$$ARGS" $(BIN)/comix
+STORE := $${MIRROR:+"--mirror=$$MIRROR"}
+SETS  := --profile="$$PROFILE" $${DATA:+"--data=$$DATA"} $${PARALLEL:+"--parallel=$$PARALLEL"}
+JOB   := "$$CHAIN" $(SETS) $(STORE) --task="$$TASK" --pair="$$PAIR" --seed="$$SEED" \
+         $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}
+
+# Every target plans the chain as far as the target that was asked for, and runs its own share.
+stage.pretrain-dkga := dkga
+stage.pretrain-wsg  := wsg
+stage.phonetic-init := phonetic
+GOAL = $(or $(lastword $(foreach goal,$(MAKECMDGOALS),$(or $(stage.$(goal)),$(if $(filter finetune demo,$(goal)),finetune)))),finetune)
+run  = @$(COMIX) chain $(JOB) --until=$(GOAL) $(if $(filter-out $(GOAL),$(1)),--pause-after=$(1))
+
+pretrain-dkga: setup ## guided-attention pretraining on parallel text
+	$(call run,dkga)
+
+pretrain-wsg: pretrain-dkga ## weakly supervised generation of mixed text
+	$(call run,wsg)
+
+phonetic-init: pretrain-wsg ## fine-tune on text alone, then add the phonetic channel
+	$(call run,phonetic)
+
+finetune: phonetic-init ## the whole chain, ending with fine-tuning for TASK
+	$(call run,finetune)
+
+demo: finetune ## set up, run the chain on the sample, print scores and translations
+
+evaluate: setup ## score FROM (default: the latest model) on DATA (default: the profile's)
+	@$(COMIX) evaluate "$${FROM:-runs/latest}" $${DATA:+"$$DATA"} $(STORE)
+
+data: setup ## fetch and check the profile's public data
+	@$(COMIX) data $(SETS) $(STORE)
+
+tagger: setup ## train POS taggers for PAIR, to use in place of Stanza's stock ones
+	@$(COMIX) tagger --pair="$$PAIR" --seed="$$SEED" $(STORE)
+
+test: .venv/.dev ## linter, type checker, import rules and tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/pytest -q
+
+setup: .venv/.installed ## make .venv and install comix into it
+	@:
+
+# Linux's default torch brings several gigabytes of CUDA. Without a GPU, look for the CPU build
+# where pip already looks, then at PyTorch's own index, and only then take the default.
+TORCH := torch==2.13.0
+PIP   := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.venv/.installed: requirements.txt pyproject.toml
+	@echo "setting up .venv; the first time takes a few minutes" >&2
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@test "$$(uname)" != Linux || nvidia-smi >/dev/null 2>&1 \
+	  || $(BIN)/python -m pip show --quiet torch 2>/dev/null \
+	  || $(PIP) '$(TORCH)+cpu' 2>/dev/null \
+	  || $(PIP) '$(TORCH)' --retries 1 --index-url https://download.pytorch.org/whl/cpu \
+	  || echo "found no CPU build of torch; taking the default one" >&2
+	@$(PIP) '$(TORCH)' --editable . >&2
+	@touch $@
+
+.venv/.dev: .venv/.installed
+	@$(PIP) --editable '.[dev]' >&2
+	@touch $@
+
+help: ## list targets and variables
+	@echo Targets:
+	@awk -F ':.*## ' '/^[a-z-]+:.*## /{printf "  %-14s %s\n", $$1, $$2}' Makefile
+	@echo Variables:
+	@awk -F ' *[?]= *|# +## ' '/^[A-Z]+ +[?]=/{printf "  %-18s %s\n", $$1 "=" $$2, $$3}' Makefile

@@ -1,0 +1,64 @@
+"""Settings by section, and the command-line options that override them."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from comix_pl.errors import ComixError
+
+Settings = dict[str, dict[str, Any]]
+
+_OPTION = re.compile(r"--(?:([\w-]+)\.)?(backbone|model|data|trainer)\.(\w+)(?:=(.*))?", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Override:
+    """`--[SCOPE.]SECTION.NAME=VALUE`. The scope is a stage's name or a step's number."""
+
+    scope: str | None
+    section: str
+    name: str
+    value: Any
+
+    @property
+    def settings(self) -> Settings:
+        return {self.section: {self.name: self.value}}
+
+
+def merge(*layers: Settings) -> Settings:
+    merged: Settings = {}
+    for layer in layers:
+        for section, options in layer.items():
+            merged.setdefault(section, {}).update(options)
+    return merged
+
+
+def parse_overrides(arguments: Sequence[str]) -> list[Override]:
+    overrides = []
+    remaining = iter(arguments)
+    for argument in remaining:
+        match = _OPTION.fullmatch(argument)
+        if not match:
+            raise ComixError(
+                f"unknown option {argument}; a stage's options look like --model.lr=1e-4, "
+                "and `comix train STAGE --help` lists them"
+            )
+        scope, section, name, text = match.groups()
+        if text is None and (text := next(remaining, None)) is None:
+            raise ComixError(f"{argument} needs a value")
+        overrides.append(Override(scope, section, name, _value(text, argument)))
+    return overrides
+
+
+def _value(text: str, argument: str) -> Any:
+    try:
+        return json.loads(text)  # first, because YAML takes 1e-4 for a string
+    except ValueError:
+        try:
+            return json.loads(json.dumps(yaml.safe_load(text), default=str))
+        except yaml.YAMLError as error:
+            raise ComixError(f"cannot read the value of {argument}") from error

@@ -1,0 +1,75 @@
+"""The `comix` command. Each subcommand is a module with `arguments(parser)` and `run(options)`."""
+
+import argparse
+import logging
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from comix_pl import __version__
+from comix_pl.errors import ComixError
+
+COMMANDS = {
+    "chain": "run several stages, each from the last",
+    "train": "run one stage",
+    "predict": "translate, one line per input line",
+    "evaluate": "score a model on files, beside the echo baseline",
+    "score": "score translations against references",
+    "inspect": "show what the reader sees in a file",
+    "data": "download and check public data",
+    "prepare": "tag, romanize and cache parallel text",
+    "tagger": "train a POS tagger from a treebank",
+    "romanize": "write native script as people type it",
+    "phonetic": "write words as phonetic codes",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("comix: %(message)s"))
+    log = logging.getLogger("comix_pl")
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)
+    try:
+        _dispatch([*(sys.argv[1:] if argv is None else argv), *_from_environment()])
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ComixError, OSError) as error:
+        log.error("error: %s", error)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        log.handlers, log.propagate = [], True
+    return 0
+
+
+def _from_environment() -> list[str]:
+    """COMIX_ARGS carries make's ARGS here without a shell ever reading them."""
+    try:
+        return shlex.split(os.environ.get("COMIX_ARGS", ""))
+    except ValueError as error:
+        raise ComixError(f"ARGS: {error}") from error
+
+
+def _dispatch(argv: list[str]) -> None:
+    top = argparse.ArgumentParser(prog="comix", description="Models for code-mixed text.")
+    top.add_argument("--version", action="version", version=__version__)
+    listed = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        listed.add_parser(name, help=summary)
+    name = top.parse_args(argv[:1]).command
+
+    command = import_module(f"{__name__}.{name}")  # only this one, to start quickly
+    parser = argparse.ArgumentParser(
+        f"comix {name}", description=command.__doc__, allow_abbrev=False, conflict_handler="resolve"
+    )
+    command.arguments(parser)
+    if parser.get_default("overrides") is None:
+        command.run(parser.parse_intermixed_args(argv[1:]))
+    else:
+        options, options.overrides = parser.parse_known_args(argv[1:])
+        command.run(options)

@@ -1,0 +1,125 @@
+"""What `comix chain` and `comix train` share: their flags, running the steps, and the summary."""
+
+import logging
+import os
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from comix_pl.chain.options import parse_overrides
+from comix_pl.chain.plan import Job, Step, plan
+from comix_pl.chain.profiles import load_profile
+from comix_pl.cli import flags
+from comix_pl.cli.output import print_table
+from comix_pl.corpora.bitext import Reading
+from comix_pl.corpora.datasets import SAMPLE
+from comix_pl.corpora.inputs import Inputs
+from comix_pl.errors import ComixError
+from comix_pl.runs import Run
+from comix_pl.text.pairs import load_pair
+
+log = logging.getLogger(__name__)
+
+
+def add_job(parser: ArgumentParser) -> None:
+    flags.add_profile(parser)
+    parser.add_argument("--task", default="translation", type=str.lower, choices=flags.TASKS)
+    flags.add_pair(parser)
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--backbone", help="a hub name or folder (default: the profile's)")
+    start.add_argument(
+        "--from", dest="parent", metavar="MODEL", help="a model folder to go on from"
+    )
+    parser.add_argument("--data", help="the task's data: a catalogue name, a folder or a file")
+    flags.add_reading(parser)
+    parser.add_argument(
+        "--parallel", type=flags.names, help="parallel corpora, separated by commas"
+    )
+    parser.add_argument("--parallel-columns", type=flags.names, help="as --columns, for those")
+    flags.add_lexicon(parser)
+    flags.add_store(parser)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--runs", type=Path, default=Path("runs"), help="where models go (default: runs)"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="list the steps and which are stale")
+    parser.set_defaults(overrides=[])
+
+
+def job_of(options: Namespace) -> Job:
+    profile = load_profile(options.profile)
+    if options.parent and not Path(options.parent).expanduser().is_dir():
+        raise ComixError(f"{options.parent} is not a model folder")
+    if options.seed < 0:
+        raise ComixError("the seed must not be negative")
+    inputs = Inputs(
+        load_pair(options.pair),
+        flags.store(options),
+        options.data or profile.data,
+        options.parallel or profile.parallel,
+        options.lexicon or profile.lexicon,
+        flags.reading(options),
+        Reading(options.parallel_columns, options.encoding),
+    )
+    start = os.path.expanduser(options.parent or options.backbone or profile.backbone)  # noqa: PTH111
+    return Job(profile, options.task, inputs, start, options.seed, options.runs)
+
+
+def run_chain(options: Namespace, labels: Sequence[str], pause_after: str | None = None) -> None:
+    """Bring the chain up to date and summarise it, or with `pause_after` go only that far."""
+    job = job_of(options)
+    steps = plan(job, labels, parse_overrides(options.overrides))
+    names = [step.name for step in steps]
+    if pause_after:
+        if pause_after in names and not options.dry_run:
+            _train(job, steps, names.index(pause_after) + 1)
+    elif options.dry_run:
+        for step in steps:
+            print(f"{'done' if step.done else 'stale'}\t{step.folder}")
+    else:
+        if all(step.done for step in steps):
+            log.info("profile %s: %s is up to date", job.profile.name, ",".join(labels))
+        _train(job, steps, len(steps))
+        _link_latest(steps[-1].folder)
+        _summarise(job, steps[-1])
+
+
+def _train(job: Job, steps: Sequence[Step], count: int) -> None:
+    if all(step.done for step in steps[:count]):
+        return
+    log.info("profile %s: %s", job.profile.name, job.profile.note)
+    from comix_pl.training.runner import run_step
+    from comix_pl.training.settings import resolve
+
+    # All of them first: a mistyped option for the last step must not cost the hours before it.
+    settings = [resolve(step.name, step.stage, step.settings) for step in steps]
+    group = f"{job.profile.name}/{job.task}/{','.join(steps[-1].lineage)}/seed{job.seed}"
+    for number, step in enumerate(steps[:count]):
+        if not step.done:
+            log.info(
+                "step %d of %d: %s from %s", number + 1, len(steps), step.lineage[-1], step.parent
+            )
+            run_step(job, step, settings[number], group)
+
+
+def _link_latest(folder: Path) -> None:
+    link = folder.with_name("latest")
+    link.unlink(missing_ok=True)
+    link.symlink_to(folder.name, target_is_directory=True)
+
+
+def _summarise(job: Job, step: Step) -> None:
+    run = Run.load(step.folder)
+    for sample in run.samples:
+        print("".join(f"{name:>10}: {text}\n" for name, text in sample.items()))
+    rows: dict[str, dict[str, float]] = defaultdict(dict)
+    for name, value in run.scores.items():
+        part, _, metric = name.partition("/")
+        rows[part][metric] = value
+    print_table(rows)
+    if job.inputs.data == SAMPLE:
+        print(
+            "\nThe sample is small and model-written: these scores are a smoke check, not a result."
+        )
+    print(f"\nmodel: {step.folder}")

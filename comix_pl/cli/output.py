@@ -1,0 +1,21 @@
+"""Results on standard output."""
+
+import json
+from collections.abc import Mapping
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False))
+
+
+def print_table(rows: Mapping[str, Mapping[str, float]]) -> None:
+    """Scores, with a row per system and a column per metric."""
+    columns = list(dict.fromkeys(name for row in rows.values() for name in row))
+    first = max(map(len, rows))
+    widths = {name: max(len(name), 6) + 2 for name in columns}
+    print(" " * first + "".join(name.rjust(widths[name]) for name in columns))
+    for label, row in rows.items():
+        cells = (
+            (f"{row[name]:.2f}" if name in row else "").rjust(widths[name]) for name in columns
+        )
+        print((label.ljust(first) + "".join(cells)).rstrip())

@@ -1,0 +1,40 @@
+"""Run one stage, from the backbone or from a model folder."""
+
+from argparse import Action, ArgumentParser, Namespace
+from typing import Any
+
+from comix_pl.chain.plan import stage_name
+from comix_pl.chain.stages import find_stage
+from comix_pl.cli.jobs import add_job, run_chain
+
+
+class _HelpWithStageOptions(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, *_: Any, **__: Any) -> None:
+        parser.print_help()
+        if namespace.stage:
+            from comix_pl.training.settings import stage_parser
+
+            print(
+                stage_parser(find_stage(stage_name(namespace.stage)))
+                .format_help()
+                .removeprefix("usage: ")
+            )
+        parser.exit()
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "stage", type=str.lower, help="dkga, wsg, phonetic or finetune, maybe with :VARIANT"
+    )
+    parser.add_argument(
+        "-h",
+        "--help",
+        action=_HelpWithStageOptions,
+        nargs=0,
+        help="after a stage, list its options too",
+    )
+    add_job(parser)
+
+
+def run(options: Namespace) -> None:
+    run_chain(options, [options.stage])

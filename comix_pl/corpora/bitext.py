@@ -1,0 +1,153 @@
+"""Read English sentences with their translations, in any of the supported forms."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from comix_pl.corpora.files import read_aligned, read_text
+from comix_pl.corpora.store import Source
+from comix_pl.corpora.tables import read_table
+from comix_pl.corpora.treebanks import checked_tags, read_treebank
+from comix_pl.errors import ComixError
+from comix_pl.examples import Tagged
+from comix_pl.text.pairs import Pair
+
+ENGLISH_NAMES = ("source", "src", "english", "en", "eng", "en_query", "input")
+TARGET_NAMES = ("target", "tgt", "trg", "translation", "reference", "output")
+_TABLES = (".tsv", ".csv", ".txt", ".json", ".jsonl", ".tmx")
+_XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+
+# A side is plain text, or words with their tags.
+Side = str | Tagged
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a user's files. `columns` names or numbers the English column and the other."""
+
+    columns: Sequence[str] | None = None
+    encoding: str = "utf-8"
+
+
+def text_of(side: Side) -> str:
+    return side if isinstance(side, str) else " ".join(side.words)
+
+
+def read_bitext(
+    source: Source, pair: Pair, mixed: bool, reading: Reading
+) -> list[tuple[Side, Side]]:
+    """English with its code-mixed rendering if `mixed`, else with the matrix language."""
+    if len(source) == 2:
+        rows = _aligned(source, reading.encoding)
+    elif source[0].suffix.lower() == ".tmx":
+        rows = _tmx(source[0], pair.matrix, reading.encoding)
+    else:
+        rows = _table(source[0], pair, mixed, reading)
+    sides = []
+    for where, english, other in rows:
+        if english and other:
+            sides.append((english, other))
+        elif english or other:
+            raise ComixError(f"{where}: the {'translation' if english else 'English'} is empty")
+    if not sides:
+        raise ComixError(f"{source[0]}: no sentence pairs")
+    return sides
+
+
+def find_sources(path: Path) -> dict[str, Source]:
+    """The sources in a folder, by name. `train.en` and `train.hi` make one, English first."""
+    if not path.is_dir():
+        if _is_english(path) and path.exists():
+            return {path.stem: _source(path.parent, _groups(path.parent)[_name(path)])}
+        return {path.stem: [path]}
+    return {
+        name: _source(path, files)
+        for name, files in _groups(path).items()
+        if name != "readme" and any(_is_english(f) or f.suffix.lower() in _TABLES for f in files)
+    }
+
+
+def _name(file: Path) -> str:
+    return file.name.lower().removesuffix(".conllu").removesuffix(".txt").rsplit(".", 1)[0]
+
+
+def _groups(folder: Path) -> dict[str, list[Path]]:
+    groups = defaultdict(list)
+    for file in sorted(folder.iterdir()):
+        if file.is_file() and not file.name.startswith("."):
+            groups[_name(file)].append(file)
+    return groups
+
+
+def _is_english(file: Path) -> bool:
+    return any(suffix[1:].lower() in ENGLISH_NAMES for suffix in file.suffixes[-2:]) and (
+        file.suffix.lower() not in set(_TABLES) - {".txt"}
+    )
+
+
+def _source(folder: Path, files: list[Path]) -> Source:
+    english = [file for file in files if _is_english(file)]
+    if (len(files), len(english)) not in ((1, 0), (2, 1)):
+        raise ComixError(
+            f"{folder}: expected one table, or two line-aligned files such as train.en and "
+            f"train.hi, but found {', '.join(file.name for file in files)}"
+        )
+    return english + [file for file in files if file not in english]
+
+
+def _aligned(source: Source, encoding: str) -> Iterator[tuple[str, Side, Side]]:
+    place = f"{source[0]} and {source[1]}"
+    if source[0].suffix.lower() == ".conllu":
+        first, second = (read_treebank(path, encoding) for path in source)
+        if len(first) != len(second):
+            raise ComixError(f"{place} have {len(first)} and {len(second)} sentences")
+        yield from ((place, *sides) for sides in zip(first, second, strict=True))
+    else:
+        for line, (english, other) in enumerate(
+            zip(*read_aligned(source, encoding), strict=True), 1
+        ):
+            yield f"{place}, line {line}", english.strip(), other.strip()
+
+
+def _tmx(path: Path, language: str, encoding: str) -> Iterator[tuple[str, Side, Side]]:
+    try:
+        root = ElementTree.fromstring(read_text(path, encoding))
+    except ElementTree.ParseError as error:
+        raise ComixError(f"{path}:{error.position[0]}: not TMX ({error})") from error
+    for number, unit in enumerate(root.iter("tu"), 1):
+        texts = {
+            variant.get(_XML_LANGUAGE, "").lower().split("-")[0]: "".join(
+                segment.itertext()
+            ).strip()
+            for variant in unit.iter("tuv")
+            for segment in variant.iter("seg")
+        }
+        yield f"{path}: unit {number}", texts.get("en", ""), texts.get(language, "")
+
+
+def _table(
+    path: Path, pair: Pair, mixed: bool, reading: Reading
+) -> Iterator[tuple[str, Side, Side]]:
+    own = (pair.mixed_name, "cs_query", "code_mixed") if mixed else (pair.matrix, pair.matrix_name)
+    fields = {"source": ENGLISH_NAMES, "target": (*own, *TARGET_NAMES)}
+    tags = {} if mixed else {f"{f}_pos": [f"{n}_pos" for n in names] for f, names in fields.items()}
+    if reading.columns:
+        if len(reading.columns) != len(fields):
+            raise ComixError(
+                "--columns takes two names or numbers, English first: en,hinglish or 1,2"
+            )
+        fields = {field: (name,) for field, name in zip(fields, reading.columns, strict=True)}
+    for where, row in read_table(path, fields, tags, reading.encoding):
+        english, other = (_side(row[f], row.get(f"{f}_pos", ""), where) for f in fields)
+        yield where, english, other
+
+
+def _side(text: str, tags: str, where: str) -> Side:
+    if not tags:
+        return text
+    side = Tagged(tuple(text.split()), checked_tags(tags.split(), where))
+    if len(side.words) != len(side.tags):
+        raise ComixError(f"{where}: {len(side.words)} words but {len(side.tags)} tags")
+    return side

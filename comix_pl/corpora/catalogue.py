@@ -1,0 +1,49 @@
+"""The public data sets, as `catalogue.yaml` lists them."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+
+@dataclass(frozen=True)
+class File:
+    url: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A data set.
+
+    Attributes:
+        kind: translation, parallel, treebank or lexicon.
+        parts: Sources by part (train, validation, test).
+        optional: Parts that a mirror folder may lack.
+        columns: The columns to read, where the files have no header that names them.
+        test_sentences: How much of a treebank's test file to use.
+    """
+
+    kind: str
+    credit: str
+    licence: str
+    parts: dict[str, list[list[str]]]
+    optional: list[str] = field(default_factory=list)
+    columns: list[str] | None = None
+    test_sentences: int | None = None
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    sets: dict[str, Entry]
+    files: dict[str, File]
+
+
+@cache
+def catalogue() -> Catalogue:
+    listed = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
+    return Catalogue(
+        {name: Entry(**fields) for name, fields in listed["sets"].items()},
+        {name: File(**fields) for name, fields in listed["files"].items()},
+    )

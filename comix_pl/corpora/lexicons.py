@@ -1,0 +1,29 @@
+"""Read a romanization lexicon: native word, spelling and, optionally, a count."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.files import read_lines
+from comix_pl.corpora.store import Store
+from comix_pl.errors import ComixError
+
+
+def find_lexicon(name: str, store: Store) -> Path:
+    """The file of a catalogue lexicon's training part, or the path given."""
+    if name in catalogue().sets:
+        return store.fetch_set(name, "lexicon")["train"][0][0]
+    return Path(name)
+
+
+def read_lexicon(path: Path) -> Iterator[tuple[str, str, int]]:
+    for number, line in enumerate(read_lines(path), 1):
+        fields = line.split()
+        if not fields:
+            continue
+        count = fields[2] if len(fields) == 3 else "1"
+        if len(fields) not in (2, 3) or fields[0].isascii() or not count.isdecimal():
+            raise ComixError(
+                f"{path}:{number}: expected a native word, a spelling and maybe a count"
+            )
+        yield fields[0], fields[1], int(count)

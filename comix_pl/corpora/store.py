@@ -1,0 +1,76 @@
+"""The data folder: checked copies of public files, and what is prepared from them."""
+
+import logging
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from comix_pl.atomic import atomic
+from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.files import sha256
+from comix_pl.errors import ComixError, choose
+
+log = logging.getLogger(__name__)
+
+# One file, or an English file and its translation.
+Source = list[Path]
+
+
+@dataclass(frozen=True)
+class Store:
+    """Files come from `mirror` if there is one, and otherwise from their pinned addresses."""
+
+    root: Path = Path("data")
+    mirror: Path | None = None
+
+    @property
+    def prepared(self) -> Path:
+        return self.root / "prepared"
+
+    def tagger(self, language: str) -> Path:
+        return self.prepared / "taggers" / f"{language}.pt"
+
+    def fetch_set(self, name: str, kind: str | None = None) -> dict[str, list[Source]]:
+        """The files of a catalogue set, by part."""
+        sets = {key: entry for key, entry in catalogue().sets.items() if kind in (None, entry.kind)}
+        entry = choose(f"{kind or 'data'} set", name, sets)
+        parts = {}
+        for part, sources in entry.parts.items():
+            if part in entry.optional and any(self._mirror_lacks(f) for s in sources for f in s):
+                log.info("%s: the mirror folder lacks the optional %s part", name, part)
+            else:
+                parts[part] = [[self.fetch(file) for file in source] for source in sources]
+        return parts
+
+    def fetch(self, name: str) -> Path:
+        """A catalogue file. It appears under its name only once its checksum is right."""
+        file, path = catalogue().files[name], self.root / "raw" / name
+        if path.exists():
+            if sha256(path) != file.sha256:
+                raise ComixError(f"{path} has changed; move it away to have it fetched again")
+            return path
+        origin = self.mirror / name if self.mirror else file.url
+        log.info("fetching %s", origin)
+        with atomic(path) as draft:
+            try:
+                if self.mirror:
+                    shutil.copyfile(origin, draft)
+                else:
+                    _download(file.url, draft)
+            except OSError as error:
+                advice = "" if self.mirror else ". MIRROR=DIR copies the data from a folder instead"
+                raise ComixError(f"cannot fetch {origin}: {error}{advice}") from error
+            if (found := sha256(draft)) != file.sha256:
+                raise ComixError(f"{origin} has checksum {found}, not {file.sha256}")
+        return path
+
+    def _mirror_lacks(self, name: str) -> bool:
+        return self.mirror is not None and not any(
+            (folder / name).exists() for folder in (self.mirror, self.root / "raw")
+        )
+
+
+def _download(url: str, path: Path) -> None:
+    from pooch import HTTPDownloader
+
+    HTTPDownloader(progressbar=True)(url, str(path), None)

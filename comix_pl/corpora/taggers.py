@@ -1,0 +1,124 @@
+"""Train Stanza's POS tagger from a treebank."""
+
+import logging
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from tqdm import tqdm
+
+from comix_pl.atomic import atomic
+from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.store import Store
+from comix_pl.corpora.treebanks import read_treebank
+from comix_pl.errors import ComixError
+from comix_pl.examples import Tagged
+from comix_pl.text.pos import Tagger
+
+log = logging.getLogger(__name__)
+
+STEPS = 1000
+# Stanza's network, narrowed so that it trains in minutes on two cores.
+_OPTIONS = {
+    "hidden_dim": 100,
+    "num_layers": 1,
+    "char_hidden_dim": 100,
+    "char_emb_dim": 32,
+    "transformed_dim": 75,
+    "deep_biaff_hidden_dim": 100,
+    "composite_deep_biaff_hidden_dim": 16,
+    "word_cutoff": 2,
+    "word_dropout": 0.1,
+    "dropout": 0.25,
+    "lr": 0.005,
+    "batch_size": 32,
+    "log_step": 1,
+}
+
+
+def train_tagger(
+    language: str,
+    train: Sequence[Tagged],
+    test: Sequence[Tagged],
+    destination: Path,
+    steps: int = STEPS,
+    seed: int = 1,
+) -> float | None:
+    """Train and save a tagger; return its accuracy on `test` in percent, if there is any.
+
+    Test sentences are removed from training, and a twentieth of the rest picks the checkpoint.
+    """
+    from stanza.models import tagger
+
+    unseen = {sentence.words for sentence in test}
+    sentences = [sentence for sentence in train if sentence.words not in unseen]
+    if len(sentences) < 2 or steps < 1:
+        raise ComixError("a tagger needs a step, and two training sentences outside the test set")
+    log.info(
+        "%s tagger: %d test sentences left out of training", language, len(train) - len(sentences)
+    )
+    random.Random(seed).shuffle(sentences)
+    held = min(max(len(sentences) // 20, 1), 400)
+
+    with atomic(destination) as model:
+        options = _OPTIONS | {
+            "train_file": _write_conllu(sentences[held:], model.with_name("train.conllu")),
+            "eval_file": _write_conllu(sentences[:held], model.with_name("validation.conllu")),
+            "lang": language,
+            "shorthand": f"{language}_comix",
+            "save_dir": model.parent,
+            "save_name": model.name,
+            "max_steps": steps,
+            "eval_interval": max(steps // 10, 1),
+            "seed": seed,
+        }
+        flags = ["--no_pretrain", "--char_bidirectional", "--fix_eval_interval"]
+        with _progress_bar(f"{language} tagger", steps):
+            tagger.main([*flags, *(f"--{name}={value}" for name, value in options.items())])
+    return accuracy(Tagger(language, destination), test) if test else None
+
+
+def train_catalogue_tagger(
+    language: str, store: Store, steps: int = STEPS, seed: int = 1
+) -> float | None:
+    """Train on the catalogue's treebank for the language, and save where preparing looks."""
+    name = f"treebank-{language}"
+    parts = store.fetch_set(name, "treebank")
+    train, test = (read_treebank(parts[part][0][0]) for part in ("train", "test"))
+    test = test[: catalogue().sets[name].test_sentences]
+    return train_tagger(language, train, test, store.tagger(language), steps, seed)
+
+
+def accuracy(tagger: Tagger, sentences: Sequence[Tagged]) -> float:
+    predicted = [tag for tags in tagger([s.words for s in sentences]) for tag in tags]
+    gold = [tag for sentence in sentences for tag in sentence.tags]
+    return 100 * sum(a == b for a, b in zip(predicted, gold, strict=True)) / len(gold)
+
+
+def _write_conllu(sentences: Sequence[Tagged], path: Path) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        for sentence in sentences:
+            for index, (word, tag) in enumerate(zip(sentence.words, sentence.tags, strict=True), 1):
+                head = min(index - 1, 1)  # the scorer insists on a tree
+                file.write(f"{index}\t{word}\t_\t{tag}\t_\t_\t{head}\t_\t_\t_\n")
+            file.write("\n")
+    return path
+
+
+@contextmanager
+def _progress_bar(title: str, steps: int) -> Iterator[None]:
+    """Turn Stanza's line per step into a bar, and let only its warnings through."""
+    logger = logging.getLogger("stanza")
+
+    def advance(record: logging.LogRecord) -> bool:
+        bar.update(record.getMessage().startswith("Finished STEP"))
+        return record.levelno >= logging.WARNING
+
+    with tqdm(desc=title, total=steps, unit="step") as bar:
+        logger.setLevel(logging.INFO)
+        logger.addFilter(advance)
+        try:
+            yield
+        finally:
+            logger.removeFilter(advance)

@@ -1,0 +1,80 @@
+"""Between words and token ids, in both channels."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from comix_pl.models.family import Frame
+from comix_pl.models.sounds import SoundTokenizer
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word's text pieces and phonetic pieces. Keeping them together keeps the channels in step."""
+
+    pieces: tuple[int, ...]
+    sounds: tuple[int, ...] = ()
+
+
+def pieces_of(words: Iterable[Word]) -> list[int]:
+    return [piece for word in words for piece in word.pieces]
+
+
+class Codec:
+    """Encodes word by word, so that tags, masks and cuts fall on whole words.
+
+    Args:
+        text_size: The rows of the text embeddings; phonetic ids start here.
+    """
+
+    def __init__(
+        self, tokenizer: Any, frame: Frame, text_size: int, sounds: SoundTokenizer | None = None
+    ) -> None:
+        self.tokenizer, self.frame, self.text_size, self.sounds = (
+            tokenizer,
+            frame,
+            text_size,
+            sounds,
+        )
+        self.word = lru_cache(maxsize=1 << 18)(self._word)
+        self.separator = Word((frame.end,), self._sound_ids([SoundTokenizer.END]))
+
+    def words(self, words: Iterable[str]) -> list[Word]:
+        return [self.word(word) for word in words]
+
+    def masked(self, word: Word) -> Word:
+        """One mask per text piece. The code goes too, or it would give the word away."""
+        return Word((self.frame.mask,) * len(word.pieces), self._sound_ids([SoundTokenizer.MASK]))
+
+    def source(self, words: Sequence[Word]) -> list[int]:
+        """Encoder input: the framed text, then the phonetic pieces if there is a channel."""
+        text = [*self.frame.source_prefix, *pieces_of(words), *self.frame.source_suffix]
+        return text + [sound for word in [*words, self.separator] for sound in word.sounds]
+
+    def source_length(self, words: Sequence[Word]) -> int:
+        """The length of the longer channel."""
+        framing = len(self.frame.source_prefix) + len(self.frame.source_suffix)
+        return max(len(pieces_of(words)) + framing, sum(len(word.sounds) for word in words) + 1)
+
+    def target(self, words: Sequence[Word]) -> list[int]:
+        return [*self.frame.target_prefix, *pieces_of(words), self.frame.end]
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """The text of a target, on one line."""
+        ids = list(ids[len(self.frame.target_prefix) :])
+        if self.frame.end in ids:
+            ids = ids[: ids.index(self.frame.end)]
+        text = self.tokenizer.decode(
+            ids, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
+        return " ".join(text.split())
+
+    def _word(self, word: str) -> Word:
+        # A user's "<mask>" or "</s>" is text like any other.
+        pieces = self.tokenizer.encode(word, add_special_tokens=False, split_special_tokens=True)
+        sounds = self._sound_ids(self.sounds(word)) if self.sounds else ()
+        return Word(tuple(pieces or [self.tokenizer.unk_token_id]), sounds)
+
+    def _sound_ids(self, pieces: Iterable[int]) -> tuple[int, ...]:
+        return tuple(self.text_size + piece for piece in pieces) if self.sounds else ()

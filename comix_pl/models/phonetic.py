@@ -1,0 +1,122 @@
+"""The phonetic channel (CoMix, section 3.3), as mixins for a stock encoder-decoder.
+
+A row of input ids is the text's pieces followed by the phonetic pieces, which are numbered from
+the end of the text vocabulary. The encoder parts them, encodes each channel and joins them again.
+So the memory is as long as the input, and the stock decoder and `generate` work unchanged.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.modeling_outputs import BaseModelOutput
+
+from comix_pl.errors import ComixError
+from comix_pl.models.encoder import Channel, additive, encode_channel, encode_text
+from comix_pl.models.family import Blocks
+from comix_pl.models.guidance import Guidance
+
+# The gate is a bias on the decoder's attention scores for phonetic keys. It starts low enough to
+# hide them, and is scaled so that a few hundred optimizer steps can open it.
+GATE_CLOSED = -10.0
+GATE_SCALE = 200.0
+
+
+@dataclass
+class Memory(BaseModelOutput):
+    """Encoder output. `key_bias`, [batch, length], is the gate at each position, if any."""
+
+    key_bias: Tensor | None = None
+
+
+class PhoneticChannel(nn.Module):
+    """All that the channel adds: embeddings, and a self-attention in alternate layers."""
+
+    def __init__(self, blocks: Blocks, pieces: int, width: int, gated: bool) -> None:
+        super().__init__()
+        self.embeddings = nn.Embedding(pieces, width)
+        self.gate = nn.Parameter(torch.zeros(1)) if gated else None
+        # Counted from the top, so that both channels leave through the same last layer.
+        depth = len(blocks.layers)
+        self.attention = nn.ModuleDict(
+            {
+                str(n): blocks.copy_attention(blocks.layers[n])
+                for n in range(1 - depth % 2, depth, 2)
+            }
+        )
+
+
+class PhoneticEncoder:
+    blocks_class: Callable[[Any], Blocks]
+    config: Any
+    embed_tokens: Any
+
+    def __init__(self, config: Any) -> None:
+        super().__init__(config)  # type: ignore[call-arg]
+        self.phonetic = PhoneticChannel(
+            self.blocks_class(self), config.phonetic_pieces, config.d_model, config.phonetic_gate
+        )
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        guidance: Guidance | None = None,
+        **_: Any,
+    ) -> Memory:
+        present = torch.ones_like(input_ids) if attention_mask is None else attention_mask
+        is_sound = present.bool() & (input_ids >= self.config.vocab_size)
+        is_text = present.bool() & ~is_sound
+        if not is_sound.any(1).all():
+            raise ComixError(
+                "this model reads phonetic pieces after the text's: "
+                "get its input from comix_pl.load(folder).encode(texts)"
+            )
+        text_ids, has_text = _gather(input_ids, is_text)
+        sound_ids, has_sound = _gather(input_ids - self.config.vocab_size, is_sound)
+
+        blocks = self.blocks_class(self)
+        text = encode_text(blocks, self.embed_tokens(text_ids), has_text, guidance)
+        tokens = self.phonetic.embeddings(sound_ids) * self.embed_tokens.embed_scale
+        attention = {int(number): layer for number, layer in self.phonetic.attention.items()}
+        sound = encode_channel(blocks, Channel(tokens, has_sound, attention))
+
+        states = text.new_zeros(*input_ids.shape, text.size(-1))
+        states[is_text], states[is_sound] = text[has_text], sound[has_sound]
+        gate = self.phonetic.gate
+        bias = None if gate is None else is_sound * (GATE_CLOSED + GATE_SCALE * gate)
+        return Memory(last_hidden_state=states, key_bias=bias)  # type: ignore[call-arg]
+
+
+class PhoneticModel:
+    encoder_class: Any
+    model: Any
+    post_init: Callable[[], None]
+
+    def __init__(self, config: Any) -> None:
+        super().__init__(config)  # type: ignore[call-arg]
+        self.model.encoder = self.encoder_class(config)
+        if config.phonetic_gate:
+            self.model.register_forward_pre_hook(_apply_gate, with_kwargs=True)
+        self.post_init()
+
+
+def _gather(ids: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
+    """Move each row's chosen ids to its front. Returns them, and where they are not padding."""
+    counts = chosen.sum(1, keepdim=True)
+    present = torch.arange(int(counts.max()), device=ids.device) < counts
+    return torch.zeros_like(present, dtype=ids.dtype).masked_scatter(present, ids[chosen]), present
+
+
+def _apply_gate(
+    model: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """Fold the gate into the mask that the decoder uses for cross-attention."""
+    present = kwargs.get("attention_mask")
+    memory = kwargs.get("encoder_outputs") or model.encoder(args[0], present)
+    mask = memory.key_bias[:, None, None]
+    if present is not None:
+        mask = mask + additive(present.bool(), mask.dtype)
+    return args, kwargs | {"encoder_outputs": memory, "attention_mask": mask}

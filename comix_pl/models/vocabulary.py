@@ -1,0 +1,78 @@
+"""Score tokens over the whole vocabulary, or train only the rows that a corpus uses."""
+
+from collections.abc import Collection
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class Vocabulary(Protocol):
+    def logits(self, states: Tensor) -> Tensor:
+        """[..., columns], from decoder states."""
+
+    def columns(self, ids: Tensor) -> Tensor:
+        """Where token ids stand among the logits."""
+
+
+class WholeVocabulary:
+    def __init__(self, net: Any) -> None:
+        self.net = net
+
+    def logits(self, states: Tensor) -> Tensor:
+        return self.net.lm_head(states) + self.net.final_logits_bias[0]
+
+    def columns(self, ids: Tensor) -> Tensor:
+        return ids
+
+
+class RowsInUse(nn.Module):
+    """A trainable copy of some rows of the tied embeddings, which are frozen meanwhile.
+
+    A corpus touches a fraction of a vocabulary, so this spares most of the output layer, its
+    gradient and its optimizer state. The training softmax runs over these rows alone.
+    """
+
+    ids: Tensor
+    slots: Tensor
+
+    def __init__(self, net: Any, ids: Collection[int]) -> None:
+        super().__init__()
+        self._whole = WholeVocabulary(net)
+        table = self._table.requires_grad_(False)
+        self.register_buffer("ids", torch.tensor(sorted(ids), device=table.device))
+        self.register_buffer("slots", self.ids.new_full((len(table),), -1))
+        self.slots[self.ids] = torch.arange(len(ids), device=table.device)
+        self.weight = nn.Parameter(table[self.ids])
+        lookups = {net.get_encoder().embed_tokens, net.get_decoder().embed_tokens}
+        self._hooks = [lookup.register_forward_hook(self._look_up) for lookup in lookups]
+
+    def logits(self, states: Tensor) -> Tensor:
+        return functional.linear(
+            states, self.weight, self._whole.net.final_logits_bias[0, self.ids]
+        )
+
+    def columns(self, ids: Tensor) -> Tensor:
+        return self.slots[ids]
+
+    @torch.no_grad()
+    def write_back(self) -> None:
+        """Bring the model's own embeddings up to date, before anything scores with them."""
+        self._table[self.ids] = self.weight
+
+    def release(self) -> None:
+        """Leave a stock model behind."""
+        self.write_back()
+        self._table.requires_grad_(True)
+        for hook in self._hooks:
+            hook.remove()
+
+    @property
+    def _table(self) -> Tensor:
+        return self._whole.net.get_input_embeddings().weight
+
+    def _look_up(self, lookup: Any, inputs: tuple[Tensor], frozen: Tensor) -> Tensor:
+        slots = self.slots[inputs[0]]
+        trained = functional.embedding(slots.clamp(min=0), self.weight) * lookup.embed_scale
+        return torch.where(slots[..., None] >= 0, trained, frozen)

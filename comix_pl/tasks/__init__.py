@@ -1,0 +1,1 @@
+"""Objectives and tasks: encoding, loss and decoding, for training and inference."""

@@ -1,0 +1,1 @@
+"""Words: splitting, romanizing, phonetic codes and POS tags. No torch at import."""

@@ -1,0 +1,26 @@
+"""Split running text into words, and compare sentences."""
+
+import unicodedata
+
+import regex
+
+_WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*"
+_TOKEN = regex.compile(rf"{_WORD}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_WORD})*|(?!\s)\X")
+_PUNCTUATION = regex.compile(r"[\p{P}\p{Cf}[:posix_punct:]]+")
+_INVISIBLE = regex.compile(r"\p{Cf}")
+
+
+def tokenize(text: str) -> list[str]:
+    """Words, numbers and single marks. "don't" and "3.5" stay whole; so does an emoji."""
+    return [token for token in _TOKEN.findall(text) if _INVISIBLE.sub("", token)]
+
+
+def bare_words(text: str) -> list[str]:
+    """Lower-cased tokens without punctuation. An apostrophe joins; other marks separate."""
+    tokens = tokenize(unicodedata.normalize("NFC", text).lower())
+    return [word for token in tokens if (word := _PUNCTUATION.sub("", token))]
+
+
+def sentence_key(text: str) -> str:
+    """Equal for sentences that differ only in case, spacing or punctuation."""
+    return "".join(bare_words(text)) or text

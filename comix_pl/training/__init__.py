@@ -1,0 +1,1 @@
+"""What the stages share: base classes, batching, resuming and logging."""

@@ -1,0 +1,44 @@
+"""What this machine offers."""
+
+import ctypes
+import os
+import platform
+import sys
+
+import torch
+
+
+def precision(accelerator: str) -> str:
+    """bf16 only where the hardware multiplies in it; emulated, it is slower than fp32."""
+    if accelerator != "cpu" and torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        features = torch.cpu.get_capabilities()
+        native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return "bf16-mixed" if native else "32-true"
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse freed tensors. It would hand them back, and every step fault them in anew."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, most_mappings = -1, -4  # from malloc.h
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 2**31 - 1)
+        libc.mallopt(most_mappings, 0)
+
+
+def describe(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+    return f"{name}, {os.cpu_count()} cores"
+
+
+def peak_memory_gb() -> float | None:
+    """The most main memory that this process has held, where the system tells."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9, 2)

@@ -1,0 +1,35 @@
+"""The optimizer and its schedule."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from torch.nn import Parameter
+from torch.optim import AdamW, Optimizer
+from torch.optim.lr_scheduler import LambdaLR
+
+
+def adamw(rates: Mapping[Parameter, float], weight_decay: float) -> AdamW:
+    """Fused AdamW, with a rate per parameter. Biases and norms do not decay."""
+    groups = defaultdict(list)
+    for parameter, rate in rates.items():
+        if parameter.requires_grad:
+            groups[float(rate), float(weight_decay) if parameter.ndim > 1 else 0.0].append(
+                parameter
+            )
+    return AdamW(
+        [
+            {"params": group, "lr": rate, "weight_decay": decay}
+            for (rate, decay), group in groups.items()
+        ],
+        betas=(0.9, 0.98),
+        eps=1e-6,
+        fused=True,
+    )
+
+
+def warm_up_and_decay(optimizer: Optimizer, steps: int, warmup: float) -> LambdaLR:
+    """A straight rise over the first `warmup` share of the steps, then a straight fall."""
+    rising = max(round(steps * warmup), 1)
+    return LambdaLR(
+        optimizer, lambda step: min((step + 1) / rising, (steps - step) / (steps - rising + 1))
+    )

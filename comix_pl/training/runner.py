@@ -1,0 +1,175 @@
+"""Run one step of a chain: open the parent, train, score, and leave a model folder."""
+
+import logging
+import platform
+import shutil
+import signal
+import sys
+import time
+import warnings
+from contextlib import redirect_stdout
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from filelock import FileLock, Timeout
+from lightning import Trainer
+from lightning.fabric.utilities.warnings import PossibleUserWarning
+from lightning.pytorch.utilities.exceptions import SIGTERMException
+
+from comix_pl.atomic import atomic
+from comix_pl.chain.options import Settings
+from comix_pl.chain.plan import Job, Step
+from comix_pl.errors import ComixError
+from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.runs import Run
+from comix_pl.training import hardware
+from comix_pl.training.checkpoints import Checkpoints
+from comix_pl.training.datamodule import StageData
+from comix_pl.training.module import Report, StageModule
+from comix_pl.training.progress import Progress
+from comix_pl.training.tracking import log_report, tracked
+
+log = logging.getLogger(__name__)
+
+_LIBRARIES = ("comix-pl", "torch", "lightning", "transformers", "sacrebleu", "pyphonetics")
+
+
+def run_step(job: Job, step: Step, settings: Settings, group: str) -> None:
+    """`settings` are the step's, resolved. `group` names the whole chain in W&B."""
+    work = job.runs / ".unfinished" / step.id
+    work.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(work.with_suffix(".lock"), timeout=0), redirect_stdout(sys.stderr):
+            if not step.done:  # another process may have finished it since it was planned
+                _run(job, step, settings, group, work)
+            shutil.rmtree(work, ignore_errors=True)
+    except Timeout as error:
+        raise ComixError(f"another process is training {step.folder}") from error
+    except SIGTERMException:  # Lightning would exit with 0, and make would go on
+        sys.exit(128 + signal.SIGTERM)
+
+
+def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> None:
+    began = time.monotonic()
+    _quieten_libraries()
+    hardware.keep_freed_memory()
+    seed = job.seed + 1000 * step.repeat  # a second pass sees the data in another order
+    torch.manual_seed(seed)
+    parent = Run.find(step.parent)
+    module, data = _assemble(job, step, settings, seed)
+    module.task = parent.task if parent else None
+    facts: dict[str, Any] = {
+        "stage": step.name,
+        "chain": ",".join(step.lineage),
+        "pair": job.inputs.pair.name,
+        "profile": job.profile.name,
+        "seed": job.seed,
+        "backbone": parent.backbone if parent else step.parent,
+    }
+    progress = Progress(step.name)
+    checkpoints = Checkpoints(work, settings["trainer"]["checkpoint_minutes"], seed)
+    config = facts | settings | {"task": job.task, "parent": parent and parent.id}
+    with tracked(job.runs, step.id, group, config) as logger:
+        trainer = _trainer(settings["trainer"], logger=logger, callbacks=[progress, checkpoints])
+        report = _train(trainer, module, data, checkpoints)
+
+    run = Run(
+        id=step.id,
+        task=module.task,
+        settings=settings,
+        data=step.data,
+        versions={"python": platform.python_version()}
+        | {name: version(name) for name in _LIBRARIES},
+        scores=report.scores,
+        signatures=report.signatures,
+        samples=report.samples,
+        cost={
+            "tokens": progress.tokens,
+            "training_seconds": round(progress.seconds, 1),
+            "seconds": round(time.monotonic() - began, 1),
+            "peak_memory_gb": hardware.peak_memory_gb(),
+            "hardware": hardware.describe(trainer.strategy.root_device),
+            "precision": trainer.precision,
+        },
+        parent=parent and vars(parent),
+        **facts,
+    )
+    with atomic(step.folder) as folder:
+        module.model.save(folder)
+        run.save(folder)
+
+
+def _assemble(
+    job: Job, step: Step, settings: Settings, seed: int
+) -> tuple[StageModule, StageData[Any]]:
+    model = Seq2Seq.load(step.parent, job.inputs.pair.matrix)
+    backbone = settings["backbone"]
+    model.keep_layers(backbone["encoder_layers"], backbone["decoder_layers"])
+    module_class, data_class = step.stage.classes()
+    module = module_class(model=model, pair=job.inputs.pair, **settings["model"])
+    data = data_class(inputs=job.inputs, codec=model.codec, seed=seed, **settings["data"])
+    if data.max_length > (positions := model.net.config.max_position_embeddings):
+        raise ComixError(
+            f"--data.max_length is {data.max_length}, but the model reads {positions} tokens"
+        )
+    data.plan()
+    return module, data
+
+
+def _trainer(options: dict[str, Any], **attached: Any) -> Trainer:
+    accelerator, precision = options["accelerator"], options["precision"]
+    if accelerator == "cuda" and not torch.cuda.is_available():
+        raise ComixError("--trainer.accelerator is cuda, but torch finds no GPU")
+    if accelerator == "auto":
+        accelerator = "cuda" if torch.cuda.is_available() else "cpu"
+    return Trainer(
+        accelerator=accelerator,
+        devices=1,
+        precision=hardware.precision(accelerator) if precision == "auto" else precision,
+        max_epochs=-1,
+        check_val_every_n_epoch=None,
+        num_sanity_val_steps=0,
+        inference_mode=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+        **attached,
+    )
+
+
+def _train(
+    trainer: Trainer, module: StageModule, data: StageData[Any], checkpoints: Checkpoints
+) -> Report:
+    module.trainer = trainer
+    module.begin(data)
+    if data.batches:
+        # Only now, because `begin` may have laid the batches out again.
+        trainer.fit_loop.epoch_loop.max_steps = len(data.batches)
+        trainer.val_check_interval = len(data.batches) // data.validations
+        resume = checkpoints.resume if checkpoints.resume.exists() else None
+        if resume:
+            log.info("resuming from %s", resume)
+        with module.fitting(data):
+            trainer.fit(module, datamodule=data, ckpt_path=resume, weights_only=True)
+            checkpoints.restore_best(module)
+    else:
+        trainer.validate(module, datamodule=data, verbose=False)
+    final = module.eval().to(trainer.strategy.root_device).conclude(data)
+    report = Report(
+        module.report.scores | final.scores,
+        module.report.signatures | final.signatures,
+        final.samples or module.report.samples,
+    )
+    log_report(trainer, "final", report)
+    return report
+
+
+def _quieten_libraries() -> None:
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    warnings.filterwarnings("ignore", category=PossibleUserWarning)
+    warnings.filterwarnings("ignore", message=".*LeafSpec")  # Lightning's use of torch
+    transformers.logging.disable_progress_bar()

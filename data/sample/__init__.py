@@ -1,0 +1,1 @@
+"""Model-written sample data; see data/README.md."""

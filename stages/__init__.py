@@ -1,0 +1,1 @@
+"""The built-in stages. The `comix_pl.stages` entry points lead here."""

@@ -1,0 +1,3 @@
+soft: {model: {guide: soft}}
+none: {model: {guide: none}}
+mask: {model: {mode: mask}}

@@ -1,0 +1,5 @@
+"""Add and initialise the phonetic channel."""
+
+from comix_pl.chain.stages import Stage
+
+STAGE = Stage(__name__, "PhoneticInitModule", "PhoneticInitData", uses="task")

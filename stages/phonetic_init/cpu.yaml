@@ -1,0 +1,2 @@
+model: {gate: false}
+data: {max_length: 192}

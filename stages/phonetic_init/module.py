@@ -1,0 +1,51 @@
+from typing import Any
+
+from jsonargparse.typing import PositiveInt
+
+from comix_pl.errors import choose
+from comix_pl.models.phonetic_init import add_phonetic_channel
+from comix_pl.text.phonetic import SCHEMES
+from comix_pl.training.datamodule import StageData
+from comix_pl.training.module import Report, StageModule
+from comix_pl.training.translation import score_model
+
+
+class PhoneticInitModule(StageModule):
+    """Add a phonetic channel that starts from the text weights; validate before and after."""
+
+    def __init__(
+        self,
+        pieces: PositiveInt = 16_000,
+        scheme: str = "soundex",
+        gate: bool = False,
+        **options: Any,
+    ) -> None:
+        """
+        Args:
+            pieces: The most phonetic pieces; never more than a quarter of the text vocabulary.
+            scheme: How words become phonetic codes.
+            gate: Hide the channel from the decoder at first, behind a gate that training opens.
+        """
+        super().__init__(**options)
+        choose("phonetic scheme", scheme, SCHEMES)
+        self.pieces, self.scheme, self.gate = pieces, scheme, gate
+
+    def begin(self, data: Any) -> None:
+        if data.tokens:
+            super().begin(data)
+        self._validation = data.inputs.splits.validation
+        self.trainer.validate(self, datamodule=data, verbose=False)
+        self._before = {
+            name.replace("val/", "before/"): v for name, v in self.report.scores.items()
+        }
+        self.model = add_phonetic_channel(
+            self.model, data.training_text, self.pieces, self.scheme, self.gate
+        )
+        data.codec = self.model.codec
+        data.plan()
+
+    def assess(self) -> Report:
+        return score_model(self.model, self._validation, beams=1) if self.task else Report()
+
+    def conclude(self, data: StageData[Any]) -> Report:
+        return Report(self._before)

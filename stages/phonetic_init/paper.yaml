@@ -1,0 +1,2 @@
+model: {pieces: 16000, gate: false}
+data: {max_length: 512}

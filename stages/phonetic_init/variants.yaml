@@ -1,0 +1,3 @@
+gate: {model: {gate: true}}
+nogate: {model: {gate: false}}
+denoise: {data: {tokens: 100000}}

@@ -1,0 +1,81 @@
+from collections.abc import Sequence
+from typing import Any
+
+from jsonargparse.typing import ClosedUnitInterval
+
+from comix_pl.examples import Parallel
+from comix_pl.metrics import cmi
+from comix_pl.models.guidance import Mode
+from comix_pl.tasks.guides import Guide, Kind
+from comix_pl.tasks.seq2seq import Batch, Target
+from comix_pl.tasks.wsg import Mixed, Switches, build_targets
+from comix_pl.training.module import Report, StageModule
+
+_SAMPLES = 12
+
+
+class WSGModule(StageModule):
+    """Train on code-mixed targets that the model builds from parallel text."""
+
+    select_by = "last"  # the targets change with the model, so a lower loss can mean collapse
+
+    def __init__(
+        self,
+        guide: Kind = "hard",
+        mode: Mode = "two_step",
+        use_once: bool = False,
+        label_smoothing: ClosedUnitInterval = 0.0,
+        **options: Any,
+    ) -> None:
+        """
+        Args:
+            guide: For the words drawn to switch: hard, soft or none, as in DKGA.
+            mode: two_step or mask, as in DKGA.
+            use_once: Let an English word replace at most one word of its sentence.
+            label_smoothing: None by default, as in CoMix.
+        """
+        super().__init__(label_smoothing=label_smoothing, **options)
+        self.guide, self.use_once = Guide(self.pair, guide, mode), use_once
+        self._built: list[tuple[Parallel, Mixed]] = []
+
+    def objective(self, batch: Switches) -> Batch:
+        guidance, codec = self.guide(batch.text), self.model.codec
+        targets = build_targets(self.model, batch, guidance, self.vocabulary, self.use_once)
+        self._built += zip(batch.examples, targets, strict=True)
+        target = Target.of(codec, [codec.words(mixed.words) for mixed in targets])
+        return Batch(batch.text.source, target.to(self.device), guidance)
+
+    def training_step(self, collated: Switches, index: int) -> dict[str, Any]:
+        outputs = super().training_step(collated, index)
+        return outputs | {"scores": {f"train/{k}": v for k, v in self.assess().scores.items()}}
+
+    def assess(self) -> Report:
+        """Describe the targets that were built since the last call."""
+        built, self._built = self._built, []
+        samples = [
+            {
+                "matrix": " ".join(example.matrix.words),
+                "english": " ".join(example.english.words),
+                "target": " ".join(mixed.words),
+            }
+            for example, mixed in built[:: max(len(built) // _SAMPLES, 1)][:_SAMPLES]
+        ]
+        return Report(self._mixing([mixed for _, mixed in built]), samples=samples)
+
+    def _mixing(self, targets: Sequence[Mixed]) -> dict[str, float]:
+        """Percentages. Few distinct replacements mean a collapse onto words such as "it"."""
+        pairs = [list(zip(mixed.words, mixed.switched, strict=True)) for mixed in targets]
+        replacements = [word.lower() for words in pairs for word, switched in words if switched]
+        languages = [
+            [
+                "en" if switched else self.pair.matrix
+                for word, switched in words
+                if any(map(str.isalpha, word))
+            ]
+            for words in pairs
+        ]
+        return {
+            "switched": 100 * len(replacements) / sum(map(len, pairs)),
+            "distinct_replacements": 100 * len(set(replacements)) / max(len(replacements), 1),
+            "cmi": float(cmi(languages)),
+        }

@@ -1,0 +1,2 @@
+model: {lr: 5.0e-5, use_once: true}
+data: {tokens: 8000, batch_tokens: 600, tau: 0.5, content_only: true}

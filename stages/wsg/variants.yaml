@@ -1,0 +1,4 @@
+paper: {model: {use_once: false}, data: {content_only: false, tau: 1.0}}
+soft: {model: {guide: soft}}
+none: {model: {guide: none}}
+mask: {model: {mode: mask}}

@@ -1,0 +1,72 @@
+"""Tiny backbones of each kind, with tokenizers trained on the sample. Nothing is downloaded."""
+
+import io
+from importlib.resources import files
+
+import sentencepiece
+import torch
+import transformers
+from tokenizers import ByteLevelBPETokenizer
+
+KINDS = ("bart", "mbart", "mbart50", "indicbart")
+
+
+def sample_text():
+    folder = files("comix_sample")
+    rows = (folder / "translation" / "train.tsv").read_text(encoding="utf-8").splitlines()
+    return [text for row in rows[1:] for text in row.split("\t")]
+
+
+def _tokenizer(kind, folder):
+    if kind == "bart":
+        bpe = ByteLevelBPETokenizer(add_prefix_space=True)
+        specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+        bpe.train_from_iterator(sample_text(), 900, special_tokens=specials, show_progress=False)
+        bpe.save_model(str(folder))
+        return transformers.BartTokenizer.from_pretrained(folder)
+
+    indic = kind == "indicbart"
+    proto = io.BytesIO()
+    albert_ids = {"pad_id": 0, "unk_id": 1, "bos_id": -1, "eos_id": -1}
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter([*sample_text(), "यहाँ मैं"]),
+        model_writer=proto,
+        vocab_size=700,
+        character_coverage=1.0,
+        num_threads=1,
+        minloglevel=2,
+        **(albert_ids | {"control_symbols": ["[CLS]", "[SEP]", "[MASK]"]} if indic else {}),
+    )
+    (folder / ("spiece.model" if indic else "sentencepiece.bpe.model")).write_bytes(
+        proto.getvalue()
+    )
+    if indic:  # as published: an ALBERT tokenizer whose defaults lower-case and strip accents
+        tokenizer = transformers.AlbertTokenizer.from_pretrained(folder)
+        tokenizer.add_tokens(["<s>", "</s>", "<2en>", "<2hi>"], special_tokens=True)
+        return tokenizer
+    name = "MBart50Tokenizer" if kind == "mbart50" else "MBartTokenizer"
+    return getattr(transformers, name).from_pretrained(folder)
+
+
+def make_backbone(kind, folder, **shape):
+    tokenizer = _tokenizer(kind, folder)
+    name = "Bart" if kind == "bart" else "MBart"
+    sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 64}
+    config = getattr(transformers, f"{name}Config")(
+        **{
+            "vocab_size": len(tokenizer),
+            "d_model": 32,
+            "max_position_embeddings": 512,
+            "scale_embedding": kind == "mbart",
+            "pad_token_id": tokenizer.pad_token_id,
+            "init_std": 0.1,
+        }
+        | {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()}
+        | shape
+    )
+    torch.manual_seed(0)
+    getattr(transformers, f"{name}ForConditionalGeneration")(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    if kind == "indicbart":
+        (folder / "tokenizer.json").unlink()
+    return folder
