@@ -51,8 +51,8 @@ finetune: phonetic-init ## the whole chain, ending with fine-tuning for TASK
 
 demo: finetune ## set up, run the chain on the sample, print scores and translations
 
-evaluate: setup ## score FROM (default: the latest model) on DATA (default: the profile's)
-	@$(COMIX) evaluate "$${FROM:-runs/latest}" $${DATA:+"$$DATA"} $(STORE)
+evaluate: setup ## score FROM (default: the latest model) on DATA (default: its own test part)
+	@$(COMIX) evaluate "$${FROM:-runs/latest}" "$${DATA:---own-test}" $(STORE)
 
 data: setup ## fetch and check the profile's public data
 	@$(COMIX) data $(SETS) $(STORE)

@@ -24,6 +24,7 @@ class Run:
     seed: int
     backbone: str
     settings: dict[str, Any]
+    inputs: dict[str, Any]
     data: dict[str, str]
     versions: dict[str, str]
     scores: dict[str, float]

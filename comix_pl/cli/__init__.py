@@ -71,5 +71,6 @@ def _dispatch(argv: list[str]) -> None:
     if parser.get_default("overrides") is None:
         command.run(parser.parse_intermixed_args(argv[1:]))
     else:
-        options, options.overrides = parser.parse_known_args(argv[1:])
+        options, overrides = parser.parse_known_args(argv[1:])
+        options.overrides = overrides
         command.run(options)

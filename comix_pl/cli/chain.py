@@ -17,9 +17,9 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--pause-after", help=SUPPRESS)  # for a make target run as a prerequisite
     add_job(parser)
     parser.epilog = (
-        "--model.NAME=VALUE, --data.NAME=VALUE and --trainer.NAME=VALUE go to the last step's stage. "
-        "Put a stage or a step's number first for another: --dkga.model.lr=1e-4, --3.data.tokens=9000. "
-        "`comix train STAGE --help` lists them."
+        "--model.NAME=VALUE, --data.NAME=VALUE and --trainer.NAME=VALUE go to every step of the "
+        "last stage. Put a stage or a step's number first for others: --dkga.model.lr=1e-4, "
+        "--3.data.tokens=9000. `comix train STAGE --help` lists them."
     )
 
 

@@ -1,11 +1,15 @@
 """Flags that several commands share."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from comix_pl.corpora.bitext import Reading
 from comix_pl.corpora.files import STDIN
 from comix_pl.corpora.store import Store
+from comix_pl.metrics import Score, cmi
+from comix_pl.text.pairs import Pair
+from comix_pl.text.phonetic import SCHEMES
 
 TASKS = ["translation"]
 
@@ -66,3 +70,45 @@ def add_lexicon(parser: ArgumentParser) -> None:
 
 def add_json(parser: ArgumentParser, what: str) -> None:
     parser.add_argument("--json", action="store_true", help=f"print {what}")
+
+
+def add_task(parser: ArgumentParser) -> None:
+    parser.add_argument("--task", default=TASKS[0], type=str.lower, choices=TASKS)
+
+
+def add_sets(parser: ArgumentParser) -> None:
+    parser.add_argument("--data", help="the task's data: a catalogue name, a folder or a file")
+    parser.add_argument("--parallel", type=names, help="parallel corpora, separated by commas")
+
+
+def add_scheme(parser: ArgumentParser) -> None:
+    parser.add_argument("--scheme", default="soundex", type=str.lower, choices=SCHEMES)
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, help="a fine-tuned model folder")
+    parser.add_argument("--beams", type=int, help="default: as saved with the model")
+    parser.add_argument("--batch-size", type=int, default=16, help="in sentences (default: 16)")
+    parser.add_argument("--device", choices=["cpu", "cuda"], help="default: a GPU if there is one")
+
+
+def add_mixing(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--cmi",
+        type=names,
+        metavar="CORPORA",
+        help="add the Code-Mixing Index, telling words' languages from these parallel corpora",
+    )
+    add_lexicon(parser)
+    add_store(parser)
+
+
+def mixing(options: Namespace, pair: Pair) -> Callable[[Sequence[str]], dict[str, Score]]:
+    """What `--cmi` adds to the scores of some texts."""
+    if not options.cmi:
+        return lambda texts: {}
+    from comix_pl.corpora.inputs import Inputs
+
+    inputs = Inputs(pair, store(options), parallel=options.cmi, lexicon=options.lexicon)
+    languages = inputs.word_languages()
+    return lambda texts: {"cmi": cmi(map(languages, texts))}

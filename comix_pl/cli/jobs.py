@@ -13,7 +13,7 @@ from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_table
 from comix_pl.corpora.bitext import Reading
-from comix_pl.corpora.datasets import SAMPLE
+from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.errors import ComixError
 from comix_pl.runs import Run
@@ -24,14 +24,14 @@ log = logging.getLogger(__name__)
 
 def add_job(parser: ArgumentParser) -> None:
     flags.add_profile(parser)
-    parser.add_argument("--task", default="translation", type=str.lower, choices=flags.TASKS)
+    flags.add_task(parser)
     flags.add_pair(parser)
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--backbone", help="a hub name or folder (default: the profile's)")
     start.add_argument(
         "--from", dest="parent", metavar="MODEL", help="a model folder to go on from"
     )
-    parser.add_argument("--data", help="the task's data: a catalogue name, a folder or a file")
+    flags.add_sets(parser)
     flags.add_reading(parser)
     parser.add_argument(
         "--parallel", type=flags.names, help="parallel corpora, separated by commas"
@@ -119,7 +119,5 @@ def _summarise(job: Job, step: Step) -> None:
         rows[part][metric] = value
     print_table(rows)
     if job.inputs.data == SAMPLE:
-        print(
-            "\nThe sample is small and model-written: these scores are a smoke check, not a result."
-        )
+        print(f"\n{SAMPLE_WARNING}")
     print(f"\nmodel: {step.folder}")

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Mapping
 
+from comix_pl.metrics import Score
+
 
 def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False))
@@ -19,3 +21,12 @@ def print_table(rows: Mapping[str, Mapping[str, float]]) -> None:
             (f"{row[name]:.2f}" if name in row else "").rjust(widths[name]) for name in columns
         )
         print((label.ljust(first) + "".join(cells)).rstrip())
+
+
+def with_signatures(scores: Mapping[str, Score]) -> dict[str, object]:
+    return {**scores, "signatures": {name: score.signature for name, score in scores.items()}}
+
+
+def print_signatures(scores: Mapping[str, Score]) -> None:
+    for name, score in scores.items():
+        print(f"{name:<13}{score.signature}")

@@ -17,6 +17,7 @@ from comix_pl.text.pairs import Pair
 from comix_pl.text.words import sentence_key
 
 SAMPLE = "sample"
+SAMPLE_WARNING = "The sample is small and model-written: scores on it are only a smoke check."
 _SAMPLE_PATHS = {"translation": "translation", "parallel": "parallel.tsv"}
 _PARTS = {"train": "train(ing)?", "validation": "dev|val|valid|validation", "test": "test"}
 _MOST_CARVED = 200

@@ -1,7 +1,7 @@
 """All the data of a chain, read when first needed."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -12,6 +12,7 @@ from comix_pl.corpora.lexicons import find_lexicon
 from comix_pl.corpora.prepared import Preparation
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
+from comix_pl.examples import Translation
 from comix_pl.text.language import WordLanguages
 from comix_pl.text.pairs import Pair
 
@@ -31,13 +32,17 @@ class Inputs:
     parallel_reading: Reading = field(default_factory=Reading)
 
     @cached_property
-    def splits(self) -> Splits:
+    def parts(self) -> dict[str, list[Translation]]:
+        """The task's examples as its files have them. A lone file is the part `train`."""
         located = locate(self.data, "translation", self.store, self.data_reading)
-        parts = {
+        return {
             part: read_translations(sources, self.pair, located.reading)
             for part, sources in located.parts.items()
         }
-        return split(parts, self.data)
+
+    @cached_property
+    def splits(self) -> Splits:
+        return split(self.parts, self.data)
 
     @cached_property
     def preparations(self) -> list[Preparation]:
@@ -48,6 +53,11 @@ class Inputs:
         lexicon = find_lexicon(self.lexicon, self.store) if self.lexicon else None
         located = (locate(n, "parallel", self.store, self.parallel_reading) for n in self.parallel)
         return [Preparation(corpus, self.pair, self.store, lexicon) for corpus in located]
+
+    def describe(self) -> dict[str, object]:
+        """The names that the user gave, for the run record."""
+        named = {"data": self.data, "parallel": list(self.parallel), "lexicon": self.lexicon}
+        return named | asdict(self.data_reading)
 
     def hashes(self, uses: Uses) -> dict[str, str]:
         """What a stage's result depends on. Pretraining depends on what it must leave out."""

@@ -89,6 +89,8 @@ def mbart_frame(tokenizer: Any, language: str) -> Frame:
                 return vocabulary[token]
         raise ComixError(f"{tokenizer.name_or_path} has no language tag for {code!r}")
 
+    if not {"</s>", "<pad>"} <= vocabulary.keys():
+        raise ComixError(f"{tokenizer.name_or_path} lacks the token </s> or <pad>")
     # By name, because IndicBART's tokenizer calls [SEP] its end token while the model uses </s>.
     end, pad, mask = vocabulary["</s>"], vocabulary["<pad>"], tokenizer.mask_token_id
     if "MBart50" in type(tokenizer).__name__:

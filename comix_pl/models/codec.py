@@ -11,7 +11,7 @@ from comix_pl.models.sounds import SoundTokenizer
 
 @dataclass(frozen=True)
 class Word:
-    """A word's text pieces and phonetic pieces. Keeping them together keeps the channels in step."""
+    """A word's text and phonetic pieces. Keeping them together keeps the channels in step."""
 
     pieces: tuple[int, ...]
     sounds: tuple[int, ...] = ()

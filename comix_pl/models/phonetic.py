@@ -87,7 +87,7 @@ class PhoneticEncoder:
         states[is_text], states[is_sound] = text[has_text], sound[has_sound]
         gate = self.phonetic.gate
         bias = None if gate is None else is_sound * (GATE_CLOSED + GATE_SCALE * gate)
-        return Memory(last_hidden_state=states, key_bias=bias)  # type: ignore[call-arg]
+        return Memory(last_hidden_state=states, key_bias=bias)
 
 
 class PhoneticModel:

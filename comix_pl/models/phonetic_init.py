@@ -49,7 +49,7 @@ def mean_embeddings(table: Tensor, words: Iterable[Word], count: int) -> Tensor:
 
     A piece that no word has gets the mean of the whole table.
     """
-    partners = defaultdict(set)
+    partners: dict[int, set[int]] = defaultdict(set)
     for word in words:
         for sound in word.sounds:
             partners[sound - len(table)].update(word.pieces)

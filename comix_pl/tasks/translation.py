@@ -43,6 +43,8 @@ class Translator:
                 f"{folder} comes from the {run.stage} stage and cannot predict yet: "
                 "fine-tune it with `make finetune CHAIN=none FROM=...`"
             )
+        if device == "cuda" and not torch.cuda.is_available():
+            raise ComixError("the device is cuda, but torch finds no GPU")
         model = Seq2Seq.load(Path(folder), load_pair(run.pair).matrix)
         return cls(model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval())
 

@@ -6,7 +6,7 @@ import regex
 
 _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*"
 _TOKEN = regex.compile(rf"{_WORD}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_WORD})*|(?!\s)\X")
-_PUNCTUATION = regex.compile(r"[\p{P}\p{Cf}[:posix_punct:]]+")
+_PUNCTUATION = regex.compile(r"[\p{P}\p{Cf}$+<=>^`|~]+")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 
 

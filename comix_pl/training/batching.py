@@ -26,7 +26,7 @@ def pack(lengths: Integers, batch_tokens: int, order: Integers | None = None) ->
 
 
 def epoch(lengths: Integers, batch_tokens: int, random: numpy.random.Generator) -> list[Integers]:
-    """Every example once. Sorting by both sides, in coarse bands, leaves little padding on either."""
+    """Every example once. Sorting by source within bands of target length pads both little."""
     band = numpy.floor(numpy.log(lengths[:, 1]) * 6 + random.random()).astype(int)
     source = lengths[:, 0] + random.random(len(lengths))
     order = numpy.lexsort((numpy.where(band % 2, -source, source), band))

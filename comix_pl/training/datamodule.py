@@ -8,8 +8,11 @@ from random import Random
 from typing import Any, Generic, TypeVar
 
 import numpy
+import torch
 from jsonargparse.typing import NonNegativeInt, PositiveInt
 from lightning import LightningDataModule
+from lightning_utilities.core.apply_func import apply_to_collection
+from torch import Tensor
 from tqdm import tqdm
 
 from comix_pl.corpora.inputs import Inputs
@@ -105,6 +108,9 @@ class StageData(LightningDataModule, ABC, Generic[Example]):
                 self._batch(self.validation, b, f"validation/{n}") for n, b in enumerate(batches)
             )
         )
+
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, _: int) -> Any:
+        return apply_to_collection(batch, Tensor, Tensor.to, device, allow_frozen=True)
 
     def _batch(self, part: Part[Example], numbers: Integers, seed: str) -> Any:
         return self.collate([part[number] for number in numbers.tolist()], Random(seed))

@@ -4,11 +4,12 @@ import ctypes
 import os
 import platform
 import sys
+from typing import Literal
 
 import torch
 
 
-def precision(accelerator: str) -> str:
+def precision(accelerator: str) -> Literal["bf16-mixed", "32-true"]:
     """bf16 only where the hardware multiplies in it; emulated, it is slower than fp32."""
     if accelerator != "cpu" and torch.cuda.is_available():
         native = torch.cuda.is_bf16_supported(including_emulation=False)
@@ -19,7 +20,7 @@ def precision(accelerator: str) -> str:
 
 
 def keep_freed_memory() -> None:
-    """Have glibc reuse freed tensors. It would hand them back, and every step fault them in anew."""
+    """Have glibc reuse freed tensors. Otherwise every step faults their pages in again."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, most_mappings = -1, -4  # from malloc.h
         libc = ctypes.CDLL(None)

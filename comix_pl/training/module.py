@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from jsonargparse.typing import ClosedUnitInterval, NonNegativeFloat, PositiveFloat
 from lightning import LightningModule
-from lightning_utilities.core.apply_func import apply_to_collection
 from torch import Tensor
 from torchmetrics import MeanMetric
 
@@ -101,9 +100,6 @@ class StageModule(LightningModule):
             self.rows.release()
         self.rows = None
         self.eval()
-
-    def transfer_batch_to_device(self, batch: Any, device: torch.device, _: int) -> Any:
-        return apply_to_collection(batch, Tensor, Tensor.to, device, allow_frozen=True)
 
     def training_step(self, collated: Any, _: int) -> dict[str, Any]:
         batch = self.objective(collated)

@@ -8,6 +8,7 @@ import sys
 import time
 import warnings
 from contextlib import redirect_stdout
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -80,6 +81,7 @@ def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> No
         id=step.id,
         task=module.task,
         settings=settings,
+        inputs=job.inputs.describe(),
         data=step.data,
         versions={"python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
@@ -94,7 +96,7 @@ def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> No
             "hardware": hardware.describe(trainer.strategy.root_device),
             "precision": trainer.precision,
         },
-        parent=parent and vars(parent),
+        parent=asdict(parent) if parent else None,
         **facts,
     )
     with atomic(step.folder) as folder:

@@ -46,6 +46,7 @@ def tracked(
         resume="allow" if mode() == "online" else None,
         settings=wandb.Settings(silent=True, console="off"),
     )
+    logger._wandb_init.pop("anonymous", None)  # Lightning sends it, and W&B warns that it is gone
     run = logger.experiment
     failed = True
     try:

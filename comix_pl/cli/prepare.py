@@ -1,0 +1,45 @@
+"""Tag, romanize and cache parallel text. Training does this by itself when it needs to."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from comix_pl.chain.profiles import load_profile
+from comix_pl.cli import flags
+from comix_pl.cli.output import print_json
+from comix_pl.corpora.inputs import Inputs
+from comix_pl.corpora.prepared import PreparedCorpus
+from comix_pl.text.pairs import load_pair
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "corpora",
+        nargs="*",
+        metavar="CORPUS",
+        help="names, files or folders (default: the profile's)",
+    )
+    flags.add_profile(parser)
+    flags.add_pair(parser)
+    flags.add_reading(parser)
+    flags.add_lexicon(parser)
+    flags.add_store(parser)
+    flags.add_json(parser, "every prepared pair, one a line")
+
+
+def run(options: Namespace) -> None:
+    profile = load_profile(options.profile)
+    inputs = Inputs(
+        load_pair(options.pair),
+        flags.store(options),
+        parallel=options.corpora or profile.parallel,
+        lexicon=options.lexicon or profile.lexicon,
+        parallel_reading=flags.reading(options),
+    )
+    for name, preparation in zip(inputs.parallel, inputs.preparations, strict=True):
+        path = preparation.run()
+        corpus = PreparedCorpus(path)
+        if options.json:
+            for index in range(len(corpus)):
+                print_json(asdict(corpus[index]))
+        else:
+            print(f"{name}: {len(corpus)} pairs in {path}")
