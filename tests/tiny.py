@@ -1,6 +1,7 @@
 """Tiny backbones of each kind, with tokenizers trained on the sample. Nothing is downloaded."""
 
 import io
+import json
 from importlib.resources import files
 
 import sentencepiece
@@ -8,7 +9,10 @@ import torch
 import transformers
 from tokenizers import ByteLevelBPETokenizer
 
+from comix_pl.examples import Parallel, Tagged
+
 KINDS = ("bart", "mbart", "mbart50", "indicbart")
+INDIC_TOKENS = ["<s>", "</s>", "<2en>", "<2hi>"]
 
 
 def sample_text():
@@ -42,7 +46,7 @@ def _tokenizer(kind, folder):
     )
     if indic:  # as published: an ALBERT tokenizer whose defaults lower-case and strip accents
         tokenizer = transformers.AlbertTokenizer.from_pretrained(folder)
-        tokenizer.add_tokens(["<s>", "</s>", "<2en>", "<2hi>"], special_tokens=True)
+        tokenizer.add_tokens(INDIC_TOKENS, special_tokens=True)
         return tokenizer
     name = "MBart50Tokenizer" if kind == "mbart50" else "MBartTokenizer"
     return getattr(transformers, name).from_pretrained(folder)
@@ -68,5 +72,31 @@ def make_backbone(kind, folder, **shape):
     getattr(transformers, f"{name}ForConditionalGeneration")(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     if kind == "indicbart":
-        (folder / "tokenizer.json").unlink()
+        (folder / "tokenizer.json").unlink()  # it is published as a sentencepiece model
+        added = {token: tokenizer.convert_tokens_to_ids(token) for token in INDIC_TOKENS}
+        (folder / "added_tokens.json").write_text(json.dumps(added))
+        specials = {"additional_special_tokens": INDIC_TOKENS}
+        (folder / "special_tokens_map.json").write_text(json.dumps(specials))
     return folder
+
+
+@torch.no_grad()
+def randomize_phonetics(model):
+    """Make the channel differ from the text weights that it starts from, and open its gate."""
+    torch.manual_seed(0)
+    for parameter in model.phonetic.parameters():
+        parameter += 0.1 * torch.randn_like(parameter)
+    if model.phonetic.gate is not None:
+        model.phonetic.gate.fill_(0.045)
+
+
+def parallel(matrix, english):
+    """An example from two strings of word/TAG."""
+    sides = (zip(*(w.split("/") for w in text.split()), strict=True) for text in (matrix, english))
+    return Parallel(*(Tagged(*side) for side in sides))
+
+
+# Figure 15 of CoMix.
+PAPER_EXAMPLE = parallel(
+    "mein/PRON aour/ADJ kapde/NOUN karidunga/VERB", "I/PRON will/AUX buy/VERB more/ADJ clothes/NOUN"
+)

@@ -1,0 +1,103 @@
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from comix_pl.chain.options import parse_overrides
+from comix_pl.chain.plan import Job, parse_chain, plan
+from comix_pl.chain.profiles import DEFAULT_CHAIN, load_profile
+from comix_pl.errors import ComixError
+from comix_pl.training.settings import resolve
+
+
+@pytest.fixture
+def job(inputs):
+    return Job(load_profile("sample"), "translation", inputs, "some/backbone", 1, Path("runs"))
+
+
+def steps(job, *options, chain=DEFAULT_CHAIN):
+    return plan(job, parse_chain(chain), parse_overrides(options))
+
+
+def changed(old, new):
+    return [n for n, (a, b) in enumerate(zip(old, new, strict=True), 1) if a.id != b.id]
+
+
+@pytest.mark.parametrize(
+    ("chain", "until", "expected"),
+    [
+        ("none", "finetune", "finetune"),
+        ("DKGA:soft, wsg", "finetune", "dkga:soft,wsg,finetune"),
+        (DEFAULT_CHAIN, "finetune", DEFAULT_CHAIN),
+        (DEFAULT_CHAIN, "phonetic", "dkga,wsg,finetune,phonetic"),
+    ],
+)
+def test_parse_chain(chain, until, expected):
+    assert ",".join(parse_chain(chain, until)) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "stale"),
+    [
+        (["--wsg.data.tau", "0.3"], [2, 3, 4, 5]),
+        (["--model.lr=1e-5"], [3, 4, 5]),
+        (["--5.model.lr=1e-5"], [5]),
+        (["--backbone.decoder_layers=1"], [1, 2, 3, 4, 5]),
+        (["--dkga.model.lr=2e-4"], []),  # the profile's own value
+    ],
+)
+def test_an_option_makes_its_step_and_the_later_ones_stale(job, options, stale):
+    assert changed(steps(job), steps(job, *options)) == stale
+
+
+def test_seed_backbone_and_variant_count(job):
+    for other in (replace(job, seed=2), replace(job, start="other/backbone")):
+        assert changed(steps(job), steps(other)) == [1, 2, 3, 4, 5]
+    variant = steps(job, chain="dkga:mask")
+    assert changed(variant, steps(job, "--model.mode=mask", chain="dkga")) == []
+    assert changed(variant, steps(job, chain="dkga")) == [1]
+
+
+def test_data_counts_by_content_and_only_for_the_stages_that_read_it(job, write):
+    def with_data(folder, train, test):
+        for name, text in {"train": train, "dev": "c\td\n", "test": test}.items():
+            write(f"{folder}/{name}.tsv", text)
+        return steps(replace(job, inputs=replace(job.inputs, data=folder)))
+
+    first = with_data("a", "a\tb\n", "e\tf\n")
+    assert changed(first, with_data("moved", "a\tb\r\n\r\n", "e\tf\n")) == []
+    assert changed(first, with_data("a", "a\tB\n", "e\tf\n")) == [3, 4, 5]
+    assert changed(first, with_data("a", "a\tb\n", "x\tf\n")) == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("profile", ["sample", "cpu", "paper"])
+def test_every_profile_is_valid_and_its_second_pass_spares_the_old_weights(job, profile):
+    planned = steps(replace(job, profile=load_profile(profile)))
+    settings = [resolve(step.name, step.stage, step.settings) for step in planned]
+    first, second = settings[2]["model"], settings[4]["model"]
+    assert second["lr"] < min(first["lr"], second["phonetic_lr"])
+
+
+@pytest.mark.parametrize(
+    ("chain", "options", "message"),
+    [
+        ("dgka", [], "unknown stage 'dgka'"),
+        ("dkga:firm", [], "unknown variant 'firm'"),
+        ("dkga", ["--wsg.data.tau=1"], "matches no step"),
+        ("dkga", ["--lr=1"], "unknown option --lr"),
+    ],
+)
+def test_mistakes(job, chain, options, message):
+    with pytest.raises(ComixError, match=message):
+        steps(job, *options, chain=chain)
+
+
+def test_planning_loads_no_torch():
+    script = (
+        "import sys, comix_pl.cli, comix_pl.cli.score;"
+        "assert comix_pl.cli.main(['chain', 'default', '--dry-run']) == 0;"
+        "assert 'torch' not in sys.modules"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).count("stale") == 5

@@ -1,0 +1,63 @@
+import io
+import json
+import sys
+
+import pytest
+
+from comix_pl.cli import COMMANDS, main
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert f"usage: comix {command}" in capsys.readouterr().out
+
+
+def test_a_stages_help_lists_its_constructors_options(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["train", "wsg", "--help"])
+    printed = capsys.readouterr().out
+    assert all(option in printed for option in ("--data.tau", "--model.lr", "The level of mixing"))
+
+
+def test_romanize_and_phonetic_go_line_for_line(comix, write, monkeypatch):
+    assert (
+        comix("romanize", "--lang", "hi", write("a", "कपड़े ok\n\nनहीं।")).out == "kapde ok\n\nnahi.\n"
+    )
+    monkeypatch.setattr(
+        sys, "stdin", io.TextIOWrapper(io.BytesIO("nahi\u2028kya\n?\nnhi\n".encode()))
+    )
+    assert comix("phonetic").out == "N80 K30\n\nN80\n"
+
+
+def test_score(comix, write):
+    files = [
+        "--hyp",
+        write("h", "kya tum nhi aaoge\nhaan\n"),
+        "--ref",
+        write("r", "kya tum nahi aaoge\nok\n"),
+    ]
+    scores = json.loads(comix("score", *files, "--json").out)
+    assert scores["bleu"] < scores["phobleu"] < 100
+    assert "tok:13a" in scores["signatures"]["bleu"]
+    lines = comix(
+        "score", *files, "--ref", write("r2", "\nhaan\n"), "--sentence-level", "--json"
+    ).out
+    assert [json.loads(line)["phobleu"] for line in lines.splitlines()] == pytest.approx([100, 100])
+    assert "phobleu" in comix("score", *files).out
+
+
+def test_score_adds_cmi(comix, write):
+    text = write("h", "mujhe yeh weather pasand hai\n")
+    assert json.loads(
+        comix("score", "--hyp", text, "--ref", text, "--cmi", "sample", "--json").out
+    )["cmi"] == pytest.approx(20)
+
+
+def test_unequal_and_missing_files(comix, write):
+    assert (
+        "h has 2, r has 1"
+        in comix("score", "--hyp", write("h", "a\nb\n"), "--ref", write("r", "a\n")).err
+    )
+    assert "nowhere: No such file" in comix("phonetic", "nowhere").err

@@ -1,0 +1,49 @@
+"""The Makefile, with a stand-in for comix that records what it is given."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+MAKEFILE = Path(__file__).parents[2] / "Makefile"
+RECORDER = "import json, os, sys; print(json.dumps([*sys.argv[1:], os.environ['COMIX_ARGS']]))"
+
+
+@pytest.fixture
+def make(write):
+    write(".venv/bin/comix", f"#!{sys.executable}\n{RECORDER}\n").chmod(0o755)
+
+    def make(*arguments):
+        command = ["make", "-s", "-f", MAKEFILE, "-o", ".venv/.installed", *arguments]
+        printed = subprocess.check_output(command, text=True, env={"PATH": os.environ["PATH"]})
+        return [json.loads(line) for line in printed.splitlines()]
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("target", "goal", "pauses"),
+    [
+        ("pretrain-dkga", "dkga", []),
+        ("pretrain-wsg", "wsg", ["dkga"]),
+        ("phonetic-init", "phonetic", ["dkga", "wsg"]),
+        ("finetune", "finetune", ["dkga", "wsg", "phonetic"]),
+        ("demo", "finetune", ["dkga", "wsg", "phonetic"]),
+    ],
+)
+def test_a_target_runs_after_those_before_it(make, target, goal, pauses):
+    *earlier, last = make(target)
+    assert last[:3] == ["chain", "default", "--profile=sample"]
+    assert last[-2] == f"--until={goal}"
+    assert earlier == [[*last[:-1], f"--pause-after={stage}", ""] for stage in pauses]
+
+
+def test_variables_stay_text(make):
+    text = 'my डेटा/it\'s "x" $(shell touch ran) `touch ran`; *'
+    [call] = make("pretrain-dkga", f"DATA={text}", f"ARGS={text}")
+    assert f"--data={text}" in call
+    assert call[-1] == text
+    assert not Path("ran").exists()

@@ -1,0 +1,81 @@
+import functools
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import torch
+from tiny import make_backbone, randomize_phonetics, sample_text
+
+from comix_pl.cli import main
+from comix_pl.corpora.inputs import Inputs
+from comix_pl.corpora.store import Store
+from comix_pl.models.phonetic_init import add_phonetic_channel
+from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.text.pairs import load_pair
+
+os.environ |= {"WANDB_MODE": "disabled", "HF_HUB_OFFLINE": "1"}
+for name in ("COMIX_ARGS", "MAKEFLAGS", "WANDB_API_KEY"):
+    os.environ.pop(name, None)
+torch.set_num_threads(1)  # tiny models are quicker so
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    """The folder of a tiny backbone, by kind."""
+    return functools.cache(lambda kind="bart": make_backbone(kind, tmp_path_factory.mktemp(kind)))
+
+
+@pytest.fixture
+def load(backbone):
+    """A fresh tiny model; `channel` is None, "open" or "gated"."""
+
+    def load(kind="bart", channel=None):
+        model = Seq2Seq.load(backbone(kind), "hi")
+        model.set_decoding(num_beams=4)
+        model.net.config.max_source_tokens = 64
+        if channel:
+            model = add_phonetic_channel(model, sample_text(), gate=channel == "gated")
+            randomize_phonetics(model)
+        return model.eval()
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def pair():
+    return load_pair("hi-en")
+
+
+@pytest.fixture
+def inputs(pair, tmp_path):
+    return Inputs(pair, Store(tmp_path / "data"), "sample", ["sample"])
+
+
+@pytest.fixture
+def comix(capsys):
+    """Run the command line in this process."""
+
+    def comix(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return comix
+
+
+@pytest.fixture
+def write():
+    def write(name, text, encoding="utf-8"):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return write

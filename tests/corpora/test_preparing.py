@@ -1,0 +1,83 @@
+import json
+from pathlib import Path
+
+import pytest
+import stanza
+
+from comix_pl.corpora import prepared
+from comix_pl.corpora.prepared import PreparedCorpus
+from comix_pl.corpora.treebanks import read_treebank
+from comix_pl.errors import ComixError
+from comix_pl.examples import Tagged
+from comix_pl.text.pos import Tagger
+
+TAGGED = "hi\ten\thi_pos\ten_pos\nकपड़े नहीं ।\tno clothes\tNOUN part PUNCT\tDET NOUN\n"
+
+
+def test_tagged_text_needs_no_tagger_and_keeps_its_tags(comix, write):
+    example = json.loads(comix("prepare", write("a.tsv", TAGGED), "--json").out)
+    assert example["matrix"] == {"words": ["kapde", "nahi", "."], "tags": ["NOUN", "PART", "PUNCT"]}
+    lexicon = write("lexicon.tsv", "कपड़े\tkapray\t3\n")
+    assert "kapray" in comix("prepare", "a.tsv", "--json", "--lexicon", lexicon).out
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [("DET", "a.tsv:2: 2 words but 1 tags"), ("DT NN", "a.tsv:2: 'DT' is not")],
+)
+def test_bad_tags(comix, write, wrong, message):
+    assert message in comix("prepare", write("a.tsv", TAGGED.replace("DET NOUN", wrong))).err
+
+
+def test_native_script_is_tagged_in_one_batch_and_only_once(comix, write, monkeypatch):
+    calls = []
+
+    def tagger(language, model):
+        return lambda sentences: calls.append(sentences) or [("X",) * len(s) for s in sentences]
+
+    monkeypatch.setattr(prepared, "Tagger", tagger)
+    path = write("a.tsv", "Go home.\tघर जाओ।\nNo\tनहीं\n")
+    assert comix("prepare", path).out == comix("prepare", path).out
+    assert calls == [[("Go", "home", "."), ("No",)], [("घर", "जाओ", "।"), ("नहीं",)]]
+
+
+def test_a_stock_model_that_does_not_download_points_to_make_tagger(monkeypatch):
+    def unreachable(*_, **__):
+        raise ConnectionError("no route")
+
+    monkeypatch.setattr(stanza, "Pipeline", unreachable)
+    with pytest.raises(ComixError, match="make tagger"):
+        Tagger("hi")
+
+
+def test_treebank_formats(write):
+    rest = "\t_" * 6
+    rows = ["1-2\tdon't\t_\t_", "1\tdo\t_\tAUX", "1.1\tx\t_\tX", "2\t#\t_\tSYM"]
+    conllu = "# text = a\n" + "".join(f"{row}{rest}\n" for row in rows)
+    expected = [Tagged(("do", "#"), ("AUX", "SYM"))]
+    assert read_treebank(write("a.conllu", conllu)) == expected
+    assert (
+        read_treebank(write("a.tsv", "do\tAUX\r\n#\tSYM\r\n\r\n\r\ndo\tAUX\n#\tSYM"))
+        == expected * 2
+    )
+
+
+def test_a_trained_tagger_learns_and_is_used_for_preparing(comix, write, inputs):
+    corpus = PreparedCorpus(inputs.preparations[0].run())
+    blocks = [
+        "".join(
+            f"{w}\t{t}\n"
+            for w, t in zip(corpus[n].english.words, corpus[n].english.tags, strict=True)
+        )
+        for n in range(len(corpus))
+    ]
+    train, test = write("train.tsv", "\n".join(blocks)), write("test.tsv", "\n".join(blocks[:50]))
+    result = comix("tagger", "--lang", "en", "--train", train, "--test", test, "--steps", 60)
+    assert float(result.out.split()[-1]) > 75
+    assert "50 test sentences left out" in result.err
+    assert [path.name for path in Path("data/prepared/taggers").iterdir()] == ["en.pt"]
+
+    half_tagged = write("a.tsv", "en\thi\thi_pos\nI don't like the movie.\tनहीं\tPART\n")
+    english = json.loads(comix("prepare", half_tagged, "--json").out)["english"]
+    assert english["words"][:2] == ["I", "don't"]
+    assert (english["tags"][0], *english["tags"][3:]) == ("PRON", "DET", "NOUN", "PUNCT")

@@ -1,0 +1,75 @@
+import hashlib
+import re
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+
+import pytest
+
+from comix_pl.corpora.catalogue import Entry, File, catalogue
+
+TEXT = "hello\tnamaste\n"
+COPY = Path("data/raw/toy/train.tsv")
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch, write):
+    """A catalogue set on a loopback server, whose folder is a mirror too."""
+    origin = write("mirror/toy/train.tsv", TEXT)
+    server = HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "mirror")
+    )
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    file = File(
+        f"http://127.0.0.1:{server.server_port}/toy/train.tsv",
+        hashlib.sha256(TEXT.encode()).hexdigest(),
+    )
+    monkeypatch.setitem(catalogue().files, "toy/train.tsv", file)
+    monkeypatch.setitem(
+        catalogue().sets,
+        "toy",
+        Entry("translation", "tests", "CC0", {"train": [["toy/train.tsv"]]}),
+    )
+    yield origin
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.mark.parametrize("flags", [[], ["--mirror", "mirror"]])
+class TestFetching:
+    def test_once(self, comix, served, flags):
+        assert "Licence: CC0" in comix("data", "toy", *flags).out
+        served.unlink()
+        assert comix("data", "toy", *flags).status == 0
+        assert COPY.read_text() == TEXT
+
+    def test_a_wrong_checksum_leaves_nothing(self, comix, served, flags):
+        served.write_text(TEXT[:5])
+        assert "has checksum" in comix("data", "toy", *flags).err
+        assert list(COPY.parent.iterdir()) == []
+
+    def test_a_missing_file_is_named(self, comix, served, flags):
+        served.unlink()
+        assert re.search("cannot fetch .*toy/train.tsv", comix("data", "toy", *flags).err)
+
+
+def test_a_changed_copy_is_reported_and_kept(comix, served, write):
+    write(COPY, "edited")
+    assert "has changed" in comix("data", "toy").err
+    assert COPY.read_text() == "edited"
+
+
+def test_every_catalogue_file_is_pinned():
+    used = {
+        f
+        for entry in catalogue().sets.values()
+        for part in entry.parts.values()
+        for s in part
+        for f in s
+    }
+    assert used == set(catalogue().files)
+    for file in catalogue().files.values():
+        assert re.match(r"https://.*/[0-9a-f]{40}/", file.url)
+        assert re.fullmatch("[0-9a-f]{64}", file.sha256)

@@ -1,0 +1,49 @@
+import pytest
+from tiny import KINDS, sample_text
+
+from comix_pl.errors import ComixError
+from comix_pl.models.seq2seq import Seq2Seq
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "target"),
+    [
+        ("bart", ["<s>", "</s>"], ["</s>", "<s>", "</s>"]),
+        ("mbart", ["</s>", "en_XX"], ["hi_IN", "</s>"]),
+        ("mbart50", ["en_XX", "</s>"], ["</s>", "hi_IN", "</s>"]),
+        ("indicbart", ["</s>", "<2en>"], ["<2hi>", "</s>"]),
+    ],
+)
+def test_frames(load, kind, source, target):
+    codec = load(kind).codec
+    assert codec.tokenizer.convert_ids_to_tokens(codec.source([])) == source
+    assert codec.tokenizer.convert_ids_to_tokens(codec.target([])) == target
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_word_by_word_equals_the_saved_tokenizer_and_decodes_back(load, kind, tmp_path):
+    from transformers import AutoTokenizer
+
+    model = load(kind)
+    model.save(tmp_path / "saved")
+    saved, codec = AutoTokenizer.from_pretrained(tmp_path / "saved"), model.codec
+    for text in sample_text()[:40]:
+        target = codec.target(codec.words(text.split()))
+        assert codec.decode(target) == text
+        pieces = target[len(codec.frame.target_prefix) : -1]
+        assert pieces == saved.encode(text, add_special_tokens=False)
+
+
+def test_indicbart_keeps_vowel_signs_and_capitals(load):
+    codec = load("indicbart").codec
+    assert codec.decode(codec.target(codec.words(["Main", "यहाँ", "मैं"]))) == "Main यहाँ मैं"
+
+
+def test_a_missing_language_tag_is_named(backbone):
+    with pytest.raises(ComixError, match="no language tag for 'es'"):
+        Seq2Seq.load(backbone("indicbart"), "es")
+
+
+def test_special_tokens_in_a_users_text_stay_text(load):
+    codec = load().codec
+    assert codec.decode(codec.target(codec.words(["a</s>", "<mask>"]))) == "a</s> <mask>"

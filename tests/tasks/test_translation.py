@@ -1,0 +1,49 @@
+import pytest
+import torch
+
+from comix_pl.errors import ComixError
+from comix_pl.tasks.translation import Translator
+
+TEXTS = ["I will buy more clothes at the market tomorrow.", "Hi", "Where is my phone?", "!!"]
+
+
+@pytest.mark.parametrize("channel", [None, "open", "gated"])
+@pytest.mark.parametrize("kind", ["bart", "indicbart"])
+def test_beam_search_on_a_padded_batch_gives_what_single_sentences_do(load, kind, channel):
+    translator = Translator(load(kind, channel))
+    together = translator.predict(TEXTS)
+    assert together == [translator.predict([text])[0] for text in TEXTS]
+    assert len(set(together)) > 1
+
+
+def test_beam_search_reads_the_phonetic_channel(load):
+    model = load(channel="open")
+    before = Translator(model).predict(TEXTS)
+    model.phonetic.embeddings.weight.data = torch.randn_like(model.phonetic.embeddings.weight)
+    assert Translator(model).predict(TEXTS) != before
+
+
+def test_long_texts_go_in_parts_that_fit_both_channels_and_lose_no_word(load, monkeypatch, caplog):
+    model = load(channel="open")
+    parts = []
+    monkeypatch.setattr(
+        Translator, "_generate", lambda _, texts, beams: parts.extend(texts) or texts
+    )
+    texts = [
+        "",
+        "Where is my phone? " * 30 + "ok",
+        "😀",
+        "see " + "xq" * 200,
+        "नमस्ते",
+        "no stop " * 50 + ".",
+    ]
+    assert Translator(model).predict(texts) == texts
+    assert max(model.codec.source_length(model.codec.words(p.split())) for p in parts) <= 64
+    assert all(part.startswith("Where") for part in parts if "phone" in part)
+    assert "translated in parts" in caplog.text
+    assert "copied" in caplog.text
+
+
+def test_one_string_is_not_taken_for_a_list_of_letters(load):
+    with pytest.raises(ComixError, match="list of texts"):
+        Translator(load()).predict("hello")
