@@ -85,6 +85,10 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
     parent, parent_id = job.start, earlier.id if earlier else _backbone_id(job.start)
     steps = []
     for number, (label, name, stage) in enumerate(zip(labels, names, stages, strict=True), 1):
+        if stage.once and name in map(stage_name, lineage):
+            raise ComixError(
+                f"step {number} repeats {name}, which a model can go through only once"
+            )
         previous = stage_name(lineage[-1]) if lineage else None
         layers = [stage.settings(job.profile.name, label.partition(":")[2], previous)]
         if not lineage and job.profile.layers:

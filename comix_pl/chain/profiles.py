@@ -18,6 +18,7 @@ class Profile:
     data: str
     parallel: list[str]
     lexicon: str | None = None
+    treebanks: list[str] = field(default_factory=list)
     layers: dict[str, int] = field(default_factory=dict)
     chain: str = DEFAULT_CHAIN
 

@@ -22,12 +22,14 @@ class Stage:
         module: The name of the LightningModule in `module.py`.
         datamodule: The name of the LightningDataModule in `datamodule.py`.
         uses: The data that the stage reads.
+        once: Whether a model can go through the stage only once.
     """
 
     package: str
     module: str
     datamodule: str
     uses: Uses
+    once: bool = False
 
     def classes(self) -> tuple[Any, Any]:
         return (

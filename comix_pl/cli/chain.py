@@ -25,7 +25,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     chain = options.chain
-    if chain == "default":
+    if chain == "default" and options.parent and options.until:
+        chain = options.until  # the model folder stands for the steps before it
+    elif chain == "default":
         chain = load_profile(options.profile).chain
         if options.until and options.until not in chain.split(","):
             chain = DEFAULT_CHAIN

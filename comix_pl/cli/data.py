@@ -27,11 +27,12 @@ def run(options: Namespace) -> None:
             options.data or profile.data,
             *(options.parallel or profile.parallel),
             profile.lexicon,
+            *profile.treebanks,
         ]
         names = [name for name in wanted if name in sets]
         if not names:
             log.info("profile %s needs no public data; PROFILE=cpu does", profile.name)
     for name in names:
         if not options.list:
-            flags.store(options).fetch_set(name)
+            flags.store(options).fetch_set(name, optional_too=True)
         print(f"{name} ({sets[name].kind}): {sets[name].credit}. Licence: {sets[name].licence}")

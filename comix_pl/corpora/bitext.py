@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from comix_pl.corpora.files import read_aligned, read_text
 from comix_pl.corpora.store import Source
-from comix_pl.corpora.tables import read_table
+from comix_pl.corpora.tables import UNREAD, read_table
 from comix_pl.corpora.treebanks import checked_tags, read_treebank
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
@@ -16,7 +16,7 @@ from comix_pl.text.pairs import Pair
 
 ENGLISH_NAMES = ("source", "src", "english", "en", "eng", "en_query", "input")
 TARGET_NAMES = ("target", "tgt", "trg", "translation", "reference", "output")
-_TABLES = (".tsv", ".csv", ".txt", ".json", ".jsonl", ".tmx")
+_TABLES = (".tsv", ".csv", ".txt", ".json", ".jsonl", ".tmx", *UNREAD)
 _XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 # A side is plain text, or words with their tags.

@@ -20,7 +20,7 @@ class Entry:
     Attributes:
         kind: translation, parallel, treebank or lexicon.
         parts: Sources by part (train, validation, test).
-        optional: Parts that a mirror folder may lack.
+        optional: Parts that a mirror folder may lack, and that only `comix data` downloads.
         columns: The columns to read, where the files have no header that names them.
         test_sentences: How much of a treebank's test file to use.
     """

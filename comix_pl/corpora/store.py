@@ -30,16 +30,23 @@ class Store:
     def tagger(self, language: str) -> Path:
         return self.prepared / "taggers" / f"{language}.pt"
 
-    def fetch_set(self, name: str, kind: str | None = None) -> dict[str, list[Source]]:
-        """The files of a catalogue set, by part."""
+    def fetch_set(
+        self, name: str, kind: str | None = None, optional_too: bool = False
+    ) -> dict[str, list[Source]]:
+        """The files of a catalogue set, by part.
+
+        An optional part is used if it is at hand, but downloaded only with `optional_too`, so that
+        a data folder filled from a mirror goes on working offline.
+        """
         sets = {key: entry for key, entry in catalogue().sets.items() if kind in (None, entry.kind)}
         entry = choose(f"{kind or 'data'} set", name, sets)
         parts = {}
         for part, sources in entry.parts.items():
-            if part in entry.optional and any(self._mirror_lacks(f) for s in sources for f in s):
-                log.info("%s: the mirror folder lacks the optional %s part", name, part)
-            else:
+            wanted = part not in entry.optional or (optional_too and not self.mirror)
+            if wanted or all(self._at_hand(file) for source in sources for file in source):
                 parts[part] = [[self.fetch(file) for file in source] for source in sources]
+            elif optional_too:
+                log.info("%s: the mirror folder lacks the optional %s part", name, part)
         return parts
 
     def fetch(self, name: str) -> Path:
@@ -64,9 +71,9 @@ class Store:
                 raise ComixError(f"{origin} has checksum {found}, not {file.sha256}")
         return path
 
-    def _mirror_lacks(self, name: str) -> bool:
-        return self.mirror is not None and not any(
-            (folder / name).exists() for folder in (self.mirror, self.root / "raw")
+    def _at_hand(self, name: str) -> bool:
+        return any(
+            folder and (folder / name).exists() for folder in (self.mirror, self.root / "raw")
         )
 
 

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 Fields = Mapping[str, Sequence[str]]
 Row = tuple[int, list[str]]
 
+UNREAD = (".xlsx", ".xls", ".ods", ".parquet")
 _HEADER_WITHIN = 10
 _SPREADSHEET_QUOTED = re.compile(r'"((?:[^"]*"")+[^"]*)"')
 
@@ -26,6 +27,8 @@ def read_table(
     path: Path, fields: Fields, optional: Fields, encoding: str = "utf-8"
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Yield each record's place ("file:line") and its stripped values by field."""
+    if path.suffix.lower() in UNREAD:
+        raise ComixError(f"{path}: cannot read {path.suffix} files; export it as CSV or TSV")
     if path.suffix.lower() in (".json", ".jsonl"):
         for where, record in _json_records(path, encoding):
             columns = _find(list(record), {**fields, **optional})

@@ -41,7 +41,7 @@ class Translator:
         if run.task != "translation":
             raise ComixError(
                 f"{folder} comes from the {run.stage} stage and cannot predict yet: "
-                "fine-tune it with `make finetune CHAIN=none FROM=...`"
+                "fine-tune it with `make finetune FROM=...`"
             )
         if device == "cuda" and not torch.cuda.is_available():
             raise ComixError("the device is cuda, but torch finds no GPU")

@@ -65,7 +65,7 @@ class StageModule(LightningModule):
         self.dropouts, self.rows_in_use = (float(dropout), float(inner_dropout)), rows_in_use
         self.task: str | None = None  # what the model can predict; the parent's to begin with
         self.rows: RowsInUse | None = None
-        self.validation_loss = MeanMetric(nan_strategy="disable")
+        self.validation_loss = MeanMetric()
         self.report = Report()  # of the latest validation
 
     def objective(self, batch: Any) -> Batch:

@@ -2,4 +2,4 @@
 
 from comix_pl.chain.stages import Stage
 
-STAGE = Stage(__name__, "PhoneticInitModule", "PhoneticInitData", uses="task")
+STAGE = Stage(__name__, "PhoneticInitModule", "PhoneticInitData", uses="task", once=True)

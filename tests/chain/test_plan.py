@@ -84,6 +84,7 @@ def test_every_profile_is_valid_and_its_second_pass_spares_the_old_weights(job, 
     ("chain", "options", "message"),
     [
         ("dgka", [], "unknown stage 'dgka'"),
+        ("phonetic,finetune,phonetic", [], "step 3 repeats phonetic"),
         ("dkga:firm", [], "unknown variant 'firm'"),
         ("dkga", ["--wsg.data.tau=1"], "matches no step"),
         ("dkga", ["--lr=1"], "unknown option --lr"),

@@ -68,6 +68,7 @@ def test_another_encoding_must_be_named(comix, write):
         ("a.jsonl", '{"source": "a", "target": "b"}\n{', "a.jsonl:2: not JSON"),
         ("a.jsonl", '{"source": "a", "target": null}', "a.jsonl:1: expected text"),
         ("a.tmx", "<tmx>\n<body>", "a.tmx:2: not TMX"),
+        ("a.xlsx", "PK", "export it as CSV"),
         ("a.en", "a\n", "two line-aligned files"),
     ],
 )

@@ -55,6 +55,16 @@ class TestFetching:
         assert re.search("cannot fetch .*toy/train.tsv", comix("data", "toy", *flags).err)
 
 
+def test_an_optional_part_is_downloaded_only_when_asked_for(comix, served, monkeypatch):
+    monkeypatch.setitem(catalogue().files, "toy/test.tsv", catalogue().files["toy/train.tsv"])
+    catalogue().sets["toy"].parts["test"] = [["toy/test.tsv"]]
+    catalogue().sets["toy"].optional.append("test")
+    assert "lacks the optional test part" in comix("data", "toy", "--mirror", "mirror").err
+    assert len(comix("inspect", "toy", "--json").out.splitlines()) == 1
+    assert comix("data", "toy").status == 0
+    assert len(comix("inspect", "toy", "--json").out.splitlines()) == 2
+
+
 def test_a_changed_copy_is_reported_and_kept(comix, served, write):
     write(COPY, "edited")
     assert "has changed" in comix("data", "toy").err

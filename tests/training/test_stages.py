@@ -105,9 +105,18 @@ def test_the_chain_passes_models_on_and_repeats_nothing(train, comix, write, log
 
 def test_from_a_folder_is_the_same_step_as_in_a_chain(train):
     parent = train("dkga", *QUICK)
-    assert train("finetune", "--from", parent, *QUICK) == train(
+    assert train("default", "--until=finetune", "--from", parent, *QUICK) == train(
         "dkga,finetune", "--dkga.data.tokens=2000", "--dkga.data.validations=1", *QUICK
     )
+
+
+def test_the_validation_loss_is_per_token_however_it_is_batched(train):
+    runs = (
+        train("dkga", "--data.tokens=0", f"--data.batch_tokens={n}", "--data.mask_rate=0")
+        for n in (100, 900)
+    )
+    small, large = (Run.load(folder).scores["val/loss"] for folder in runs)
+    assert small == pytest.approx(large, abs=1e-5)
 
 
 def test_the_second_pass_moves_phonetic_weights_faster(train):
