@@ -1,6 +1,7 @@
 """The `comix` command. Each subcommand is a module with `arguments(parser)` and `run(options)`."""
 
 import argparse
+import io
 import logging
 import os
 import shlex
@@ -27,6 +28,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as input is, whatever the locale
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("comix: %(message)s"))
     log = logging.getLogger("comix_pl")

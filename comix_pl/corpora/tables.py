@@ -42,7 +42,10 @@ def read_table(
     start, columns, width = _layout(path, rows, fields, optional)
     for line, cells in rows[start:]:
         if any(cells[width:]) or len(cells) <= max(columns.values()):
-            raise ComixError(f"{path}:{line}: expected {width} columns, found {len(cells)}")
+            raise ComixError(
+                f"{path}:{line}: expected {width} columns, found {len(cells)}; "
+                "a text with a separator or a line break in it needs quoted CSV or JSON"
+            )
         yield f"{path}:{line}", {field: cells[number] for field, number in columns.items()}
 
 
@@ -106,7 +109,9 @@ def _rows(path: Path, fields: Fields, encoding: str) -> list[Row]:
         separator = (
             max(separators, key=lambda s: sum(s in line for line in head)) if is_csv else "\t"
         )
-    rows = _split_tabs(text) if separator == "\t" else _split_quoted(path, text, separator)
+    cells = [cell for line in head for cell in line.split(separator) if cell]
+    quoted = separator != "\t" or all(cell[0] == cell[-1] == '"' for cell in cells)
+    rows = _split_quoted(path, text, separator) if quoted else _split_tabs(text)
     stripped = ((line, [cell.strip() for cell in cells]) for line, cells in rows)
     return [(line, cells) for line, cells in stripped if any(cells)]
 

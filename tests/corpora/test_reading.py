@@ -25,6 +25,7 @@ def read(comix, *arguments):
         ("a.tsv", "My export\n\nsource\ttarget\n" + TSV.rstrip()),
         ("a.tsv", 'en\thinglish\n"""Go,"" she said"\tNA\nnull; 2\tकुछ nahi\n'),
         ("a.tsv", 'id\ttarget\tsource\n1\tNA\t"Go," she said\n2\tकुछ nahi\tnull; 2\n'),
+        ("a.tsv", '"en"\t"hinglish"\n"""Go,"" she said"\t"NA"\n"null; 2"\t"कुछ nahi"\n'),
         ("a.csv", CSV),
         ("A.CSV", "Sentences, March\n,\nSource,Target\n" + CSV),
         ("a.csv", 'source;target\n"""Go,"" she said";NA\n"null; 2";कुछ nahi\n'),
