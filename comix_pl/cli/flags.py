@@ -88,7 +88,7 @@ def add_scheme(parser: ArgumentParser) -> None:
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, help="a fine-tuned model folder")
     parser.add_argument("--beams", type=int, help="default: as saved with the model")
-    parser.add_argument("--batch-size", type=int, default=16, help="in sentences (default: 16)")
+    parser.add_argument("--batch-size", type=int, default=32, help="most sentences (default: 32)")
     parser.add_argument("--device", choices=["cpu", "cuda"], help="default: a GPU if there is one")
 
 

@@ -9,17 +9,19 @@ from typing import Self
 import torch
 from torch import Tensor
 from tqdm import tqdm
-from transformers import LogitsProcessor
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.models.codec import Codec
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.runs import Run
+from comix_pl.tasks.search import beam_search
 from comix_pl.tasks.seq2seq import Batch, Source, Target
 from comix_pl.text.pairs import load_pair
 
 log = logging.getLogger(__name__)
+
+_USUAL_LENGTH = 32
 
 
 def translation_batch(codec: Codec, examples: Sequence[Translation]) -> Batch:
@@ -55,7 +57,7 @@ class Translator:
         return {"input_ids": source.ids, "attention_mask": source.present.long()}
 
     def predict(
-        self, texts: Sequence[str], *, beams: int | None = None, batch_size: int = 16
+        self, texts: Sequence[str], *, beams: int | None = None, batch_size: int = 32
     ) -> list[str]:
         """One translation per text, in order. A blank text gives a blank one."""
         if isinstance(texts, str):
@@ -74,8 +76,10 @@ class Translator:
 
         done: dict[str, str] = {}
         with tqdm(desc="translating", total=len(todo), delay=2, leave=False) as bar:
-            for start in range(0, len(todo), batch_size):
-                parts = todo[start : start + batch_size]
+            while len(done) < len(todo):
+                # Fewer long texts, which would pad the rest and fill the memory.
+                fitting = batch_size * _USUAL_LENGTH // lengths[todo[len(done)]]
+                parts = todo[len(done) : len(done) + max(min(batch_size, fitting), 1)]
                 done |= zip(parts, self._generate(parts, beams), strict=True)
                 bar.update(len(parts))
         return [" ".join(done.get(part, part) for part in parts) for parts in split]
@@ -101,29 +105,11 @@ class Translator:
             yield " ".join(part)
 
     def _generate(self, texts: Sequence[str], beams: int | None) -> list[str]:
-        net, codec = self._model.net, self._model.codec
-        inputs = {name: ids.to(net.device) for name, ids in self.encode(texts).items()}
-        limits = torch.tensor([3 * self._length(text.split()) + 8 for text in texts])
-        limits = limits.clamp(max=net.config.max_position_embeddings - 1).to(net.device)
+        net = self._model.net
+        ids, present = (tensor.to(net.device) for tensor in self.encode(texts).values())
+        longest = net.config.max_position_embeddings - 1
+        limits = [min(3 * self._length(text.split()) + 8, longest) for text in texts]
+        beams = beams or net.generation_config.num_beams
         with torch.autocast(net.device.type, enabled=False):  # as a loaded model would run
-            outputs = net.generate(
-                **inputs,
-                num_beams=beams or net.generation_config.num_beams,
-                max_length=int(limits.max()) + 1,
-                logits_processor=[_EndAt(limits, codec.frame.end)],
-            )
-        return [codec.decode(ids) for ids in outputs.tolist()]
-
-
-class _EndAt(LogitsProcessor):
-    """Ends a runaway output at a length set by its own source, whatever else is in the batch."""
-
-    def __init__(self, limits: Tensor, end: int) -> None:
-        self.limits, self.end = limits, end
-
-    def __call__(self, ids: Tensor, scores: Tensor) -> Tensor:
-        over = (self.limits <= ids.size(1)).repeat_interleave(len(ids) // len(self.limits))
-        ending = scores[:, self.end].clone()
-        scores[over] = -torch.inf
-        scores[:, self.end] = ending
-        return scores
+            outputs = beam_search(self._model, ids, present.bool(), limits, beams)
+        return [self._model.codec.decode(output) for output in outputs]

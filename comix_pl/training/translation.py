@@ -48,7 +48,4 @@ def score_model(
     model: Seq2Seq, examples: Sequence[Translation], beams: int | None = None
 ) -> Report:
     sources = [example.source for example in examples]
-    batch_size = 32 if beams == 1 else 16
-    return score_outputs(
-        Translator(model).predict(sources, beams=beams, batch_size=batch_size), examples
-    )
+    return score_outputs(Translator(model).predict(sources, beams=beams), examples)

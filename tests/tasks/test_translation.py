@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from comix_pl.errors import ComixError
+from comix_pl.tasks.search import beam_search
 from comix_pl.tasks.translation import Translator
 
 TEXTS = ["I will buy more clothes at the market tomorrow.", "Hi", "Where is my phone?", "!!"]
@@ -14,6 +15,28 @@ def test_beam_search_on_a_padded_batch_gives_what_single_sentences_do(load, kind
     together = translator.predict(TEXTS)
     assert together == [translator.predict([text])[0] for text in TEXTS]
     assert len(set(together)) > 1
+
+
+@pytest.mark.parametrize(("beams", "options"), [(1, {}), (4, {}), (3, {"length_penalty": 2.0})])
+@pytest.mark.parametrize(
+    ("kind", "channel"), [("bart", None), ("bart", "gated"), ("mbart", "open")]
+)
+def test_beam_search_finds_what_stock_generate_does(load, kind, channel, beams, options):
+    model = load(kind, channel)
+    model.set_decoding(num_beams=beams, no_repeat_ngram_size=2, **options)
+    inputs, end = Translator(model).encode(TEXTS), model.codec.frame.end
+    ids, present = inputs["input_ids"], inputs["attention_mask"].bool()
+    lengths = set()
+    for eagerness in (0.6, 0.8, 1.0, 1.2, 1.5, 2.0):  # a random model would hardly ever end
+        model.net.final_logits_bias[0, end] = eagerness
+        ours = beam_search(model, ids, present, [24] * len(TEXTS), beams)
+        for mine, stock in zip(
+            ours, model.net.generate(**inputs, max_length=25).tolist(), strict=True
+        ):
+            if len(mine) < 25 and end in stock[1:]:  # at the limit, only ours has to end
+                assert mine == stock[: len(mine)]
+                lengths.add(len(mine))
+    assert len(lengths) > 1
 
 
 def test_beam_search_reads_the_phonetic_channel(load):

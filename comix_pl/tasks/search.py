@@ -1,0 +1,79 @@
+"""Beam search that drops each sentence from the batch as soon as it is done.
+
+It finds what stock `generate` finds. But that one decodes a whole batch until its last sentence
+ends, so that a single runaway output costs minutes on a CPU.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import NoRepeatNGramLogitsProcessor
+
+from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.vocabulary import WholeVocabulary
+
+
+@torch.no_grad()
+def beam_search(
+    model: Seq2Seq, ids: Tensor, present: Tensor, limits: Sequence[int], beams: int
+) -> list[list[int]]:
+    """The best target for each source, which is made to end once it has its limit of tokens."""
+    frame, settings = model.codec.frame, model.net.generation_config
+    penalty = 1.0 if settings.length_penalty is None else settings.length_penalty
+    vocabulary = WholeVocabulary(model.net)
+    memory, cache = model.encode(ids, present), None
+
+    finished: list[list[tuple[float, list[int]]]] = [[] for _ in limits]
+    active = list(range(len(limits)))  # the sentences still in the batch
+    # A row per beam. A sentence has one at first, and `beams` adjacent ones from then on.
+    targets = fresh = ids.new_tensor(frame.target_prefix).repeat(len(active), 1)
+    scores = torch.zeros(len(active), device=ids.device)
+    while active:
+        length, width = targets.size(1), len(targets) // len(active)
+        output = model.decode(fresh, memory, present, cache=cache)
+        steps = vocabulary.logits(output.last_hidden_state[:, -1]).log_softmax(-1)
+        if size := settings.no_repeat_ngram_size:
+            steps = NoRepeatNGramLogitsProcessor(size)(targets, steps)
+        totals = (steps + scores[:, None]).unflatten(0, (len(active), width))
+        for row, sentence in enumerate(active):
+            if length >= limits[sentence]:
+                totals[row, :, : frame.end] = totals[row, :, frame.end + 1 :] = -torch.inf
+
+        # Twice the beams, so that enough of them go on even if every beam could end here.
+        best, places = totals.flatten(1).topk(2 * beams)
+        kept, going = [], []
+        for row, (sentence, values, cells) in enumerate(
+            zip(active, best.tolist(), places.tolist(), strict=True)
+        ):
+            ended, running = finished[sentence], []
+            for rank, (value, cell) in enumerate(zip(values, cells, strict=True)):
+                beam, token = divmod(cell, steps.size(1))
+                if token != frame.end:
+                    running.append((row * width + beam, token, value))
+                elif rank < beams:
+                    ended.append((value / length**penalty, targets[row * width + beam].tolist()))
+            ended[:] = sorted(ended, key=lambda entry: -entry[0])[:beams]
+            hopeful = len(ended) < beams or running[0][2] / length**penalty > ended[-1][0]
+            if hopeful and length < limits[sentence]:
+                kept.append(sentence)
+                going += running[:beams]
+        if not kept:
+            break
+
+        origins, tokens, scores = (
+            torch.tensor(c, device=ids.device) for c in zip(*going, strict=True)
+        )
+        cache = output.cache
+        cache.self_attention_cache.reorder_cache(origins)
+        if kept != active or width != beams:  # otherwise every row keeps its sentence's memory
+            cache.cross_attention_cache.reorder_cache(origins)
+            memory, present = _rows(memory, origins), present[origins]
+        active, fresh = kept, tokens[:, None]
+        targets = torch.cat([targets[origins], fresh], 1)
+    return [[*ended[0][1], frame.end] for ended in finished]
+
+
+def _rows(memory: Any, rows: Tensor) -> Any:
+    return type(memory)(**{name: tensor[rows] for name, tensor in memory.items()})
