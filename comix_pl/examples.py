@@ -5,10 +5,61 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Translation:
-    """An English sentence and its code-mixed rendering."""
+    """A text and what to write for it: its code-mixed rendering, or a dialogue's summary."""
 
     source: str
     target: str
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A text and its class."""
+
+    text: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Inference:
+    """A hypothesis, and how the premise bears on it."""
+
+    premise: str
+    hypothesis: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A sentence with a label for each token, such as its entity type or its language."""
+
+    tokens: tuple[str, ...]
+    tags: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.tokens)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A span of a context. `start` counts characters."""
+
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question about a context. It has no answers if the context holds none."""
+
+    id: str
+    question: str
+    context: str
+    answers: tuple[Answer, ...]
 
 
 @dataclass(frozen=True)
@@ -25,3 +76,6 @@ class Parallel:
 
     matrix: Tagged
     english: Tagged
+
+
+Example = Translation | Labelled | Inference | Tokens | Question

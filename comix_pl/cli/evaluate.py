@@ -9,9 +9,9 @@ import comix_pl
 from comix_pl import metrics
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json, print_signatures, print_table, with_signatures
-from comix_pl.corpora.bitext import Reading
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.corpora.inputs import Inputs
+from comix_pl.corpora.sources import Reading
 from comix_pl.examples import Translation
 from comix_pl.runs import Run
 from comix_pl.text.pairs import load_pair

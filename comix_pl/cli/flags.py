@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from comix_pl.corpora.bitext import Reading
 from comix_pl.corpora.files import STDIN
+from comix_pl.corpora.sources import Reading
 from comix_pl.corpora.store import Store
 from comix_pl.metrics import Score, cmi
 from comix_pl.text.pairs import Pair

@@ -12,9 +12,9 @@ from comix_pl.chain.plan import Job, Step, plan
 from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_table
-from comix_pl.corpora.bitext import Reading
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.corpora.inputs import Inputs
+from comix_pl.corpora.sources import Reading
 from comix_pl.errors import ComixError
 from comix_pl.runs import Run
 from comix_pl.text.pairs import load_pair

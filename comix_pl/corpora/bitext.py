@@ -1,34 +1,23 @@
 """Read English sentences with their translations, in any of the supported forms."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
 from comix_pl.corpora.files import read_aligned, read_text
+from comix_pl.corpora.sources import ENGLISH_NAMES, Reading
 from comix_pl.corpora.store import Source
-from comix_pl.corpora.tables import UNREAD, read_table
+from comix_pl.corpora.tables import read_table
 from comix_pl.corpora.treebanks import checked_tags, read_treebank
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
 from comix_pl.text.pairs import Pair
 
-ENGLISH_NAMES = ("source", "src", "english", "en", "eng", "en_query", "input")
 TARGET_NAMES = ("target", "tgt", "trg", "translation", "reference", "output")
-_TABLES = (".tsv", ".csv", ".txt", ".json", ".jsonl", ".tmx", *UNREAD)
 _XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 # A side is plain text, or words with their tags.
 Side = str | Tagged
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read a user's files. `columns` names or numbers the English column and the other."""
-
-    columns: Sequence[str] | None = None
-    encoding: str = "utf-8"
 
 
 def text_of(side: Side) -> str:
@@ -54,47 +43,6 @@ def read_bitext(
     if not sides:
         raise ComixError(f"{source[0]}: no sentence pairs")
     return sides
-
-
-def find_sources(path: Path) -> dict[str, Source]:
-    """The sources in a folder, by name. `train.en` and `train.hi` make one, English first."""
-    if not path.is_dir():
-        if _is_english(path) and path.exists():
-            return {path.stem: _source(path.parent, _groups(path.parent)[_name(path)])}
-        return {path.stem: [path]}
-    return {
-        name: _source(path, files)
-        for name, files in _groups(path).items()
-        if name != "readme" and any(_is_english(f) or f.suffix.lower() in _TABLES for f in files)
-    }
-
-
-def _name(file: Path) -> str:
-    return file.name.lower().removesuffix(".conllu").removesuffix(".txt").rsplit(".", 1)[0]
-
-
-def _groups(folder: Path) -> dict[str, list[Path]]:
-    groups = defaultdict(list)
-    for file in sorted(folder.iterdir()):
-        if file.is_file() and not file.name.startswith("."):
-            groups[_name(file)].append(file)
-    return groups
-
-
-def _is_english(file: Path) -> bool:
-    return any(suffix[1:].lower() in ENGLISH_NAMES for suffix in file.suffixes[-2:]) and (
-        file.suffix.lower() not in set(_TABLES) - {".txt"}
-    )
-
-
-def _source(folder: Path, files: list[Path]) -> Source:
-    english = [file for file in files if _is_english(file)]
-    if (len(files), len(english)) not in ((1, 0), (2, 1)):
-        raise ComixError(
-            f"{folder}: expected one table, or two line-aligned files such as train.en and "
-            f"train.hi, but found {', '.join(file.name for file in files)}"
-        )
-    return english + [file for file in files if file not in english]
 
 
 def _aligned(source: Source, encoding: str) -> Iterator[tuple[str, Side, Side]]:

@@ -18,11 +18,14 @@ class Entry:
     """A data set.
 
     Attributes:
-        kind: translation, parallel, treebank or lexicon.
+        kind: A task's name, or languages (word-language tags), parallel, treebank or lexicon.
         parts: Sources by part (train, validation, test).
         optional: Parts that a mirror folder may lack, and that only `comix data` downloads.
         columns: The columns to read, where the files have no header that names them.
         test_sentences: How much of a treebank's test file to use.
+        labels: New names for the labels that the files have. Null leaves a label's rows out.
+        group_by: The fields that no two parts may share, in place of the task's usual ones.
+        test_share: How much to set aside for testing, where the set has only a training part.
     """
 
     kind: str
@@ -32,6 +35,9 @@ class Entry:
     optional: list[str] = field(default_factory=list)
     columns: list[str] | None = None
     test_sentences: int | None = None
+    labels: dict[str, str | None] = field(default_factory=dict)
+    group_by: list[str] | None = None
+    test_share: float | None = None
 
 
 @dataclass(frozen=True)

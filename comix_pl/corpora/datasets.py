@@ -8,8 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 from random import Random
 
-from comix_pl.corpora.bitext import Reading, find_sources, read_bitext, text_of
+from comix_pl.corpora.bitext import read_bitext, text_of
 from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.sources import Reading, find_sources
 from comix_pl.corpora.store import Source, Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation

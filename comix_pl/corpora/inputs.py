@@ -5,11 +5,12 @@ from dataclasses import asdict, astuple, dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from comix_pl.corpora.bitext import Reading, text_of
+from comix_pl.corpora.bitext import text_of
 from comix_pl.corpora.datasets import Splits, locate, read_translations, split
 from comix_pl.corpora.files import digest
 from comix_pl.corpora.lexicons import find_lexicon
 from comix_pl.corpora.prepared import Preparation
+from comix_pl.corpora.sources import Reading
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
