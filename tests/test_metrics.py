@@ -7,7 +7,8 @@ import sacrebleu
 from tiny import sample_text
 
 from comix_pl import ComixError, metrics
-from comix_pl.metrics.overlap import sentence_scores
+from comix_pl.metrics.generation import sentence_scores
+from comix_pl.metrics.overlap import overlap_scores
 from comix_pl.metrics.torch import CorpusScores
 
 
@@ -46,7 +47,7 @@ def test_batches_sum_to_the_corpus_score():
     metric = CorpusScores()
     for start in range(0, 30, 7):
         metric.update(hypotheses[start : start + 7], references[start : start + 7])
-    assert {k: float(v) for k, v in metric.compute().items()} == metrics.score(
+    assert {k: float(v) for k, v in metric.compute().items()} == overlap_scores(
         hypotheses, references
     )
 

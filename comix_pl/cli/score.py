@@ -1,4 +1,4 @@
-"""Score translations, one per line, against references. Scores run from 0 to 100."""
+"""Score translations or summaries, one per line, against references, from 0 to 100."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -7,7 +7,7 @@ from comix_pl.cli import flags
 from comix_pl.cli.output import print_json, print_signatures, print_table, with_signatures
 from comix_pl.corpora.files import STDIN, read_aligned
 from comix_pl.errors import ComixError
-from comix_pl.metrics.overlap import score, sentence_scores
+from comix_pl.metrics.generation import score, sentence_scores
 from comix_pl.text.pairs import load_pair
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from statistics import fmean
 
 from comix_pl.errors import ComixError
-from comix_pl.metrics.overlap import Score
+from comix_pl.metrics.base import Score
 
 
 def cmi(sentences: Iterable[Iterable[str | None]]) -> Score:

@@ -4,28 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
-from typing import Any, Self
+from typing import Any
 
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
-from comix_pl.errors import ComixError
+from comix_pl.metrics.base import References, Score, reference_lists
 from comix_pl.text.phonetic import phonetic
 from comix_pl.text.words import bare_words
-
-# For each hypothesis, its reference or a list of them.
-References = Sequence[str | Sequence[str]]
-
-
-class Score(float):
-    """A number that knows how it was computed."""
-
-    signature: str
-
-    def __new__(cls, value: float, signature: str = "") -> Self:
-        self = super().__new__(cls, value)
-        self.signature = signature
-        return self
 
 
 @dataclass(frozen=True)
@@ -38,18 +24,7 @@ class Scorer:
 
     def statistics(self, hypotheses: Sequence[str], references: References) -> list[list[int]]:
         """A row of counts per sentence. A corpus is scored from their sum."""
-        if isinstance(hypotheses, str) or isinstance(references, str):
-            raise ComixError("pass lists of sentences, not one string")
-        if len(hypotheses) != len(references):
-            raise ComixError(
-                f"{len(hypotheses)} hypotheses but {len(references)} references: "
-                "give one reference, or one list of references, per hypothesis"
-            )
-        if not hypotheses:
-            raise ComixError("there is nothing to score")
-        lists = [[entry] if isinstance(entry, str) else entry for entry in references]
-        if not all(lists):
-            raise ComixError("every hypothesis needs a reference")
+        lists = reference_lists(hypotheses, references)
         streams = list(zip_longest(*([self.rewrite(text) for text in entry] for entry in lists)))
         return self.metric._extract_corpus_statistics(list(map(self.rewrite, hypotheses)), streams)
 
@@ -80,17 +55,17 @@ def _bare(text: str) -> str:
     return " ".join(bare_words(text))
 
 
-def score(
+def overlap_scores(
     hypotheses: Sequence[str], references: References, *, scheme: str = "soundex"
 ) -> dict[str, Score]:
-    """Every corpus score, by name."""
+    """Every corpus BLEU and chrF, by name."""
     return {name: scorer(hypotheses, references) for name, scorer in scorers(scheme).items()}
 
 
-def sentence_scores(
+def sentence_overlap(
     hypotheses: Sequence[str], references: References, *, scheme: str = "soundex"
 ) -> list[dict[str, Score]]:
-    """Every score for each sentence. BLEU leaves out n-gram orders that a sentence lacks."""
+    """The same for each sentence. BLEU leaves out n-gram orders that a sentence lacks."""
     columns = {
         name: [scorer.from_counts(row) for row in scorer.statistics(hypotheses, references)]
         for name, scorer in scorers(scheme, sentence_level=True).items()

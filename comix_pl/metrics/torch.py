@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
-from comix_pl.metrics.overlap import References, Score, scorers
+from comix_pl.metrics.base import References, Score
+from comix_pl.metrics.overlap import scorers
 
 
 class CorpusScores(Metric):

@@ -1,0 +1,68 @@
+"""Exact match and F1 as in SQuAD, for answers in any language."""
+
+import unicodedata
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+import regex
+
+from comix_pl.errors import ComixError
+from comix_pl.metrics.base import Score, check_aligned
+from comix_pl.metrics.matches import Matches
+
+_INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
+_PUNCTUATION = regex.compile(r"[\p{P}$+<=>^`|~]")
+_METHOD = "squad|text:nfkc-casefold-nopunct|articles:leading-the"
+_RESAMPLES = 1000
+_SEED = 0
+
+
+def answer_scores(predicted: Sequence[str], gold: Sequence[Sequence[str]]) -> dict[str, Score]:
+    """Means over questions. A question with no gold answer wants an empty prediction."""
+    exact, f1 = _question_scores(predicted, gold)
+    return {"em": Score(fmean(exact), f"em|{_METHOD}"), "f1": Score(fmean(f1), f"f1|{_METHOD}")}
+
+
+def f1_interval(
+    predicted: Sequence[str], gold: Sequence[Sequence[str]], groups: Sequence[str]
+) -> dict[str, Score]:
+    """A 95% bootstrap interval for F1. Questions of one group, such as a context, stay together."""
+    _, f1 = _question_scores(predicted, gold)
+    check_aligned(predictions=predicted, groups=groups)
+    numbers: dict[str, int] = {}
+    membership = [numbers.setdefault(group, len(numbers)) for group in groups]
+    totals, sizes = np.bincount(membership, weights=f1), np.bincount(membership)
+
+    random = np.random.default_rng(_SEED)
+    draws = (random.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
+    means = [totals[draw].sum() / sizes[draw].sum() for draw in draws]
+    # One group says nothing about how groups differ.
+    low, high = np.percentile(means, [2.5, 97.5]) if len(sizes) > 1 else (0, 100)
+    signature = f"f1|{_METHOD}|bootstrap:95%|groups:{len(sizes)}|draws:{_RESAMPLES}|seed:{_SEED}"
+    return {"f1_low": Score(low, signature), "f1_high": Score(high, signature)}
+
+
+def _question_scores(
+    predicted: Sequence[str], gold: Sequence[Sequence[str]]
+) -> tuple[list[float], list[float]]:
+    """Each question's exact match and F1, against the gold answer that suits each best."""
+    check_aligned(predictions=predicted, questions=gold)
+    if any(isinstance(answers, str) for answers in gold):
+        raise ComixError("pass a list of gold answers for each question, not one string")
+    exact, f1 = [], []
+    for prediction, answers in zip(predicted, gold, strict=True):
+        found = _words(prediction)
+        wanted = [words for answer in answers if (words := _words(answer))] or [[]]
+        exact.append(100.0 * (found in wanted))
+        f1.append(exact[-1] or max(Matches.between(found, words).f1 for words in wanted))
+    return exact, f1
+
+
+def _words(answer: str) -> list[str]:
+    """An answer's words as they are compared. Only a blank answer has none."""
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", answer)).casefold()
+    words = _PUNCTUATION.sub("", text).split() or text.split()
+    # SQuAD drops every article, but "a" is Spanish, and "an" and "the" are Hinglish.
+    # The Hinglish "the" (were) ends a clause, so one that starts an answer is English.
+    return words[1:] if len(words) > 1 and words[0] == "the" else words

@@ -1,0 +1,41 @@
+"""What all metrics share: the type of a result, and the checks on their input."""
+
+from collections.abc import Sequence, Sized
+from typing import Self
+
+from comix_pl.errors import ComixError
+
+# For each hypothesis, its reference or a list of them.
+References = Sequence[str | Sequence[str]]
+
+
+class Score(float):
+    """A number that knows how it was computed."""
+
+    signature: str
+
+    def __new__(cls, value: float, signature: str = "") -> Self:
+        self = super().__new__(cls, value)
+        self.signature = signature
+        return self
+
+
+def check_aligned(**sides: Sized) -> None:
+    """Refuse lists that are empty or unequal in length. The keywords name them in the message."""
+    if any(isinstance(side, str) for side in sides.values()):
+        raise ComixError("pass lists, not one string")
+    lengths = {len(side) for side in sides.values()}
+    if len(lengths) > 1:
+        counts = " but ".join(f"{len(side)} {name}" for name, side in sides.items())
+        raise ComixError(f"{counts}: give one entry of each per example")
+    if lengths == {0}:
+        raise ComixError("there is nothing to score")
+
+
+def reference_lists(hypotheses: Sequence[str], references: References) -> list[Sequence[str]]:
+    """A list of one or more references for each hypothesis."""
+    check_aligned(hypotheses=hypotheses, references=references)
+    lists = [[entry] if isinstance(entry, str) else entry for entry in references]
+    if not all(lists):
+        raise ComixError("every hypothesis needs a reference")
+    return lists
