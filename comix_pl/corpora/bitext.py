@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from comix_pl.corpora.documents import Document
 from comix_pl.corpora.files import read_aligned, read_text
 from comix_pl.corpora.sources import ENGLISH_NAMES, Reading
 from comix_pl.corpora.store import Source
-from comix_pl.corpora.tables import read_table
+from comix_pl.corpora.tables import Schema, read_table
 from comix_pl.corpora.treebanks import checked_tags, read_treebank
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
@@ -81,13 +82,10 @@ def _table(
     own = (pair.mixed_name, "cs_query", "code_mixed") if mixed else (pair.matrix, pair.matrix_name)
     fields = {"source": ENGLISH_NAMES, "target": (*own, *TARGET_NAMES)}
     tags = {} if mixed else {f"{f}_pos": [f"{n}_pos" for n in names] for f, names in fields.items()}
-    if reading.columns:
-        if len(reading.columns) != len(fields):
-            raise ComixError(
-                "--columns takes two names or numbers, English first: en,hinglish or 1,2"
-            )
-        fields = {field: (name,) for field, name in zip(fields, reading.columns, strict=True)}
-    for where, row in read_table(path, fields, tags, reading.encoding):
+    if reading.columns and len(reading.columns) != len(fields):
+        raise ComixError("--columns takes two names or numbers, English first: en,hinglish or 1,2")
+    document = Document.read(path, reading.encoding)
+    for where, row in read_table(document, Schema(fields, tags), reading.columns):
         english, other = (_side(row[f], row.get(f"{f}_pos", ""), where) for f in fields)
         yield where, english, other
 

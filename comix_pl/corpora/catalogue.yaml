@@ -1,4 +1,5 @@
-# Public data. A part lists sources; a source is one file, or an English file and its translation.
+# Public data. A part lists sources; a source is one file, or two that belong together: English and
+# its translation, or texts and their labels.
 # A file is known by its path under data/raw, which is also its path in a mirror folder.
 sets:
   lince-mt:
@@ -128,6 +129,325 @@ sets:
         - [dakshina/hi.translit.sampled.dev.tsv]
       test:
         - [dakshina/hi.translit.sampled.test.tsv]
+  sentimix-hi:
+    kind: sentiment
+    credit: Patwa et al. 2020 (SemEval-2020 Task 9)
+    licence: not stated; third-party copy
+    optional: [test]
+    parts:
+      train:
+        - [sentimix-hi/Hinglish_train_14k_split_conll.txt]
+      validation:
+        - [sentimix-hi/Hinglish_dev_3k_split_conll.txt]
+      test:
+        - - sentimix-hi/Hinglish_test_unalbelled_conll_updated.txt
+          - sentimix-hi/Hinglish_test_labels.txt
+  sentimix-es:
+    kind: sentiment
+    credit: Patwa et al. 2020 (SemEval-2020 Task 9)
+    licence: not stated; third-party copy
+    parts:
+      train:
+        - [sentimix-es/final_train.conll]
+      validation:
+        - [sentimix-es/final_trial.conll]
+  gluecos-sentiment-es:
+    kind: sentiment
+    credit: Vilares, Alonso and Gómez-Rodríguez 2015, as packaged for GLUECoS by Khanuja et al. 2020
+    licence: not stated for the data (the GLUECoS repository is MIT); third-party copy
+    parts:
+      train:
+        - [gluecos-sentiment-es/train.txt]
+      validation:
+        - [gluecos-sentiment-es/validation.txt]
+  dravidian-ta:
+    kind: sentiment
+    credit: Chakravarthi, Muralidaran, Priyadharshini and McCrae 2020
+    licence: not stated; third-party copy
+    optional: [test]
+    parts:
+      train:
+        - [dravidian-ta/tamil_train.tsv]
+      validation:
+        - [dravidian-ta/tamil_dev.tsv]
+      test:
+        - [dravidian-ta/tamil_test_answer.tsv]
+  dravidian-ml:
+    kind: sentiment
+    credit: Chakravarthi, Jose, Suryawanshi, Sherly and McCrae 2020
+    licence: not stated; third-party copy
+    optional: [test]
+    parts:
+      train:
+        - [dravidian-ml/malayalam_train.tsv]
+      validation:
+        - [dravidian-ml/malayalam_dev.tsv]
+      test:
+        - [dravidian-ml/malayalam_test_results.tsv]
+  dravidian-ta-3:
+    kind: sentiment
+    credit: Chakravarthi, Muralidaran, Priyadharshini and McCrae 2020
+    licence: not stated; third-party copy
+    optional: [test]
+    labels: {unknown_state: neutral, mixed_feelings: null, not-tamil: null}
+    parts:
+      train:
+        - [dravidian-ta/tamil_train.tsv]
+      validation:
+        - [dravidian-ta/tamil_dev.tsv]
+      test:
+        - [dravidian-ta/tamil_test_answer.tsv]
+  dravidian-ml-3:
+    kind: sentiment
+    credit: Chakravarthi, Jose, Suryawanshi, Sherly and McCrae 2020
+    licence: not stated; third-party copy
+    optional: [test]
+    labels: {unknown_state: neutral, mixed_feelings: null, not-malayalam: null}
+    parts:
+      train:
+        - [dravidian-ml/malayalam_train.tsv]
+      validation:
+        - [dravidian-ml/malayalam_dev.tsv]
+      test:
+        - [dravidian-ml/malayalam_test_results.tsv]
+  tweeteval-sentiment:
+    kind: sentiment
+    credit: Barbieri et al. 2020 (TweetEval), from Rosenthal et al. 2017 (SemEval-2017 Task 4)
+    licence: the source set's and Twitter's terms
+    labels: {"0": negative, "1": neutral, "2": positive}
+    parts:
+      train:
+        - - tweeteval-sentiment/test_text.txt
+          - tweeteval-sentiment/test_labels.txt
+      validation:
+        - - tweeteval-sentiment/val_text.txt
+          - tweeteval-sentiment/val_labels.txt
+  xlm-t-english:
+    kind: sentiment
+    credit: Barbieri, Espinosa Anke and Camacho-Collados 2022, from SemEval-2017
+    licence: Apache-2.0, with the source set's and Twitter's terms
+    labels: {"0": negative, "1": neutral, "2": positive}
+    parts:
+      train:
+        - - xlm-t-english/train_text.txt
+          - xlm-t-english/train_labels.txt
+      validation:
+        - - xlm-t-english/val_text.txt
+          - xlm-t-english/val_labels.txt
+      test:
+        - - xlm-t-english/test_text.txt
+          - xlm-t-english/test_labels.txt
+  xlm-t-hindi:
+    kind: sentiment
+    credit: Barbieri, Espinosa Anke and Camacho-Collados 2022, from SAIL 2015
+    licence: Apache-2.0, with the source set's and Twitter's terms
+    labels: {"0": negative, "1": neutral, "2": positive}
+    parts:
+      train:
+        - - xlm-t-hindi/train_text.txt
+          - xlm-t-hindi/train_labels.txt
+      validation:
+        - - xlm-t-hindi/val_text.txt
+          - xlm-t-hindi/val_labels.txt
+      test:
+        - - xlm-t-hindi/test_text.txt
+          - xlm-t-hindi/test_labels.txt
+  xlm-t-spanish:
+    kind: sentiment
+    credit: Barbieri, Espinosa Anke and Camacho-Collados 2022, from InterTASS 2017
+    licence: Apache-2.0, with the source set's and Twitter's terms
+    labels: {"0": negative, "1": neutral, "2": positive}
+    parts:
+      train:
+        - - xlm-t-spanish/train_text.txt
+          - xlm-t-spanish/train_labels.txt
+      validation:
+        - - xlm-t-spanish/val_text.txt
+          - xlm-t-spanish/val_labels.txt
+      test:
+        - - xlm-t-spanish/test_text.txt
+          - xlm-t-spanish/test_labels.txt
+  ner-hinglish:
+    kind: ner
+    credit: Singh, Vijay, Akhtar and Shrivastava 2018
+    licence: GPL-3.0
+    test_share: 0.2
+    parts:
+      train:
+        - [ner-hinglish/annotatedData.csv]
+  ner-precog:
+    kind: ner
+    credit: Singh, Sen and Kumaraguru 2018
+    licence: not stated
+    test_share: 0.2
+    parts:
+      train:
+        - [ner-precog/ner.final.features]
+  hinglid:
+    kind: languages
+    credit: Nayak and Joshi 2022 (L3Cube-HingLID)
+    licence: CC BY-NC-SA 4.0 (non-commercial)
+    optional: [test]
+    parts:
+      train:
+        - [hinglid/validation.txt]
+      test:
+        - [hinglid/test.txt]
+  sentimix-hi-languages:
+    kind: languages
+    credit: Patwa et al. 2020 (SemEval-2020 Task 9)
+    licence: not stated; third-party copy
+    optional: [test]
+    parts:
+      train:
+        - [sentimix-hi/Hinglish_train_14k_split_conll.txt]
+      validation:
+        - [sentimix-hi/Hinglish_dev_3k_split_conll.txt]
+      test:
+        - [sentimix-hi/Hinglish_test_unalbelled_conll_updated.txt]
+  sentimix-es-languages:
+    kind: languages
+    credit: Patwa et al. 2020 (SemEval-2020 Task 9)
+    licence: not stated; third-party copy
+    parts:
+      train:
+        - [sentimix-es/final_train.conll]
+      validation:
+        - [sentimix-es/final_trial.conll]
+  gluecos-nli:
+    kind: nli
+    credit: Khanuja, Dandapat, Sitaram and Choudhury 2020, as packaged for GLUECoS by Khanuja et al. 2020
+    licence: not stated for the data (the GLUECoS repository is MIT); third-party copy
+    test_share: 0.2
+    parts:
+      train:
+        - [gluecos-nli/multinli.train.en.tsv]
+  xnli-en:
+    kind: nli
+    credit: Conneau et al. 2018
+    licence: CC BY-NC 4.0 (non-commercial); third-party copy
+    parts:
+      train:
+        - [xnli/dev-en.tsv]
+  xnli-hi:
+    kind: nli
+    credit: Conneau et al. 2018
+    licence: CC BY-NC 4.0 (non-commercial); third-party copy
+    parts:
+      train:
+        - [xnli/dev-hi.tsv]
+  gluecos-qa:
+    kind: qa
+    credit: Chandu et al. 2018, as packaged for GLUECoS by Khanuja et al. 2020
+    licence: not stated for the data (the GLUECoS repository is MIT); third-party copy
+    parts:
+      train:
+        - [gluecos-qa/train-v2.0.json]
+      validation:
+        - [gluecos-qa/dev-v2.0.json]
+  gluecos-qa-pooled:
+    kind: qa
+    credit: Chandu et al. 2018, as packaged for GLUECoS by Khanuja et al. 2020
+    licence: not stated for the data (the GLUECoS repository is MIT); third-party copy
+    group_by: [question]  # most of the published dev part repeats training questions
+    test_share: 0.4
+    parts:
+      train:
+        - [gluecos-qa/train-v2.0.json]
+        - [gluecos-qa/dev-v2.0.json]
+  xquad-en:
+    kind: qa
+    credit: Artetxe, Ruder and Yogatama 2020
+    licence: CC BY-SA 4.0
+    parts:
+      train:
+        - [xquad/xquad.en.json]
+  xquad-hi:
+    kind: qa
+    credit: Artetxe, Ruder and Yogatama 2020
+    licence: CC BY-SA 4.0
+    parts:
+      train:
+        - [xquad/xquad.hi.json]
+  xquad-es:
+    kind: qa
+    credit: Artetxe, Ruder and Yogatama 2020
+    licence: CC BY-SA 4.0
+    parts:
+      train:
+        - [xquad/xquad.es.json]
+  mlqa-en:
+    kind: qa
+    credit: Lewis et al. 2020
+    licence: CC BY-SA 3.0; third-party copy
+    parts:
+      train:
+        - [mlqa/dev-context-en-question-en.json]
+  mlqa-hi:
+    kind: qa
+    credit: Lewis et al. 2020
+    licence: CC BY-SA 3.0; third-party copy
+    parts:
+      train:
+        - [mlqa/dev-context-hi-question-hi.json]
+  dialogsum-hinglish:
+    kind: summarization
+    credit: Chen, Liu, Chen and Zhang 2021 (DialogSum), model-translated with gpt-4o-mini by Srivastava 2026
+    licence: not stated
+    parts:
+      train:
+        - [dialogsum-hinglish/hinglish_training_data_5000_.csv]
+  ntrex-es:
+    kind: parallel
+    credit: Federmann, Kocmi and Xin 2022
+    licence: CC BY-SA 4.0
+    parts:
+      train:
+        - - ntrex/newstest2019-src.eng.txt
+          - ntrex/newstest2019-ref.spa.txt
+  ntrex-ta:
+    kind: parallel
+    credit: Federmann, Kocmi and Xin 2022
+    licence: CC BY-SA 4.0
+    parts:
+      train:
+        - - ntrex/newstest2019-src.eng.txt
+          - ntrex/newstest2019-ref.tam.txt
+  ntrex-ml:
+    kind: parallel
+    credit: Federmann, Kocmi and Xin 2022
+    licence: CC BY-SA 4.0
+    parts:
+      train:
+        - - ntrex/newstest2019-src.eng.txt
+          - ntrex/newstest2019-ref.mal.txt
+  ud-pud-es:
+    kind: parallel
+    credit: Zeman et al. 2017
+    licence: CC BY-SA 3.0
+    parts:
+      train:
+        - - ud-pud/en_pud-ud-test.conllu
+          - ud-pud/es_pud-ud-test.conllu
+  treebank-es:
+    kind: treebank
+    credit: Zeman et al. 2017 (Spanish PUD)
+    licence: CC BY-SA 3.0
+    parts:
+      train:
+        - [ud-pud/es_pud-ud-test.conllu]
+  dakshina-ta:
+    kind: lexicon
+    credit: Roark et al. 2020
+    licence: CC BY-SA 4.0; third-party copy
+    optional: [test]
+    parts:
+      train:
+        - [dakshina/ta.translit.sampled.train.tsv]
+      validation:
+        - [dakshina/ta.translit.sampled.dev.tsv]
+      test:
+        - [dakshina/ta.translit.sampled.test.tsv]
 
 files:
   lince-mt/train.txt:
@@ -244,3 +564,177 @@ files:
   dakshina/hi.translit.sampled.test.tsv:
     url: https://raw.githubusercontent.com/karan757527/DA6401_Assignment3/daa53357fbeecf0813b010c9a287e13c3d496174/hi.translit.sampled.test.tsv
     sha256: 37dccdd2ca18a520267588b472f293ce805a1444a5ca2a99169417da17d9bafd
+  sentimix-hi/Hinglish_train_14k_split_conll.txt:
+    url: https://raw.githubusercontent.com/guptaanuj166/Hinglish-Sentiment-Analysis/a5ec188b1ee8b809dbef0ef50dd08ca21aa36013/Hinglish_train_14k_split_conll.txt
+    sha256: 1dae7e8f63dcb994b64bee71a13fae81cc424f29dfca830704dd36e81ce3a4b2
+  sentimix-hi/Hinglish_dev_3k_split_conll.txt:
+    url: https://raw.githubusercontent.com/guptaanuj166/Hinglish-Sentiment-Analysis/a5ec188b1ee8b809dbef0ef50dd08ca21aa36013/Hinglish_dev_3k_split_conll.txt
+    sha256: 9679768e0b6697be4c492b41f876756023fdb0face8cb86f8cd6cdb767acd1dc
+  sentimix-hi/Hinglish_test_unalbelled_conll_updated.txt:
+    url: https://raw.githubusercontent.com/guptaanuj166/Hinglish-Sentiment-Analysis/a5ec188b1ee8b809dbef0ef50dd08ca21aa36013/Hinglish_test_unalbelled_conll_updated.txt
+    sha256: b71df6f50421d78a5c44df02d9e1dee537c3e758bf424dddf420c3ef59b00bdf
+  sentimix-hi/Hinglish_test_labels.txt:
+    url: https://raw.githubusercontent.com/guptaanuj166/Hinglish-Sentiment-Analysis/a5ec188b1ee8b809dbef0ef50dd08ca21aa36013/Hinglish_test_labels.txt
+    sha256: adc2317d11bd55b8216fe1c7479bd04020fbbbb96764e59e3c7156423a73d077
+  sentimix-es/final_train.conll:
+    url: https://raw.githubusercontent.com/LouisdeBruijn/SentiMix/596e6c98c0ef1546de5a958e94e474abb9d513d7/develop-main/data/final_train.conll
+    sha256: b78294c5b895b40fc1bcc4831d13104c38e3c7344fab80dae5993265d26444de
+  sentimix-es/final_trial.conll:
+    url: https://raw.githubusercontent.com/LouisdeBruijn/SentiMix/596e6c98c0ef1546de5a958e94e474abb9d513d7/develop-main/data/final_trial.conll
+    sha256: 9f9d17e5b82f6e2c55963135188b5b676c058dc0e5fc310e477ad6d066082d71
+  gluecos-sentiment-es/train.txt:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/Sentiment_EN_ES/train.txt
+    sha256: e1d9ea69d7241b87a4f5947b8404c7cfe149f2dabfae5e210a88f46f085ef252
+  gluecos-sentiment-es/validation.txt:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/Sentiment_EN_ES/validation.txt
+    sha256: 3a790c27bd83de292c132339f58797ebcb0a39b3d7caebb648858e549bd96af3
+  dravidian-ta/tamil_train.tsv:
+    url: https://raw.githubusercontent.com/oligoglot/theedhum-nandrum/9fcb087a7486120b307ad13df850e239b0de046e/resources/data/tamil_train.tsv
+    sha256: 4be61bf29cb68e83d682d33898bf41b2240d960f85e2ccec50e6c4fb8e24e243
+  dravidian-ta/tamil_dev.tsv:
+    url: https://raw.githubusercontent.com/oligoglot/theedhum-nandrum/9fcb087a7486120b307ad13df850e239b0de046e/resources/data/tamil_dev.tsv
+    sha256: d4bc37c4d0ccbca7079ea5f5c0c6d3ef0fcca3a084be7af28ec052bc5cdfe5f2
+  dravidian-ta/tamil_test_answer.tsv:
+    url: https://raw.githubusercontent.com/oligoglot/theedhum-nandrum/9fcb087a7486120b307ad13df850e239b0de046e/resources/data/tamil_test_answer.tsv
+    sha256: 8047bb44125bbc926d38aafea01e2b342bdbd317b53baee8c4dccaeae58021e1
+  dravidian-ml/malayalam_train.tsv:
+    url: https://raw.githubusercontent.com/oligoglot/theedhum-nandrum/9fcb087a7486120b307ad13df850e239b0de046e/resources/data/malayalam_train.tsv
+    sha256: e7bc2e7c068bf4752c3acb8e7a35a2e1d293f2fa425670109c8c0b6df3b3371f
+  dravidian-ml/malayalam_dev.tsv:
+    url: https://raw.githubusercontent.com/oligoglot/theedhum-nandrum/9fcb087a7486120b307ad13df850e239b0de046e/resources/data/malayalam_dev.tsv
+    sha256: 67738f9abdbedb8c9359e0d5c1e6be3adf820649fad2d9a8aa6df45a0cadda86
+  dravidian-ml/malayalam_test_results.tsv:
+    url: https://raw.githubusercontent.com/oligoglot/theedhum-nandrum/9fcb087a7486120b307ad13df850e239b0de046e/resources/data/malayalam_test_results.tsv
+    sha256: 97c792d231ce0522350a9d90c47ab5a0536f985786bd3cd1fd3d4e5b878b6f04
+  tweeteval-sentiment/test_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/tweeteval/4fbd22cd78421f05b1ecdb4fc5725bc7a7bd8f66/datasets/sentiment/test_text.txt
+    sha256: 09a93a55c63fd93f97485ef7302889d7edb4091cd49733aa37da094f0bfa0675
+  tweeteval-sentiment/test_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/tweeteval/4fbd22cd78421f05b1ecdb4fc5725bc7a7bd8f66/datasets/sentiment/test_labels.txt
+    sha256: 6afb4afe9374d1f983bcf9a7c79b108d0f37fdf020a83f30488309bed215db9d
+  tweeteval-sentiment/val_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/tweeteval/4fbd22cd78421f05b1ecdb4fc5725bc7a7bd8f66/datasets/sentiment/val_text.txt
+    sha256: e5b021e6fc45064c260b09814b803d8f56cada519c4d952d72f43d48a350a964
+  tweeteval-sentiment/val_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/tweeteval/4fbd22cd78421f05b1ecdb4fc5725bc7a7bd8f66/datasets/sentiment/val_labels.txt
+    sha256: b4566926c72e2e4e2916c864def94e76c4cdde52446af2c7ba4fc2006e057e51
+  xlm-t-english/train_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/english/train_text.txt
+    sha256: 722279375ca031c77d4d783458d024bba7c3bafda9c65bbcc63351fcd40b1f1a
+  xlm-t-english/train_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/english/train_labels.txt
+    sha256: 1225a2d319fe4831e1dcb859a51e21c6a8a40c627f4a18c4e872554c385d23f5
+  xlm-t-english/val_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/english/val_text.txt
+    sha256: 666d14304548270ebaa334ef0b407078992f963b1f3c4a0544ceeb4233ad8758
+  xlm-t-english/val_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/english/val_labels.txt
+    sha256: 2728c5af0a67fdb89dfbab4663e5df365c529bb7c513192e829771ebe16aef65
+  xlm-t-english/test_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/english/test_text.txt
+    sha256: d7c02dd3e081d9d9ac2f2f4c819a1f265048c3f7e48e313d9b16e7a90ecb1184
+  xlm-t-english/test_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/english/test_labels.txt
+    sha256: 7977cc5b0346f7ddab596fa6655ee7d2fe9f36c77129bfc14f3307d607a91761
+  xlm-t-hindi/train_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/hindi/train_text.txt
+    sha256: c1d4c6aaaf8f618c6a3f7e0e3aebe63fff7fa33763fe997f7f67b49227087d31
+  xlm-t-hindi/train_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/hindi/train_labels.txt
+    sha256: 1225a2d319fe4831e1dcb859a51e21c6a8a40c627f4a18c4e872554c385d23f5
+  xlm-t-hindi/val_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/hindi/val_text.txt
+    sha256: bfb3e63517b2db68b27e76981d82f4ed466eeb73a1f431fef6ae0f6fe94ecb77
+  xlm-t-hindi/val_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/hindi/val_labels.txt
+    sha256: 2728c5af0a67fdb89dfbab4663e5df365c529bb7c513192e829771ebe16aef65
+  xlm-t-hindi/test_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/hindi/test_text.txt
+    sha256: 090bdb88289e3fc30a3ca7c27c458b89d8f0f6918e588125a180014ae7f11ca3
+  xlm-t-hindi/test_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/hindi/test_labels.txt
+    sha256: 7977cc5b0346f7ddab596fa6655ee7d2fe9f36c77129bfc14f3307d607a91761
+  xlm-t-spanish/train_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/spanish/train_text.txt
+    sha256: 8d6c55413482605e3c8ea8abc129824c2c3492f803fa12f79ddb6b037667c16f
+  xlm-t-spanish/train_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/spanish/train_labels.txt
+    sha256: 1225a2d319fe4831e1dcb859a51e21c6a8a40c627f4a18c4e872554c385d23f5
+  xlm-t-spanish/val_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/spanish/val_text.txt
+    sha256: 5184902f010a6180fb1bb8d085a73f97e2bca9a059d79655e8e97e5d6ef3b920
+  xlm-t-spanish/val_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/spanish/val_labels.txt
+    sha256: 2728c5af0a67fdb89dfbab4663e5df365c529bb7c513192e829771ebe16aef65
+  xlm-t-spanish/test_text.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/spanish/test_text.txt
+    sha256: c075f04461e28d63703d52bc14f55b104e9004c5ff64a56d9de2bc142372452c
+  xlm-t-spanish/test_labels.txt:
+    url: https://raw.githubusercontent.com/cardiffnlp/xlm-t/874214d64d96599eb869a033c22ec2cc57d19256/data/sentiment/spanish/test_labels.txt
+    sha256: 7977cc5b0346f7ddab596fa6655ee7d2fe9f36c77129bfc14f3307d607a91761
+  ner-hinglish/annotatedData.csv:
+    url: https://raw.githubusercontent.com/SilentFlame/Named-Entity-Recognition/2bcdbacca02decd6769cb53f82381100c2248c6e/Twitterdata/annotatedData.csv
+    sha256: 6cb9d6e9a4d8f2a785bc4912d0b9f2b44727a4b7958fd18cbf0208dc5e2b9c68
+  ner-precog/ner.final.features:
+    url: https://raw.githubusercontent.com/precog-iiith/hindi-english-code-mixing-lidf-ner/be1e3d62c2e9aaa198958bd42c8adce39b55c3a5/ner/data/ner.final.features
+    sha256: 4cebb80701b389a86a13c4cd146fb533829d6a275601bc393c4a91d26eaacbe4
+  hinglid/validation.txt:
+    url: https://raw.githubusercontent.com/l3cube-pune/code-mixed-nlp/085a188b858ffc424cd0489e597fd105191597b9/L3Cube-HingLID/validation.txt
+    sha256: f9e9e96d1961eac04ce21165dab345a19fcfb4d28f8cc639804a40494010188c
+  hinglid/test.txt:
+    url: https://raw.githubusercontent.com/l3cube-pune/code-mixed-nlp/085a188b858ffc424cd0489e597fd105191597b9/L3Cube-HingLID/test.txt
+    sha256: 6007c2999e97e946ebf3b2ca49ddff16fda0a29e7b6c9ca28d0d006329f70303
+  gluecos-nli/multinli.train.en.tsv:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/NLI_EN_HI/XNLI-MT-1.0/multinli/multinli.train.en.tsv
+    sha256: 92d546b715814673d61e1dff31218d8b537ec0194a38057c805d4e611d8df377
+  xnli/dev-en.tsv:
+    url: https://raw.githubusercontent.com/wuhjie/few_shots_that_matters_wu/6bfe6324e428ec21a777b5543cd8e50ec82dcb3c/data/xnli/dev-en.tsv
+    sha256: 7e7ac6fe0b84ce13517710e2c3edfc9371076059f44ff6e1090e6eb82439a8b2
+  xnli/dev-hi.tsv:
+    url: https://raw.githubusercontent.com/wuhjie/few_shots_that_matters_wu/6bfe6324e428ec21a777b5543cd8e50ec82dcb3c/data/xnli/dev-hi.tsv
+    sha256: 911c4dc546d50642a62e2363f18598988feb56e885f28e1052314788a7a41ac7
+  gluecos-qa/train-v2.0.json:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/QA_EN_HI/train-v2.0.json
+    sha256: bd2adcbffa5b550222c9d8271391c2c3a28cdc084d2cac1d0eeb6b77ec7e6fac
+  gluecos-qa/dev-v2.0.json:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/QA_EN_HI/dev-v2.0.json
+    sha256: a76a3533dacbcb68971164ae857471d34c0b70d794ea4d9ff51f5f10f6ce49e6
+  xquad/xquad.en.json:
+    url: https://raw.githubusercontent.com/google-deepmind/xquad/7d30520c717524000f0d9d2f9c10a069acd9d285/xquad.en.json
+    sha256: e4c57d1c9143aaa1c5d265ba5987a65f4e69528d2a98f29d6e75019b10344f29
+  xquad/xquad.hi.json:
+    url: https://raw.githubusercontent.com/google-deepmind/xquad/7d30520c717524000f0d9d2f9c10a069acd9d285/xquad.hi.json
+    sha256: df2cce3532b37e9beb8979704b5c9a4bf874358f105395a298b89427b43b9d24
+  xquad/xquad.es.json:
+    url: https://raw.githubusercontent.com/google-deepmind/xquad/7d30520c717524000f0d9d2f9c10a069acd9d285/xquad.es.json
+    sha256: dcbae93ec3a9f4b9e78fd834a171d6f96c1a875e10e15b7530b7e4ef4971e37e
+  mlqa/dev-context-en-question-en.json:
+    url: https://raw.githubusercontent.com/wuhjie/few_shots_that_matters_wu/6bfe6324e428ec21a777b5543cd8e50ec82dcb3c/data/mlqa/MLQA_V1/dev/dev-context-en-question-en.json
+    sha256: 85e0b48afa438f2938b6d74f3896133c87cb5f96e68d5280c5a36f67a6c56ab1
+  mlqa/dev-context-hi-question-hi.json:
+    url: https://raw.githubusercontent.com/wuhjie/few_shots_that_matters_wu/6bfe6324e428ec21a777b5543cd8e50ec82dcb3c/data/mlqa/MLQA_V1/dev/dev-context-hi-question-hi.json
+    sha256: 36034fc6df13ee8955663550aa6ba014811094155c5392eb62014e4b02ffb391
+  dialogsum-hinglish/hinglish_training_data_5000_.csv:
+    url: https://raw.githubusercontent.com/suyashsri010/Code-Mixed-TEXT-summarization/4159e028cd84ff26cad4081f0c3589250e8b26ad/hinglish_training_data_5000_.csv
+    sha256: 9ef9d6c9490a24761be0a0ac9ca0468d0ddf21d50ed8241c230cbeaf6e066d65
+  ntrex/newstest2019-ref.spa.txt:
+    url: https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.spa.txt
+    sha256: 0ad8129e5ce0bea86ba7e0ea0db0504d6626b8a4d2a7cf4c44b7791c70e99b84
+  ntrex/newstest2019-ref.tam.txt:
+    url: https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.tam.txt
+    sha256: dbc64d8191738c0bad1b6ee0e4357edfa18a02dedd15cb523ae4c9205dce55eb
+  ntrex/newstest2019-ref.mal.txt:
+    url: https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.mal.txt
+    sha256: 75ccc6035099e5e6c14437e287d175e060eedb291d2d7f0ebf895aae2503ce81
+  ud-pud/es_pud-ud-test.conllu:
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Spanish-PUD/818a82b8628c9cbec78750c7e83ccba34b9ce22b/es_pud-ud-test.conllu
+    sha256: 48a7b5c7f409100b24eba90c7397e01f6fecaaf3207315a9a1bda029f77e98d3
+  dakshina/ta.translit.sampled.train.tsv:
+    url: https://raw.githubusercontent.com/ajithraghavan/VisAI/2abaa5142527ae9d92724d8fb1799ffaf0815980/dataset/ta.translit.sampled.train.tsv
+    sha256: 085760e523562b46103b16cfb60a0fd2c5c703bc93e57d9ed2e949e428d172b1
+  dakshina/ta.translit.sampled.dev.tsv:
+    url: https://raw.githubusercontent.com/ajithraghavan/VisAI/2abaa5142527ae9d92724d8fb1799ffaf0815980/dataset/ta.translit.sampled.dev.tsv
+    sha256: c5bb92e01c7a2a1d1b8d18463d690519a8100fa14dbde7b38ea3e366df7a0bf8
+  dakshina/ta.translit.sampled.test.tsv:
+    url: https://raw.githubusercontent.com/ajithraghavan/VisAI/2abaa5142527ae9d92724d8fb1799ffaf0815980/dataset/ta.translit.sampled.test.tsv
+    sha256: 062fdc82d1d8cb035edfc92895e794de2b8491c287ba285cabe22930a8ea2c3c

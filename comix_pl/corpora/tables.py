@@ -2,162 +2,246 @@
 
 import csv
 import io
-import json
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from comix_pl.corpora.files import read_lines, read_text
+from comix_pl.corpora.documents import Document, Record, as_text
+from comix_pl.corpora.files import read_aligned
 from comix_pl.errors import ComixError
 
 log = logging.getLogger(__name__)
 
-# For each field, the column names that it may have, best first; or its column's number.
+# For each field, the column names that it may have, best first.
 Fields = Mapping[str, Sequence[str]]
-Row = tuple[int, list[str]]
+# The user's own names or 1-based numbers for a schema's fields, in order.
+Columns = Sequence[str] | None
+_Row = tuple[int, list[str]]
 
-UNREAD = (".xlsx", ".xls", ".ods", ".parquet")
 _HEADER_WITHIN = 10
+_HEADER_WORDS = {"id", "uid", "index", "label"}
 _SPREADSHEET_QUOTED = re.compile(r'"((?:[^"]*"")+[^"]*)"')
 
 
-def read_table(
-    path: Path, fields: Fields, optional: Fields, encoding: str = "utf-8"
-) -> Iterator[tuple[str, dict[str, str]]]:
-    """Yield each record's place ("file:line") and its stripped values by field."""
-    if path.suffix.lower() in UNREAD:
-        raise ComixError(f"{path}: cannot read {path.suffix} files; export it as CSV or TSV")
-    if path.suffix.lower() in (".json", ".jsonl"):
-        for where, record in _json_records(path, encoding):
-            columns = _find(list(record), {**fields, **optional})
-            if missing := [field for field in fields if field not in columns]:
-                raise ComixError(f"{where}: no {missing[0]} among {list(record)}; use --columns")
-            values = list(record.values())
-            yield where, {field: _text(values[n], where) for field, n in columns.items()}
-        return
+@dataclass(frozen=True)
+class Schema:
+    """What to read from a table.
 
-    rows = _rows(path, fields, encoding)
-    start, columns, width = _layout(path, rows, fields, optional)
-    for line, cells in rows[start:]:
-        if any(cells[width:]) or len(cells) <= max(columns.values()):
+    Attributes:
+        fields: What every row has, in the order of a table without a header.
+        optional: What a table may have too.
+        spare: How many further columns a table without a header may have. They hold the optional
+            fields, in order.
+        verbatim: Fields that are not stripped.
+    """
+
+    fields: Fields
+    optional: Fields = field(default_factory=dict)
+    spare: int = 0
+    verbatim: Sequence[str] = ()
+
+    @property
+    def names(self) -> Fields:
+        return {**self.fields, **self.optional}
+
+    def renamed(self, columns: Columns) -> Self:
+        """The schema that goes by the user's columns in place of the usual names."""
+        if not columns:
+            return self
+        if not len(self.fields) <= len(columns) <= len(self.names):
             raise ComixError(
-                f"{path}:{line}: expected {width} columns, found {len(cells)}; "
+                f"--columns takes a name or a number for each of: {', '.join(self.fields)}"
+            )
+        chosen = {name: (column,) for name, column in zip(self.names, columns, strict=False)}
+        rest = {name: names for name, names in self.optional.items() if name not in chosen}
+        return replace(self, fields=chosen, optional=rest)
+
+    def find(self, header: Iterable[str]) -> dict[str, int]:
+        """The column of each field that a header has."""
+        keys = [_key(name) for name in header]
+        found = {}
+        for name, aliases in self.names.items():
+            if matches := [keys.index(key) for key in map(_key, aliases) if key in keys]:
+                found[name] = matches[0]
+        return found
+
+    def fits(self, header: Iterable[str]) -> bool:
+        return self.fields.keys() <= self.find(header).keys()
+
+    def pick(self, record: Mapping[str, Any], where: str) -> dict[str, Any]:
+        """A JSON object's values, by field."""
+        found, values = self.find(record), list(record.values())
+        if missing := [name for name in self.fields if name not in found]:
+            raise ComixError(f"{where}: no {missing[0]} among {list(record)}; use --columns")
+        return {name: values[number] for name, number in found.items()}
+
+    def tidy(self, values: Mapping[str, str]) -> dict[str, str]:
+        return {
+            name: value if name in self.verbatim else value.strip()
+            for name, value in values.items()
+        }
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each row's place and its values by field. Iterating passes over the blank rows."""
+
+    rows: list[Record]
+    has_header: bool = False
+
+    def __iter__(self) -> Iterator[Record]:
+        return ((where, values) for where, values in self.rows if values)
+
+
+def read_table(document: Document, schema: Schema, columns: Columns = None) -> Table:
+    if document.is_json:
+        return _json_table(document, schema.renamed(columns))
+    rows = _split(document, schema if numbered(columns) else schema.renamed(columns))
+    header, places, width = _layout(document.path, rows, schema, columns)
+
+    def record(line: int, cells: list[str]) -> Record:
+        where = f"{document.path}:{line}"
+        if not _filled(cells):
+            return where, {}
+        if _filled(cells[width:]) or len(cells) <= max(places.values()):
+            raise ComixError(
+                f"{where}: expected {width} columns, found {len(cells)}; "
                 "a text with a separator or a line break in it needs quoted CSV or JSON"
             )
-        yield f"{path}:{line}", {field: cells[number] for field, number in columns.items()}
+        return where, schema.tidy({name: cells[number] for name, number in places.items()})
+
+    return Table([record(line, cells) for line, cells in rows if line > header], bool(header))
 
 
-def _find(names: Sequence[str], fields: Fields) -> dict[str, int]:
-    """The column of each field that `names` has."""
-    keys = [_key(name) for name in names]
-    found = {}
-    for field, aliases in fields.items():
-        if matches := [keys.index(_key(alias)) for alias in aliases if _key(alias) in keys]:
-            found[field] = matches[0]
-    return found
+def read_aligned_table(paths: list[Path], schema: Schema, encoding: str) -> Table:
+    """The table whose columns are line-aligned files, one for each field."""
+    if len(paths) != len(schema.fields):
+        raise ComixError(f"{paths[0]}: expected one table with {', '.join(schema.fields)}")
+    place = " and ".join(map(str, paths))
+    rows = []
+    for line, cells in enumerate(zip(*read_aligned(paths, encoding), strict=True), 1):
+        values = dict(zip(schema.fields, cells, strict=True)) if _filled(cells) else {}
+        rows.append((f"{place}, line {line}", schema.tidy(values)))
+    return Table(rows)
+
+
+def complete(records: Iterable[Record], path: Path) -> list[dict[str, str]]:
+    """The values of records, if there are any and none is empty."""
+    rows = []
+    for where, values in records:
+        if empty := [name for name, value in values.items() if not value.strip()]:
+            raise ComixError(f"{where}: the {empty[0]} is empty")
+        rows.append(values)
+    if not rows:
+        raise ComixError(f"{path}: no examples")
+    return rows
+
+
+def numbered(columns: Columns) -> list[int]:
+    """The columns, counted from 0, if all are given as numbers."""
+    if columns and all(column.isdecimal() and int(column) for column in columns):
+        return [int(column) - 1 for column in columns]
+    return []
+
+
+def header_separator(document: Document, schema: Schema) -> str | None:
+    """The separator that shows a header near the top, if one does."""
+    head = _head(document)
+    for separator in _separators(document):
+        if any(schema.fits(cell.strip(' "') for cell in line.split(separator)) for line in head):
+            return separator
+    return None
+
+
+def _json_table(document: Document, schema: Schema) -> Table:
+    rows = []
+    for where, record in document.json_records():
+        nested = record.get("translation")  # the layout of Hugging Face translation sets
+        values = record and schema.pick(nested if isinstance(nested, dict) else record, where)
+        rows.append((where, schema.tidy({name: as_text(v, where) for name, v in values.items()})))
+    return Table(rows)
+
+
+def _layout(
+    path: Path, rows: Sequence[_Row], schema: Schema, columns: Columns
+) -> tuple[int, dict[str, int], int]:
+    """The header's line (0 for none), each field's column, and how many columns a row may have."""
+    head = list(islice((row for row in rows if _filled(row[1])), _HEADER_WITHIN))
+    if not head:
+        raise ComixError(f"{path}: the file is empty")
+    wanted, numbers = schema.renamed(columns), numbered(columns)
+    by_number = dict(zip(wanted.fields, numbers, strict=False))
+    for line, cells in head:
+        if (schema if numbers else wanted).fits(cells):
+            if line != head[0][0]:
+                log.info("%s: the header is on line %d; what is above it is not read", path, line)
+            return line, wanted.find(cells) | by_number, len(cells)
+
+    line, first = head[0]
+    if numbers:
+        return 0, by_number, max(len(first), max(numbers) + 1)
+    least, width = len(schema.fields), len(first)
+    while width > least and not first[width - 1].strip():
+        width -= 1
+    is_header = schema.find(first) or _HEADER_WORDS & set(map(_key, first))
+    if columns or is_header or not least <= width <= least + schema.spare:
+        names = " and ".join(f"{name} ({', '.join(n)})" for name, n in wanted.fields.items())
+        raise ComixError(
+            f"{path}:{line}: expected {least} columns without a header, or a header with "
+            f"{names}, but found {first[:8]}. Give names or numbers with --columns"
+        )
+    if width > len(schema.names):
+        log.info("%s: the first %d of %d columns are read", path, len(schema.names), width)
+    return 0, dict(zip(schema.names, range(width), strict=False)), max(width, least + schema.spare)
 
 
 def _key(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).casefold()
 
 
-def _header(rows: Sequence[Row], fields: Fields) -> int | None:
-    for number, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
-        if len(_find(cells, fields)) == len(fields):
-            return number
-    return None
+def _filled(cells: Iterable[str]) -> bool:
+    return any(cell.strip() for cell in cells)
 
 
-def _layout(
-    path: Path, rows: Sequence[Row], fields: Fields, optional: Fields
-) -> tuple[int, dict[str, int], int]:
-    """The first data row, each field's column, and how many columns a row may have."""
-    if not rows:
-        raise ComixError(f"{path}: the file is empty")
-    line, first = rows[0]
-    if all(names[0].isdecimal() and int(names[0]) for names in fields.values()):
-        columns = {field: int(names[0]) - 1 for field, names in fields.items()}
-        return 0, columns, max(len(first), max(columns.values()) + 1)
-    if (header := _header(rows, fields)) is not None:
-        line, names = rows[header]
-        if header:
-            log.info("%s: the header is on line %d; what is above it is not read", path, line)
-        return header + 1, _find(names, {**fields, **optional}), len(names)
-    named = any(len(names) == 1 for names in fields.values())
-    if named or len(first) != len(fields) or _find(first, fields):
-        wanted = " and ".join(f"{field} ({', '.join(names)})" for field, names in fields.items())
-        raise ComixError(
-            f"{path}:{line}: expected {len(fields)} columns without a header, or a header with "
-            f"{wanted}, but found {first[:8]}. Give names or numbers with --columns"
-        )
-    return 0, {field: number for number, field in enumerate(fields)}, len(fields)
+def _separators(document: Document) -> str:
+    return ",;\t|" if document.suffix == ".csv" else "\t,;|"
 
 
-def _rows(path: Path, fields: Fields, encoding: str) -> list[Row]:
-    """The rows that are not empty, split at the separator that shows a header."""
-    text = read_text(path, encoding)
-    is_csv = path.suffix.lower() == ".csv"
-    separators = ",;\t|" if is_csv else "\t,;|"
-    head = [line for line in text.split("\n") if line.strip(" ,;\t|")][:_HEADER_WITHIN]
-    for separator in separators:
-        trial = [(0, [cell.strip(' "') for cell in line.split(separator)]) for line in head]
-        if _header(trial, fields) is not None:
-            break
-    else:
-        separator = (
-            max(separators, key=lambda s: sum(s in line for line in head)) if is_csv else "\t"
-        )
+def _head(document: Document) -> list[str]:
+    filled = (line for _, line in document.lines() if line.strip(" ,;\t|"))
+    return list(islice(filled, _HEADER_WITHIN))
+
+
+def _split(document: Document, schema: Schema) -> list[_Row]:
+    """The rows, split at the separator that shows a header, or else at the likeliest one."""
+    head = _head(document)
+    commonest = max(_separators(document), key=lambda s: sum(s in line for line in head))
+    likeliest = commonest if document.suffix == ".csv" else "\t"
+    separator = header_separator(document, schema) or likeliest
     cells = [cell for line in head for cell in line.split(separator) if cell]
-    quoted = separator != "\t" or all(cell[0] == cell[-1] == '"' for cell in cells)
-    rows = _split_quoted(path, text, separator) if quoted else _split_tabs(text)
-    stripped = ((line, [cell.strip() for cell in cells]) for line, cells in rows)
-    return [(line, cells) for line, cells in stripped if any(cells)]
+    if separator != "\t" or all(cell[0] == cell[-1] == '"' for cell in cells):
+        return list(_split_quoted(document, separator, unpad=not schema.verbatim))
+    return list(_split_tabs(document.text))
 
 
-def _split_tabs(text: str) -> Iterator[Row]:
+def _split_tabs(text: str) -> Iterator[_Row]:
     """Quotes are text, unless a cell is quoted with doubled quotes inside, as spreadsheets do."""
     for number, line in enumerate(text.split("\n"), 1):
         matches = ((cell, _SPREADSHEET_QUOTED.fullmatch(cell)) for cell in line.split("\t"))
         yield number, [match[1].replace('""', '"') if match else cell for cell, match in matches]
 
 
-def _split_quoted(path: Path, text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+def _split_quoted(document: Document, separator: str, unpad: bool) -> Iterator[_Row]:
+    lines = io.StringIO(document.text)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=unpad, strict=True)
     line = 1
     try:
         for cells in reader:
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise ComixError(f"{path}:{line}: bad quoting ({error})") from error
-
-
-def _json_records(path: Path, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    if path.suffix.lower() == ".jsonl":
-        lines = enumerate(read_lines(path, encoding), 1)
-        records = [(f"{path}:{n}", _parse(line, path, n)) for n, line in lines if line.strip()]
-    else:
-        listed = _parse(read_text(path, encoding), path, 1)
-        if not isinstance(listed, list):
-            raise ComixError(f"{path}:1: expected a list of objects")
-        records = [(f"{path}: item {n}", record) for n, record in enumerate(listed, 1)]
-    for where, record in records:
-        if not isinstance(record, dict):
-            raise ComixError(f"{where}: expected an object")
-        nested = record.get("translation")  # the layout of Hugging Face translation sets
-        yield where, nested if isinstance(nested, dict) else record
-
-
-def _parse(text: str, path: Path, line: int) -> Any:
-    try:
-        return json.loads(text, parse_int=str, parse_float=str)
-    except json.JSONDecodeError as error:
-        raise ComixError(f"{path}:{line + error.lineno - 1}: not JSON ({error.msg})") from error
-
-
-def _text(value: Any, where: str) -> str:
-    if not isinstance(value, str):
-        raise ComixError(f"{where}: expected text, found {json.dumps(value)[:40]}")
-    return value.strip()
+        raise ComixError(f"{document.path}:{line}: bad quoting ({error})") from error

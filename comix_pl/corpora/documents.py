@@ -1,0 +1,100 @@
+"""A data file's text, read once, so that a reader can look at it before choosing a format."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from comix_pl.corpora.files import STDIN, read_text
+from comix_pl.errors import ComixError
+
+UNREAD = (".xlsx", ".xls", ".ods", ".parquet")
+_TWO_OBJECTS = re.compile(r"\s*\{.*\} *\n\s*\{")
+
+# A place ("file:line") and the named values there. A blank row has none.
+Record = tuple[str, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    text: str
+
+    @classmethod
+    def read(cls, path: Path, encoding: str = "utf-8") -> Self:
+        if path.suffix.lower() in UNREAD:
+            raise ComixError(f"{path}: cannot read {path.suffix} files; export it as CSV or TSV")
+        return cls(path, read_text(path, encoding))
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @property
+    def opening(self) -> str:
+        """The first line that is not blank, stripped."""
+        return self.text.lstrip().partition("\n")[0].strip()
+
+    @property
+    def is_json(self) -> bool:
+        if self.path == STDIN:
+            return self.opening.startswith('{"') and self.opening.endswith("}")
+        return self.suffix in (".json", ".jsonl")
+
+    def lines(self) -> Iterator[tuple[str, str]]:
+        """Every line, with its place."""
+        lines = self.text.removesuffix("\n").split("\n") if self.text else []
+        return ((f"{self.path}:{number}", line) for number, line in enumerate(lines, 1))
+
+    def json_records(self) -> list[Record]:
+        """The objects of a JSON or JSON Lines file, with their numbers as text."""
+        if self._has_an_object_per_line():
+            return [
+                (where, as_object(self._parse(line, number), where) if line.strip() else {})
+                for number, (where, line) in enumerate(self.lines(), 1)
+            ]
+        whole = self._parse(self.text, 1)
+        if not isinstance(whole, list):
+            return [(str(self.path), as_object(whole, str(self.path)))]
+        items = ((f"{self.path}: item {number}", item) for number, item in enumerate(whole, 1))
+        return [(where, as_object(item, where)) for where, item in items]
+
+    def _has_an_object_per_line(self) -> bool:
+        """pandas and Hugging Face save JSON Lines as `.json` too."""
+        return self.suffix != ".json" or bool(_TWO_OBJECTS.match(self.text))
+
+    def _parse(self, text: str, line: int) -> Any:
+        try:
+            return json.loads(text, parse_int=str, parse_float=str)
+        except json.JSONDecodeError as error:
+            line += error.lineno - 1
+            raise ComixError(f"{self.path}:{line}: not JSON ({error.msg})") from error
+        except RecursionError as error:
+            raise ComixError(f"{self.path}:{line}: the JSON is nested too deeply") from error
+
+
+def as_object(value: Any, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict) or not value:
+        raise _unexpected("an object with fields", value, where)
+    return value
+
+
+def as_list(value: Any, where: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise _unexpected("a list", value, where)
+    return value
+
+
+def as_text(value: Any, where: str) -> str:
+    if isinstance(value, bool):
+        return json.dumps(value)
+    if not isinstance(value, str):
+        raise _unexpected("text", value, where)
+    return value
+
+
+def _unexpected(wanted: str, value: Any, where: str) -> ComixError:
+    found = json.dumps(value, ensure_ascii=False)[:40]
+    return ComixError(f"{where}: expected {wanted}, found {found}")
