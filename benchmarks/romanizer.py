@@ -1,13 +1,13 @@
-"""Measure how often the Hindi rules alone give a spelling that people have used.
+"""Measure how often a language's rules alone give a spelling that people have used.
 
-Usage: python benchmarks/romanizer.py LEXICON [LEXICON ...]
+Usage: python benchmarks/romanizer.py [--lang CODE] LEXICON [LEXICON ...]
 """
 
 import argparse
 from collections import defaultdict
 from pathlib import Path
 
-from comix_pl.text.romanize import Romanizer
+from comix_pl.text.romanize import LANGUAGES, Romanizer
 
 
 def read_spellings(path: Path) -> dict[str, set[str]]:
@@ -29,8 +29,10 @@ def main() -> None:
     """Print, for each lexicon, the share of its words that get an attested spelling."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("lexicons", nargs="+", type=Path, help="native TAB roman TAB count")
-    romanize = Romanizer("hi")
-    for path in parser.parse_args().lexicons:
+    parser.add_argument("--lang", default="hi", choices=LANGUAGES, help="default: hi")
+    options = parser.parse_args()
+    romanize = Romanizer(options.lang)
+    for path in options.lexicons:
         try:
             spellings = read_spellings(path)
         except (OSError, ValueError) as error:

@@ -8,22 +8,15 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-
-def _table(pairs: str) -> dict[str, str]:
-    """Read "native:latin" pairs, decomposed like the words that will be looked up."""
-    entries = (pair.split(":") for pair in unicodedata.normalize("NFD", pairs).split())
-    return dict(entries)
-
+from comix_pl.text.scripts import ZERO_WIDTH, Script, table
 
 #: The contents of a character class: every Unicode block that Devanagari text draws on.
-DEVANAGARI = r"\u0900-\u097f\u1cd0-\u1cff\ua8e0-\ua8ff\U00011b00-\U00011b5f"
-#: Invisible characters that change how a word is drawn but not how it is said.
-ZERO_WIDTH = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
+_DEVANAGARI = r"\u0900-\u097f\u1cd0-\u1cff\ua8e0-\ua8ff\U00011b00-\U00011b5f"
 #: Digits and punctuation, for `str.translate`.
-SYMBOLS = str.maketrans("०१२३४५६७८९।॥॰", "0123456789...")
+_SYMBOLS = str.maketrans("०१२३४५६७८९।॥॰", "0123456789...")
 
 #: Frequent words whose usual spelling follows habit rather than any rule.
-IRREGULAR_WORDS = _table(
+_IRREGULAR_WORDS = table(
     """
     में:mein मैं:main मैंने:maine नहीं:nahi नही:nahi हूं:hoon हां:haan मां:maa
     यह:yeh वह:woh ये:ye वो:wo न:na व:va क्यों:kyun क्यूं:kyun क्योंकि:kyunki
@@ -40,7 +33,7 @@ _CHANDRABINDU = "\u0901"
 _VISARGA = "\u0903"
 _SCHWA = "ə"
 
-_CONSONANTS = _table(
+_CONSONANTS = table(
     """
     क:k ख:kh ग:g घ:gh ङ:n च:ch छ:chh ज:j झ:jh ञ:n ट:t ठ:th ड:d ढ:dh ण:n
     त:t थ:th द:d ध:dh न:n प:p फ:f ब:b भ:bh म:m य:y र:r ल:l ळ:l व:v
@@ -48,14 +41,14 @@ _CONSONANTS = _table(
     """
 )
 # Long vowels are in capitals until their place in the word decides how they are spelled.
-_VOWEL_LETTERS = _table(
+_VOWEL_LETTERS = table(
     "अ:a आ:A इ:i ई:I उ:u ऊ:U ऋ:ri ॠ:ri ऌ:li ए:e ऎ:e ऍ:e ॲ:a ऐ:ai ओ:o ऒ:o ऑ:o औ:au"
 )
-_VOWEL_SIGNS = _table("ा:A ि:i ी:I ु:u ू:U ृ:ri ॄ:ri ॢ:li े:e ॆ:e ॅ:e ै:ai ो:o ॊ:o ॉ:o ौ:au")
+_VOWEL_SIGNS = table("ा:A ि:i ी:I ु:u ू:U ृ:ri ॄ:ri ॢ:li े:e ॆ:e ॅ:e ै:ai ो:o ॊ:o ॉ:o ौ:au")
 _DOUBLED = {"A": "aa", "I": "ee", "U": "oo"}
 
 # Clusters that are not typed as the sum of their parts.
-_CLUSTERS = _table("ज्ञ:gy च्छ:cch च्च:cch")
+_CLUSTERS = table("ज्ञ:gy च्छ:cch च्च:cch")
 # Inside a cluster व is heard as "w" (swami), except after r and l (parvat).
 _V_AS_GLIDE = re.compile("(?<=[^rl])v")
 # A word cannot end on these clusters without a vowel: mitra, satya.
@@ -68,7 +61,7 @@ _SYLLABLE = re.compile(
     f"|(?P<letter>[{''.join(_VOWEL_LETTERS)}{''.join(_VOWEL_SIGNS)}]))"
     f"(?P<coda>[{_ANUSVARA}{_VISARGA}]*)"
 )
-_RUN = re.compile(f"[{DEVANAGARI}]+")
+_RUN = re.compile(f"[{_DEVANAGARI}]+")
 _FOLD = str.maketrans(_CHANDRABINDU, _ANUSVARA, ZERO_WIDTH)
 
 
@@ -89,21 +82,21 @@ class _Syllable:
         return self.vowel == _SCHWA and not self.coda
 
 
-def normalize(word: str) -> str:
+def _normalize(word: str) -> str:
     """Give one form to spellings that differ only in encoding or in the nasal mark chosen."""
     return unicodedata.normalize("NFD", word.translate(_FOLD))
 
 
 def romanize_hindi(word: str) -> str:
     """Return the chat spelling of a Hindi word; characters of other scripts are kept."""
-    spelling = _RUN.sub(lambda run: _romanize_run(run[0]), normalize(word).translate(SYMBOLS))
+    spelling = _RUN.sub(lambda run: _romanize_run(run[0]), _normalize(word).translate(_SYMBOLS))
     # A stray mark has no sound, but a word that vanished would shift every word after it.
     return "a" if word and not spelling.strip() else spelling
 
 
 def _romanize_run(word: str) -> str:
-    if word in IRREGULAR_WORDS:
-        return IRREGULAR_WORDS[word]
+    if word in _IRREGULAR_WORDS:
+        return _IRREGULAR_WORDS[word]
     syllables = _parse(word)
     _delete_schwas(syllables)
     return "".join(
@@ -177,3 +170,6 @@ def _spell_coda(syllables: list[_Syllable], i: int) -> str:
     if coda == _ANUSVARA:
         return "m" if following.startswith(("प", "ब", "भ")) else "n"
     return "h" if coda == _VISARGA and not following else ""
+
+
+HINDI = Script(_DEVANAGARI, _SYMBOLS, _normalize, romanize_hindi, _IRREGULAR_WORDS)

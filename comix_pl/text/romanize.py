@@ -1,24 +1,16 @@
 """Rewrite native-script text in Latin letters, as people type it, one word for one word."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from comix_pl.errors import ComixError
-from comix_pl.text.devanagari import (
-    DEVANAGARI,
-    IRREGULAR_WORDS,
-    SYMBOLS,
-    ZERO_WIDTH,
-    normalize,
-    romanize_hindi,
-)
+from comix_pl.text.devanagari import HINDI
+from comix_pl.text.malayalam import MALAYALAM
+from comix_pl.text.scripts import Script
+from comix_pl.text.tamil import TAMIL
 
-#: Language code -> the rules that spell one word of that language.
-LANGUAGES: Mapping[str, Callable[[str], str]] = {"hi": romanize_hindi}
-
-# A joiner belongs to a word only after a Devanagari character, so emoji keep theirs.
-_NATIVE_WORD = re.compile(f"[{DEVANAGARI}][{DEVANAGARI}{ZERO_WIDTH}]*")
+#: Language code -> its script, or None if it is written in Latin letters already.
+LANGUAGES: Mapping[str, Script | None] = {"es": None, "hi": HINDI, "ml": MALAYALAM, "ta": TAMIL}
 
 
 class Romanizer:
@@ -32,32 +24,37 @@ class Romanizer:
         if language not in LANGUAGES:
             known = ", ".join(sorted(LANGUAGES))
             raise ComixError(f"no romanizer for language {language!r}; known languages: {known}")
-        self._rules = LANGUAGES[language]
-        self._attested = _count_spellings(lexicon)
+        self._script = script = LANGUAGES[language]
+        self._attested = _count_spellings(lexicon, script) if script else {}
         self._cache: dict[str, str] = {}
 
     def __call__(self, text: str) -> str:
-        """Romanize the Devanagari in a word or line and leave everything else as it is."""
-        return _NATIVE_WORD.sub(lambda word: self._spell(word[0]), text.translate(SYMBOLS))
+        """Romanize the language's script in a word or line and leave everything else as it is."""
+        if (script := self._script) is None:
+            return text
+        text = text.translate(script.symbols)
+        return script.word.sub(lambda word: self._spell(word[0], script), text)
 
-    def _spell(self, word: str) -> str:
+    def _spell(self, word: str, script: Script) -> str:
         if word not in self._cache:
-            self._cache[word] = self._choose_spelling(normalize(word))
+            self._cache[word] = self._choose_spelling(script.normalize(word), script)
         return self._cache[word]
 
-    def _choose_spelling(self, word: str) -> str:
-        by_rule = self._rules(word)
+    def _choose_spelling(self, word: str, script: Script) -> str:
+        by_rule = script.spell(word)
         counts = self._attested.get(word)
         # Lexicons spell words out of context, so में may be "me", which reads as English.
-        if not counts or word in IRREGULAR_WORDS:
+        if not counts or word in script.irregular:
             return by_rule
         return min(counts, key=lambda spelling: (-counts[spelling], spelling != by_rule, spelling))
 
 
-def _count_spellings(lexicon: Iterable[tuple[str, str, int]]) -> dict[str, Counter[str]]:
+def _count_spellings(
+    lexicon: Iterable[tuple[str, str, int]], script: Script
+) -> dict[str, Counter[str]]:
     """Sum the counts per word, skipping spellings that are not one romanized word."""
     attested: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for word, spelling, count in lexicon:
-        if count > 0 and len(spelling.split()) == 1 and not _NATIVE_WORD.search(spelling):
-            attested[normalize(word.strip())][spelling.strip().lower()] += count
+        if count > 0 and len(spelling.split()) == 1 and not script.word.search(spelling):
+            attested[script.normalize(word.strip())][spelling.strip().lower()] += count
     return dict(attested)

@@ -70,8 +70,13 @@ def test_irregular_words_beat_the_lexicon():
     assert Romanizer("hi", [("में", "me", 99), ("हूँ", "hu", 99)])("में हूँ") == "mein hoon"
 
 
+def test_spanish_stays_as_it_is():
+    line = "¿Que\u0301 pasó,\u00a0señor? काम १"
+    assert Romanizer("es", [("काम", "kaam", 1)])(line) == line
+
+
 def test_unknown_language_names_the_known_ones():
-    with pytest.raises(ComixError, match=r"'xx'.*: hi"):
+    with pytest.raises(ComixError, match=r"'xx'.*: es, hi, ml, ta"):
         Romanizer("xx")
 
 
