@@ -15,7 +15,7 @@ class Tweet:
 
     where: str
     id: str
-    label: str = ""
+    label: str
     tokens: list[Record] = field(default_factory=list)
 
     @property
@@ -35,7 +35,7 @@ def read_tweets(document: Document) -> list[Tweet]:
             continue
         cells = _cells(line if tweets else line.lstrip())
         if _is_heading(cells):
-            tweets.append(Tweet(where, *cells[1:]))
+            tweets.append(Tweet(where, id=cells[1], label="".join(cells[2:])))
         elif len(cells) == 2:
             tweets[-1].tokens.append((where, {"token": cells[0], "tag": cells[1]}))
         else:

@@ -52,7 +52,11 @@ def read_tokens(source: Source, reading: Reading) -> list[Tokens]:
         raise ComixError(f"{untagged[0]}: the tag is empty")
     if blank := sum(not row["token"] for _, row in records):
         log.info("%s: %d blank tokens are read as %s", path, blank, BLANK_TOKEN)
+    if len(sentences) == 1:
+        log.warning("%s: one sentence only; blank lines or a sentence id column part them", path)
     names = _tag_names({row["tag"] for _, row in records})
+    if all(tag.isdecimal() for tag in names):
+        log.warning("%s: the tags are numbers; entities need names such as B-PER and O", path)
     return [
         Tokens(
             tuple(row["token"] or BLANK_TOKEN for _, row in sentence),
@@ -81,7 +85,10 @@ def _sentences(document: Document, columns: Columns) -> Iterable[_Sentence]:
     numbers = numbered(columns)
     fits_conll = document.suffix != ".csv" and (not columns or len(numbers) == 2)
     if fits_conll and not header_separator(document, _ROWS):
-        return _between_blanks(read_conll(document, numbers))
+        records = list(read_conll(document, numbers))
+        if records and _ROWS.fits(records[0][1].values()):  # a header with spaces for separators
+            del records[0]
+        return _between_blanks(records)
     table = read_table(document, _ROWS, columns)
     if any("sentence" in row for _, row in table):
         return _by_id(table)
