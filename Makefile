@@ -3,11 +3,12 @@
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup demo test data tagger pretrain-dkga pretrain-wsg phonetic-init finetune evaluate
+.PHONY: help setup demo test data tagger pretrain-dkga pretrain-wsg phonetic-init intermediate \
+        multitask finetune evaluate
 
 PROFILE  ?= sample#      ## sample, cpu or paper
-TASK     ?= translation# ## what to fine-tune for
-PAIR     ?= hi-en#       ## the languages
+TASK     ?=#             ## translation (the default), summarization, sentiment, ner, nli or qa
+PAIR     ?= hi-en#       ## the languages: hi-en, es-en, ta-en or ml-en
 CHAIN    ?= default#     ## steps, such as dkga:soft,wsg; none is plain fine-tuning
 BACKBONE ?=#             ## a hub name or folder, in place of the profile's
 FROM     ?=#             ## a model folder to start from, or to evaluate
@@ -26,14 +27,17 @@ export $(OPTIONS)
 BIN   := .venv/bin
 COMIX := COMIX_ARGS="$$ARGS" $(BIN)/comix
 STORE := $${MIRROR:+"--mirror=$$MIRROR"}
-SETS  := --profile="$$PROFILE" $${DATA:+"--data=$$DATA"} $${PARALLEL:+"--parallel=$$PARALLEL"}
-JOB   := "$$CHAIN" $(SETS) $(STORE) --task="$$TASK" --pair="$$PAIR" --seed="$$SEED" \
+SETS  := --profile="$$PROFILE" --pair="$$PAIR" $${TASK:+"--task=$$TASK"} \
+         $${DATA:+"--data=$$DATA"} $${PARALLEL:+"--parallel=$$PARALLEL"}
+JOB   := "$$CHAIN" $(SETS) $(STORE) --seed="$$SEED" \
          $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}
 
 # Every target plans the chain as far as the target that was asked for, and runs its own share.
 stage.pretrain-dkga := dkga
 stage.pretrain-wsg  := wsg
 stage.phonetic-init := phonetic
+stage.intermediate  := intermediate
+stage.multitask     := multitask
 GOAL = $(or $(lastword $(foreach goal,$(MAKECMDGOALS),$(or $(stage.$(goal)),$(if $(filter finetune demo,$(goal)),finetune)))),finetune)
 run  = @$(COMIX) chain $(JOB) --until=$(GOAL) $(if $(filter-out $(GOAL),$(1)),--pause-after=$(1))
 
@@ -43,8 +47,14 @@ pretrain-dkga: setup ## guided-attention pretraining on parallel text
 pretrain-wsg: pretrain-dkga ## weakly supervised generation of mixed text
 	$(call run,wsg)
 
-phonetic-init: pretrain-wsg ## fine-tune on text alone, then add the phonetic channel
+phonetic-init: pretrain-wsg ## add the phonetic channel (for generation, after fine-tuning on text)
 	$(call run,phonetic)
+
+intermediate: setup ## bilingual training on NLI, QA or sentiment, for an encoder TASK
+	$(call run,intermediate)
+
+multitask: setup ## the same on several tasks at once, or with masked language modelling
+	$(call run,multitask)
 
 finetune: phonetic-init ## the whole chain, ending with fine-tuning for TASK
 	$(call run,finetune)

@@ -79,3 +79,15 @@ class Parallel:
 
 
 Example = Translation | Labelled | Inference | Tokens | Question
+
+
+def texts_of(example: Example) -> tuple[str, ...]:
+    """All the running text in an example."""
+    match example:
+        case Translation():
+            return example.source, example.target
+        case Inference():
+            return example.premise, example.hypothesis
+        case Question():
+            return example.question, example.context
+    return (example.text,)

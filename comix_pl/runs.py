@@ -1,7 +1,7 @@
 """The record that a stage leaves beside its model, as `run.json`."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -32,6 +32,7 @@ class Run:
     samples: list[dict[str, str]]
     cost: dict[str, Any]
     parent: dict[str, Any] | None
+    confusion: dict[str, dict[str, int]] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
 
     def save(self, folder: Path) -> None:

@@ -5,11 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from tiny import make_backbone, randomize_phonetics, sample_text
+from tiny import ENCODERS, make_backbone, randomize_phonetics, sample_text
 
 from comix_pl.cli import main
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.store import Store
+from comix_pl.models.encoder import Encoder
 from comix_pl.models.phonetic_init import add_phonetic_channel
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.text.pairs import load_pair
@@ -36,8 +37,9 @@ def load(backbone):
     """A fresh tiny model; `channel` is None, "open" or "gated"."""
 
     def load(kind="bart", channel=None):
-        model = Seq2Seq.load(backbone(kind), "hi")
-        model.set_decoding(num_beams=4)
+        model = (Encoder if kind in ENCODERS else Seq2Seq).load(backbone(kind), "hi")
+        if model.codec.generative:
+            model.set_decoding(num_beams=4)
         model.net.config.max_source_tokens = 64
         if channel:
             model = add_phonetic_channel(model, sample_text(), gate=channel == "gated")

@@ -2,6 +2,9 @@
 
 import io
 import json
+import re
+import string
+from collections import Counter
 from importlib.resources import files
 
 import sentencepiece
@@ -10,8 +13,16 @@ import transformers
 from tokenizers import ByteLevelBPETokenizer
 
 from comix_pl.examples import Parallel, Tagged
+from comix_pl.tasks.translation import Translator
 
 KINDS = ("bart", "mbart", "mbart50", "indicbart")
+ENCODERS = {
+    "bert": "Bert",
+    "distilbert": "DistilBert",
+    "roberta": "Roberta",
+    "xlmr": "XLMRoberta",
+    "albert": "Albert",
+}
 INDIC_TOKENS = ["<s>", "</s>", "<2en>", "<2hi>"]
 
 
@@ -22,14 +33,21 @@ def sample_text():
 
 
 def _tokenizer(kind, folder):
-    if kind == "bart":
+    if kind in ("bert", "distilbert"):
+        words = Counter(word for text in sample_text() for word in re.findall(r"\w+", text))
+        letters = [start + letter for letter in string.printable[:94] for start in ("", "##")]
+        specials = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+        pieces = dict.fromkeys([*specials, *letters, *dict(words.most_common(700))])
+        vocabulary = {piece: number for number, piece in enumerate(pieces)}
+        return getattr(transformers, f"{ENCODERS[kind]}Tokenizer")(vocabulary, do_lower_case=False)
+    if kind in ("bart", "roberta"):
         bpe = ByteLevelBPETokenizer(add_prefix_space=True)
         specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
         bpe.train_from_iterator(sample_text(), 900, special_tokens=specials, show_progress=False)
         bpe.save_model(str(folder))
-        return transformers.BartTokenizer.from_pretrained(folder)
+        return getattr(transformers, f"{kind.title()}Tokenizer").from_pretrained(folder)
 
-    indic = kind == "indicbart"
+    indic = kind in ("indicbart", "albert")
     proto = io.BytesIO()
     albert_ids = {"pad_id": 0, "unk_id": 1, "bos_id": -1, "eos_id": -1}
     sentencepiece.SentencePieceTrainer.train(
@@ -48,12 +66,31 @@ def _tokenizer(kind, folder):
         tokenizer = transformers.AlbertTokenizer.from_pretrained(folder)
         tokenizer.add_tokens(INDIC_TOKENS, special_tokens=True)
         return tokenizer
-    name = "MBart50Tokenizer" if kind == "mbart50" else "MBartTokenizer"
-    return getattr(transformers, name).from_pretrained(folder)
+    name = {"mbart": "MBart", "mbart50": "MBart50", "xlmr": "XLMRoberta"}[kind]
+    return getattr(transformers, f"{name}Tokenizer").from_pretrained(folder)
+
+
+def _encoder(kind, tokenizer):
+    sizes = {"num_hidden_layers": 2, "num_attention_heads": 2, "hidden_size": 32}
+    sizes |= {"hidden_dim" if kind == "distilbert" else "intermediate_size": 64}
+    sizes |= {"embedding_size": 16, "num_hidden_layers": 3} if kind == "albert" else {}
+    config = getattr(transformers, f"{ENCODERS[kind]}Config")(
+        vocab_size=len(tokenizer),
+        max_position_embeddings=514 if "Roberta" in ENCODERS[kind] else 512,
+        pad_token_id=tokenizer.pad_token_id,
+        initializer_range=0.1,
+        **sizes,
+    )
+    torch.manual_seed(0)
+    return transformers.AutoModelForMaskedLM.from_config(config)
 
 
 def make_backbone(kind, folder, **shape):
     tokenizer = _tokenizer(kind, folder)
+    if kind in ENCODERS:
+        _encoder(kind, tokenizer).save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return folder
     name = "Bart" if kind == "bart" else "MBart"
     sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 64}
     config = getattr(transformers, f"{name}Config")(
@@ -88,6 +125,14 @@ def randomize_phonetics(model):
         parameter += 0.1 * torch.randn_like(parameter)
     if model.phonetic.gate is not None:
         model.phonetic.gate.fill_(0.045)
+
+
+def batch_of(task, examples):
+    return task.batch([window for example in examples for window in task.windows(example)])
+
+
+def translation_batch(model, pairs):
+    return batch_of(Translator(model, limit=64), pairs)
 
 
 def parallel(matrix, english):

@@ -4,14 +4,15 @@ A step is stale exactly when no folder has its name, so changed settings never o
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from comix_pl.chain.options import Override, Settings, merge
 from comix_pl.chain.profiles import Profile
 from comix_pl.chain.stages import Stage, find_stage
-from comix_pl.corpora.files import digest, sha256
+from comix_pl.corpora.files import digest, model_key
 from comix_pl.corpora.inputs import Inputs
+from comix_pl.corpora.kinds import KINDS
 from comix_pl.errors import ComixError
 from comix_pl.runs import RECORD, Run
 
@@ -21,7 +22,6 @@ class Job:
     """What the steps of a chain share. `start` is a model folder or a hub name."""
 
     profile: Profile
-    task: str
     inputs: Inputs
     start: str
     seed: int
@@ -82,33 +82,30 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
 
     earlier = Run.find(job.start)
     lineage = tuple(earlier.chain.split(",")) if earlier else ()
-    parent, parent_id = job.start, earlier.id if earlier else _backbone_id(job.start)
-    steps = []
+    parent, parent_id = job.start, earlier.id if earlier else model_key(job.start)
+    inputs, sort, steps = job.inputs, KINDS[job.inputs.task].model, []
     for number, (label, name, stage) in enumerate(zip(labels, names, stages, strict=True), 1):
         if stage.once and name in map(stage_name, lineage):
             raise ComixError(
                 f"step {number} repeats {name}, which a model can go through only once"
             )
-        previous = stage_name(lineage[-1]) if lineage else None
-        layers = [stage.settings(job.profile.name, label.partition(":")[2], previous)]
+        if stage.needs not in (None, sort):
+            tasks = ", ".join(task for task, kind in KINDS.items() if kind.model == stage.needs)
+            raise ComixError(f"the {name} stage is for {tasks}, but TASK is {inputs.task}")
+        selectors, before = (sort, inputs.task), list(map(stage_name, lineage))
+        layers = [stage.settings(job.profile.name, selectors, label.partition(":")[2], before)]
         if not lineage and job.profile.layers:
             layers.append({"backbone": job.profile.layers})
         for override in overrides:
             unscoped = "1" if override.section == "backbone" else names[-1]
             if (override.scope or unscoped) in (name, str(number)):
                 layers.append(override.settings)
-        settings, data = merge(*layers), job.inputs.hashes(stage.uses)
-        task = job.task if stage.uses == "task" else None
-        key = digest([name, settings, data, parent_id, task, asdict(job.inputs.pair), job.seed])
+        settings = merge(*layers)
+        data = stage.hashes(inputs, settings)
+        task = None if stage.uses == "parallel" else inputs.task
+        key = digest([name, settings, data, parent_id, task, inputs.pair.settings, job.seed])
         parent_id, lineage = f"{name}-{key[:12]}", (*lineage, label)
         folder = job.runs / parent_id
         steps.append(Step(parent_id, name, stage, settings, data, parent, lineage, folder))
         parent = str(folder)
     return steps
-
-
-def _backbone_id(name: str) -> str:
-    """A hub model is known by its name, and a folder by its contents."""
-    if not Path(name).is_dir():
-        return name
-    return digest({file.name: sha256(file) for file in Path(name).iterdir() if file.is_file()})

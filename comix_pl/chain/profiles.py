@@ -1,28 +1,34 @@
 """Profiles: a backbone and data sized for one kind of machine."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import yaml
 
+from comix_pl.corpora.kinds import KINDS
 from comix_pl.errors import choose
+from comix_pl.text.pairs import Pair, Sets
 
 DEFAULT_CHAIN = "dkga,wsg,finetune,phonetic,finetune"
+ENCODER_CHAIN = "dkga,wsg,phonetic,finetune"
 
 
 @dataclass(frozen=True)
 class Profile:
+    """As it stands for one task and pair."""
+
     name: str
     note: str
     backbone: str
-    data: str
-    parallel: list[str]
-    lexicon: str | None = None
-    treebanks: list[str] = field(default_factory=list)
+    sets: Sets
     layers: dict[str, int] = field(default_factory=dict)
     chain: str = DEFAULT_CHAIN
 
 
-def load_profile(name: str) -> Profile:
+def load_profile(name: str, task: str, pair: Pair) -> Profile:
     profiles = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
-    return Profile(name, **choose("profile", name, profiles))
+    fields = choose("profile", name, profiles)
+    sections = fields.pop("for")
+    for selector in (KINDS[task].model, task, pair.name):
+        fields |= sections.get(selector, {})
+    return Profile(name, **fields | {"sets": replace(pair.sets, **fields.get("sets", {}))})

@@ -1,24 +1,43 @@
 # What a profile sets for the whole chain. Each stage has its own YAML per profile.
+# `for` holds settings for a sort of model (generation, encoder), a task or a pair.
+# `sets` replaces public sets that the pair's own file names.
 sample:
-  note: a smoke check, with small budgets and the backbone cut to 3 + 3 layers; see PROFILE=cpu
-  backbone: facebook/bart-base
-  layers: {encoder_layers: 3, decoder_layers: 3}
-  data: sample
-  parallel: [sample]
+  note: a smoke check, with small budgets and the backbone cut to 3 layers a stack; see PROFILE=cpu
+  for:
+    generation:
+      backbone: facebook/bart-base
+      layers: {encoder_layers: 3, decoder_layers: 3}
+    encoder:
+      backbone: distilbert/distilbert-base-multilingual-cased
+      layers: {encoder_layers: 3}
+      chain: finetune
+    nli: {chain: "intermediate,finetune"}
+    qa: {chain: "intermediate,finetune"}
+    hi-en:
+      sets:
+        tasks: {translation: sample, summarization: sample, sentiment: sample, ner: sample, nli: sample, qa: sample}
+        parallel: [sample]
+        lexicon: null
+        languages: sample
+        english: {nli: [sample-en], qa: [sample-en], sentiment: [sample-en]}
+        matrix: {nli: [sample-hi], qa: [sample-hi], sentiment: [sample-hi]}
 
 cpu:
-  note: public data, about two hours on two cores
-  backbone: facebook/bart-base
-  data: lince-mt
-  parallel: [tatoeba, cocoa-mt]  # conversational, as LinCE is
-  lexicon: dakshina-hi
-  treebanks: [treebank-hi, treebank-en]
+  note: public data, and at most about two hours on two cores
+  for:
+    generation: {backbone: facebook/bart-base}
+    encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
+    nli: {chain: "intermediate,finetune"}
+    qa: {chain: "intermediate,finetune"}
 
 paper:
-  note: the settings of CoMix, for a GPU
-  backbone: ai4bharat/IndicBART
-  data: lince-mt
-  parallel: []  # Samanantar, from a folder: PARALLEL=DIR
-  lexicon: dakshina-hi
-  treebanks: [treebank-hi, treebank-en]
-  chain: dkga,finetune,phonetic,finetune  # the paper's best translation model has no WSG
+  note: the settings of the two papers, for a GPU
+  # Samanantar, MultiNLI, SQuAD, their translations and SST come from folders that the user names.
+  sets: {parallel: [], english: {}, matrix: {}}
+  for:
+    # CoMix's best translation and summarization models have no WSG.
+    generation: {backbone: ai4bharat/IndicBART, chain: "dkga,finetune,phonetic,finetune"}
+    ner: {backbone: ai4bharat/indic-bert, chain: "phonetic,finetune"}
+    sentiment: {backbone: google-bert/bert-base-multilingual-cased, chain: "multitask,finetune"}
+    nli: {backbone: google-bert/bert-base-multilingual-cased, chain: "multitask,finetune"}
+    qa: {backbone: FacebookAI/xlm-roberta-base, chain: "multitask,finetune"}

@@ -1,5 +1,6 @@
 """Find stages through their entry points, and read their YAML."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -9,7 +10,7 @@ from typing import Any
 import yaml
 
 from comix_pl.chain.options import Settings, merge
-from comix_pl.corpora.inputs import Uses
+from comix_pl.corpora.inputs import Inputs, Uses
 from comix_pl.errors import choose
 
 
@@ -22,6 +23,8 @@ class Stage:
         module: The name of the LightningModule in `module.py`.
         datamodule: The name of the LightningDataModule in `datamodule.py`.
         uses: The data that the stage reads.
+        reads: Hashes of any other data, given the inputs and the `data` options that are set.
+        needs: The one sort of model that the stage is for, if it is not for both.
         once: Whether a model can go through the stage only once.
     """
 
@@ -29,6 +32,8 @@ class Stage:
     module: str
     datamodule: str
     uses: Uses
+    reads: Callable[[Inputs, dict[str, Any]], dict[str, str]] | None = None
+    needs: str | None = None
     once: bool = False
 
     def classes(self) -> tuple[Any, Any]:
@@ -37,12 +42,28 @@ class Stage:
             getattr(import_module(f"{self.package}.datamodule"), self.datamodule),
         )
 
-    def settings(self, profile: str, variant: str | None, previous: str | None) -> Settings:
-        """The profile's settings, then its section for the previous stage, then the variant's."""
+    def settings(
+        self, profile: str, selectors: Sequence[str], variant: str | None, earlier: Sequence[str]
+    ) -> Settings:
+        """The profile's settings, its `for` sections in the order of `selectors`, the variant's.
+
+        A section's `after` applies to a model whose last stages were those, as in "a,b".
+        """
         settings = self._yaml(profile)
-        after = settings.pop("after", {}).get(previous, {})
-        named = choose("variant", variant, self._yaml("variants")) if variant else {}
-        return merge(settings, after, named)
+        named = settings.pop("for", {})
+        layers = []
+        for section in [settings, *(named.get(selector, {}) for selector in selectors)]:
+            after = section.get("after", {})
+            layers.append({name: value for name, value in section.items() if name != "after"})
+            layers += [
+                after[last] for last in after if f",{','.join(earlier)}".endswith(f",{last}")
+            ]
+        varied = choose("variant", variant, self._yaml("variants")) if variant else {}
+        return merge(*layers, varied)
+
+    def hashes(self, inputs: Inputs, settings: Settings) -> dict[str, str]:
+        other = self.reads(inputs, settings.get("data", {})) if self.reads else {}
+        return inputs.hashes(self.uses) | other
 
     def _yaml(self, name: str) -> dict[str, Any]:
         file = files(self.package) / f"{name}.yaml"

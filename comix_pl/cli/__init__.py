@@ -15,13 +15,15 @@ from comix_pl.errors import ComixError
 COMMANDS = {
     "chain": "run several stages, each from the last",
     "train": "run one stage",
-    "predict": "translate, one line per input line",
-    "evaluate": "score a model on files, beside the echo baseline",
-    "score": "score translations against references",
+    "predict": "one result per input, in order",
+    "evaluate": "score a model on labelled files",
+    "score": "score generated text against references",
     "inspect": "show what the reader sees in a file",
+    "probe": "how alike a model finds pairs of words",
     "data": "download and check public data",
     "prepare": "tag, romanize and cache parallel text",
     "tagger": "train a POS tagger from a treebank",
+    "translate": "translate and romanize an English intermediate-task set",
     "romanize": "write native script as people type it",
     "phonetic": "write words as phonetic codes",
 }
@@ -32,21 +34,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # as input is, whatever the locale
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("comix: %(message)s"))
-    log = logging.getLogger("comix_pl")
-    log.handlers, log.propagate = [handler], False
-    log.setLevel(logging.INFO)
+    logs = [logging.getLogger(package) for package in ("comix_pl", "comix_stages")]
+    for log in logs:
+        log.handlers, log.propagate = [handler], False
+        log.setLevel(logging.INFO)
     try:
         _dispatch([*(sys.argv[1:] if argv is None else argv), *_from_environment()])
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (ComixError, OSError) as error:
-        log.error("error: %s", error)
+        logs[0].error("error: %s", error)
         return 1
     except KeyboardInterrupt:
         return 130
     finally:
-        log.handlers, log.propagate = [], True
+        for log in logs:
+            log.handlers, log.propagate = [], True
     return 0
 
 

@@ -2,9 +2,10 @@
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
-from comix_pl.chain.plan import parse_chain
-from comix_pl.chain.profiles import DEFAULT_CHAIN, load_profile
-from comix_pl.cli.jobs import add_job, run_chain
+from comix_pl.chain.plan import parse_chain, stage_name
+from comix_pl.chain.profiles import DEFAULT_CHAIN, ENCODER_CHAIN
+from comix_pl.cli.jobs import add_job, job_of, run_chain
+from comix_pl.corpora.kinds import KINDS
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -24,11 +25,15 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    chain = options.chain
-    if chain == "default" and options.parent and options.until:
-        chain = options.until  # the model folder stands for the steps before it
-    elif chain == "default":
-        chain = load_profile(options.profile).chain
-        if options.until and options.until not in chain.split(","):
-            chain = DEFAULT_CHAIN
-    run_chain(options, parse_chain(chain, options.until), options.pause_after)
+    chain, until = options.chain, options.until
+    job = job_of(
+        options,
+        parse_chain(until or "finetune") if chain == "default" else parse_chain(chain, until),
+    )
+    if chain == "default":
+        usual = DEFAULT_CHAIN if KINDS[job.inputs.task].model == "generation" else ENCODER_CHAIN
+        # A model folder stands for the steps before the one that is asked for.
+        chains = [] if options.parent and until else [job.profile.chain, usual]
+        reaching = (c for c in chains if until in (None, *map(stage_name, parse_chain(c))))
+        chain = next(reaching, until)
+    run_chain(job, options, parse_chain(chain, until), options.pause_after)

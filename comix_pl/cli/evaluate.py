@@ -1,18 +1,25 @@
-"""Score a model on sentence pairs, beside the echo baseline, which copies the input."""
+"""Score a model on labelled files. Translations stand beside the echo baseline, a plain copy."""
 
 import logging
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import comix_pl
 from comix_pl import metrics
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_json, print_signatures, print_table, with_signatures
+from comix_pl.cli.output import (
+    print_confusion,
+    print_json,
+    print_signatures,
+    print_table,
+    with_signatures,
+)
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.sources import Reading
-from comix_pl.examples import Translation
+from comix_pl.errors import ComixError
+from comix_pl.metrics import Score
 from comix_pl.runs import Run
 from comix_pl.text.pairs import load_pair
 
@@ -38,33 +45,39 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    record = Run.load(options.model)
+    record, model = Run.load(options.model), flags.model(options)
     inputs = Inputs(
-        load_pair(record.pair), flags.store(options), data_reading=flags.reading(options)
+        load_pair(record.pair),
+        flags.store(options),
+        data_reading=flags.reading(options),
+        task=model.name,
     )
     names = options.files or ([] if options.own_test else ["-"])
     sets = {name: _examples(replace(inputs, data=name)) for name in names}
     if options.own_test:
-        own = record.inputs
-        reading = Reading(own["columns"], own["encoding"])
-        sets[own["data"]] = replace(inputs, data=own["data"], data_reading=reading).splits.test
+        sets[record.inputs["data"]] = _own(inputs, record).splits.test
     if SAMPLE in sets:
         log.warning(SAMPLE_WARNING)
     mixing = flags.mixing(options, inputs.pair)
-    model = comix_pl.load(options.model, options.device)
+
+    def score(outputs: list[Any], examples: list[Any]) -> dict[str, Score]:
+        if not model.codec.generative:
+            return model.score(outputs, examples)
+        references = [example.target for example in examples]
+        return metrics.score(outputs, references, scheme=options.scheme) | mixing(outputs)
 
     results = {}
     for name, examples in sets.items():
-        sources, references = [e.source for e in examples], [e.target for e in examples]
-        outputs = model.predict(sources, beams=options.beams, batch_size=options.batch_size)
-        scores, echo = (
-            metrics.score(texts, references, scheme=options.scheme) | mixing(texts)
-            for texts in (outputs, sources)
-        )
-        results[name] = with_signatures(scores) | {"echo": echo, "examples": len(examples)}
+        texts = [model.input_of(example) for example in examples]
+        outputs = model.predict(texts, beams=options.beams, batch_size=options.batch_size)
+        scores, confusion = score(outputs, examples), model.confusion(outputs, examples)
+        baselines = {key: score(own, examples) for key, own in model.baselines(examples).items()}
+        results[name] = with_signatures(scores) | baselines | {"examples": len(examples)}
+        results[name] |= {"confusion": confusion} if confusion else {}
         if not options.json:
-            print(f"{name}: {len(examples)} pairs")
-            print_table({"model": scores, "echo": echo})
+            print(f"{name}: {len(examples)} examples")
+            print_table({"model": scores, **baselines})
+            print_confusion(confusion)
             print()
     if options.json:
         print_json(results)
@@ -72,8 +85,18 @@ def run(options: Namespace) -> None:
         print_signatures(scores)
 
 
-def _examples(inputs: Inputs) -> list[Translation]:
+def _examples(inputs: Inputs) -> list[Any]:
     parts = inputs.parts
     if inputs.data == "-" or Path(inputs.data).is_file():
         return parts["train"]
     return parts.get("test") or parts.get("validation") or inputs.splits.test
+
+
+def _own(inputs: Inputs, record: Run) -> Inputs:
+    """The data of the model's chain, read and split as it was then."""
+    own = record.inputs
+    if own.get("task", inputs.task) != inputs.task:
+        raise ComixError(f"the model is for {inputs.task}, but its chain's data for {own['task']}")
+    splitting = {name: own.get(name) for name in ("group_by", "test_share")}
+    reading = Reading(own["columns"], own["encoding"])
+    return replace(inputs, data=own["data"], data_reading=reading, **splitting)

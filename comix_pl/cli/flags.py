@@ -3,15 +3,16 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
+import comix_pl
 from comix_pl.corpora.files import STDIN
+from comix_pl.corpora.kinds import KINDS
 from comix_pl.corpora.sources import Reading
 from comix_pl.corpora.store import Store
 from comix_pl.metrics import Score, cmi
 from comix_pl.text.pairs import Pair
 from comix_pl.text.phonetic import SCHEMES
-
-TASKS = ["translation"]
 
 
 def names(text: str) -> list[str]:
@@ -30,7 +31,7 @@ def add_encoding(parser: ArgumentParser) -> None:
 
 def add_reading(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--columns", type=names, help="names or numbers, English first: en,text or 1,2"
+        "--columns", type=names, help="names or numbers in the task's order: en,text or 1,2"
     )
     add_encoding(parser)
 
@@ -72,8 +73,8 @@ def add_json(parser: ArgumentParser, what: str) -> None:
     parser.add_argument("--json", action="store_true", help=f"print {what}")
 
 
-def add_task(parser: ArgumentParser) -> None:
-    parser.add_argument("--task", default=TASKS[0], type=str.lower, choices=TASKS)
+def add_task(parser: ArgumentParser, default: str | None = "translation") -> None:
+    parser.add_argument("--task", default=default, type=str.lower, choices=KINDS)
 
 
 def add_sets(parser: ArgumentParser) -> None:
@@ -89,6 +90,23 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, help="a fine-tuned model folder")
     parser.add_argument("--beams", type=int, help="default: as saved with the model")
     parser.add_argument("--batch-size", type=int, default=32, help="most sentences (default: 32)")
+    parser.add_argument(
+        "--with",
+        dest="ensemble",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="MODEL",
+        help="average logits with this model's; repeat for more",
+    )
+    add_device(parser)
+
+
+def model(options: Namespace) -> Any:
+    return comix_pl.load(options.model, options.device, ensemble=options.ensemble)
+
+
+def add_device(parser: ArgumentParser) -> None:
     parser.add_argument("--device", choices=["cpu", "cuda"], help="default: a GPU if there is one")
 
 

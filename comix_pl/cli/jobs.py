@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from comix_pl.chain.options import parse_overrides
-from comix_pl.chain.plan import Job, Step, plan
+from comix_pl.chain.plan import Job, Step, plan, stage_name
 from comix_pl.chain.profiles import load_profile
+from comix_pl.chain.stages import find_stage
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_table
+from comix_pl.cli.output import print_confusion, print_table
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.sources import Reading
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def add_job(parser: ArgumentParser) -> None:
     flags.add_profile(parser)
-    flags.add_task(parser)
+    flags.add_task(parser, default=None)
     flags.add_pair(parser)
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--backbone", help="a hub name or folder (default: the profile's)")
@@ -34,7 +35,10 @@ def add_job(parser: ArgumentParser) -> None:
     flags.add_sets(parser)
     flags.add_reading(parser)
     parser.add_argument(
-        "--parallel", type=flags.names, help="parallel corpora, separated by commas"
+        "--group-by", type=flags.names, help="fields that no two parts may share, such as question"
+    )
+    parser.add_argument(
+        "--test-share", type=float, help="how much to set aside if there is no test or dev part"
     )
     parser.add_argument("--parallel-columns", type=flags.names, help="as --columns, for those")
     flags.add_lexicon(parser)
@@ -47,28 +51,46 @@ def add_job(parser: ArgumentParser) -> None:
     parser.set_defaults(overrides=[])
 
 
-def job_of(options: Namespace) -> Job:
-    profile = load_profile(options.profile)
+def job_of(options: Namespace, labels: Sequence[str]) -> Job:
+    """`labels` are steps of the chain, which may tell what the task is."""
     if options.parent and not Path(options.parent).expanduser().is_dir():
         raise ComixError(f"{options.parent} is not a model folder")
     if options.seed < 0:
         raise ComixError("the seed must not be negative")
+    if options.test_share is not None and not 0 < options.test_share < 1:
+        raise ComixError("--test-share must be between 0 and 1")
+    start = options.parent and os.path.expanduser(options.parent)  # noqa: PTH111
+    pair, task = load_pair(options.pair), options.task or _default_task(start, labels)
+    profile = load_profile(options.profile, task, pair)
     inputs = Inputs(
-        load_pair(options.pair),
+        pair,
         flags.store(options),
-        options.data or profile.data,
-        options.parallel or profile.parallel,
-        options.lexicon or profile.lexicon,
+        options.data or profile.sets.tasks.get(task, ""),
+        options.parallel or profile.sets.parallel,
+        options.lexicon or profile.sets.lexicon,
         flags.reading(options),
         Reading(options.parallel_columns, options.encoding),
+        task,
+        profile.sets,
+        options.group_by,
+        options.test_share,
     )
-    start = os.path.expanduser(options.parent or options.backbone or profile.backbone)  # noqa: PTH111
-    return Job(profile, options.task, inputs, start, options.seed, options.runs)
+    start = start or os.path.expanduser(options.backbone or profile.backbone)  # noqa: PTH111
+    return Job(profile, inputs, start, options.seed, options.runs)
 
 
-def run_chain(options: Namespace, labels: Sequence[str], pause_after: str | None = None) -> None:
+def _default_task(parent: str | None, labels: Sequence[str]) -> str:
+    """That of the parent's chain; or else translation, or nli if a step needs an encoder."""
+    if parent and (run := Run.find(parent)):
+        return run.inputs.get("task", "translation")
+    needs = {find_stage(stage_name(label)).needs for label in labels}
+    return "nli" if "encoder" in needs else "translation"
+
+
+def run_chain(
+    job: Job, options: Namespace, labels: Sequence[str], pause_after: str | None = None
+) -> None:
     """Bring the chain up to date and summarise it, or with `pause_after` go only that far."""
-    job = job_of(options)
     steps = plan(job, labels, parse_overrides(options.overrides))
     names = [step.name for step in steps]
     if pause_after:
@@ -89,12 +111,13 @@ def _train(job: Job, steps: Sequence[Step], count: int) -> None:
     if all(step.done for step in steps[:count]):
         return
     log.info("profile %s: %s", job.profile.name, job.profile.note)
+    log.info("task %s, on %s", job.inputs.task, job.inputs.data)
     from comix_pl.training.runner import run_step
     from comix_pl.training.settings import resolve
 
     # All of them first: a mistyped option for the last step must not cost the hours before it.
     settings = [resolve(step.name, step.stage, step.settings) for step in steps]
-    group = f"{job.profile.name}/{job.task}/{','.join(steps[-1].lineage)}/seed{job.seed}"
+    group = f"{job.profile.name}/{job.inputs.task}/{','.join(steps[-1].lineage)}/seed{job.seed}"
     for number, step in enumerate(steps[:count]):
         if not step.done:
             log.info(
@@ -117,7 +140,9 @@ def _summarise(job: Job, step: Step) -> None:
     for name, value in run.scores.items():
         part, _, metric = name.partition("/")
         rows[part][metric] = value
-    print_table(rows)
+    if rows:
+        print_table(rows)
+    print_confusion(run.confusion)
     if job.inputs.data == SAMPLE:
         print(f"\n{SAMPLE_WARNING}")
     print(f"\nmodel: {step.folder}")

@@ -10,7 +10,7 @@ def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False))
 
 
-def print_table(rows: Mapping[str, Mapping[str, float]]) -> None:
+def print_table(rows: Mapping[str, Mapping[str, float]], digits: int = 2) -> None:
     """Scores, with a row per system and a column per metric."""
     columns = list(dict.fromkeys(name for row in rows.values() for name in row))
     first = max(map(len, rows))
@@ -18,9 +18,16 @@ def print_table(rows: Mapping[str, Mapping[str, float]]) -> None:
     print(" " * first + "".join(name.rjust(widths[name]) for name in columns))
     for label, row in rows.items():
         cells = (
-            (f"{row[name]:.2f}" if name in row else "").rjust(widths[name]) for name in columns
+            (f"{row[name]:.{digits}f}" if name in row else "").rjust(widths[name])
+            for name in columns
         )
         print((label.ljust(first) + "".join(cells)).rstrip())
+
+
+def print_confusion(counts: Mapping[str, Mapping[str, int]]) -> None:
+    if counts:
+        print("\nright labels in rows, predicted ones in columns:")
+        print_table(counts, digits=0)
 
 
 def with_signatures(scores: Mapping[str, Score]) -> dict[str, object]:

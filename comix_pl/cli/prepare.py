@@ -27,12 +27,13 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    profile = load_profile(options.profile)
+    pair = load_pair(options.pair)
+    sets = load_profile(options.profile, "translation", pair).sets
     inputs = Inputs(
-        load_pair(options.pair),
+        pair,
         flags.store(options),
-        parallel=options.corpora or profile.parallel,
-        lexicon=options.lexicon or profile.lexicon,
+        parallel=options.corpora or sets.parallel,
+        lexicon=options.lexicon or sets.lexicon,
         parallel_reading=flags.reading(options),
     )
     for name, preparation in zip(inputs.parallel, inputs.preparations, strict=True):

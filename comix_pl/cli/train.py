@@ -5,7 +5,7 @@ from typing import Any
 
 from comix_pl.chain.plan import stage_name
 from comix_pl.chain.stages import find_stage
-from comix_pl.cli.jobs import add_job, run_chain
+from comix_pl.cli.jobs import add_job, job_of, run_chain
 
 
 class _HelpWithStageOptions(Action):
@@ -24,7 +24,10 @@ class _HelpWithStageOptions(Action):
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "stage", type=str.lower, help="dkga, wsg, phonetic or finetune, maybe with :VARIANT"
+        "stage",
+        type=str.lower,
+        help="dkga, wsg, phonetic, intermediate, multitask, mlm, selftrain or finetune, "
+        "maybe with :VARIANT",
     )
     parser.add_argument(
         "-h",
@@ -37,4 +40,4 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    run_chain(options, [options.stage])
+    run_chain(job_of(options, [options.stage]), options, [options.stage])

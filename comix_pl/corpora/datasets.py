@@ -1,124 +1,89 @@
-"""Find a data set by name or path, and split it so that no evaluation sentence is trained on."""
+"""Find a data set by name or path, and read it."""
 
+import logging
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
-from random import Random
+from typing import Any
 
-from comix_pl.corpora.bitext import read_bitext, text_of
 from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.files import digest, sha256
+from comix_pl.corpora.kinds import Reader
 from comix_pl.corpora.sources import Reading, find_sources
 from comix_pl.corpora.store import Source, Store
 from comix_pl.errors import ComixError
-from comix_pl.examples import Translation
 from comix_pl.text.pairs import Pair
-from comix_pl.text.words import sentence_key
+
+log = logging.getLogger(__name__)
 
 SAMPLE = "sample"
 SAMPLE_WARNING = "The sample is small and model-written: scores on it are only a smoke check."
-_SAMPLE_PATHS = {"translation": "translation", "parallel": "parallel.tsv"}
+_SAMPLES = (SAMPLE, f"{SAMPLE}-en", f"{SAMPLE}-hi")
 _PARTS = {"train": "train(ing)?", "validation": "dev|val|valid|validation", "test": "test"}
-_MOST_CARVED = 200
 
 
 @dataclass(frozen=True)
 class Located:
+    """A set's files by part. `labels` renames class labels; None leaves a label's rows out."""
+
+    name: str
     parts: dict[str, list[Source]]
     reading: Reading
+    labels: Mapping[str, str | None] = field(default_factory=dict)
 
     @property
     def sources(self) -> list[Source]:
         return [source for sources in self.parts.values() for source in sources]
 
+    @property
+    def key(self) -> str:
+        """Changes with whatever `read` would find."""
+        hashes = {
+            part: [list(map(sha256, s)) for s in listed] for part, listed in self.parts.items()
+        }
+        return digest([hashes, self.reading.columns, self.reading.encoding, self.labels])
 
-def locate(name: str, kind: str, store: Store, reading: Reading) -> Located:
-    """The files of `sample`, of a catalogue set or under a path, by part or else by file name."""
-    if name in catalogue().sets:
-        return Located(store.fetch_set(name, kind), Reading(catalogue().sets[name].columns))
+    def read(self, reader: Reader, pair: Pair) -> dict[str, list[Any]]:
+        parts = {}
+        for part, sources in self.parts.items():
+            examples = [e for source in sources for e in reader(source, pair, self.reading)]
+            parts[part] = relabel(examples, self.labels, f"{self.name}, {part}")
+        return parts
+
+
+def relabel(examples: list[Any], labels: Mapping[str, str | None], name: str) -> list[Any]:
+    if not labels:
+        return examples
+    renamed = ((example, labels.get(example.label, example.label)) for example in examples)
+    kept = [replace(example, label=label) for example, label in renamed if label]
+    if dropped := len(examples) - len(kept):
+        unwanted = ", ".join(old for old, new in labels.items() if not new)
+        log.info("%s: %d examples labelled %s are left out", name, dropped, unwanted)
+    return kept
+
+
+def locate(name: str, kind: str | None, store: Store, reading: Reading) -> Located:
+    """The files of the sample, of a catalogue set or under a path, by part or else by file name."""
+    if entry := catalogue().sets.get(name):
+        return Located(name, store.fetch_set(name, kind), Reading(entry.columns), entry.labels)
     path = Path(name).expanduser()
-    if name == SAMPLE:
-        path, reading = Path(str(files("comix_sample") / _SAMPLE_PATHS[kind])), Reading()
-    elif name != "-" and not path.exists():
-        known = [key for key, entry in catalogue().sets.items() if entry.kind == kind]
+    if name in _SAMPLES:
+        inner = "parallel.tsv" if kind == "parallel" else name.replace(SAMPLE, kind or "languages")
+        path, reading = Path(str(files("comix_sample") / inner)), Reading()
+    if name != "-" and not path.exists():
+        known = [key for key, entry in catalogue().sets.items() if kind in (None, entry.kind)]
         raise ComixError(f"{name} is no file or folder, nor one of: {', '.join([SAMPLE, *known])}")
     parts: dict[str, list[Source]] = {}
     for stem, source in find_sources(path).items():
         parts.setdefault(_part(stem) if path.is_dir() else "train", []).append(source)
     if not parts:
         raise ComixError(f"{path} holds no data files")
-    return Located(parts, reading)
+    return Located(name, parts, reading)
 
 
 def _part(stem: str) -> str:
     words = re.split("[^a-z]+", stem)
     named = [part for part, names in _PARTS.items() if any(re.fullmatch(names, w) for w in words)]
     return named[0] if len(named) == 1 else stem
-
-
-def read_translations(sources: Iterable[Source], pair: Pair, reading: Reading) -> list[Translation]:
-    return [
-        Translation(text_of(english), text_of(mixed))
-        for source in sources
-        for english, mixed in read_bitext(source, pair, True, reading)
-    ]
-
-
-@dataclass(frozen=True)
-class Splits:
-    """`validation` chooses checkpoints and `test` is reported. `notes` say how they were made."""
-
-    train: list[Translation]
-    validation: list[Translation]
-    test: list[Translation]
-    notes: list[str]
-
-    @cached_property
-    def held_out(self) -> set[str]:
-        """The keys of the sentences that no stage may train on."""
-        return _keys(self.validation + self.test)
-
-
-def split(parts: dict[str, list[Translation]], name: str) -> Splits:
-    """Fill in missing parts. The draw is fixed, so runs with any seed share one split."""
-    if "train" not in parts or parts.keys() - _PARTS.keys():
-        raise ComixError(
-            f"{name}: expected files named train, and dev or validation, and test "
-            f"(only train is required), but found {', '.join(parts)}"
-        )
-    train, validation, test = (parts.get(part, []) for part in _PARTS)
-    notes = []
-    if validation and not test:
-        test, validation = validation, []
-        notes.append("there is no test part, so the validation part is the one reported as test")
-
-    def hold_out(part: str, examples: list[Translation]) -> list[Translation]:
-        nonlocal train
-        carved = 0
-        if not examples:
-            examples = _carve(train)
-            carved = len(examples)
-            notes.append(f"{carved} training pairs are set aside for {part}")
-        keys, before = _keys(examples), len(train)
-        train = [example for example in train if keys.isdisjoint(_keys([example]))]
-        if overlap := before - carved - len(train):
-            notes.append(f"{overlap} training pairs share a sentence with {part} and are left out")
-        return examples
-
-    test, validation = hold_out("test", test), hold_out("validation", validation)
-    if not train:
-        raise ComixError(
-            f"{name}: nothing is left to train on after holding out validation and test"
-        )
-    return Splits(train, validation, test, notes)
-
-
-def _carve(examples: Sequence[Translation]) -> list[Translation]:
-    count = min(max(len(examples) // 10, 1), _MOST_CARVED, len(examples))
-    return Random(0).sample(examples, count)
-
-
-def _keys(examples: Iterable[Translation]) -> set[str]:
-    return {sentence_key(text) for example in examples for text in (example.source, example.target)}

@@ -50,3 +50,10 @@ def sha256(path: Path) -> str:
 def digest(value: object) -> str:
     """A hash of plain data, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def model_key(name: str) -> str:
+    """A hub model is known by its name, and a folder by its contents."""
+    if not Path(name).is_dir():
+        return name
+    return digest({file.name: sha256(file) for file in Path(name).iterdir() if file.is_file()})

@@ -3,26 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from comix_pl.corpora.bitext import text_of
-from comix_pl.corpora.datasets import Splits, locate, read_translations, split
+from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.datasets import locate
 from comix_pl.corpora.files import digest
-from comix_pl.corpora.lexicons import find_lexicon
+from comix_pl.corpora.kinds import KINDS
+from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
 from comix_pl.corpora.prepared import Preparation
 from comix_pl.corpora.sources import Reading
+from comix_pl.corpora.splits import PARTS, Splits, Splitter
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
-from comix_pl.examples import Translation
 from comix_pl.text.language import WordLanguages
-from comix_pl.text.pairs import Pair
+from comix_pl.text.pairs import Pair, Sets
+from comix_pl.text.romanize import Romanizer
 
-Uses = Literal["parallel", "task"]
+Uses = Literal["parallel", "task", "other"]
 
 
 @dataclass
 class Inputs:
-    """`data` is the task's set, and `parallel` the pretraining corpora: names or paths."""
+    """`data` is the task's set, and `parallel` the pretraining corpora: names or paths.
+
+    `sets` are what the other stages read by default. `group_by` and `test_share` are as in
+    `Splitter`, and default to the set's or the task's own.
+    """
 
     pair: Pair
     store: Store
@@ -31,19 +38,43 @@ class Inputs:
     lexicon: str | None = None
     data_reading: Reading = field(default_factory=Reading)
     parallel_reading: Reading = field(default_factory=Reading)
+    task: str = "translation"
+    sets: Sets = field(default_factory=Sets)
+    group_by: Sequence[str] | None = None
+    test_share: float | None = None
 
     @cached_property
-    def parts(self) -> dict[str, list[Translation]]:
+    def parts(self) -> dict[str, list[Any]]:
         """The task's examples as its files have them. A lone file is the part `train`."""
-        located = locate(self.data, "translation", self.store, self.data_reading)
-        return {
-            part: read_translations(sources, self.pair, located.reading)
-            for part, sources in located.parts.items()
-        }
+        if not self.data:
+            raise ComixError(
+                f"there is no public {self.task} data for {self.pair.name}: supply yours with DATA="
+            )
+        entry = catalogue().sets.get(self.data)
+        kind = (
+            "languages" if entry and (entry.kind, self.task) == ("languages", "ner") else self.task
+        )
+        located = locate(self.data, kind, self.store, self.data_reading)
+        return located.read(KINDS[self.task].read, self.pair)
 
     @cached_property
     def splits(self) -> Splits:
-        return split(self.parts, self.data)
+        kind, entry = KINDS[self.task], catalogue().sets.get(self.data)
+        group_by = self.group_by or (entry and entry.group_by) or kind.group_by
+        share = self.test_share or (entry.test_share if entry else None)
+        return Splitter(group_by, kind.most_carved, share).split(self.parts, self.data)
+
+    @cached_property
+    def romanizer(self) -> Romanizer:
+        return Romanizer(self.pair.matrix, self._spellings)
+
+    @property
+    def lexicon_key(self) -> str:
+        return digest(self._spellings)
+
+    @cached_property
+    def _spellings(self) -> list[tuple[str, str, int]]:
+        return list(read_lexicon(find_lexicon(self.lexicon, self.store))) if self.lexicon else []
 
     @cached_property
     def preparations(self) -> list[Preparation]:
@@ -58,23 +89,22 @@ class Inputs:
     def describe(self) -> dict[str, object]:
         """The names that the user gave, for the run record."""
         named = {"data": self.data, "parallel": list(self.parallel), "lexicon": self.lexicon}
-        return named | asdict(self.data_reading)
+        splitting = {"group_by": self.group_by, "test_share": self.test_share}
+        return {"task": self.task} | named | asdict(self.data_reading) | splitting
 
     def hashes(self, uses: Uses) -> dict[str, str]:
         """What a stage's result depends on. Pretraining depends on what it must leave out."""
+        if uses == "task":
+            return {part: digest(list(map(astuple, getattr(self.splits, part)))) for part in PARTS}
+        hashes = {"held_out": digest(sorted(self.splits.held_out))}
         if uses == "parallel":
-            return {
-                "parallel": digest([preparation.key for preparation in self.preparations]),
-                "held_out": digest(sorted(self.splits.held_out)),
-            }
-        parts = ("train", "validation", "test")
-        return {part: digest(list(map(astuple, getattr(self.splits, part)))) for part in parts}
+            hashes["parallel"] = digest([preparation.key for preparation in self.preparations])
+        return hashes
 
     def word_languages(self) -> WordLanguages:
         english, matrix = [], []
         for preparation in self.preparations:
-            romanize = preparation.romanizer()
             for first, second in preparation.rows():
                 english.append(text_of(first))
-                matrix.append(romanize(text_of(second)))
+                matrix.append(self.romanizer(text_of(second)))
         return WordLanguages({"en": english, self.pair.matrix: matrix})

@@ -84,8 +84,14 @@ def train_catalogue_tagger(
 ) -> float | None:
     """Train on the catalogue's treebank for the language, and save where preparing looks."""
     name = f"treebank-{language}"
+    if name not in catalogue().sets:
+        raise ComixError(
+            f"the catalogue has no treebank for {language}: train a tagger on yours with "
+            f"`comix tagger --lang {language} --train FILE`, or supply tagged parallel text"
+        )
     parts = store.fetch_set(name, "treebank")
-    train, test = (read_treebank(parts[part][0][0]) for part in ("train", "test"))
+    train = read_treebank(parts["train"][0][0])
+    test = read_treebank(parts["test"][0][0]) if "test" in parts else []
     test = test[: catalogue().sets[name].test_sentences]
     return train_tagger(language, train, test, store.tagger(language), steps, seed)
 

@@ -1,7 +1,6 @@
 """BART (post-norm), and mBART with IndicBART (pre-norm)."""
 
 import re
-from copy import deepcopy
 from typing import Any
 
 from torch import Tensor, nn
@@ -16,7 +15,7 @@ from transformers.models.bart.modeling_bart import BartEncoder
 from transformers.models.mbart.modeling_mbart import MBartEncoder
 
 from comix_pl.errors import ComixError
-from comix_pl.models.family import Family, Frame, Mix
+from comix_pl.models.family import Frame, Mix, Seq2SeqFamily, copy_parts, mixed
 from comix_pl.models.phonetic import PhoneticEncoder, PhoneticModel
 
 
@@ -25,7 +24,7 @@ class BartBlocks:
         self.encoder = encoder
         self.layers = encoder.layers
 
-    def embed(self, tokens: Tensor) -> Tensor:
+    def embed(self, tokens: Tensor, segments: Tensor | None = None) -> Tensor:
         positions = self.encoder.embed_positions(tokens[..., 0])
         return self._drop(self.encoder.layernorm_embedding(tokens + positions))
 
@@ -39,18 +38,11 @@ class BartBlocks:
         return states
 
     def copy_attention(self, layer: Any) -> nn.Module:
-        shared = {id(self.encoder.config): self.encoder.config}
-        names = ("self_attn", "self_attn_layer_norm")
-        return nn.ModuleDict({name: deepcopy(getattr(layer, name), shared) for name in names})
+        return copy_parts(layer, ["self_attn", "self_attn_layer_norm"])
 
     def _attention(self, layer: Any, inputs: Tensor, mask: Tensor, mix: Mix | None) -> Tensor:
         attention = layer.self_attn
-        if mix:
-            queries, keys = (
-                project(inputs).unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
-                for project in (attention.q_proj, attention.k_proj)
-            )
-            inputs = mix(inputs, queries, keys)
+        inputs = mixed(mix, inputs, attention.q_proj, attention.k_proj, attention.num_heads)
         return self._drop(attention(inputs, attention_mask=mask)[0])
 
     def _expansion(self, layer: Any, inputs: Tensor) -> Tensor:
@@ -125,8 +117,8 @@ class PhoneticMBart(PhoneticModel, MBartForConditionalGeneration):
 
 
 # With a prefix space, a word has the same pieces wherever it stands.
-BART = Family(BartBlocks, bart_frame, {"add_prefix_space": True}, PhoneticBart)
+BART = Seq2SeqFamily(BartBlocks, bart_frame, {"add_prefix_space": True}, PhoneticBart)
 # Without these options, IndicBART's tokenizer strips vowel signs and capitals.
-MBART = Family(
+MBART = Seq2SeqFamily(
     MBartBlocks, mbart_frame, {"keep_accents": True, "do_lower_case": False}, PhoneticMBart
 )

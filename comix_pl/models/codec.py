@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from comix_pl.models.family import Frame
@@ -31,31 +32,62 @@ class Codec:
     def __init__(
         self, tokenizer: Any, frame: Frame, text_size: int, sounds: SoundTokenizer | None = None
     ) -> None:
-        self.tokenizer, self.frame, self.text_size, self.sounds = (
-            tokenizer,
-            frame,
-            text_size,
-            sounds,
-        )
+        self.tokenizer, self.frame = tokenizer, frame
+        self.text_size, self.sounds = text_size, sounds
         self.word = lru_cache(maxsize=1 << 18)(self._word)
-        self.separator = Word((frame.end,), self._sound_ids([SoundTokenizer.END]))
+        self.separator = Word(
+            (frame.end,) * frame.separators, self._sound_ids([SoundTokenizer.END])
+        )
 
     def words(self, words: Iterable[str]) -> list[Word]:
         return [self.word(word) for word in words]
 
+    @property
+    def generative(self) -> bool:
+        """Whether the model has a decoder."""
+        return bool(self.frame.target_prefix)
+
     def masked(self, word: Word) -> Word:
-        """One mask per text piece. The code goes too, or it would give the word away."""
-        return Word((self.frame.mask,) * len(word.pieces), self._sound_ids([SoundTokenizer.MASK]))
+        """One mask per text piece. The code goes too, or it would give the word away.
+
+        A decoder does not recover codes, so it gets one phonetic mask; an encoder, one per piece.
+        """
+        sounds = [SoundTokenizer.MASK] * (1 if self.generative else len(word.sounds))
+        return Word((self.frame.mask,) * len(word.pieces), self._sound_ids(sounds))
+
+    @property
+    def blank(self) -> Word:
+        """A masked word of unknown length."""
+        return Word((self.frame.mask,), self._sound_ids([SoundTokenizer.MASK]))
 
     def source(self, words: Sequence[Word]) -> list[int]:
         """Encoder input: the framed text, then the phonetic pieces if there is a channel."""
         text = [*self.frame.source_prefix, *pieces_of(words), *self.frame.source_suffix]
         return text + [sound for word in [*words, self.separator] for sound in word.sounds]
 
-    def source_length(self, words: Sequence[Word]) -> int:
-        """The length of the longer channel."""
+    def spread(self, words: Sequence[Word], values: Sequence[int], outside: int) -> list[int]:
+        """From a value per word to one per id of the source, with `outside` for the frame."""
+        pairs = list(zip(words, values, strict=True))
+        return [
+            *(outside for _ in self.frame.source_prefix),
+            *(value for word, value in pairs for _ in word.pieces),
+            *(outside for _ in self.frame.source_suffix),
+            *(value for word, value in pairs for _ in word.sounds),
+            *(outside for _ in self.separator.sounds),
+        ]
+
+    def starts(self, words: Sequence[Word]) -> list[int]:
+        """Where in the source each word's text begins, and then where the last one's ends."""
+        lengths = (len(word.pieces) for word in words)
+        return list(accumulate(lengths, initial=len(self.frame.source_prefix)))
+
+    def lengths(self, words: Sequence[Word]) -> tuple[int, int]:
+        """Of the source's text channel and of its phonetic one."""
         framing = len(self.frame.source_prefix) + len(self.frame.source_suffix)
-        return max(len(pieces_of(words)) + framing, sum(len(word.sounds) for word in words) + 1)
+        return len(pieces_of(words)) + framing, sum(len(word.sounds) for word in words) + 1
+
+    def source_length(self, words: Sequence[Word]) -> int:
+        return max(self.lengths(words))
 
     def target(self, words: Sequence[Word]) -> list[int]:
         return [*self.frame.target_prefix, *pieces_of(words), self.frame.end]
@@ -72,7 +104,9 @@ class Codec:
 
     def _word(self, word: str) -> Word:
         # A user's "<mask>" or "</s>" is text like any other.
-        pieces = self.tokenizer.encode(word, add_special_tokens=False, split_special_tokens=True)
+        pieces = self.tokenizer.encode(
+            word, add_special_tokens=False, split_special_tokens=True, verbose=False
+        )
         sounds = self._sound_ids(self.sounds(word)) if self.sounds else ()
         return Word(tuple(pieces or [self.tokenizer.unk_token_id]), sounds)
 

@@ -1,54 +1,154 @@
-"""Run a stock encoder block by block, with guidance and a phonetic channel if given."""
+"""An encoder with its masked-language-model head, and a head for each task that it trains on."""
 
+import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from copy import deepcopy
+from pathlib import Path
+from typing import Any, Self, get_args
 
 import torch
-from torch import Tensor
+import transformers
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
 
-from comix_pl.models.family import Blocks
+from comix_pl.errors import ComixError
+from comix_pl.models import ENCODER_FAMILIES, fusion
+from comix_pl.models.codec import Codec
+from comix_pl.models.extended import PREFIX
 from comix_pl.models.guidance import Guidance
+from comix_pl.models.heads import Head, Kind, Shape
+from comix_pl.models.model import Model
+
+log = logging.getLogger(__name__)
+
+# A task model's folder keeps the MLM head here, for the stages that may follow.
+MLM_HEAD = "mlm_head.safetensors"
 
 
-@dataclass
-class Channel:
-    """One sequence for the encoder.
+class Encoder(Model):
+    """`heads` are by task, and the one named `main` is saved. All share `net`'s base model."""
 
-    Attributes:
-        tokens: [batch, length, width], embeddings without positions.
-        present: [batch, length], False at padding.
-        attention: By layer number, what the channel attends with. It skips other layers.
-    """
+    families = ENCODER_FAMILIES
+    serves = "sentiment, ner, nli and qa"
 
-    tokens: Tensor
-    present: Tensor
-    attention: Mapping[int, Any]
+    def __init__(self, net: Any, codec: Codec) -> None:
+        super().__init__(net, codec)
+        self.heads: Any = nn.ModuleDict()
+        self.main: str | None = None
+
+    @property
+    def base(self) -> Any:
+        return self.net.base_model
+
+    @property
+    def phonetic(self) -> Any:
+        return getattr(self.base, "phonetic", None)
+
+    @property
+    def positions(self) -> int:
+        return super().positions - self.family.unused_positions
+
+    def encode(
+        self, ids: Tensor, present: Tensor, guidance: Guidance | None = None, **extras: Tensor
+    ) -> Tensor:
+        return fusion.encode(self.family, self.base, ids, present, guidance, **extras)
+
+    def transform(self, states: Tensor) -> Tensor:
+        """The MLM head, up to where it meets either channel's embeddings."""
+        if not self.predicts_words:
+            log.warning("the backbone has no MLM head, so a fresh one starts from nothing")
+            self.predicts_words = True
+        return self.family.transform(self.net, states)
+
+    def set_heads(self, shapes: Mapping[str, Shape], main: str) -> None:
+        """Replace the head that the model came with. It carries over where its labels match."""
+        old = self.heads[self.main] if self.main else None
+        self.heads = nn.ModuleDict(
+            {task: Head.new(self.family, shape, self.base) for task, shape in shapes.items()}
+        )
+        self.main = main
+        if old is None:
+            return
+        for task, shape in shapes.items():
+            if shape.matches(old.shape):
+                self.heads[task].carry_over(old)
+                log.info("%s: the earlier head carries over", task)
+            else:
+                had, needs = (", ".join(s.labels) or "answer spans" for s in (old.shape, shape))
+                log.info("%s: a new head starts, for %s; the last was for %s", task, needs, had)
+
+    def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
+        if decoder:
+            raise ComixError("--backbone.decoder_layers is set, but the model has no decoder")
+        layers = self.family.blocks(self.base).layers
+        if encoder and encoder < len(layers):
+            kept = self._evenly(layers, encoder)
+            if self.family.stack:
+                self.base.set_submodule(self.family.stack, kept)
+            self.net.config.num_hidden_layers = encoder
+
+    def set_dropout(self, hidden: float, inner: float) -> None:
+        for owner in self.modules():
+            attends = hasattr(owner, "query") or hasattr(owner, "q_lin")
+            for name, part in owner.named_children():
+                if isinstance(part, nn.Dropout):
+                    part.p = inner if attends and name != "output_dropout" else hidden
+
+    @classmethod
+    def _open(cls, name: str | Path, config: Any, codec: Codec) -> Self:
+        net, missing = _read("MaskedLM", name, config)
+        if lacking := sorted(k for k in missing if k.startswith(f"{net.base_model_prefix}.")):
+            raise ComixError(f"{name} lacks weights, such as {lacking[0]}")
+        model = cls(net, codec)
+        if missing and Path(name, MLM_HEAD).is_file():
+            net.load_state_dict(load_file(Path(name, MLM_HEAD)), strict=False)
+        elif missing:
+            model.predicts_words = False
+        for kind in get_args(Kind):
+            if any(listed.endswith(kind) for listed in config.architectures or ()):
+                model.main = getattr(config, "comix_task", kind)
+                task_net, _ = _read(kind, name, config)
+                model.heads[model.main] = Head(
+                    model.family, Shape.of(kind, config), task_net, model.base
+                )
+        return model.eval()
+
+    def _save_weights(self, folder: Path) -> None:
+        head = self.heads[self.main] if self.main else None
+        (head.net if head else self.net).save_pretrained(folder)
+        settings = self.net.config.to_dict()
+        if head:
+            settings |= head.shape.settings | {"comix_task": self.main}
+            if self.predicts_words:
+                save_file(self._mlm_head(), folder / MLM_HEAD)
+
+        extended = bool(self.phonetic or settings.get("crf"))
+        model_type = PREFIX * extended + settings.pop("model_type").removeprefix(PREFIX)
+        kind = head.shape.kind if head else "MaskedLM"
+        settings["architectures"] = ["Comix" * extended + f"{self.family.prefix}For{kind}"]
+        transformers.AutoConfig.for_model(model_type, **settings).save_pretrained(folder)
+
+    def _mlm_head(self) -> dict[str, Tensor]:
+        shared = set(self.base.parameters())
+        return {
+            name: weight.detach()
+            for name, weight in self.net.named_parameters()
+            if weight not in shared
+        }
 
 
-def encode_channel(blocks: Blocks, channel: Channel, guidance: Guidance | None = None) -> Tensor:
-    """[batch, length, width]. Positions, feed-forward blocks and norms are the encoder's own."""
-    states = blocks.embed(channel.tokens)
-    mask, mix = additive(channel.present, states.dtype), None
-    if guidance and guidance.mode == "mask":
-        mask = guidance.mask(states.size(1))
-    elif guidance:
-        mix = guidance.mix
-    for number, attention in channel.attention.items():
-        states = blocks.attend(attention, states, mask, mix)
-        states = blocks.feed_forward(blocks.layers[number], states)
-    return blocks.finish(states)
-
-
-def encode_text(
-    blocks: Blocks, tokens: Tensor, present: Tensor, guidance: Guidance | None = None
-) -> Tensor:
-    return encode_channel(
-        blocks, Channel(tokens, present, dict(enumerate(blocks.layers))), guidance
-    )
-
-
-def additive(present: Tensor, dtype: torch.dtype) -> Tensor:
-    """[batch, 1, 1, length]: 0 where a key is present and the lowest float elsewhere."""
-    mask = torch.zeros_like(present, dtype=dtype).masked_fill(~present, torch.finfo(dtype).min)
-    return mask[:, None, None]
+def _read(kind: str, name: str | Path, config: Any) -> tuple[Any, set[str]]:
+    """A stock or extended model, and the weights that its files lack."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # other heads' weights are expected
+    try:
+        net, report = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
+            name,
+            config=deepcopy(config),
+            dtype=torch.float32,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+    return net, set(report["missing_keys"])

@@ -1,4 +1,4 @@
-"""The phonetic channel (CoMix, section 3.3), as mixins for a stock encoder-decoder.
+"""The phonetic channel (CoMix, section 3.3), and mixins that add it to an encoder-decoder.
 
 A row of input ids is the text's pieces followed by the phonetic pieces, which are numbered from
 the end of the text vocabulary. The encoder parts them, encodes each channel and joins them again.
@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
 
 from comix_pl.errors import ComixError
-from comix_pl.models.encoder import Channel, additive, encode_channel, encode_text
+from comix_pl.models.channels import Channel, additive, encode_channel, encode_text
 from comix_pl.models.family import Blocks
 from comix_pl.models.guidance import Guidance
 
@@ -22,6 +22,11 @@ from comix_pl.models.guidance import Guidance
 # hide them, and is scaled so that a few hundred optimizer steps can open it.
 GATE_CLOSED = -10.0
 GATE_SCALE = 200.0
+
+NEEDS_SOUNDS = (
+    "this model reads phonetic pieces after the text's: "
+    "get its input from comix_pl.load(folder).encode(texts)"
+)
 
 
 @dataclass
@@ -39,13 +44,42 @@ class PhoneticChannel(nn.Module):
         self.embeddings = nn.Embedding(pieces, width)
         self.gate = nn.Parameter(torch.zeros(1)) if gated else None
         # Counted from the top, so that both channels leave through the same last layer.
-        depth = len(blocks.layers)
-        self.attention = nn.ModuleDict(
-            {
-                str(n): blocks.copy_attention(blocks.layers[n])
-                for n in range(1 - depth % 2, depth, 2)
-            }
-        )
+        layers = list(blocks.layers)
+        numbers = range(1 - len(layers) % 2, len(layers), 2)
+        self._names = {n: str(layers.index(layers[n])) for n in numbers}  # ALBERT repeats a layer
+        self.attention = nn.ModuleDict()
+        self.copy_attention(blocks)
+
+    def copy_attention(self, blocks: Blocks) -> None:
+        for name in self._names.values():
+            self.attention[name] = blocks.copy_attention(blocks.layers[int(name)])
+
+    def forward(
+        self,
+        blocks: Blocks,
+        lookup: Any,
+        ids: Tensor,
+        present: Tensor,
+        guidance: Guidance | None = None,
+        segments: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        """States for both channels, each in its id's place, and which of them are phonetic."""
+        is_sound = present & (ids >= lookup.num_embeddings)
+        is_text = present & ~is_sound
+        if not is_sound.any(1).all():
+            raise ComixError(NEEDS_SOUNDS)
+        text_ids, has_text = _gather(ids, is_text)
+        sound_ids, has_sound = _gather(ids - lookup.num_embeddings, is_sound)
+
+        segments = None if segments is None else _gather(segments, is_text)[0]
+        text = encode_text(blocks, lookup(text_ids), has_text, guidance, segments)
+        tokens = self.embeddings(sound_ids) * getattr(lookup, "embed_scale", 1)
+        attention = {number: self.attention[name] for number, name in self._names.items()}
+        sound = encode_channel(blocks, Channel(tokens, has_sound, attention))
+
+        states = text.new_zeros(*ids.shape, text.size(-1))
+        states[is_text], states[is_sound] = text[has_text], sound[has_sound]
+        return states, is_sound
 
 
 class PhoneticEncoder:
@@ -67,24 +101,9 @@ class PhoneticEncoder:
         **_: Any,
     ) -> Memory:
         present = torch.ones_like(input_ids) if attention_mask is None else attention_mask
-        is_sound = present.bool() & (input_ids >= self.config.vocab_size)
-        is_text = present.bool() & ~is_sound
-        if not is_sound.any(1).all():
-            raise ComixError(
-                "this model reads phonetic pieces after the text's: "
-                "get its input from comix_pl.load(folder).encode(texts)"
-            )
-        text_ids, has_text = _gather(input_ids, is_text)
-        sound_ids, has_sound = _gather(input_ids - self.config.vocab_size, is_sound)
-
-        blocks = self.blocks_class(self)
-        text = encode_text(blocks, self.embed_tokens(text_ids), has_text, guidance)
-        tokens = self.phonetic.embeddings(sound_ids) * self.embed_tokens.embed_scale
-        attention = {int(number): layer for number, layer in self.phonetic.attention.items()}
-        sound = encode_channel(blocks, Channel(tokens, has_sound, attention))
-
-        states = text.new_zeros(*input_ids.shape, text.size(-1))
-        states[is_text], states[is_sound] = text[has_text], sound[has_sound]
+        states, is_sound = self.phonetic(
+            self.blocks_class(self), self.embed_tokens, input_ids, present.bool(), guidance
+        )
         gate = self.phonetic.gate
         bias = None if gate is None else is_sound * (GATE_CLOSED + GATE_SCALE * gate)
         return Memory(last_hidden_state=states, key_bias=bias)

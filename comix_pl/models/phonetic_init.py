@@ -2,46 +2,62 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from comix_pl.errors import ComixError
 from comix_pl.models.codec import Codec, Word
+from comix_pl.models.encoder import Encoder
+from comix_pl.models.fusion import FusedChannel
+from comix_pl.models.model import Model
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.sounds import SoundTokenizer
 
 
 @torch.no_grad()
 def add_phonetic_channel(
-    parent: Seq2Seq,
+    parent: Model,
     sentences: Sequence[str],
     pieces: int = 16_000,
     scheme: str = "soundex",
     gate: bool = False,
-) -> Seq2Seq:
+) -> Model:
     """A copy of `parent` with a channel whose pieces and embeddings come from `sentences`."""
     if parent.phonetic:
         raise ComixError("the model has a phonetic channel already")
     text_size = parent.codec.text_size
     sounds = SoundTokenizer.train(sentences, min(pieces, text_size // 4), scheme)
     codec = Codec(parent.codec.tokenizer, parent.codec.frame, text_size, sounds)
+    settings = {"phonetic_pieces": len(sounds), "phonetic_scheme": scheme, "phonetic_gate": gate}
+    widen = _widen_encoder if isinstance(parent, Encoder) else _widen_seq2seq
+    model = widen(parent, codec, settings)
 
-    settings = parent.net.config.to_dict()
+    words = codec.words({word for sentence in sentences for word in sentence.split()})
+    table = model.net.get_input_embeddings().weight
+    model.phonetic.embeddings.weight.copy_(mean_embeddings(table, words, len(sounds)))
+    return model.train(parent.net.training)
+
+
+def _widen_seq2seq(parent: Any, codec: Codec, settings: dict[str, Any]) -> Model:
+    settings = parent.net.config.to_dict() | settings
     del settings["model_type"]
-    settings |= {"phonetic_pieces": len(sounds), "phonetic_scheme": scheme, "phonetic_gate": gate}
     net = parent.family.phonetic_model(parent.family.phonetic_model.config_class(**settings))
     net.load_state_dict(parent.net.state_dict(), strict=False)
     net.generation_config = parent.net.generation_config
+    net.get_encoder().phonetic.copy_attention(parent.family.blocks(net.get_encoder()))
+    return Seq2Seq(net, codec)
 
-    encoder = net.get_encoder()
-    blocks = parent.family.blocks(encoder)
-    for number in encoder.phonetic.attention:
-        encoder.phonetic.attention[number] = blocks.copy_attention(blocks.layers[int(number)])
-    words = codec.words({word for sentence in sentences for word in sentence.split()})
-    table = net.get_input_embeddings().weight
-    encoder.phonetic.embeddings.weight.copy_(mean_embeddings(table, words, len(sounds)))
-    return Seq2Seq(net, codec).train(parent.net.training)
+
+def _widen_encoder(parent: Any, codec: Codec, settings: dict[str, Any]) -> Model:
+    model = deepcopy(parent, {id(parent.codec): codec})
+    model.net.config.update(settings)
+    model.base.phonetic = FusedChannel(model.family.blocks(model.base), model.net.config)
+    start = nn.init.zeros_ if settings["phonetic_gate"] else nn.init.eye_
+    start(model.phonetic.fusion.weight)
+    return model
 
 
 def mean_embeddings(table: Tensor, words: Iterable[Word], count: int) -> Tensor:

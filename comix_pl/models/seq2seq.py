@@ -1,60 +1,26 @@
-"""An encoder-decoder with its tokenizers: what a model folder holds."""
+"""An encoder-decoder."""
 
 from pathlib import Path
 from typing import Any, Self
 
 import torch
-from safetensors import SafetensorError
-from torch import Tensor, nn
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
+from torch import Tensor
+from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
-from comix_pl.errors import ComixError
-from comix_pl.models import FAMILIES
+from comix_pl.models import SEQ2SEQ_FAMILIES
+from comix_pl.models.channels import encode_text
 from comix_pl.models.codec import Codec
-from comix_pl.models.encoder import encode_text
-from comix_pl.models.family import Family
 from comix_pl.models.guidance import Guidance
-from comix_pl.models.phonetic import PhoneticChannel
-from comix_pl.models.sounds import SoundTokenizer
+from comix_pl.models.model import Model
 
 
-class Seq2Seq(nn.Module):
-    """`net` is a `transformers` model; `codec` makes its input."""
-
-    def __init__(self, net: Any, codec: Codec) -> None:
-        super().__init__()
-        self.net, self.codec = net, codec
-        self.family = _family(net.config)
-
-    @classmethod
-    def load(cls, name: str | Path, language: str) -> Self:
-        """Open a folder or a hub model, which is to write in the matrix `language`."""
-        try:
-            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-            family = _family(config)
-            tokenizer = AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False, **family.tokenizer_options
-            )
-            net = AutoModelForSeq2SeqLM.from_pretrained(
-                name, config=config, dtype=torch.float32, trust_remote_code=False
-            )
-            sounds = None
-            if scheme := getattr(config, "phonetic_scheme", None):
-                sounds = SoundTokenizer((Path(name) / SoundTokenizer.FILE).read_bytes(), scheme)
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            raise ComixError(f"cannot open the model {name}: {error}") from error
-        frame = family.frame(tokenizer, language)
-        return cls(net, Codec(tokenizer, frame, config.vocab_size, sounds))
-
-    def save(self, folder: Path) -> None:
-        self.net.save_pretrained(folder)
-        self.codec.tokenizer.save_pretrained(folder)
-        if self.codec.sounds:
-            (folder / SoundTokenizer.FILE).write_bytes(self.codec.sounds.proto)
+class Seq2Seq(Model):
+    families = SEQ2SEQ_FAMILIES
+    serves = "translation and summarization"
 
     @property
-    def phonetic(self) -> PhoneticChannel | None:
+    def phonetic(self) -> Any:
         return getattr(self.net.get_encoder(), "phonetic", None)
 
     def encode(self, ids: Tensor, present: Tensor, guidance: Guidance | None = None) -> Any:
@@ -78,15 +44,11 @@ class Seq2Seq(nn.Module):
         )
 
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
-        """Cut either stack down to so many evenly spaced layers."""
         for name, count in (("encoder", encoder), ("decoder", decoder)):
             stack = getattr(self.net.model, name)
             if count is None or count >= len(stack.layers):
                 continue
-            if self.phonetic:
-                raise ComixError("a model with a phonetic channel cannot be cut to fewer layers")
-            kept = torch.linspace(0, len(stack.layers) - 1, count).round().int().tolist()
-            stack.layers = nn.ModuleList(stack.layers[number] for number in kept)
+            stack.layers = self._evenly(stack.layers, count)
             setattr(self.net.config, f"{name}_layers", count)
             for number, layer in enumerate(stack.layers):
                 for part in layer.modules():
@@ -94,7 +56,6 @@ class Seq2Seq(nn.Module):
                         part.layer_idx = number
 
     def set_dropout(self, hidden: float, inner: float) -> None:
-        """`inner` is for attention weights and feed-forward activations."""
         for part in self.net.modules():
             if isinstance(getattr(part, "dropout", None), float):
                 part.dropout = inner if hasattr(part, "q_proj") else hidden
@@ -114,14 +75,9 @@ class Seq2Seq(nn.Module):
             **options,
         )
 
-
-def _family(config: Any) -> Family:
-    family = FAMILIES.get(config.model_type.removeprefix("comix-"))
-    if family is None:
-        raise ComixError(
-            f"{config.name_or_path} is a {config.model_type} model; "
-            f"generation needs one of these families: {', '.join(FAMILIES)}"
+    @classmethod
+    def _open(cls, name: str | Path, config: Any, codec: Codec) -> Self:
+        net = AutoModelForSeq2SeqLM.from_pretrained(
+            name, config=config, dtype=torch.float32, trust_remote_code=False
         )
-    if not config.tie_word_embeddings:
-        raise ComixError(f"{config.name_or_path} must tie its input and output embeddings")
-    return family
+        return cls(net, codec)

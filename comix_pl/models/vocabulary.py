@@ -10,7 +10,7 @@ from torch.nn import functional
 
 class Vocabulary(Protocol):
     def logits(self, states: Tensor) -> Tensor:
-        """[..., columns], from decoder states."""
+        """[..., columns], from a decoder's states or an MLM head's."""
 
     def columns(self, ids: Tensor) -> Tensor:
         """Where token ids stand among the logits."""
@@ -20,8 +20,18 @@ class WholeVocabulary:
     def __init__(self, net: Any) -> None:
         self.net = net
 
+    @property
+    def table(self) -> Tensor:
+        return self.net.get_input_embeddings().weight
+
+    @property
+    def bias(self) -> Tensor:
+        if hasattr(self.net, "final_logits_bias"):
+            return self.net.final_logits_bias[0]
+        return self.net.get_output_embeddings().bias
+
     def logits(self, states: Tensor) -> Tensor:
-        return self.net.lm_head(states) + self.net.final_logits_bias[0]
+        return functional.linear(states, self.table, self.bias)
 
     def columns(self, ids: Tensor) -> Tensor:
         return ids
@@ -45,13 +55,11 @@ class RowsInUse(nn.Module):
         self.register_buffer("slots", self.ids.new_full((len(table),), -1))
         self.slots[self.ids] = torch.arange(len(ids), device=table.device)
         self.weight = nn.Parameter(table[self.ids])
-        lookups = {net.get_encoder().embed_tokens, net.get_decoder().embed_tokens}
+        lookups = [m for m in net.modules() if isinstance(m, nn.Embedding) and m.weight is table]
         self._hooks = [lookup.register_forward_hook(self._look_up) for lookup in lookups]
 
     def logits(self, states: Tensor) -> Tensor:
-        return functional.linear(
-            states, self.weight, self._whole.net.final_logits_bias[0, self.ids]
-        )
+        return functional.linear(states, self.weight, self._whole.bias[self.ids])
 
     def columns(self, ids: Tensor) -> Tensor:
         return self.slots[ids]
@@ -70,9 +78,11 @@ class RowsInUse(nn.Module):
 
     @property
     def _table(self) -> Tensor:
-        return self._whole.net.get_input_embeddings().weight
+        return self._whole.table
 
     def _look_up(self, lookup: Any, inputs: tuple[Tensor], frozen: Tensor) -> Tensor:
         slots = self.slots[inputs[0]]
-        trained = functional.embedding(slots.clamp(min=0), self.weight) * lookup.embed_scale
+        trained = functional.embedding(slots.clamp(min=0), self.weight) * getattr(
+            lookup, "embed_scale", 1
+        )
         return torch.where(slots[..., None] >= 0, trained, frozen)

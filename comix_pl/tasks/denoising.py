@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from random import Random
 
 from comix_pl.examples import Parallel
-from comix_pl.models.codec import Codec
-from comix_pl.tasks.guides import Bilingual
-from comix_pl.tasks.seq2seq import Batch, Source, Target
+from comix_pl.models.codec import Codec, Word
+from comix_pl.tasks.batches import Batch, Gold, Source
+from comix_pl.tasks.guides import Bilingual, both_sides
+from comix_pl.tasks.targets import Recovery, Target
 
 
 def draw_masks(words: int, rate: float, random: Random) -> list[bool]:
@@ -19,19 +20,32 @@ def draw_masks(words: int, rate: float, random: Random) -> list[bool]:
 
 def dkga_batch(
     codec: Codec, examples: Sequence[Parallel], rate: float, random: Random
-) -> tuple[Bilingual, Target]:
+) -> tuple[Bilingual, Gold]:
     masks = [draw_masks(len(example.matrix.words), rate, random) for example in examples]
-    target = Target.of(codec, [codec.words(example.matrix.words) for example in examples])
-    return Bilingual.of(codec, examples, masks, mask=True), target
+    return masked_matrix(codec, examples, masks)
 
 
-def denoising_batch(codec: Codec, texts: Sequence[str], rate: float, random: Random) -> Batch:
-    sentences = [codec.words(text.split()) for text in texts]
+def masked_matrix(
+    codec: Codec, examples: Sequence[Parallel], masks: Sequence[Sequence[bool]]
+) -> tuple[Bilingual, Gold]:
+    """Parallel text with these matrix words masked and guided, and the target that restores it."""
+    text = Bilingual.of(codec, examples, masks, codec.masked)
+    if codec.generative:
+        return text, Target.of(codec, [codec.words(example.matrix.words) for example in examples])
+    sentences = [both_sides(codec, example) for example in examples]
+    flags = [
+        [*chosen, *[False] * (len(words) - len(chosen))]
+        for words, chosen in zip(sentences, masks, strict=True)
+    ]
+    return text, Recovery.of(codec, sentences, flags)
+
+
+def denoising_batch(
+    codec: Codec, sentences: Sequence[Sequence[Word]], rate: float, random: Random
+) -> Batch:
+    masks = [draw_masks(len(words), rate, random) for words in sentences]
     noised = [
-        [
-            codec.masked(word) if masked else word
-            for word, masked in zip(words, draw_masks(len(words), rate, random), strict=True)
-        ]
-        for words in sentences
+        [codec.masked(word) if masked else word for word, masked in zip(words, flags, strict=True)]
+        for words, flags in zip(sentences, masks, strict=True)
     ]
     return Batch(Source.of(codec, noised), Target.of(codec, sentences))

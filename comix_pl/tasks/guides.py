@@ -1,6 +1,6 @@
 """The guide f of DKGA: which English tokens a matrix token may look at."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, Self
@@ -12,7 +12,7 @@ from comix_pl.errors import choose
 from comix_pl.examples import Parallel
 from comix_pl.models.codec import Codec, Word
 from comix_pl.models.guidance import Guidance, Mode
-from comix_pl.tasks.seq2seq import Source, pad
+from comix_pl.tasks.batches import Source, pad
 from comix_pl.text.pairs import Pair
 from comix_pl.text.pos import UPOS
 
@@ -33,7 +33,7 @@ class Role(IntEnum):
 
 @dataclass
 class Bilingual:
-    """Matrix sentence, separator, English sentence, with each text piece's tag and role."""
+    """Matrix sentence, separator, English sentence, with each piece's tag and role."""
 
     source: Source
     tags: Tensor
@@ -45,13 +45,13 @@ class Bilingual:
         codec: Codec,
         examples: Sequence[Parallel],
         guided: Sequence[Sequence[bool]],
-        mask: bool,
+        hide: Callable[[Word], Word] | None = None,
     ) -> Self:
-        """`guided` marks matrix words, which `mask` also hides. Pieces inherit their word's tag."""
+        """`guided` marks matrix words, which `hide` masks. Pieces inherit their word's tag."""
         sentences, tags, roles = [], [], []
         for example, chosen in zip(examples, guided, strict=True):
             matrix = [
-                codec.masked(word) if mask and is_chosen else word
+                hide(word) if hide and is_chosen else word
                 for word, is_chosen in zip(codec.words(example.matrix.words), chosen, strict=True)
             ]
             english = codec.words(example.english.words)
@@ -60,15 +60,14 @@ class Bilingual:
             word_roles = [Role.GUIDED if is_chosen else Role.MATRIX for is_chosen in chosen]
             word_roles += [Role.OTHER] + [Role.ENGLISH] * len(english)
             sentences.append(words)
-            tags.append(_spread(codec, words, word_tags))
-            roles.append(_spread(codec, words, word_roles))
+            tags.append(codec.spread(words, word_tags, 0))
+            roles.append(codec.spread(words, word_roles, Role.OTHER))
         return cls(Source.of(codec, sentences), pad(tags, 0), pad(roles, Role.OTHER))
 
 
-def _spread(codec: Codec, words: Sequence[Word], values: Sequence[int]) -> list[int]:
-    """From a value per word to one per text piece, with 0 for the frame."""
-    inner = [value for word, value in zip(words, values, strict=True) for _ in word.pieces]
-    return [0] * len(codec.frame.source_prefix) + inner + [0] * len(codec.frame.source_suffix)
+def both_sides(codec: Codec, example: Parallel) -> list[Word]:
+    matrix, english = codec.words(example.matrix.words), codec.words(example.english.words)
+    return [*matrix, codec.separator, *english]
 
 
 class Guide(nn.Module):

@@ -15,15 +15,39 @@ from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.vocabulary import WholeVocabulary
 
 
+class _Member:
+    """One model's memory of the sources, and its cache, with a row per beam."""
+
+    def __init__(self, model: Seq2Seq, ids: Tensor, present: Tensor) -> None:
+        self.model, self.present = model, present
+        self.memory = model.encode(ids, present)
+        self.cache: Any = None
+
+    def logits(self, fresh: Tensor) -> Tensor:
+        output = self.model.decode(fresh, self.memory, self.present, cache=self.cache)
+        self.cache = output.cache
+        return WholeVocabulary(self.model.net).logits(output.last_hidden_state[:, -1])
+
+    def follow(self, origins: Tensor, same_sentences: bool) -> None:
+        self.cache.self_attention_cache.reorder_cache(origins)
+        if not same_sentences:
+            self.cache.cross_attention_cache.reorder_cache(origins)
+            self.memory = type(self.memory)(**{k: v[origins] for k, v in self.memory.items()})
+            self.present = self.present[origins]
+
+
 @torch.no_grad()
 def beam_search(
-    model: Seq2Seq, ids: Tensor, present: Tensor, limits: Sequence[int], beams: int
+    readers: Sequence[tuple[Seq2Seq, Tensor, Tensor]], limits: Sequence[int], beams: int
 ) -> list[list[int]]:
-    """The best target for each source, which is made to end once it has its limit of tokens."""
+    """The best target for each source, which is made to end once it has its limit of tokens.
+
+    A reader is a model with its input ids and their mask. Several readers' logits are averaged.
+    """
+    model, ids, _ = readers[0]
     frame, settings = model.codec.frame, model.net.generation_config
     penalty = 1.0 if settings.length_penalty is None else settings.length_penalty
-    vocabulary = WholeVocabulary(model.net)
-    memory, cache = model.encode(ids, present), None
+    members = [_Member(*reader) for reader in readers]
 
     finished: list[list[tuple[float, list[int]]]] = [[] for _ in limits]
     active = list(range(len(limits)))  # the sentences still in the batch
@@ -32,8 +56,7 @@ def beam_search(
     scores = torch.zeros(len(active), device=ids.device)
     while active:
         length, width = targets.size(1), len(targets) // len(active)
-        output = model.decode(fresh, memory, present, cache=cache)
-        steps = vocabulary.logits(output.last_hidden_state[:, -1]).log_softmax(-1)
+        steps = torch.stack([member.logits(fresh) for member in members]).mean(0).log_softmax(-1)
         if size := settings.no_repeat_ngram_size:
             steps = NoRepeatNGramLogitsProcessor(size)(targets, steps)
         totals = (steps + scores[:, None]).unflatten(0, (len(active), width))
@@ -65,15 +88,8 @@ def beam_search(
         origins, tokens, scores = (
             torch.tensor(c, device=ids.device) for c in zip(*going, strict=True)
         )
-        cache = output.cache
-        cache.self_attention_cache.reorder_cache(origins)
-        if kept != active or width != beams:  # otherwise every row keeps its sentence's memory
-            cache.cross_attention_cache.reorder_cache(origins)
-            memory, present = _rows(memory, origins), present[origins]
+        for member in members:
+            member.follow(origins, same_sentences=kept == active and width == beams)
         active, fresh = kept, tokens[:, None]
         targets = torch.cat([targets[origins], fresh], 1)
     return [[*ended[0][1], frame.end] for ended in finished]
-
-
-def _rows(memory: Any, rows: Tensor) -> Any:
-    return type(memory)(**{name: tensor[rows] for name, tensor in memory.items()})

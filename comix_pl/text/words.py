@@ -15,6 +15,11 @@ def tokenize(text: str) -> list[str]:
     return [token for token in _TOKEN.findall(text) if _INVISIBLE.sub("", token)]
 
 
+def token_spans(text: str) -> list[tuple[int, int]]:
+    """Where each of `tokenize`'s tokens begins and ends."""
+    return [match.span() for match in _TOKEN.finditer(text) if _INVISIBLE.sub("", match[0])]
+
+
 def bare_words(text: str) -> list[str]:
     """Lower-cased tokens without punctuation. An apostrophe joins; other marks separate."""
     tokens = tokenize(unicodedata.normalize("NFC", text).lower())

@@ -13,14 +13,14 @@ from comix_pl.training.module import Report, StageModule
 
 
 class Checkpoints(Callback):
-    """Writes at most two files into `folder`, each replaced whole."""
+    """Writes a file to resume from, and one for each of the module's `choices`, into `folder`."""
 
     def __init__(self, folder: Path, minutes: float, seed: int) -> None:
-        self.resume, self._weights = folder / "resume.ckpt", folder / "best.ckpt"
+        self.resume, self._folder = folder / "resume.ckpt", folder
         self._seconds, self._seed = 60 * minutes, seed
         self._saved_at = time.monotonic()
-        self._best: Report | None = None
-        self._best_is_last = False
+        self._best: dict[str, Report] = {}
+        self._in_memory: set[str] = set()  # choices whose best weights are the last ones
 
     def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:
         """Make dropout depend on the step alone, not on where this process began."""
@@ -35,25 +35,36 @@ class Checkpoints(Callback):
             self._saved_at = time.monotonic()
 
     def on_validation_end(self, trainer: Trainer, module: Any) -> None:
-        if trainer.state.fn != "fit" or module.select_by == "last":
-            return
-        name = f"val/{module.select_by}"
-        sign = -1 if module.select_by == "loss" else 1
-        if self._best and sign * module.report.scores[name] < sign * self._best.scores[name]:
-            return
-        self._best = module.report
-        self._best_is_last = trainer.global_step == trainer.max_steps
-        if not self._best_is_last:
-            with atomic(self._weights) as draft:
-                torch.save(module.state_dict(), draft)
+        choices = module.choices() if trainer.state.fn == "fit" else {}
+        for choice, score in choices.items():
+            name, sign = f"val/{score}", -1 if score.endswith("loss") else 1
+            best = self._best.get(choice)
+            if best and sign * module.report.scores[name] < sign * best.scores.get(name, 0):
+                continue
+            self._best[choice] = module.report
+            if len(choices) == 1 and trainer.global_step == trainer.max_steps:
+                self._in_memory.add(choice)
+            else:
+                with atomic(self._weights(choice)) as draft:
+                    torch.save(module.state_dict(), draft)
 
-    def restore_best(self, module: StageModule) -> None:
-        if self._best and not self._best_is_last:
-            module.load_state_dict(torch.load(self._weights, "cpu", weights_only=True))
-            module.report = self._best
+    @property
+    def choices(self) -> list[str]:
+        """Those that have a best validation, in the module's order."""
+        return list(self._best)
+
+    def restore(self, module: StageModule, choice: str) -> None:
+        if choice not in self._in_memory:
+            module.load_state_dict(torch.load(self._weights(choice), "cpu", weights_only=True))
+            if module.rows:
+                module.rows.write_back()
+        module.report = self._best[choice]
 
     def state_dict(self) -> dict[str, Any]:
-        return {"best": self._best and asdict(self._best)}
+        return {"best": {choice: asdict(report) for choice, report in self._best.items()}}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._best = state["best"] and Report(**state["best"])
+        self._best = {choice: Report(**report) for choice, report in state["best"].items()}
+
+    def _weights(self, choice: str) -> Path:
+        return self._folder / f"best-{choice}.ckpt"

@@ -9,16 +9,17 @@ from typing import Any, Generic, TypeVar
 
 import numpy
 import torch
-from jsonargparse.typing import NonNegativeInt, PositiveInt
+from jsonargparse.typing import NonNegativeInt, PositiveFloat, PositiveInt
 from lightning import LightningDataModule
-from lightning_utilities.core.apply_func import apply_to_collection
-from torch import Tensor
 from tqdm import tqdm
 
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.errors import ComixError
+from comix_pl.examples import Translation
 from comix_pl.models.codec import Codec, Word, pieces_of
-from comix_pl.training.batching import Integers, pack, schedule
+from comix_pl.models.model import Model
+from comix_pl.tasks.batches import moved
+from comix_pl.training.batching import Integers, Room, epochs, pack
 
 log = logging.getLogger(__name__)
 
@@ -43,31 +44,104 @@ class Part(Generic[Example]):
         return self.collection[self.indices[number]]
 
 
-class StageData(LightningDataModule, ABC, Generic[Example]):
-    """Plans every batch in advance from the seed, so that a resumed run sees the same ones."""
+@dataclass
+class Planned:
+    """A training batch before it is collated: which examples of which DataModule."""
+
+    data: "ExampleData[Any]"
+    numbers: Integers
+
+    @property
+    def tokens(self) -> int:
+        return int(self.data.lengths[self.numbers].sum())
+
+
+class StageData(LightningDataModule, ABC):
+    """Plans every batch in advance from the seed, so that a resumed run sees the same ones.
+
+    Attributes:
+        made: Examples that an earlier step made, for fine-tuning to add to the task's.
+        pieces_in_use: The text pieces that training will look up.
+    """
 
     def __init__(
         self,
         inputs: Inputs,
-        codec: Codec,
+        model: Model,
         seed: int,
         tokens: NonNegativeInt = 100_000,
+        most_epochs: PositiveFloat | None = None,
         batch_tokens: PositiveInt = 800,
+        batch_size: PositiveInt | None = None,
         max_length: PositiveInt = 128,
-        validations: PositiveInt = 2,
+        validations: NonNegativeInt = 2,
     ) -> None:
         """
         Args:
             tokens: How long to train: text pieces in sources and targets, without padding.
+            most_epochs: Train for fewer tokens if the data would come round more often than this.
             batch_tokens: The most text pieces in a batch, with padding.
-            max_length: Examples with more pieces than this in a sequence are left out, and counted.
+            batch_size: So many examples a batch, in place of batch_tokens.
+            max_length: The most pieces in a sequence. The log counts what is cut or left out.
             validations: How often to validate. The last time is at the last step.
         """
         super().__init__()
-        self.inputs, self.codec, self.seed = inputs, codec, seed
-        self.tokens, self.batch_tokens = tokens, batch_tokens
-        self.max_length, self.validations = max_length, validations
-        self.batches: list[Integers] = []
+        if max_length > model.positions:
+            raise ComixError(
+                f"--data.max_length is {max_length}, but the model reads {model.positions} tokens"
+            )
+        self.inputs, self.model, self.seed = inputs, model, seed
+        self.tokens, self.most_epochs = tokens, most_epochs
+        self.room, self.max_length = Room(batch_tokens, batch_size), max_length
+        self.validations = validations
+        self.made: list[Translation] = []
+        self.batches: list[Planned] = []
+        self.pieces_in_use: set[int] = set()
+
+    @property
+    def codec(self) -> Codec:
+        return self.model.codec
+
+    @abstractmethod
+    def measure(self) -> int:
+        """Read and measure the examples with the present codec. Returns an epoch's tokens."""
+
+    @abstractmethod
+    def stream(self, budget: int) -> Iterator[Planned]:
+        """Training batches without end, of which `budget` tokens will be taken."""
+
+    @abstractmethod
+    def validation_batches(self) -> Iterator[Any]:
+        """The same batches, with the same noise, every time."""
+
+    def plan(self) -> None:
+        """Lay out enough batches for the budget, and a whole number between validations."""
+        epoch, self.batches = self.measure(), []
+        left = budget = round(min(self.tokens, epoch * (self.most_epochs or self.tokens)))
+        stream = self.stream(budget)
+        while left > 0 or len(self.batches) % max(self.validations, 1):
+            self.batches.append(next(stream))
+            left -= self.batches[-1].tokens
+        if self.batches:
+            log.info("%d steps, %.1f epochs", len(self.batches), (budget - left) / epoch)
+
+    def train_dataloader(self) -> Any:
+        def from_present_step() -> Iterator[Any]:
+            for step in range(self.trainer.global_step if self.trainer else 0, len(self.batches)):
+                data, numbers = self.batches[step].data, self.batches[step].numbers
+                yield data.batch(data.train, numbers, f"{self.seed}/{step}")
+
+        return _Restartable(from_present_step)
+
+    def val_dataloader(self) -> Any:
+        return _Restartable(self.validation_batches)
+
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, _: int) -> Any:
+        return moved(batch, device)
+
+
+class ExampleData(StageData, ABC, Generic[Example]):
+    """Batches of one sort of example."""
 
     @abstractmethod
     def parts(self) -> tuple[Part[Example], Part[Example]]:
@@ -75,60 +149,44 @@ class StageData(LightningDataModule, ABC, Generic[Example]):
 
     @abstractmethod
     def sides(self, example: Example) -> tuple[list[Word], list[Word]]:
-        """An example's source and target, before any noise."""
+        """An example's source and what a decoder writes for it, before any noise."""
 
     @abstractmethod
     def collate(self, examples: list[Example], random: Random) -> Any:
         """A batch. All its randomness comes from `random`."""
 
-    def plan(self) -> None:
-        """Measure the examples and lay out the batches, with the present codec."""
+    def measure(self) -> int:
         train, validation = self.parts()
         self.validation, self.validation_lengths, _ = self._measure(validation, "validation")
-        if self.tokens:
-            self.train, lengths, self.pieces_in_use = self._measure(train, "training")
-            self.batches = schedule(
-                lengths, self.tokens, self.batch_tokens, self.seed, self.validations
-            )
-            epochs = self.tokens / lengths.sum()
-            log.info("%d examples, %d steps, %.1f epochs", len(lengths), len(self.batches), epochs)
+        if not self.tokens:
+            return 0
+        self.train, self.lengths, self.pieces_in_use = self._measure(train, "training")
+        log.info("%d training examples", len(self.train))
+        return int(self.lengths.sum())
 
-    def train_dataloader(self) -> Any:
-        def from_present_step() -> Iterator[Any]:
-            for step in range(self.trainer.global_step if self.trainer else 0, len(self.batches)):
-                yield self._batch(self.train, self.batches[step], f"{self.seed}/{step}")
+    def stream(self, budget: int) -> Iterator[Planned]:
+        for numbers in epochs(self.lengths, self.room, self.seed):
+            yield Planned(self, numbers)
 
-        return _Restartable(from_present_step)
+    def validation_batches(self) -> Iterator[Any]:
+        for number, batch in enumerate(pack(self.validation_lengths, self.room)):
+            yield self.batch(self.validation, batch, f"validation/{number}")
 
-    def val_dataloader(self) -> Any:
-        """The same batches, with the same noise, every time."""
-        batches = list(pack(self.validation_lengths, self.batch_tokens))
-        return _Restartable(
-            lambda: (
-                self._batch(self.validation, b, f"validation/{n}") for n, b in enumerate(batches)
-            )
-        )
-
-    def transfer_batch_to_device(self, batch: Any, device: torch.device, _: int) -> Any:
-        return apply_to_collection(batch, Tensor, Tensor.to, device, allow_frozen=True)
-
-    def _batch(self, part: Part[Example], numbers: Integers, seed: str) -> Any:
+    def batch(self, part: Part[Example], numbers: Integers, seed: str) -> Any:
         return self.collate([part[number] for number in numbers.tolist()], Random(seed))
 
     def _measure(self, part: Part[Example], name: str) -> tuple[Part[Example], Integers, set[int]]:
         """The examples that fit, their source and target lengths, and the pieces that they use."""
-        frame = self.codec.frame
-        framing = len(frame.source_prefix) + len(frame.source_suffix)
+        codec, frame = self.codec, self.codec.frame
         kept, lengths = [], []
         pieces = {*frame.source_prefix, *frame.source_suffix, *frame.target_prefix, frame.mask}
         for number in tqdm(range(len(part)), desc=f"measuring {name}", delay=2, leave=False):
             source, target = self.sides(part[number])
-            if (
-                max(self.codec.source_length(source), len(self.codec.target(target)))
-                <= self.max_length
-            ):
+            target = target if codec.generative else []
+            if max(codec.source_length(source), len(codec.target(target))) <= self.max_length:
                 kept.append(part.indices[number])
-                lengths.append((len(pieces_of(source)) + framing, len(pieces_of(target)) + 1))
+                written = len(pieces_of(target)) + codec.generative
+                lengths.append((codec.lengths(source)[0], written))
                 pieces.update(pieces_of([*source, *target]))
         if not kept:
             raise ComixError(f"no {name} example fits in --data.max_length={self.max_length}")

@@ -1,20 +1,22 @@
 """The base of every stage's LightningModule."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 import torch
 from jsonargparse.typing import ClosedUnitInterval, NonNegativeFloat, PositiveFloat
-from lightning import LightningModule
+from lightning import Callback, LightningModule
 from torch import Tensor
 from torchmetrics import MeanMetric
 
 from comix_pl.errors import ComixError
-from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.examples import Translation
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
-from comix_pl.tasks.seq2seq import Batch, loss
+from comix_pl.tasks.batches import Batch
 from comix_pl.text.pairs import Pair
 from comix_pl.training.datamodule import StageData
 from comix_pl.training.optimizer import adamw, warm_up_and_decay
@@ -22,24 +24,26 @@ from comix_pl.training.optimizer import adamw, warm_up_and_decay
 
 @dataclass
 class Report:
-    """Scores by name, how they were computed, and some outputs to look at."""
+    """Scores by name, how they were computed, some outputs, and a classifier's confusions."""
 
     scores: dict[str, float] = field(default_factory=dict)
     signatures: dict[str, str] = field(default_factory=dict)
     samples: list[dict[str, str]] = field(default_factory=list)
+    confusion: dict[str, dict[str, int]] = field(default_factory=dict)
 
 
 class StageModule(LightningModule):
-    """Trains an encoder-decoder on whatever `objective` makes of a batch."""
+    """Trains a model on whatever `objective` makes of a batch."""
 
     select_by = "loss"
 
     def __init__(
         self,
-        model: Seq2Seq,
+        model: Any,
         pair: Pair,
         lr: PositiveFloat = 1e-4,
         phonetic_lr: PositiveFloat | None = None,
+        crf_lr: PositiveFloat = 0.02,
         warmup: ClosedUnitInterval = 0.1,
         weight_decay: NonNegativeFloat = 0.01,
         label_smoothing: ClosedUnitInterval = 0.1,
@@ -51,6 +55,7 @@ class StageModule(LightningModule):
         Args:
             lr: The peak learning rate.
             phonetic_lr: The peak rate of the phonetic channel's weights, if it differs.
+            crf_lr: The peak rate of a CRF's transition scores, which have far to go.
             warmup: The share of steps over which the rate rises. It then falls to zero.
             weight_decay: AdamW's decay, on matrices only.
             label_smoothing: For the training loss; validation has none.
@@ -61,26 +66,39 @@ class StageModule(LightningModule):
         super().__init__()
         self.model, self.pair = model, pair
         self.lr, self.phonetic_lr, self.warmup = lr, phonetic_lr or lr, warmup
+        self.crf_lr = crf_lr
         self.weight_decay, self.label_smoothing = weight_decay, label_smoothing
         self.dropouts, self.rows_in_use = (float(dropout), float(inner_dropout)), rows_in_use
         self.task: str | None = None  # what the model can predict; the parent's to begin with
         self.rows: RowsInUse | None = None
-        self.validation_loss = MeanMetric()
+        self.made: list[Translation] = []  # examples to hand on; the parent's to begin with
+        self.validation_losses: dict[str | None, MeanMetric] = defaultdict(MeanMetric)
         self.report = Report()  # of the latest validation
 
     def objective(self, batch: Any) -> Batch:
         """Source, target and guidance, from what the DataModule collated."""
         return batch
 
-    def begin(self, data: StageData[Any]) -> None:
+    def begin(self, data: StageData) -> None:
         """Called once before training, with the trainer attached."""
         self.task = None  # training on anything but the task unfits a model for it
+
+    def callbacks(self) -> list[Callback]:
+        """Any of the stage's own."""
+        return []
+
+    def choices(self) -> dict[str, str]:
+        """The validation score that picks each model to keep. The first model is passed on."""
+        return {} if self.select_by == "last" else {"model": self.select_by}
+
+    def adopt(self, choice: str) -> None:
+        """Ready the model to be saved as one of `choices`, whose weights are in place."""
 
     def assess(self) -> Report:
         """What a validation finds besides the loss."""
         return Report()
 
-    def conclude(self, data: StageData[Any]) -> Report:
+    def conclude(self, data: StageData) -> Report:
         """What to add to the record, with the chosen weights in place."""
         return Report()
 
@@ -89,7 +107,7 @@ class StageModule(LightningModule):
         return self.rows if self.rows and self.training else WholeVocabulary(self.model.net)
 
     @contextmanager
-    def fitting(self, data: StageData[Any]) -> Iterator[None]:
+    def fitting(self, data: StageData) -> Iterator[None]:
         """Ready the model for training, and leave it a plain one in evaluation mode."""
         self.model.set_dropout(*self.dropouts)
         if self.rows_in_use:
@@ -103,8 +121,12 @@ class StageModule(LightningModule):
 
     def training_step(self, collated: Any, _: int) -> dict[str, Any]:
         batch = self.objective(collated)
-        value = loss(self.model, batch, self.vocabulary, self.label_smoothing)
-        return {"loss": value, "tokens": batch.source.tokens + batch.target.tokens}
+        verdict = batch.judge(self.model, self.vocabulary, self.label_smoothing)
+        scores = {f"train/{batch.task}_loss": verdict.loss.item()} if batch.task else {}
+        if verdict.accuracy is not None:
+            scores["train/accuracy"] = 100 * verdict.accuracy.item()
+        tokens = batch.source.tokens + verdict.written
+        return {"loss": verdict.loss, "tokens": tokens, "scores": scores}
 
     def on_validation_start(self) -> None:
         if self.rows:
@@ -112,17 +134,21 @@ class StageModule(LightningModule):
 
     def validation_step(self, collated: Any, _: int) -> None:
         batch = self.objective(collated)
-        self.validation_loss.update(loss(self.model, batch, self.vocabulary), batch.target.tokens)
+        verdict = batch.judge(self.model, self.vocabulary)
+        self.validation_losses[batch.task].update(verdict.loss.cpu(), verdict.count)
 
     def on_validation_epoch_end(self) -> None:
         self.report = self.assess()
-        scores = {"loss": float(self.validation_loss.compute()), **self.report.scores}
+        losses = {f"{task}_loss": float(m.compute()) for task, m in self.validation_losses.items()}
+        scores = {"loss": fmean(losses.values()), **(losses if len(losses) > 1 else {})}
+        scores |= self.report.scores
         self.report.scores = {f"val/{name}": float(value) for name, value in scores.items()}
-        self.validation_loss.reset()
+        self.validation_losses.clear()
 
     def configure_optimizers(self) -> Any:
         new = set(self.model.phonetic.parameters()) if self.model.phonetic else set()
         rates = {p: self.phonetic_lr if p in new else self.lr for p in self.parameters()}
+        rates |= {p: self.crf_lr for name, p in self.named_parameters() if ".crf." in name}
         optimizer = adamw(rates, self.weight_decay)
         scheduler = warm_up_and_decay(optimizer, self.trainer.max_steps, self.warmup)
         return {

@@ -11,15 +11,16 @@ from comix_pl.corpora.prepared import PreparedCorpus
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.models.codec import Word
+from comix_pl.tasks.guides import both_sides
 from comix_pl.text.words import sentence_key
-from comix_pl.training.datamodule import Part, StageData
+from comix_pl.training.datamodule import ExampleData, Part
 
 log = logging.getLogger(__name__)
 
 _MOST_VALIDATION = 100
 
 
-class ParallelData(StageData[Parallel], ABC):
+class ParallelData(ExampleData[Parallel], ABC):
     """Leaves out the task's evaluation sentences, and its own validation sentences."""
 
     def parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
@@ -47,5 +48,4 @@ class ParallelData(StageData[Parallel], ABC):
         return Part(corpus, train), Part(corpus, validation)
 
     def sides(self, example: Parallel) -> tuple[list[Word], list[Word]]:
-        matrix = self.codec.words(example.matrix.words)
-        return [*matrix, self.codec.separator, *self.codec.words(example.english.words)], matrix
+        return both_sides(self.codec, example), self.codec.words(example.matrix.words)

@@ -8,7 +8,7 @@ import sys
 import time
 import warnings
 from contextlib import redirect_stdout
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,10 @@ from lightning.pytorch.utilities.exceptions import SIGTERMException
 from comix_pl.atomic import atomic
 from comix_pl.chain.options import Settings
 from comix_pl.chain.plan import Job, Step
+from comix_pl.corpora.made import read_made, write_made
 from comix_pl.errors import ComixError
-from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.runs import Run
+from comix_pl.tasks.registry import TASKS
 from comix_pl.training import hardware
 from comix_pl.training.checkpoints import Checkpoints
 from comix_pl.training.datamodule import StageData
@@ -61,7 +62,7 @@ def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> No
     torch.manual_seed(seed)
     parent = Run.find(step.parent)
     module, data = _assemble(job, step, settings, seed)
-    module.task = parent.task if parent else None
+    module.task, module.made = parent.task if parent else None, list(data.made)
     facts: dict[str, Any] = {
         "stage": step.name,
         "chain": ",".join(step.lineage),
@@ -72,10 +73,12 @@ def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> No
     }
     progress = Progress(step.name)
     checkpoints = Checkpoints(work, settings["trainer"]["checkpoint_minutes"], seed)
-    config = facts | settings | {"task": job.task, "parent": parent and parent.id}
+    config = facts | settings | {"task": job.inputs.task, "parent": parent and parent.id}
     with tracked(job.runs, step.id, group, config) as logger:
-        trainer = _trainer(settings["trainer"], logger=logger, callbacks=[progress, checkpoints])
-        report = _train(trainer, module, data, checkpoints)
+        callbacks = [progress, *module.callbacks(), checkpoints]
+        trainer = _trainer(settings["trainer"], logger=logger, callbacks=callbacks)
+        others = _train(trainer, module, data, checkpoints, work)
+        report = _conclude(trainer, module, data)
 
     run = Run(
         id=step.id,
@@ -88,6 +91,7 @@ def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> No
         scores=report.scores,
         signatures=report.signatures,
         samples=report.samples,
+        confusion=report.confusion,
         cost={
             "tokens": progress.tokens,
             "training_seconds": round(progress.seconds, 1),
@@ -101,22 +105,21 @@ def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> No
     )
     with atomic(step.folder) as folder:
         module.model.save(folder)
+        write_made(folder, module.made)
         run.save(folder)
+        for task, scores in others.items():
+            other = (work / task).replace(folder / f"best-{task}")
+            replace(run, id=f"{run.id}-{task}", task=task, scores=scores, samples=[]).save(other)
 
 
-def _assemble(
-    job: Job, step: Step, settings: Settings, seed: int
-) -> tuple[StageModule, StageData[Any]]:
-    model = Seq2Seq.load(step.parent, job.inputs.pair.matrix)
+def _assemble(job: Job, step: Step, settings: Settings, seed: int) -> tuple[StageModule, StageData]:
+    model = TASKS[job.inputs.task].model_class.load(step.parent, job.inputs.pair.matrix)
     backbone = settings["backbone"]
     model.keep_layers(backbone["encoder_layers"], backbone["decoder_layers"])
     module_class, data_class = step.stage.classes()
     module = module_class(model=model, pair=job.inputs.pair, **settings["model"])
-    data = data_class(inputs=job.inputs, codec=model.codec, seed=seed, **settings["data"])
-    if data.max_length > (positions := model.net.config.max_position_embeddings):
-        raise ComixError(
-            f"--data.max_length is {data.max_length}, but the model reads {positions} tokens"
-        )
+    data = data_class(inputs=job.inputs, model=model, seed=seed, **settings["data"])
+    data.made = read_made(Path(step.parent))
     data.plan()
     return module, data
 
@@ -143,27 +146,41 @@ def _trainer(options: dict[str, Any], **attached: Any) -> Trainer:
 
 
 def _train(
-    trainer: Trainer, module: StageModule, data: StageData[Any], checkpoints: Checkpoints
-) -> Report:
+    trainer: Trainer, module: StageModule, data: StageData, checkpoints: Checkpoints, work: Path
+) -> dict[str, dict[str, float]]:
+    """Leave the chosen weights in place. Other tasks' best go into `work`; returns their scores."""
     module.trainer = trainer
     module.begin(data)
-    if data.batches:
-        # Only now, because `begin` may have laid the batches out again.
-        trainer.fit_loop.epoch_loop.max_steps = len(data.batches)
-        trainer.val_check_interval = len(data.batches) // data.validations
-        resume = checkpoints.resume if checkpoints.resume.exists() else None
-        if resume:
-            log.info("resuming from %s", resume)
-        with module.fitting(data):
-            trainer.fit(module, datamodule=data, ckpt_path=resume, weights_only=True)
-            checkpoints.restore_best(module)
-    else:
+    if not data.batches:
         trainer.validate(module, datamodule=data, verbose=False)
+        return {}
+    # Only now, because `begin` may have laid the batches out again.
+    trainer.fit_loop.epoch_loop.max_steps = len(data.batches)
+    trainer.val_check_interval = len(data.batches) // max(data.validations, 1)
+    if not data.validations:
+        trainer.limit_val_batches = 0
+    resume = checkpoints.resume if checkpoints.resume.exists() else None
+    if resume:
+        log.info("resuming from %s", resume)
+    others = {}
+    with module.fitting(data):
+        trainer.fit(module, datamodule=data, ckpt_path=resume, weights_only=True)
+        for choice in reversed(checkpoints.choices):
+            checkpoints.restore(module, choice)
+            module.adopt(choice)
+            if choice != checkpoints.choices[0]:
+                module.model.save(work / choice)
+                others[choice] = module.report.scores
+    return others
+
+
+def _conclude(trainer: Trainer, module: StageModule, data: StageData) -> Report:
     final = module.eval().to(trainer.strategy.root_device).conclude(data)
     report = Report(
         module.report.scores | final.scores,
         module.report.signatures | final.signatures,
         final.samples or module.report.samples,
+        final.confusion or module.report.confusion,
     )
     log_report(trainer, "final", report)
     return report

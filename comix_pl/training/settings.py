@@ -47,7 +47,7 @@ def stage_parser(stage: Stage) -> LightningArgumentParser:
         description=module.__doc__, exit_on_error=False, add_help=False, usage=""
     )
     parser.add_class_arguments(module, "model", skip={"model", "pair"})
-    parser.add_class_arguments(datamodule, "data", skip={"inputs", "codec", "seed"})
+    parser.add_class_arguments(datamodule, "data", skip={"inputs", "model", "seed"})
     parser.add_class_arguments(BackboneOptions, "backbone")
     parser.add_class_arguments(TrainerOptions, "trainer")
     return parser

@@ -74,3 +74,7 @@ def log_report(trainer: Trainer, part: str, report: Report) -> None:
         trainer.logger.log_table(
             f"{part}/samples", list(report.samples[0]), rows, step=trainer.global_step
         )
+    if report.confusion and isinstance(trainer.logger, WandbLogger):
+        rows = [[label, *row.values()] for label, row in report.confusion.items()]
+        columns = ["right \\ predicted", *report.confusion]
+        trainer.logger.log_table(f"{part}/confusion", columns, rows, step=trainer.global_step)

@@ -4,9 +4,9 @@ from typing import Any
 from jsonargparse.typing import ClosedUnitInterval
 
 from comix_pl.examples import Parallel
+from comix_pl.tasks.batches import Gold
 from comix_pl.tasks.denoising import dkga_batch
 from comix_pl.tasks.guides import Bilingual
-from comix_pl.tasks.seq2seq import Target
 from comix_pl.training.parallel import ParallelData
 
 
@@ -21,5 +21,5 @@ class DKGAData(ParallelData):
         super().__init__(**options)
         self.mask_rate = mask_rate
 
-    def collate(self, examples: list[Parallel], random: Random) -> tuple[Bilingual, Target]:
+    def collate(self, examples: list[Parallel], random: Random) -> tuple[Bilingual, Gold]:
         return dkga_batch(self.codec, examples, self.mask_rate, random)

@@ -3,8 +3,8 @@ from typing import Any
 from jsonargparse.typing import NonNegativeFloat
 
 from comix_pl.models.guidance import Mode
+from comix_pl.tasks.batches import Batch, Gold
 from comix_pl.tasks.guides import Bilingual, Guide, Kind
-from comix_pl.tasks.seq2seq import Batch, Target
 from comix_pl.training.module import StageModule
 
 
@@ -27,6 +27,6 @@ class DKGAModule(StageModule):
         super().__init__(**options)
         self.guide = Guide(self.pair, guide, mode, transitions)
 
-    def objective(self, batch: tuple[Bilingual, Target]) -> Batch:
+    def objective(self, batch: tuple[Bilingual, Gold]) -> Batch:
         text, target = batch
         return Batch(text.source, target, self.guide(text))

@@ -1,14 +1,24 @@
 import logging
+from typing import Any
 
-from comix_pl.training.translation import TranslationData
+from comix_pl.training.supervised import TaskData
 
 log = logging.getLogger(__name__)
 
 
-class FinetuneData(TranslationData):
-    """The task's sentence pairs."""
+class FinetuneData(TaskData):
+    """The task's examples. With no validations, nothing is set aside for them."""
+
+    @property
+    def examples(self) -> tuple[list[Any], list[Any]]:
+        splits = self.inputs.splits
+        train = splits.train if self.validations else splits.unvalidated
+        return [*train, *self.made], splits.validation
 
     def plan(self) -> None:
         for note in self.inputs.splits.notes:
-            log.info("%s: %s", self.inputs.data, note)
+            if self.validations or "for validation" not in note:
+                log.info("%s: %s", self.inputs.data, note)
+        if self.made:
+            log.info("an earlier step made %d more training examples", len(self.made))
         super().plan()

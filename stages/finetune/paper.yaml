@@ -1,13 +1,16 @@
-# 5,000 steps of 2,048 tokens on each of three GPUs, 2,000 of them warming up.
-model:
-  lr: 5.0e-4
-  warmup: 0.4
-  weight_decay: 0.0
-  inner_dropout: 0.1
-  rows_in_use: false
-  validation_beams: 4
-data: {tokens: 30720000, batch_tokens: 6144, max_length: 512, validations: 20}
-after:
-  phonetic:
-    # The paper says only that the old weights get a smaller rate; a tenth is our choice.
-    model: {lr: 5.0e-5, phonetic_lr: 5.0e-4}
+model: {weight_decay: 0.0, inner_dropout: 0.1, rows_in_use: false}
+for:
+  generation:  # CoMix: 5,000 steps of 2,048 tokens on each of three GPUs, 2,000 of them warming up
+    model: {lr: 5.0e-4, warmup: 0.4, validation_beams: 4}
+    data: {tokens: 30720000, batch_tokens: 6144, max_length: 512, validations: 20}
+    after:
+      # The paper says only that the old weights get a smaller rate; a tenth is our choice.
+      finetune,phonetic: &second_pass {model: {lr: 5.0e-5, phonetic_lr: 5.0e-4}}
+      selftrain,phonetic: *second_pass
+  encoder:  # Prasad et al. add up ten batches of 8 (QA: 4) for an update
+    model: {lr: 5.0e-5, label_smoothing: 0.0}
+    data: {tokens: 1000000000, most_epochs: 4, batch_size: 80, max_length: 256, validations: 40}
+  nli: {model: {stop_accuracy: 75}, data: {validations: 0}}
+  qa:
+    model: {stop_loss: 0.1}
+    data: {most_epochs: 8, batch_size: 40, max_length: 512, validations: 0}

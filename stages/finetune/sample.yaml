@@ -1,6 +1,13 @@
-model: {lr: 2.0e-4, no_repeat_ngram_size: 4}
-data: {tokens: 130000, batch_tokens: 500, validations: 3}
-after:
-  phonetic:
-    model: {lr: 5.0e-5, phonetic_lr: 2.0e-4}
-    data: {tokens: 35000, validations: 2}
+for:
+  generation:
+    model: {lr: 2.0e-4, no_repeat_ngram_size: 4}
+    data: {tokens: 130000, batch_tokens: 500, validations: 3}
+    after:
+      finetune,phonetic: &second_pass
+        model: {lr: 5.0e-5, phonetic_lr: 2.0e-4}
+        data: {tokens: 35000, validations: 2}
+      selftrain,phonetic: *second_pass
+  summarization: {data: {most_epochs: 8, validations: 2}}
+  encoder:
+    model: {lr: 1.0e-4, phonetic_lr: 2.0e-4, label_smoothing: 0.0}
+    data: {tokens: 40000, most_epochs: 8, batch_tokens: 300, validations: 4}

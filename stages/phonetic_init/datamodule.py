@@ -1,45 +1,51 @@
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
 from jsonargparse.typing import ClosedUnitInterval, NonNegativeInt
 
-from comix_pl.examples import Translation
+from comix_pl.examples import texts_of
+from comix_pl.tasks.batches import Batch
 from comix_pl.tasks.denoising import denoising_batch
-from comix_pl.tasks.seq2seq import Batch
-from comix_pl.training.datamodule import Part
-from comix_pl.training.translation import TranslationData
+from comix_pl.tasks.mlm import mlm_batch
+from comix_pl.tasks.windows import Window, slide
+from comix_pl.training.supervised import TaskData
 
 
-class PhoneticInitData(TranslationData):
-    """The task's text: as pairs for validation, or its code-mixed side masked for denoising."""
+class PhoneticInitData(TaskData):
+    """The task's code-mixed text, masked. With no budget, a decoder gets the task itself."""
 
     def __init__(
         self, tokens: NonNegativeInt = 0, mask_rate: ClosedUnitInterval = 0.4, **options: Any
     ) -> None:
         """
         Args:
-            tokens: How long to denoise once the channel is there. Fine-tune again after that.
-            mask_rate: The chance that denoising masks a word, in both channels.
+            tokens: How long to recover masked words once the channel is there.
+            mask_rate: The chance that a word is masked, in both channels.
         """
         super().__init__(tokens=tokens, **options)
         self.mask_rate = mask_rate
+        self.masks = bool(tokens) or not self.codec.generative
 
     @property
     def training_text(self) -> list[str]:
-        return [text for pair in self.inputs.splits.train for text in (pair.source, pair.target)]
+        return [text for example in self.examples[0] for text in texts_of(example)]
 
-    def parts(self) -> tuple[Part[Translation], Part[Translation]]:
-        if not self.tokens:
-            return super().parts()
-        train, validation = (
-            Part.whole([Translation(pair.target, pair.target) for pair in part.collection])
-            for part in super().parts()
-        )
-        return train, validation
+    def windows(self, examples: Sequence[Any]) -> list[Window]:
+        if not self.masks:
+            return super().windows(examples)
+        mixed = slice(-1, None) if self.codec.generative else slice(None)
+        texts = dict.fromkeys(text for example in examples for text in texts_of(example)[mixed])
+        room = self.max_length - len(self.codec.frame.target_prefix)
+        return [
+            Window(window.words, window.words if self.codec.generative else None)
+            for text in texts
+            for window in slide(self.codec, self.codec.words(text.split()), room)
+        ]
 
-    def collate(self, examples: list[Translation], random: Random) -> Batch:
-        if not self.tokens:
+    def collate(self, examples: list[Window], random: Random) -> Batch:
+        if not self.masks:
             return super().collate(examples, random)
-        return denoising_batch(
-            self.codec, [pair.target for pair in examples], self.mask_rate, random
-        )
+        if self.codec.generative:
+            return denoising_batch(self.codec, [w.words for w in examples], self.mask_rate, random)
+        return mlm_batch(self.codec, examples, self.mask_rate, random)

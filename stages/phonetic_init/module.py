@@ -7,7 +7,6 @@ from comix_pl.models.phonetic_init import add_phonetic_channel
 from comix_pl.text.phonetic import SCHEMES
 from comix_pl.training.datamodule import StageData
 from comix_pl.training.module import Report, StageModule
-from comix_pl.training.translation import score_model
 
 
 class PhoneticInitModule(StageModule):
@@ -24,28 +23,27 @@ class PhoneticInitModule(StageModule):
         Args:
             pieces: The most phonetic pieces; never more than a quarter of the text vocabulary.
             scheme: How words become phonetic codes.
-            gate: Hide the channel from the decoder at first, behind a gate that training opens.
+            gate: Hide the channel from the decoder or heads at first, until training opens it.
         """
         super().__init__(**options)
         choose("phonetic scheme", scheme, SCHEMES)
         self.pieces, self.scheme, self.gate = pieces, scheme, gate
 
     def begin(self, data: Any) -> None:
-        if data.tokens:
+        if data.tokens or self.task != data.inputs.task:
             super().begin(data)
-        self._validation = data.inputs.splits.validation
+        self.data = data
         self.trainer.validate(self, datamodule=data, verbose=False)
         self._before = {
             name.replace("val/", "before/"): v for name, v in self.report.scores.items()
         }
-        self.model = add_phonetic_channel(
+        self.model = data.model = add_phonetic_channel(
             self.model, data.training_text, self.pieces, self.scheme, self.gate
         )
-        data.codec = self.model.codec
         data.plan()
 
     def assess(self) -> Report:
-        return score_model(self.model, self._validation, beams=1) if self.task else Report()
+        return self.data.score(self.data.examples[1], beams=1) if self.task else Report()
 
-    def conclude(self, data: StageData[Any]) -> Report:
+    def conclude(self, data: StageData) -> Report:
         return Report(self._before)

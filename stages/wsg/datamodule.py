@@ -4,7 +4,7 @@ from typing import Any
 from jsonargparse.typing import ClosedUnitInterval
 
 from comix_pl.examples import Parallel
-from comix_pl.tasks.wsg import Switches, draw_switches
+from comix_pl.tasks.switches import Switches, draw_switches
 from comix_pl.training.parallel import ParallelData
 
 

@@ -3,12 +3,14 @@ from typing import Any
 
 from jsonargparse.typing import ClosedUnitInterval
 
+from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.metrics import cmi
 from comix_pl.models.guidance import Mode
+from comix_pl.tasks.batches import Batch, moved
 from comix_pl.tasks.guides import Guide, Kind
-from comix_pl.tasks.seq2seq import Batch, Target
-from comix_pl.tasks.wsg import Mixed, Switches, build_targets
+from comix_pl.tasks.switches import Switches
+from comix_pl.tasks.wsg import Mixed, build_targets, lesson
 from comix_pl.training.module import Report, StageModule
 
 _SAMPLES = 12
@@ -35,15 +37,17 @@ class WSGModule(StageModule):
             label_smoothing: None by default, as in CoMix.
         """
         super().__init__(label_smoothing=label_smoothing, **options)
+        if not self.model.predicts_words:
+            raise ComixError("WSG ranks words with the MLM head, which this backbone came without")
         self.guide, self.use_once = Guide(self.pair, guide, mode), use_once
         self._built: list[tuple[Parallel, Mixed]] = []
 
     def objective(self, batch: Switches) -> Batch:
-        guidance, codec = self.guide(batch.text), self.model.codec
+        guidance = self.guide(batch.text)
         targets = build_targets(self.model, batch, guidance, self.vocabulary, self.use_once)
         self._built += zip(batch.examples, targets, strict=True)
-        target = Target.of(codec, [codec.words(mixed.words) for mixed in targets])
-        return Batch(batch.text.source, target.to(self.device), guidance)
+        text, target = moved(lesson(self.model.codec, batch, targets), self.device)
+        return Batch(text.source, target, self.guide(text))
 
     def training_step(self, collated: Switches, index: int) -> dict[str, Any]:
         outputs = super().training_step(collated, index)

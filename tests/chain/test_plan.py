@@ -14,7 +14,9 @@ from comix_pl.training.settings import resolve
 
 @pytest.fixture
 def job(inputs):
-    return Job(load_profile("sample"), "translation", inputs, "some/backbone", 1, Path("runs"))
+    return Job(
+        load_profile("sample", "translation", inputs.pair), inputs, "some/backbone", 1, Path("runs")
+    )
 
 
 def steps(job, *options, chain=DEFAULT_CHAIN):
@@ -74,7 +76,7 @@ def test_data_counts_by_content_and_only_for_the_stages_that_read_it(job, write)
 
 @pytest.mark.parametrize("profile", ["sample", "cpu", "paper"])
 def test_every_profile_is_valid_and_its_second_pass_spares_the_old_weights(job, profile):
-    planned = steps(replace(job, profile=load_profile(profile)))
+    planned = steps(replace(job, profile=load_profile(profile, "translation", job.inputs.pair)))
     settings = [resolve(step.name, step.stage, step.settings) for step in planned]
     first, second = settings[2]["model"], settings[4]["model"]
     assert second["lr"] < min(first["lr"], second["phonetic_lr"])

@@ -30,6 +30,8 @@ def make(write):
         ("pretrain-dkga", "dkga", []),
         ("pretrain-wsg", "wsg", ["dkga"]),
         ("phonetic-init", "phonetic", ["dkga", "wsg"]),
+        ("intermediate", "intermediate", []),
+        ("multitask", "multitask", []),
         ("finetune", "finetune", ["dkga", "wsg", "phonetic"]),
         ("demo", "finetune", ["dkga", "wsg", "phonetic"]),
     ],

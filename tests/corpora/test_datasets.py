@@ -2,11 +2,13 @@ from random import Random
 
 import pytest
 
-from comix_pl.corpora.datasets import split
 from comix_pl.corpora.prepared import PreparedCorpus
+from comix_pl.corpora.splits import Splitter
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.text.words import sentence_key
+
+split = Splitter(["source", "target"], 200).split
 
 
 def pairs(numbers):
@@ -18,7 +20,7 @@ def test_without_a_test_part_dev_is_reported_and_validation_comes_from_train():
     splits = split({"train": pairs(range(52)), "validation": dev}, "set")
     assert (len(splits.train), len(splits.validation), splits.test) == (45, 5, dev)
     assert set(splits.train + splits.validation) == set(pairs(range(52))) - set(pairs([1, 2]))
-    assert "2 training pairs share a sentence with test and are left out" in splits.notes
+    assert "2 training examples share a source or target with test and are left out" in splits.notes
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 import torch
-from tiny import PAPER_EXAMPLE, parallel, sample_text
+from tiny import PAPER_EXAMPLE, parallel, sample_text, translation_batch
 from transformers import MBartConfig, MBartForConditionalGeneration
 
 from comix_pl.errors import ComixError
@@ -15,8 +15,6 @@ from comix_pl.models.phonetic_init import add_phonetic_channel, mean_embeddings
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.tasks.denoising import denoising_batch
 from comix_pl.tasks.guides import Bilingual
-from comix_pl.tasks.seq2seq import loss
-from comix_pl.tasks.translation import translation_batch
 
 PAIRS = [Translation("I will buy more clothes.", "Main aur kapde lunga."), Translation("Hi", "Hi")]
 
@@ -54,7 +52,7 @@ def test_init_copies_attention_and_leaves_the_text_channel_alone(load, kind):
     assert copied.data_ptr() != original.data_ptr()
     assert model.net.lm_head.weight is model.net.get_encoder().embed_tokens.weight
 
-    old, new = (translation_batch(m.codec, PAIRS).source for m in (parent, model))
+    old, new = (translation_batch(m, PAIRS).source for m in (parent, model))
     is_text = new.present & (new.ids < model.codec.text_size)
     torch.testing.assert_close(
         model.encode(new.ids, new.present).last_hidden_state[is_text],
@@ -64,7 +62,7 @@ def test_init_copies_attention_and_leaves_the_text_channel_alone(load, kind):
 
 def test_positions_restart_and_the_feed_forward_block_is_the_texts(load):
     model = load(channel="open")
-    source = translation_batch(model.codec, PAIRS[:1]).source
+    source = translation_batch(model, PAIRS[:1]).source
     is_sound = source.ids >= model.codec.text_size
     encoder, own = model.net.get_encoder(), model.phonetic.attention["1"]
     sounds = source.ids[is_sound][None] - model.codec.text_size
@@ -81,7 +79,7 @@ def test_only_a_gated_channel_starts_at_the_parents_behaviour(load, gate):
     model = add_phonetic_channel(parent, sample_text(), gate=gate)
     logits = []
     for each in (parent, model):
-        batch = translation_batch(each.codec, PAIRS)
+        batch = translation_batch(each, PAIRS)
         output = each.net(batch.source.ids, batch.source.present, batch.target.inputs)
         logits.append(output.logits)
     assert torch.allclose(*logits, atol=1e-3) == gate
@@ -89,7 +87,7 @@ def test_only_a_gated_channel_starts_at_the_parents_behaviour(load, gate):
 
 def test_every_phonetic_weight_gets_a_gradient(load):
     model = load(channel="gated")
-    loss(model, translation_batch(model.codec, PAIRS), WholeVocabulary(model.net)).backward()
+    translation_batch(model, PAIRS).judge(model, WholeVocabulary(model.net)).loss.backward()
     for name, parameter in model.phonetic.named_parameters():
         assert name.endswith("k_proj.bias") or parameter.grad.abs().sum() > 0, name
 
@@ -100,10 +98,17 @@ def test_no_masked_word_is_visible_through_the_phonetic_channel(load):
     rivals = [w for w in sorted(rivals) if len(codec.word(w).pieces) == 2][:30]
     english = "I/PRON buy/VERB"
     examples = [parallel(f"main/PRON {word}/NOUN", english) for word in rivals]
-    for mask in (True, False):
+    for mask in (codec.masked, None):
         ids = Bilingual.of(codec, examples, [[False, True]] * len(rivals), mask).source.ids
         assert len(ids.unique(dim=0)) == (1 if mask else len(rivals))
-    assert len(denoising_batch(codec, rivals, 1.0, Random(0)).source.ids.unique(dim=0)) == 1
+    assert (
+        len(
+            denoising_batch(
+                codec, [[codec.word(w)] for w in rivals], 1.0, Random(0)
+            ).source.ids.unique(dim=0)
+        )
+        == 1
+    )
     assert len({codec.word(word).sounds for word in rivals}) > 10
 
 
@@ -123,7 +128,7 @@ def test_text_without_its_phonetic_pieces_is_refused(load):
 def test_auto_classes_open_a_phonetic_folder_in_a_new_process(load, tmp_path):
     model = load(channel="gated")
     model.save(tmp_path / "model")
-    ids = translation_batch(model.codec, PAIRS[:1]).source.ids
+    ids = translation_batch(model, PAIRS[:1]).source.ids
     script = (
         "import comix_pl.models, torch, transformers;"
         "net = transformers.AutoModelForSeq2SeqLM.from_pretrained('model');"

@@ -3,12 +3,12 @@ from random import Random
 
 import pytest
 import torch
-from tiny import PAPER_EXAMPLE, parallel
+from tiny import ENCODERS, PAPER_EXAMPLE, parallel
 
 from comix_pl.models.codec import pieces_of
+from comix_pl.tasks.batches import IGNORE
 from comix_pl.tasks.denoising import dkga_batch, draw_masks
 from comix_pl.tasks.guides import Bilingual, Guide, Role, default_transitions
-from comix_pl.tasks.seq2seq import IGNORE
 
 SHORT = parallel("nahi/PART kal/NOUN", "no/PART go/VERB")
 
@@ -35,7 +35,7 @@ FIGURE_15 = {"mein": NOUNS, "kapde": NOUNS, "aour": VERBS, "karidunga": VERBS}
 
 def test_the_guide_matrix_of_the_papers_example(load, pair):
     codec = load().codec
-    text = Bilingual.of(codec, [PAPER_EXAMPLE], [[True] * 4], mask=True)
+    text = Bilingual.of(codec, [PAPER_EXAMPLE], [[True] * 4], codec.masked)
     guide = Guide(pair, "hard", "two_step")(text).guide[0]
     assert visible(word_of_each_piece(codec, PAPER_EXAMPLE), guide) == FIGURE_15
     assert set(guide.unique().tolist()) == {0, -math.inf}
@@ -43,7 +43,7 @@ def test_the_guide_matrix_of_the_papers_example(load, pair):
 
 def test_only_masked_words_are_guided_with_one_mask_per_piece(load, pair):
     codec = load().codec
-    text = Bilingual.of(codec, [PAPER_EXAMPLE], [[False, False, False, True]], mask=True)
+    text = Bilingual.of(codec, [PAPER_EXAMPLE], [[False, False, False, True]], codec.masked)
     names = word_of_each_piece(codec, PAPER_EXAMPLE)
     assert visible(names, Guide(pair, "hard", "two_step")(text).guide[0]) == {"karidunga": VERBS}
     assert names.count("karidunga") > 1
@@ -52,7 +52,7 @@ def test_only_masked_words_are_guided_with_one_mask_per_piece(load, pair):
 
 def test_mask_mode_is_equation_2(load, pair):
     codec = load().codec
-    text = Bilingual.of(codec, [PAPER_EXAMPLE], [[False, False, True, False]], mask=True)
+    text = Bilingual.of(codec, [PAPER_EXAMPLE], [[False, False, True, False]], codec.masked)
     names = word_of_each_piece(codec, PAPER_EXAMPLE)
     mask = Guide(pair, "hard", "mask")(text).mask(len(names))[0, 0]
     others = [n for n, name in enumerate(names) if name not in FIGURE_15]
@@ -63,7 +63,7 @@ def test_mask_mode_is_equation_2(load, pair):
 @pytest.mark.parametrize("kind", ["hard", "soft"])
 def test_a_tag_outside_the_groups_is_never_guided(load, pair, kind):
     codec = load().codec
-    text = Bilingual.of(codec, [SHORT], [[True, True]], mask=True)
+    text = Bilingual.of(codec, [SHORT], [[True, True]], codec.masked)
     seen = visible(word_of_each_piece(codec, SHORT), Guide(pair, kind, "two_step")(text).guide[0])
     assert seen == ({"kal": {"go"}} if kind == "soft" else {})
 
@@ -71,7 +71,7 @@ def test_a_tag_outside_the_groups_is_never_guided(load, pair, kind):
 def test_the_soft_guide_holds_log_transition_probabilities(load, pair):
     assert all(sum(row.values()) == pytest.approx(1) for row in default_transitions(pair).values())
     codec = load().codec
-    text = Bilingual.of(codec, [PAPER_EXAMPLE], [[True] * 4], mask=True)
+    text = Bilingual.of(codec, [PAPER_EXAMPLE], [[True] * 4], codec.masked)
     names = word_of_each_piece(codec, PAPER_EXAMPLE)
     cells = names.index("kapde"), [names.index("clothes"), names.index("buy")]
     default = Guide(pair, "soft", "two_step")(text).guide[0]
@@ -97,16 +97,19 @@ def test_masking_rate():
 
 @pytest.mark.parametrize("channel", [None, "open"])
 @pytest.mark.parametrize("mode", ["two_step", "mask"])
-@pytest.mark.parametrize("kind", ["bart", "mbart"])
+@pytest.mark.parametrize("kind", ["bart", "mbart", *ENCODERS])
 def test_a_padded_batch_encodes_as_single_sentences_do(load, pair, kind, mode, channel):
     model, guide = load(kind, channel), Guide(pair, "soft", mode)
 
     def states(examples):
         text = Bilingual.of(
-            model.codec, examples, [[True] * len(e.matrix.words) for e in examples], True
+            model.codec,
+            examples,
+            [[True] * len(e.matrix.words) for e in examples],
+            model.codec.masked,
         )
-        memory = model.encode(text.source.ids, text.source.present, guide(text))
-        return memory.last_hidden_state[text.source.present]
+        encoded = text.source.encoded_by(model, guide(text))
+        return getattr(encoded, "last_hidden_state", encoded)[text.source.present]
 
     alone = torch.cat([states([SHORT]), states([PAPER_EXAMPLE])])
     torch.testing.assert_close(states([SHORT, PAPER_EXAMPLE]), alone, atol=1e-4, rtol=1e-4)

@@ -29,7 +29,7 @@ def test_beam_search_finds_what_stock_generate_does(load, kind, channel, beams, 
     lengths = set()
     for eagerness in (0.6, 0.8, 1.0, 1.2, 1.5, 2.0):  # a random model would hardly ever end
         model.net.final_logits_bias[0, end] = eagerness
-        ours = beam_search(model, ids, present, [24] * len(TEXTS), beams)
+        ours = beam_search([(model, ids, present)], [24] * len(TEXTS), beams)
         for mine, stock in zip(
             ours, model.net.generate(**inputs, max_length=25).tolist(), strict=True
         ):

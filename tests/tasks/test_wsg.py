@@ -8,10 +8,11 @@ from tiny import PAPER_EXAMPLE, parallel
 from comix_pl.corpora.prepared import PreparedCorpus
 from comix_pl.models.codec import Word, pieces_of
 from comix_pl.models.vocabulary import WholeVocabulary
+from comix_pl.tasks.batches import IGNORE, Batch
 from comix_pl.tasks.denoising import dkga_batch
 from comix_pl.tasks.guides import Guide
-from comix_pl.tasks.seq2seq import Batch, Target, loss
-from comix_pl.tasks.wsg import CONTENT_TAGS, build_targets, draw_switches
+from comix_pl.tasks.switches import CONTENT_TAGS, draw_switches
+from comix_pl.tasks.wsg import Mixed, build_targets, lesson
 
 
 @pytest.fixture
@@ -27,7 +28,10 @@ def build(model, examples, pair, tau=1.0, content_only=False, use_once=False, vo
 
 
 @pytest.mark.parametrize("content_only", [False, True])
-@pytest.mark.parametrize(("kind", "channel"), [("bart", None), ("indicbart", "gated")])
+@pytest.mark.parametrize(
+    ("kind", "channel"),
+    [("bart", None), ("indicbart", "gated"), ("roberta", None), ("albert", "open")],
+)
 def test_words_switch_exactly_when_a_compatible_one_exists(
     load, pair, examples, kind, channel, content_only
 ):
@@ -55,21 +59,25 @@ def test_nothing_switches_at_tau_0_and_more_does_as_tau_rises(load, pair, exampl
     assert 0.35 < half / full < 0.65
 
 
-def test_use_once(load, pair, examples):
+@pytest.mark.parametrize("kind", ["bart", "bert"])
+def test_use_once(load, pair, examples, kind):
     def overused(use_once):
         return sum(
             bool(
                 Counter(w for w, s in zip(m.words, m.switched, strict=True) if s)
                 - Counter(e.english.words)
             )
-            for e, m in zip(examples, build(load(), examples, pair, use_once=use_once), strict=True)
+            for e, m in zip(
+                examples, build(load(kind), examples, pair, use_once=use_once), strict=True
+            )
         )
 
     assert overused(True) == 0 < overused(False)
 
 
-def test_a_batch_builds_what_single_sentences_do_and_without_dropout(load, pair, examples):
-    model = load().train()
+@pytest.mark.parametrize("kind", ["bart", "distilbert"])
+def test_a_batch_builds_what_single_sentences_do_and_without_dropout(load, pair, examples, kind):
+    model = load(kind).train()
     model.set_dropout(0.5, 0.5)
     assert build(model, examples[:8], pair) == [build(model, [e], pair)[0] for e in examples[:8]]
     assert model.training
@@ -91,6 +99,22 @@ def test_each_choice_is_ranked_first_given_the_target_before_it(load, pair, exam
             )
             checked += 1
     assert checked > 20
+
+
+def test_an_encoder_ranks_at_one_mask_and_then_learns_with_a_mask_per_piece(load, pair):
+    model = load("bert")
+    codec, example = model.codec, parallel("ye/DET kapde/NOUN", "zqzq/NOUN phone/NOUN")
+    batch = draw_switches(codec, [example], pair, 1.0, False, Random(0))
+    ids = batch.text.source.ids
+    [logits] = model.net(**batch.text.source.inputs).logits[ids == codec.frame.mask]
+    best = max(example.english.words, key=lambda word: logits[codec.word(word).pieces[0]])
+    assert build_targets(model, batch, None, WholeVocabulary(model.net))[0].words == ("ye", best)
+
+    text, target = lesson(codec, batch, [Mixed(("ye", "zqzq"), (False, True))])
+    masks = text.source.ids == codec.frame.mask
+    assert masks.sum() > 1
+    assert masks.equal(target.labels != IGNORE)
+    assert tuple(target.labels[masks].tolist()) == codec.word("zqzq").pieces
 
 
 class FixedOdds:
@@ -167,12 +191,9 @@ def test_on_a_toy_language_the_right_word_wins_far_above_chance(load, pair):
             optimizer.param_groups[0]["lr"] = 1e-3
             switches = draw_switches(model.codec, sentences(32), pair, 0.5, False, random)
             built = build_targets(model, switches, guide(switches.text), vocabulary)
-            text, target = (
-                switches.text,
-                Target.of(model.codec, [model.codec.words(m.words) for m in built]),
-            )
+            text, target = lesson(model.codec, switches, built)
         optimizer.zero_grad()
-        loss(model, Batch(text.source, target, guide(text)), vocabulary).backward()
+        Batch(text.source, target, guide(text)).judge(model, vocabulary).loss.backward()
         optimizer.step()
     assert untrained < 0.35  # chance is one in four
     assert share_right() > 0.7

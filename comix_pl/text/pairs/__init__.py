@@ -1,11 +1,31 @@
 """Language pairs: one YAML file each, beside this module."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from comix_pl.errors import choose
+
+
+@dataclass(frozen=True)
+class Sets:
+    """The data that a pair uses unless told otherwise, by catalogue name.
+
+    Attributes:
+        tasks: Code-mixed data, by task.
+        languages: Code-mixed text with a language tag on each word.
+        english: Intermediate-task data in English, by task.
+        matrix: The same in the matrix language.
+    """
+
+    tasks: dict[str, str] = field(default_factory=dict)
+    parallel: list[str] = field(default_factory=list)
+    lexicon: str | None = None
+    languages: str | None = None
+    english: dict[str, list[str]] = field(default_factory=dict)
+    matrix: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -18,6 +38,12 @@ class Pair:
     mixed_name: str
     groups: list[list[str]]
     mixing_rates: dict[str, float]
+    sets: Sets
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What a model depends on. Data counts by its content, and not here by name."""
+        return {name: value for name, value in asdict(self).items() if name != "sets"}
 
     def group_of(self, tag: str) -> list[str]:
         """The tags that are compatible with `tag`; none if it belongs to no group."""
@@ -26,5 +52,5 @@ class Pair:
 
 def load_pair(name: str) -> Pair:
     files = {path.stem: path for path in Path(__file__).parent.glob("*.yaml")}
-    settings = choose("language pair", name, files).read_text(encoding="utf-8")
-    return Pair(name, **yaml.safe_load(settings))
+    fields = yaml.safe_load(choose("language pair", name, files).read_text(encoding="utf-8"))
+    return Pair(name, **fields | {"sets": Sets(**fields.get("sets", {}))})

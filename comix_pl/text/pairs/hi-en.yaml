@@ -8,3 +8,16 @@ groups:
   - [NOUN, PRON, PROPN]
 # p(POS): how readily a matrix word switches to English. Unlisted tags never do.
 mixing_rates: {NOUN: 1.0, PROPN: 1.0, ADV: 1.0, VERB: 1.0}
+sets:
+  tasks:
+    translation: lince-mt
+    summarization: dialogsum-hinglish
+    sentiment: sentimix-hi
+    ner: ner-hinglish
+    nli: gluecos-nli
+    qa: gluecos-qa
+  parallel: [tatoeba, cocoa-mt]  # conversational, as the tasks are
+  lexicon: dakshina-hi
+  languages: sentimix-hi-languages
+  english: {nli: [xnli-en], qa: [xquad-en, mlqa-en], sentiment: [tweeteval-sentiment]}
+  matrix: {nli: [xnli-hi], qa: [xquad-hi, mlqa-hi], sentiment: [xlm-t-hindi]}

@@ -2,7 +2,7 @@ import math
 
 import pytest
 import torch
-from tiny import KINDS, PAPER_EXAMPLE
+from tiny import KINDS, PAPER_EXAMPLE, translation_batch
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
@@ -10,8 +10,6 @@ from comix_pl.models.guidance import Guidance
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.vocabulary import RowsInUse, WholeVocabulary
 from comix_pl.tasks.guides import Bilingual, Guide
-from comix_pl.tasks.seq2seq import loss
-from comix_pl.tasks.translation import translation_batch
 
 PAIRS = [
     Translation("I will buy more clothes today.", "Main aaj aur kapde kharidunga."),
@@ -22,21 +20,21 @@ PAIRS = [
 @pytest.mark.parametrize("kind", KINDS)
 def test_without_additions_states_and_loss_are_the_stock_models(load, kind):
     model = load(kind)
-    batch = translation_batch(model.codec, PAIRS)
+    batch = translation_batch(model, PAIRS)
     ids, present = batch.source.ids, batch.source.present
     stock = model.net(
         ids, present, decoder_input_ids=batch.target.inputs, labels=batch.target.labels
     )
     ours = model.encode(ids, present).last_hidden_state
     torch.testing.assert_close(ours[present], stock.encoder_last_hidden_state[present])
-    torch.testing.assert_close(loss(model, batch, WholeVocabulary(model.net)), stock.loss)
+    torch.testing.assert_close(batch.judge(model, WholeVocabulary(model.net)).loss, stock.loss)
 
 
 @pytest.mark.parametrize("kind", ["bart", "mbart"])
 def test_dropout_acts_in_training_and_can_be_switched_off(load, kind):
     model = load(kind).train()
     model.set_dropout(0.2, 0.1)
-    source = translation_batch(model.codec, PAIRS[:1]).source
+    source = translation_batch(model, PAIRS[:1]).source
     torch.manual_seed(0)
     ours = model.encode(source.ids, source.present).last_hidden_state
     assert not torch.allclose(ours, model.encode(source.ids, source.present).last_hidden_state)
@@ -72,7 +70,7 @@ def test_two_step_block_keeps_the_tokens_own_residual(load, kind):
 
 def test_mask_mode_equals_the_stock_encoder_given_that_mask(load, pair):
     model = load()
-    text = Bilingual.of(model.codec, [PAPER_EXAMPLE], [[True] * 4], mask=False)
+    text = Bilingual.of(model.codec, [PAPER_EXAMPLE], [[True] * 4])
     guidance = Guide(pair, "hard", "mask")(text)
     ids = text.source.ids
     stock = model.net.get_encoder()(ids, guidance.mask(ids.size(1))).last_hidden_state
@@ -83,7 +81,9 @@ def test_mask_mode_equals_the_stock_encoder_given_that_mask(load, pair):
 def test_guidance_changes_states_only_if_a_word_is_guided(load, pair):
     model = load()
     for guided in (False, True):
-        text = Bilingual.of(model.codec, [PAPER_EXAMPLE], [[False, False, guided, False]], True)
+        text = Bilingual.of(
+            model.codec, [PAPER_EXAMPLE], [[False, False, guided, False]], model.codec.masked
+        )
         plain, led = (
             model.encode(text.source.ids, text.source.present, guidance).last_hidden_state
             for guidance in (None, Guide(pair, "hard", "two_step")(text))
@@ -94,11 +94,11 @@ def test_guidance_changes_states_only_if_a_word_is_guided(load, pair):
 @pytest.mark.parametrize("kind", ["bart", "mbart"])
 def test_rows_in_use_over_every_row_give_the_stock_gradient(load, kind):
     model = load(kind)
-    batch = translation_batch(model.codec, PAIRS)
+    batch = translation_batch(model, PAIRS)
     table = model.net.get_input_embeddings().weight
-    loss(model, batch, WholeVocabulary(model.net)).backward()
+    batch.judge(model, WholeVocabulary(model.net)).loss.backward()
     rows = RowsInUse(model.net, range(len(table)))
-    loss(model, batch, rows).backward()
+    batch.judge(model, rows).loss.backward()
     torch.testing.assert_close(rows.weight.grad, table.grad)
 
 
@@ -121,7 +121,7 @@ def test_a_cut_model_reloads_and_decodes_with_its_cache(load, tmp_path):
     model.keep_layers(1, 1)
     model.save(tmp_path / "cut")
     again = Seq2Seq.load(tmp_path / "cut", "hi")
-    ids = translation_batch(model.codec, PAIRS[:1]).source.ids
+    ids = translation_batch(model, PAIRS[:1]).source.ids
     assert len(again.net.get_decoder().layers) == len(again.net.get_encoder().layers) == 1
     assert again.net.generate(ids, max_length=8).equal(model.net.generate(ids, max_length=8))
 

@@ -1,0 +1,72 @@
+"""Encoders with a phonetic channel or a CRF, as classes that `transformers` can open.
+
+Their model type differs from the stock one, so that no program can load half of one by mistake.
+"""
+
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor
+from torchcrf import CRF
+from transformers import modeling_outputs
+
+from comix_pl.models.family import EncoderFamily
+from comix_pl.models.fusion import FusedChannel, encode
+from comix_pl.models.heads import logits
+
+PREFIX = "comix-"
+_OUTPUTS = {
+    "MaskedLM": modeling_outputs.MaskedLMOutput,
+    "SequenceClassification": modeling_outputs.SequenceClassifierOutput,
+    "TokenClassification": modeling_outputs.TokenClassifierOutput,
+    "QuestionAnswering": modeling_outputs.QuestionAnsweringModelOutput,
+}
+
+
+class Extended:
+    """A mixin for a stock task model. With a CRF, the logits are its emissions."""
+
+    family: EncoderFamily
+    kind: str
+    base_model: Any
+    get_output_embeddings: Any
+    post_init: Any
+
+    def __init__(self, config: Any) -> None:
+        super().__init__(config)  # type: ignore[call-arg]
+        if getattr(config, "phonetic_pieces", 0):
+            self.base_model.phonetic = FusedChannel(self.family.blocks(self.base_model), config)
+        if getattr(config, "crf", False) and self.kind == "TokenClassification":
+            self.crf = CRF(config.num_labels, batch_first=True)
+        self.post_init()
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        token_type_ids: Tensor | None = None,
+        word_ids: Tensor | None = None,
+    ) -> Any:
+        present = (torch.ones_like(input_ids) if attention_mask is None else attention_mask).bool()
+        states = encode(
+            self.family, self.base_model, input_ids, present, None, token_type_ids, word_ids
+        )
+        output = _OUTPUTS[self.kind]
+        if self.kind == "MaskedLM":
+            return output(logits=self.get_output_embeddings()(self.family.transform(self, states)))
+        scores = logits(self.family, self.kind, self, states)
+        if self.kind == "QuestionAnswering":
+            return output(start_logits=scores[..., 0], end_logits=scores[..., 1])
+        return output(logits=scores)
+
+
+def register_extended(model_type: str, family: EncoderFamily) -> None:
+    stock = getattr(transformers, f"{family.prefix}Config")
+    config = type(f"Comix{stock.__name__}", (stock,), {"model_type": PREFIX + model_type})
+    transformers.AutoConfig.register(PREFIX + model_type, config, exist_ok=True)
+    for kind in _OUTPUTS:
+        name = f"{family.prefix}For{kind}"
+        members = {"config_class": config, "family": family, "kind": kind, "__module__": __name__}
+        model = type(f"Comix{name}", (Extended, getattr(transformers, name)), members)
+        getattr(transformers, f"AutoModelFor{kind}").register(config, model, exist_ok=True)

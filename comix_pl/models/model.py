@@ -1,0 +1,96 @@
+"""A backbone with its tokenizers: what a model folder holds."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import torch
+from safetensors import SafetensorError
+from torch import nn
+from transformers import AutoConfig, AutoTokenizer
+
+from comix_pl.errors import ComixError
+from comix_pl.models.codec import Codec
+from comix_pl.models.extended import PREFIX
+from comix_pl.models.sounds import SoundTokenizer
+
+
+class Model(nn.Module, ABC):
+    """`net` is a `transformers` language model; `codec` makes its input."""
+
+    families: ClassVar[Mapping[str, Any]]
+    serves: ClassVar[str]
+    predicts_words = True  # whether the language-model head has been trained
+
+    def __init__(self, net: Any, codec: Codec) -> None:
+        super().__init__()
+        self.net, self.codec = net, codec
+        self.family = self._family(net.config)
+
+    @classmethod
+    def load(cls, name: str | Path, language: str) -> Self:
+        """Open a folder or a hub model, for text in the matrix `language` and English."""
+        try:
+            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+            family = cls._family(config)
+            tokenizer = AutoTokenizer.from_pretrained(
+                name, trust_remote_code=False, **family.tokenizer_options
+            )
+            sounds = None
+            if scheme := getattr(config, "phonetic_scheme", None):
+                sounds = SoundTokenizer((Path(name) / SoundTokenizer.FILE).read_bytes(), scheme)
+            codec = Codec(tokenizer, family.frame(tokenizer, language), config.vocab_size, sounds)
+            return cls._open(name, config, codec)
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+            raise ComixError(f"cannot open the model {name}: {error}") from error
+
+    def save(self, folder: Path) -> None:
+        self._save_weights(folder)
+        self.codec.tokenizer.save_pretrained(folder)
+        if self.codec.sounds:
+            (folder / SoundTokenizer.FILE).write_bytes(self.codec.sounds.proto)
+
+    @property
+    def positions(self) -> int:
+        """The most tokens that the model can read."""
+        return self.net.config.max_position_embeddings
+
+    @property
+    @abstractmethod
+    def phonetic(self) -> Any:
+        """The phonetic channel, or None."""
+
+    @abstractmethod
+    def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
+        """Cut either stack down to so many evenly spaced layers."""
+
+    @abstractmethod
+    def set_dropout(self, hidden: float, inner: float) -> None:
+        """`inner` is for attention weights and feed-forward activations."""
+
+    @classmethod
+    @abstractmethod
+    def _open(cls, name: str | Path, config: Any, codec: Codec) -> Self:
+        """Read the weights."""
+
+    def _save_weights(self, folder: Path) -> None:
+        self.net.save_pretrained(folder)
+
+    def _evenly(self, layers: Any, count: int) -> nn.ModuleList:
+        if self.phonetic:
+            raise ComixError("a model with a phonetic channel cannot be cut to fewer layers")
+        kept = torch.linspace(0, len(layers) - 1, count).round().int().tolist()
+        return nn.ModuleList(layers[number] for number in kept)
+
+    @classmethod
+    def _family(cls, config: Any) -> Any:
+        family = cls.families.get(config.model_type.removeprefix(PREFIX))
+        if family is None:
+            raise ComixError(
+                f"{config.name_or_path} is a {config.model_type} model, but {cls.serves} need "
+                f"one of these families: {', '.join(cls.families)}. Name another TASK or BACKBONE"
+            )
+        if not config.tie_word_embeddings:
+            raise ComixError(f"{config.name_or_path} must tie its input and output embeddings")
+        return family

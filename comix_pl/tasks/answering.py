@@ -1,0 +1,126 @@
+"""Extractive question answering, over windows that slide along the context word by word."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from comix_pl.examples import Question
+from comix_pl.metrics import Score
+from comix_pl.metrics.answers import answer_scores, f1_interval
+from comix_pl.models.heads import Shape
+from comix_pl.models.vocabulary import Vocabulary
+from comix_pl.tasks.batches import Batch, Source, Verdict
+from comix_pl.tasks.understanding import Understanding
+from comix_pl.tasks.windows import Window, slide, stitch, truncate
+from comix_pl.text.words import sentence_key, token_spans, tokenize
+
+_OVERLAP = 1 / 3
+_LONGEST_ANSWER = 30  # words
+
+
+@dataclass
+class Spans:
+    """Both tensors are [batch, length, 2], for starts and ends. Position 0 means "not here".
+
+    Attributes:
+        possible: The first and last pieces of the context's words.
+        right: Those of every answer in the window. The model may favour any one of them.
+    """
+
+    task: str
+    possible: Tensor
+    right: Tensor
+
+    def judge(
+        self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
+    ) -> Verdict:
+        logits = model.heads[self.task](states)
+        possible, right = (
+            logits.where(chosen, -torch.inf).logsumexp(1) for chosen in (self.possible, self.right)
+        )
+        return Verdict((possible - right).mean(), len(logits))
+
+
+class Answerer(Understanding[Question, tuple[str, str], str]):
+    """Gives an empty answer only if it was trained on unanswerable questions."""
+
+    name = "qa"
+    fields = ("question", "context")
+    select_by = ("f1",)
+
+    def shape(self, examples: Sequence[Question]) -> Shape:
+        return Shape("QuestionAnswering", abstains=not all(e.answers for e in examples))
+
+    def read(self, text: tuple[str, str]) -> list[Window]:
+        question, context = (self.codec.words(tokenize(part)) for part in text)
+        lead = [*question, self.codec.separator]
+        if self.codec.source_length([*lead, *context]) > self.limit:
+            lead = [*truncate(self.codec, question, self.limit // 2), self.codec.separator]
+        windows = slide(self.codec, context, self.limit, _OVERLAP, lead)
+        windows[0].cut = lead[:-1] != question
+        return windows
+
+    def windows(self, example: Question) -> list[Window]:
+        spans = token_spans(example.context)
+        starts, ends = [start for start, _ in spans], [end for _, end in spans]
+        answers = [
+            (bisect_right(ends, answer.start), bisect_left(starts, answer.end) - 1)
+            for answer in example.answers
+        ]
+        return [
+            replace(
+                w,
+                gold=[(a - w.start, b - w.start) for a, b in answers if w.start <= a <= b < w.end],
+            )
+            for w in self.read(self.input_of(example))
+        ]
+
+    def batch(self, windows: Sequence[Window]) -> Batch:
+        source = Source.of(self.codec, [window.words for window in windows])
+        possible, right = torch.zeros(2, *source.ids.shape, 2, dtype=torch.bool)
+        for row, window in enumerate(windows):
+            for side, places in enumerate(self._edges(window)):
+                possible[row, [0, *places], side] = True
+                right[row, [places[span[side]] for span in window.gold] or [0], side] = True
+        return Batch(source, Spans(self.name, possible, right), task=self.name)
+
+    def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:
+        """[words, 2]. Taken relative to each window's "not here", scores compare across windows."""
+        scores = []
+        for window, rows in zip(windows, logits, strict=True):
+            firsts, lasts = self._edges(window)
+            scores.append(torch.stack([rows[firsts, 0], rows[lasts, 1]], 1) - rows[0])
+        return stitch(windows, scores)
+
+    def decide(self, text: tuple[str, str], logits: Tensor) -> str:
+        if not len(logits) or not text[0].strip():
+            return ""
+        ends = torch.nn.functional.pad(logits[:, 1], (0, _LONGEST_ANSWER - 1), value=-torch.inf)
+        totals = logits[:, :1] + ends.unfold(0, _LONGEST_ANSWER, 1)  # by first word and length
+        if self.head.shape.abstains and totals.max() < 0:
+            return ""
+        first, more = divmod(int(totals.argmax()), _LONGEST_ANSWER)
+        spans = token_spans(text[1])
+        return text[1][spans[first][0] : spans[first + more][1]]
+
+    def _edges(self, window: Window) -> tuple[list[int], list[int]]:
+        """Where the first and the last piece of each context word are."""
+        starts = self.codec.starts(window.words)[window.lead :]
+        return starts[:-1], [start - 1 for start in starts[1:]]
+
+    @staticmethod
+    def input_of(example: Question) -> tuple[str, str]:
+        return example.question, example.context
+
+    @staticmethod
+    def reference(example: Question) -> str:
+        return example.answers[0].text if example.answers else ""
+
+    def score(self, outputs: Sequence[str], examples: Sequence[Question]) -> dict[str, Score]:
+        gold = [[answer.text for answer in example.answers] for example in examples]
+        questions = [sentence_key(example.question) for example in examples]
+        return answer_scores(outputs, gold) | f1_interval(outputs, gold, questions)

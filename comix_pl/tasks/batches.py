@@ -1,0 +1,100 @@
+"""A batch: what the encoder reads, and a target that knows how to judge the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, Self
+
+import torch
+from lightning_utilities.core.apply_func import apply_to_collection
+from torch import Tensor
+
+from comix_pl.models.codec import Codec, Word
+from comix_pl.models.guidance import Guidance
+from comix_pl.models.vocabulary import Vocabulary
+
+IGNORE = -100
+
+
+def pad(rows: Sequence[Sequence[int]], value: int) -> Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], dtype=torch.long)
+
+
+def moved(batch: Any, device: torch.device) -> Any:
+    """Any nest of dataclasses and collections, with its tensors on `device`."""
+    return apply_to_collection(batch, Tensor, Tensor.to, device, allow_frozen=True)
+
+
+@dataclass
+class Source:
+    """Encoder input. Tensors are [batch, length]; `tokens` counts text pieces.
+
+    Attributes:
+        extras: What else the model reads: `token_type_ids`, and `word_ids` to join its channels.
+    """
+
+    ids: Tensor
+    present: Tensor
+    tokens: int
+    extras: dict[str, Tensor] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, codec: Codec, sentences: Sequence[Sequence[Word]]) -> Self:
+        ids = pad([codec.source(words) for words in sentences], IGNORE)
+        present = ids != IGNORE
+        extras = {}
+        if codec.frame.segments:
+            ends = (ids == codec.frame.end).long()
+            extras["token_type_ids"] = (ends.cumsum(1) - ends).clamp(max=1) * present
+        if codec.sounds and not codec.generative:
+            numbers = [codec.spread(words, range(len(words)), -1) for words in sentences]
+            extras["word_ids"] = pad(numbers, IGNORE)
+        tokens = int((present & (ids < codec.text_size)).sum())
+        return cls(ids.where(present, codec.frame.pad), present, tokens, extras)
+
+    @property
+    def inputs(self) -> dict[str, Tensor]:
+        """As a `transformers` model takes them."""
+        return {"input_ids": self.ids, "attention_mask": self.present.long(), **self.extras}
+
+    def to(self, device: torch.device) -> Self:
+        return moved(self, device)
+
+    def encoded_by(self, model: Any, guidance: Guidance | None = None) -> Any:
+        return model.encode(self.ids, self.present, guidance, **self.extras)
+
+
+@dataclass
+class Verdict:
+    """
+    Attributes:
+        loss: The mean over `count` decisions.
+        written: Target pieces that a decoder read, which count towards the budget.
+        accuracy: The share of right decisions, for a classifier.
+    """
+
+    loss: Tensor
+    count: int
+    written: int = 0
+    accuracy: Tensor | None = None
+
+
+class Gold(Protocol):
+    def judge(
+        self, model: Any, states: Any, source: Source, vocabulary: Vocabulary, smoothing: float
+    ) -> Verdict:
+        """Compare what the model makes of its encoder's `states` with this target."""
+
+
+@dataclass
+class Batch:
+    """`task` tells the objectives of a multi-task run apart."""
+
+    source: Source
+    target: Gold
+    guidance: Guidance | None = None
+    task: str | None = None
+
+    def judge(self, model: Any, vocabulary: Vocabulary, smoothing: float = 0.0) -> Verdict:
+        states = self.source.encoded_by(model, self.guidance)
+        return self.target.judge(model, states, self.source, vocabulary, smoothing)

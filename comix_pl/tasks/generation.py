@@ -1,0 +1,92 @@
+"""The base of the tasks that an encoder-decoder writes its answer to."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from comix_pl.errors import ComixError
+from comix_pl.examples import Translation
+from comix_pl.models.codec import Word
+from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.tasks.batches import Batch, Source
+from comix_pl.tasks.search import beam_search
+from comix_pl.tasks.targets import Target
+from comix_pl.tasks.task import Task
+from comix_pl.tasks.windows import Window
+
+_USUAL_LENGTH = 32
+
+
+class Generation(Task[Translation, str, str]):
+    """Decodes with the settings that were saved with the (first) model."""
+
+    model_class = Seq2Seq
+    fields = ("source",)
+
+    def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
+        super().__init__(model, *others, limit=limit)
+        for other in others:
+            if other.codec.tokenizer.get_vocab() != self.codec.tokenizer.get_vocab():
+                raise ComixError("the members of an ensemble that generates need one vocabulary")
+        self.limit = min(member.limit for member in self.members)
+
+    def read(self, text: str) -> list[Word]:
+        return self.codec.words(text.split())
+
+    @abstractmethod
+    def longest_output(self, length: int) -> int:
+        """How many pieces to allow for a source of so many."""
+
+    def windows(self, example: Translation) -> list[Window]:
+        return [Window(self.read(example.source), self.codec.words(example.target.split()))]
+
+    def batch(self, windows: Sequence[Window]) -> Batch:
+        source = Source.of(self.codec, [window.words for window in windows])
+        return Batch(source, Target.of(self.codec, [window.gold for window in windows]))
+
+    def encode(self, texts: Sequence[str]) -> dict[str, Tensor]:
+        return Source.of(self.codec, [self.read(text) for text in texts]).inputs
+
+    @staticmethod
+    def input_of(example: Translation) -> str:
+        return example.source
+
+    @staticmethod
+    def reference(example: Translation) -> str:
+        return example.target
+
+    def _length(self, words: Sequence[str]) -> int:
+        """In the longest channel of any member."""
+        return max(m.codec.source_length(m.codec.words(words)) for m in self.members)
+
+    def _write(self, texts: Iterable[str], beams: int | None, batch_size: int) -> dict[str, str]:
+        """An output for each distinct text."""
+        lengths = {text: min(self._length(text.split()), self.limit) for text in texts}
+        todo = sorted(lengths, key=lambda text: -lengths[text])
+        done: dict[str, str] = {}
+        with tqdm(desc="generating", total=len(todo), delay=2, leave=False) as bar:
+            while len(done) < len(todo):
+                # Fewer long texts, which would pad the rest and fill the memory.
+                fitting = batch_size * _USUAL_LENGTH // lengths[todo[len(done)]]
+                some = todo[
+                    len(done) : len(done) + max(min(batch_size, fitting), batch_size // 4, 1)
+                ]
+                done |= zip(some, self._generate(some, beams), strict=True)
+                bar.update(len(some))
+        return done
+
+    def _generate(self, texts: Sequence[str], beams: int | None) -> list[str]:
+        net = self.model.net
+        readers = []
+        for member in self.members:
+            ids, present = (tensor.to(net.device) for tensor in member.encode(texts).values())
+            readers.append((member.model, ids, present.bool()))
+        lengths = (self._length(text.split()) for text in texts)
+        limits = [min(self.longest_output(n), self.model.positions - 1) for n in lengths]
+        with torch.autocast(net.device.type, enabled=False):  # as a loaded model would run
+            outputs = beam_search(readers, limits, beams or net.generation_config.num_beams)
+        return [self.codec.decode(output) for output in outputs]

@@ -1,0 +1,97 @@
+"""What every downstream task provides, for training and for prediction."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+from torch import Tensor
+
+from comix_pl.errors import ComixError
+from comix_pl.metrics import Score
+from comix_pl.models.heads import Shape
+from comix_pl.models.model import Model
+from comix_pl.tasks.batches import Batch
+from comix_pl.tasks.windows import Window
+
+Example = TypeVar("Example")
+Input = TypeVar("Input")
+Output = TypeVar("Output")
+
+
+class Task(ABC, Generic[Example, Input, Output]):
+    """A model at work on a task. With `others`, it predicts from the members' averaged logits.
+
+    Attributes:
+        fields: What an input consists of.
+        select_by: The validation scores that choose weights; the first one present counts.
+        limit: The most pieces that the model reads at once, in either channel.
+    """
+
+    name: ClassVar[str]
+    model_class: ClassVar[type[Model]]
+    fields: ClassVar[tuple[str, ...]]
+    select_by: ClassVar[tuple[str, ...]]
+
+    def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
+        self.model, self.codec = model, model.codec
+        self.limit: int = limit or model.net.config.max_source_tokens
+        self.members = [self, *(type(self)(other) for other in others)]
+
+    def shape(self, examples: Sequence[Example]) -> Shape | None:
+        """The head that these examples need, if the task has one."""
+        return None
+
+    @abstractmethod
+    def windows(self, example: Example) -> list[Window]:
+        """An example as rows to train on."""
+
+    @abstractmethod
+    def batch(self, windows: Sequence[Window]) -> Batch: ...
+
+    @abstractmethod
+    def encode(self, texts: Sequence[Input]) -> dict[str, Tensor]:
+        """Input for the folder's `transformers` model, phonetic pieces included."""
+
+    def predict(
+        self, texts: Sequence[Input], *, beams: int | None = None, batch_size: int = 32
+    ) -> list[Output]:
+        """One output per input, in order. A blank input gives a blank one."""
+        if isinstance(texts, str):
+            raise ComixError("predict takes a list of texts, not one string")
+        if batch_size < 1 or (beams is not None and beams < 1):
+            raise ComixError("the beams and the batch size must be at least 1")
+        if beams and not self.codec.generative:
+            raise ComixError(f"beams are for generation, and this is a {self.name} model")
+        if len(self.fields) > 1 and any(
+            isinstance(text, str) or len(text) != len(self.fields)  # type: ignore[arg-type]
+            for text in texts
+        ):
+            raise ComixError(f"{self.name} takes a list of ({', '.join(self.fields)}) pairs")
+        return self._predict(texts, beams, batch_size)
+
+    @abstractmethod
+    def _predict(
+        self, texts: Sequence[Input], beams: int | None, batch_size: int
+    ) -> list[Output]: ...
+
+    @staticmethod
+    @abstractmethod
+    def input_of(example: Example) -> Input: ...
+
+    @staticmethod
+    @abstractmethod
+    def reference(example: Example) -> Output:
+        """A right output."""
+
+    @abstractmethod
+    def score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> dict[str, Score]: ...
+
+    def baselines(self, examples: Sequence[Example]) -> dict[str, list[Output]]:
+        """Outputs that need no model, to be scored beside the model's."""
+        return {}
+
+    def confusion(
+        self, outputs: Sequence[Output], examples: Sequence[Example]
+    ) -> dict[str, dict[str, int]]:
+        """Counts by right label and then by predicted label, for a classifier."""
+        return {}

@@ -1,0 +1,82 @@
+"""Fit texts into what a model reads at once. Both channels are cut at the same word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from comix_pl.models.codec import Codec, Word
+
+
+@dataclass
+class Window:
+    """A stretch of a text, as one row of a batch.
+
+    Attributes:
+        words: All that the model reads.
+        gold: What the task wants for it.
+        lead: How many of the words come before the stretch, as a question does.
+        start: Where in its text the stretch begins.
+        cut: Whether some of the text is in no window.
+    """
+
+    words: list[Word]
+    gold: Any = None
+    lead: int = 0
+    start: int = 0
+    cut: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.words) - self.lead
+
+
+def slide(
+    codec: Codec,
+    words: Sequence[Word],
+    limit: int,
+    overlap: float = 0.0,
+    lead: Sequence[Word] = (),
+) -> list[Window]:
+    """Windows that cover `words`, each after `lead`. A word too long for one loses its end."""
+    if codec.source_length([*lead, *words]) <= limit:
+        return [Window([*lead, *words], lead=len(lead))]
+    text_room, sound_room = (max(limit - used, 1) for used in codec.lengths(lead))
+    words = [Word(word.pieces[:text_room], word.sounds[:sound_room]) for word in words]
+    windows, start = [], 0
+    while True:
+        end, pieces, sounds = start, 0, 0
+        while end < len(words):
+            pieces, sounds = pieces + len(words[end].pieces), sounds + len(words[end].sounds)
+            if pieces > text_room or sounds > sound_room:
+                break
+            end += 1
+        windows.append(Window([*lead, *words[start:end]], lead=len(lead), start=start))
+        if end == len(words):
+            return windows
+        start = end - int((end - start) * overlap)
+
+
+def truncate(
+    codec: Codec, words: Sequence[Word], limit: int, beside: Sequence[Word] = ()
+) -> list[Word]:
+    """As many of the first words as fit, leaving room for those `beside` them."""
+    return slide(codec, words, limit, lead=beside)[0].words[len(beside) :]
+
+
+def stitch(windows: Sequence[Window], values: Sequence[Tensor]) -> Tensor:
+    """One row per word of a text, from a row per word of each window.
+
+    Neighbours meet in the middle of their overlap, so each word is read with the most context.
+    """
+    seams = [(second.start + first.end) // 2 for first, second in pairwise(windows)]
+    shares = pairwise([0, *seams, windows[-1].end])
+    return torch.cat(
+        [
+            rows[begin - window.start : end - window.start]
+            for window, rows, (begin, end) in zip(windows, values, shares, strict=True)
+        ]
+    )

@@ -1,0 +1,75 @@
+"""An intermediate task in English, in the romanized matrix language, or in both."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from comix_pl.corpora.intermediate import Intermediate, Languages, Names, Sides, own_task
+from comix_pl.tasks.windows import Window
+from comix_pl.training.batching import epochs, halves
+from comix_pl.training.datamodule import Part, Planned
+from comix_pl.training.supervised import TaskData
+
+
+class BilingualData(TaskData):
+    """Monolingual data for one task."""
+
+    def __init__(
+        self,
+        task: Intermediate | None = None,
+        languages: Languages = "bilingual",
+        english: Names = None,
+        matrix: Names = None,
+        translator: str | None = None,
+        reduce: bool = True,
+        **options: Any,
+    ) -> None:
+        """
+        Args:
+            task: By default the target task, or nli if that is ner.
+            languages: bilingual makes each batch half and half; sequential is English, then matrix.
+            english: Catalogue names or paths, in place of the pair's.
+            matrix: Likewise, in native script or already romanized.
+            translator: A translation model that makes the matrix side out of the English one.
+            reduce: Bring three-class NLI down to the two classes of the target task.
+        """
+        super().__init__(**options)
+        name = task or own_task(self.inputs)
+        self.sets = Sides(self.inputs, name, languages, english, matrix, translator)
+        self.reduce = reduce
+
+    @property
+    def task_name(self) -> str:
+        return self.sets.task
+
+    @cached_property
+    def by_side(self) -> list[tuple[list[Any], list[Any]]]:
+        """Training and validation examples of each side in use, English first."""
+        return [self.sets.read(side, self.reduce) for side in self.sets.used]
+
+    @property
+    def examples(self) -> tuple[list[Any], list[Any]]:
+        train, validation = ([e for side in self.by_side for e in side[n]] for n in (0, 1))
+        return train, validation
+
+    def parts(self) -> tuple[Part[Window], Part[Window]]:
+        sides = [self.windows(train) for train, _ in self.by_side]
+        self._english = len(sides[0])
+        train = [window for side in sides for window in side]
+        return Part.whole(train), Part.whole(self.windows(self.examples[1]))
+
+    def stream(self, budget: int) -> Iterator[Planned]:
+        first = sum(index < self._english for index in self.train.indices)
+        if self.sets.languages == "bilingual":
+            for numbers in halves(self.lengths, first, self.room, self.seed):
+                yield Planned(self, numbers)
+        elif self.sets.languages == "sequential":
+            english = epochs(self.lengths[:first], self.room, self.seed)
+            left = budget // 2
+            while left > 0:
+                yield (batch := Planned(self, next(english)))
+                left -= batch.tokens
+            for numbers in epochs(self.lengths[first:], self.room, self.seed):
+                yield Planned(self, numbers + first)
+        else:
+            yield from super().stream(budget)

@@ -1,0 +1,117 @@
+"""Code-mixed text for masked language modelling, standard or code-switched."""
+
+import logging
+from dataclasses import replace
+from random import Random
+from typing import Any, Literal
+
+from jsonargparse.typing import OpenUnitInterval
+
+from comix_pl.corpora.intermediate import Names
+from comix_pl.corpora.mixed import MixedText
+from comix_pl.errors import ComixError
+from comix_pl.examples import Tokens
+from comix_pl.models.codec import Word
+from comix_pl.tasks.batches import Batch
+from comix_pl.tasks.mlm import mlm_batch
+from comix_pl.tasks.registry import load_task
+from comix_pl.tasks.windows import Window, slide
+from comix_pl.text.switching import at_switch
+from comix_pl.training.datamodule import ExampleData, Part
+
+log = logging.getLogger(__name__)
+
+Masking = Literal["standard", "switch", "control"]
+_MOST_VALIDATION = 200
+
+
+class MaskedData(ExampleData[Window]):
+    """Real code-mixed text."""
+
+    task_name = "mlm"
+
+    def __init__(
+        self,
+        masking: Masking = "standard",
+        mask_rate: OpenUnitInterval = 0.15,
+        tagged: Names = None,
+        text: Names = None,
+        tagger: str | None = None,
+        word_lists: dict[str, str] | None = None,
+        **options: Any,
+    ) -> None:
+        """
+        Args:
+            masking: standard masks any word, and switch only those at a change of language.
+                control masks any word of the sentences that switch would use.
+            mask_rate: The share of the words open to masking that are masked.
+            tagged: Text with a language tag on each word. By default the pair's set.
+            text: Text without tags. By default, for a pair with no tagged set, the task's own.
+            tagger: A model folder, fine-tuned with TASK=ner on language tags, to tag that text.
+            word_lists: Or else a file of words, one a line, for each language.
+        """
+        super().__init__(**options)
+        self.masking, self.mask_rate = masking, mask_rate
+        self.text = MixedText(self.inputs, tagged, text, tagger, word_lists)
+
+    def parts(self) -> tuple[Part[Window], Part[Window]]:
+        sentences = self.text.read()
+        if self.masking == "standard":
+            windows = [
+                slide(self.codec, self.codec.words(s.tokens), self.max_length) for s in sentences
+            ]
+        else:
+            windows = list(filter(None, map(self._switching, self._with_tags(sentences))))
+            dropped = len(sentences) - len(windows)
+            log.info("%d of %d sentences have no switch and are left out", dropped, len(sentences))
+        if len(windows) < 2:
+            raise ComixError(f"{len(windows)} sentences are too few for {self.masking} MLM")
+        Random(0).shuffle(windows)
+        count = min(max(len(windows) // 20, 1), _MOST_VALIDATION)
+        train, validation = (
+            [w for own in s for w in own] for s in (windows[count:], windows[:count])
+        )
+        self._report_rate(train)
+        return Part.whole(train), Part.whole(validation)
+
+    def sides(self, example: Window) -> tuple[list[Word], list[Word]]:
+        return example.words, []
+
+    def collate(self, examples: list[Window], random: Random) -> Batch:
+        return mlm_batch(self.codec, examples, self.mask_rate, random)
+
+    def _switching(self, sentence: Tokens) -> list[Window]:
+        """The windows of a sentence that hold a switch, with the words that may be masked."""
+        flags = at_switch(sentence.tokens, sentence.tags)
+        return [
+            replace(
+                window, gold=flags[window.start : window.end] if self.masking == "switch" else None
+            )
+            for window in slide(self.codec, self.codec.words(sentence.tokens), self.max_length)
+            if any(flags[window.start : window.end])
+        ]
+
+    def _with_tags(self, sentences: list[Tokens]) -> list[Tokens]:
+        untagged = [sentence.tokens for sentence in sentences if not sentence.tags]
+        if not untagged:
+            return sentences
+        if not self.text.tagger:
+            raise ComixError(
+                "code-switched MLM needs each word's language: supply --data.tagged=FILE, "
+                "--data.word_lists, or --data.tagger=MODEL, fine-tuned with TASK=ner on such tags"
+            )
+        tagger = load_task([self.text.tagger])
+        if tagger.name != "ner":
+            raise ComixError(f"--data.tagger must label words, but it is for {tagger.name}")
+        tags = iter(tagger.predict(untagged))
+        return [s if s.tags else Tokens(s.tokens, tuple(next(tags))) for s in sentences]
+
+    def _report_rate(self, windows: list[Window]) -> None:
+        pieces = [
+            (len(word.pieces), not window.gold or window.gold[number])
+            for window in windows
+            for number, word in enumerate(window.words)
+        ]
+        share = sum(count for count, allowed in pieces if allowed) / sum(c for c, _ in pieces)
+        rates = 100 * self.mask_rate, 100 * self.mask_rate * share
+        log.info("masking %.1f%% of the allowed tokens, which is %.1f%% of all tokens", *rates)

@@ -1,0 +1,34 @@
+"""Stop on training accuracy or loss, as Prasad et al. do for sets with no validation part."""
+
+import logging
+from statistics import fmean
+from typing import Any
+
+from lightning import Callback, Trainer
+
+log = logging.getLogger(__name__)
+
+_STEPS = 20  # to average over
+
+
+class StopRule(Callback):
+    def __init__(self, accuracy: float | None, loss: float | None) -> None:
+        self.accuracy, self.loss = accuracy, loss
+        self._recent: list[list[float]] = []
+
+    def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
+        latest = [float(outputs["loss"]), outputs["scores"].get("train/accuracy", 0.0)]
+        self._recent = [*self._recent, latest][-_STEPS:]
+        loss, accuracy = map(fmean, zip(*self._recent, strict=True))
+        met = (self.loss and loss <= self.loss) or (self.accuracy and accuracy >= self.accuracy)
+        if met and len(self._recent) == _STEPS:
+            log.info("the stopping rule is met at step %d", trainer.global_step)
+            trainer.should_stop = True
+        elif trainer.global_step == trainer.max_steps:
+            log.warning("the budget ended before the stopping rule was met")
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"recent": self._recent}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._recent = state["recent"]

@@ -1,0 +1,5 @@
+from comix_pl.training.bilingual import BilingualData
+
+
+class IntermediateData(BilingualData):
+    """NLI, QA or sentiment data in English and in the romanized matrix language."""

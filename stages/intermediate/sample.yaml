@@ -1,0 +1,2 @@
+model: {lr: 1.0e-4, label_smoothing: 0.0}
+data: {tokens: 20000, most_epochs: 4, batch_tokens: 400}

@@ -1,0 +1,5 @@
+from comix_pl.training.module import StageModule
+
+
+class MLMModule(StageModule):
+    """Recover masked words of code-mixed text."""

@@ -1,0 +1,2 @@
+switch: {data: {masking: switch}}
+control: {data: {masking: control}}

@@ -1,0 +1,1 @@
+data: {most: 40000, max_length: 512}
