@@ -62,7 +62,9 @@ class Bilingual:
             sentences.append(words)
             tags.append(codec.spread(words, word_tags, 0))
             roles.append(codec.spread(words, word_roles, Role.OTHER))
-        return cls(Source.of(codec, sentences), pad(tags, 0), pad(roles, Role.OTHER))
+        source = Source.of(codec, sentences)
+        is_text = source.ids < codec.text_size  # the phonetic channel is never guided
+        return cls(source, pad(tags, 0), pad(roles, Role.OTHER).where(is_text, Role.OTHER))
 
 
 def both_sides(codec: Codec, example: Parallel) -> list[Word]:

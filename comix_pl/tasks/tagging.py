@@ -76,8 +76,10 @@ class Tagger(Understanding[Tokens, Sentence, list[str]]):
         return stitch(windows, [rows[self.codec.starts(w.words)[:-1]] for w, rows in pairs])
 
     def decide(self, text: Sentence, logits: Tensor) -> list[str]:
-        with_crf = self._crf and len(logits)
-        path = self._crf.decode(logits[None])[0] if with_crf else logits.argmax(1).tolist()
+        if self._crf and len(logits):
+            [path] = self._crf.decode(logits[None], torch.ones(1, len(logits), dtype=torch.bool))
+        else:
+            path = logits.argmax(1).tolist()
         return [self.labels[number] for number in path]
 
     def _predict(

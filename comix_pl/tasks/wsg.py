@@ -67,7 +67,7 @@ def _choose_at_masks(
 ) -> Tensor:
     """Rank candidates by the MLM head's score for their first piece, so length plays no part."""
     source = batch.text.source
-    masks = (batch.text.roles == Role.GUIDED) & (source.ids < model.codec.text_size)
+    masks = batch.text.roles == Role.GUIDED
     logits = vocabulary.logits(model.transform(source.encoded_by(model, guidance)[masks]))
     switching = batch.candidates.any(-1)
     firsts = vocabulary.columns(batch.pieces[..., 0].clamp(min=0)).clamp(min=0)

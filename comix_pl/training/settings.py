@@ -62,4 +62,4 @@ def resolve(name: str, stage: Stage, settings: Settings) -> Settings:
         raise ComixError(
             f"{name}: {error}\n`comix train {name} --help` lists the options"
         ) from error
-    return json.loads(parser.dump(parsed, format="json", skip_none=False))
+    return json.loads(parser.dump(parsed, format="json", skip_unset=False))

@@ -23,7 +23,7 @@ QUICK = ["--data.tokens=2000", "--data.validations=1"]
 
 
 @pytest.fixture
-def train(comix, backbone, write):
+def train(chain, write):
     """Run a chain on a small task, and return the folder that it leaves."""
     for part, count in {"train": 200, "validation": 4, "test": 4}.items():
         rows = (Path(__file__).parents[2] / f"data/sample/translation/{part}.tsv").read_text(
@@ -31,20 +31,7 @@ def train(comix, backbone, write):
         )
         write(f"task/{part}.tsv", "\n".join(rows.splitlines()[: count + 1]))
 
-    def train(chain, *options, kind="bart", status=0):
-        start = [] if "--from" in options else ["--backbone", backbone(kind)]
-        result = comix("chain", chain, "--data", "task", *start, *options)
-        assert result.status == status, result.err
-        return result if status else Path(result.out.rsplit("model: ")[-1].strip())
-
-    return train
-
-
-@pytest.fixture
-def logged(monkeypatch):
-    rows = []
-    monkeypatch.setattr(progress, "log_scores", lambda _, scores: rows.append(scores))
-    return rows
+    return lambda steps, *options, **how: chain(steps, "--data=task", *options, **how)
 
 
 def same_weights(first, second):
@@ -53,7 +40,7 @@ def same_weights(first, second):
 
 
 @pytest.mark.parametrize(
-    ("chain", "kind"),
+    ("steps", "kind"),
     [
         ("dkga", "bart"),
         ("dkga:soft", "mbart"),
@@ -65,8 +52,8 @@ def same_weights(first, second):
         ("phonetic:gate,finetune", "bart"),
     ],
 )
-def test_the_loss_falls(train, logged, chain, kind):
-    train(chain, "--data.tokens=16000", "--data.batch_tokens=400", "--model.lr=5e-3", kind=kind)
+def test_the_loss_falls(train, logged, steps, kind):
+    train(steps, "--data.tokens=16000", "--data.batch_tokens=400", "--model.lr=5e-3", kind=kind)
     losses = [row["train/loss"] for row in logged]
     assert fmean(losses[-8:]) < fmean(losses[:8]) - 0.4
 
