@@ -97,6 +97,10 @@ def _own(inputs: Inputs, record: Run) -> Inputs:
     own = record.inputs
     if own.get("task", inputs.task) != inputs.task:
         raise ComixError(f"the model is for {inputs.task}, but its chain's data for {own['task']}")
-    splitting = {name: own.get(name) for name in ("group_by", "test_share")}
-    reading = Reading(own["columns"], own["encoding"])
-    return replace(inputs, data=own["data"], data_reading=reading, **splitting)
+    return replace(
+        inputs,
+        data=own["data"],
+        data_reading=Reading(own["columns"], own["encoding"]),
+        group_by=own.get("group_by"),
+        test_share=own.get("test_share"),
+    )

@@ -1,5 +1,6 @@
 """ALBERT and IndicBERT, which repeat one layer and project narrow embeddings up to it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from torch import Tensor, nn
@@ -14,7 +15,7 @@ class AlbertBlocks:
         if len(groups) > 1 or len(groups[0].albert_layers) > 1:
             raise ComixError("an ALBERT model must have one group of one shared layer")
         self.base = base
-        self.layers = [groups[0].albert_layers[0]] * base.config.num_hidden_layers
+        self.layers: Sequence[Any] = [groups[0].albert_layers[0]] * base.config.num_hidden_layers
 
     def embed(self, tokens: Tensor, segments: Tensor | None = None) -> Tensor:
         narrow = self.base.embeddings(inputs_embeds=tokens, token_type_ids=segments)

@@ -5,7 +5,8 @@ from typing import Any
 from comix_pl.chain.stages import Stage
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.intermediate import Sides, own_task
-from comix_stages import mlm
+
+from .. import mlm
 
 
 def labelled_tasks(inputs: Inputs, tasks: list[Any] | None, masking: str | None) -> list[Any]:

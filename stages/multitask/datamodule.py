@@ -11,7 +11,8 @@ from comix_pl.training.batching import proportional
 from comix_pl.training.bilingual import BilingualData
 from comix_pl.training.datamodule import Planned, StageData
 from comix_pl.training.masked import MaskedData, Masking
-from comix_stages.multitask import labelled_tasks
+
+from . import labelled_tasks
 
 log = logging.getLogger(__name__)
 
@@ -71,9 +72,9 @@ class MultitaskData(StageData):
 
         self.labelled: dict[str, BilingualData] = {}
         for task in labelled_tasks(self.inputs, tasks, masking):
-            sets = ((side or {}).get(task) for side in (english, matrix))
+            first, second = ((side or {}).get(task) for side in (english, matrix))
             self.labelled[task] = BilingualData(
-                task, languages, *sets, translator, reduce, **own(task)
+                task, languages, first, second, translator, reduce, **own(task)
             )
         self.members: dict[str, BilingualData | MaskedData] = dict(self.labelled)
         if masking:

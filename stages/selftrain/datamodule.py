@@ -7,7 +7,8 @@ from jsonargparse.typing import PositiveInt
 from comix_pl.errors import ComixError
 from comix_pl.text.words import sentence_key
 from comix_pl.training.supervised import TaskData
-from comix_stages.selftrain import unlabelled
+
+from . import unlabelled
 
 log = logging.getLogger(__name__)
 
