@@ -66,7 +66,7 @@ class Inputs:
 
     @cached_property
     def romanizer(self) -> Romanizer:
-        return Romanizer(self.pair.matrix, self._spellings)
+        return Romanizer(self.pair.romanizer, self._spellings)
 
     @property
     def lexicon_key(self) -> str:

@@ -53,7 +53,7 @@ class Preparation:
     def key(self) -> str:
         """Changes with anything that the prepared text depends on."""
         lexicon = self._lexicon and list(read_lexicon(self._lexicon))
-        return digest([_RECIPE, self._pair.matrix, lexicon, self._content, self._taggers()])
+        return digest([_RECIPE, self._pair.romanizer, lexicon, self._content, self._taggers()])
 
     def run(self) -> Path:
         """The prepared file, which is made if it is not there yet."""
@@ -73,7 +73,7 @@ class Preparation:
         ]
 
     def romanizer(self) -> Romanizer:
-        return Romanizer(self._pair.matrix, read_lexicon(self._lexicon) if self._lexicon else ())
+        return Romanizer(self._pair.romanizer, read_lexicon(self._lexicon) if self._lexicon else ())
 
     @property
     def _content(self) -> list[object]:

@@ -17,14 +17,15 @@ class Romanizer:
     """Romanize text, preferring attested spellings to the rules.
 
     `lexicon` holds (native word, spelling, attestation count) entries. It matters most for
-    loanwords, whose spelling no rule can recover: स्कूल is typed "school".
+    loanwords, whose spelling no rule can recover: स्कूल is typed "school". With no
+    `language`, text is left as it is.
     """
 
-    def __init__(self, language: str, lexicon: Iterable[tuple[str, str, int]] = ()) -> None:
-        if language not in LANGUAGES:
+    def __init__(self, language: str | None, lexicon: Iterable[tuple[str, str, int]] = ()) -> None:
+        if language is not None and language not in LANGUAGES:
             known = ", ".join(sorted(LANGUAGES))
             raise ComixError(f"no romanizer for language {language!r}; known languages: {known}")
-        self._script = script = LANGUAGES[language]
+        self._script = script = LANGUAGES[language] if language else None
         self._attested = _count_spellings(lexicon, script) if script else {}
         self._cache: dict[str, str] = {}
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -81,3 +82,9 @@ def test_a_trained_tagger_learns_and_is_used_for_preparing(comix, write, inputs)
     english = json.loads(comix("prepare", half_tagged, "--json").out)["english"]
     assert english["words"][:2] == ["I", "don't"]
     assert (english["tags"][0], *english["tags"][3:]) == ("PRON", "DET", "NOUN", "PUNCT")
+
+
+@pytest.mark.parametrize(("rules", "written"), [("hi", "kaam"), (None, "काम")])
+def test_a_new_pair_names_the_rules_that_romanize_it(inputs, rules, written):
+    pair = replace(inputs.pair, name="mr-en", matrix="mr", romanizer=rules)
+    assert replace(inputs, pair=pair).romanizer("काम") == written

@@ -30,12 +30,17 @@ class Sets:
 
 @dataclass(frozen=True)
 class Pair:
-    """A matrix language mixed with English."""
+    """A matrix language mixed with English.
+
+    Attributes:
+        romanizer: The language whose rules romanize it; None if it has Latin letters already.
+    """
 
     name: str
     matrix: str
     matrix_name: str
     mixed_name: str
+    romanizer: str | None
     groups: list[list[str]]
     mixing_rates: dict[str, float]
     sets: Sets

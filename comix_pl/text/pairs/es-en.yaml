@@ -1,6 +1,7 @@
 matrix: es
 matrix_name: spanish
 mixed_name: spanglish
+romanizer: null
 groups:
   - [CCONJ, DET, INTJ, NUM, SCONJ]
   - [ADJ, VERB, AUX, ADP, ADV]

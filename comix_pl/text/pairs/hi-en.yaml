@@ -1,6 +1,7 @@
 matrix: hi
 matrix_name: hindi
 mixed_name: hinglish
+romanizer: hi
 # A word and its translation mostly share one of these groups. Other tags are never guided.
 groups:
   - [CCONJ, DET, INTJ, NUM, SCONJ]

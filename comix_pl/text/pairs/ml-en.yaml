@@ -1,6 +1,7 @@
 matrix: ml
 matrix_name: malayalam
 mixed_name: manglish
+romanizer: ml
 groups:
   - [CCONJ, DET, INTJ, NUM, SCONJ]
   - [ADJ, VERB, AUX, ADP, ADV]

@@ -1,6 +1,7 @@
 matrix: ta
 matrix_name: tamil
 mixed_name: tanglish
+romanizer: ta
 groups:
   - [CCONJ, DET, INTJ, NUM, SCONJ]
   - [ADJ, VERB, AUX, ADP, ADV]
