@@ -32,7 +32,7 @@ def run(options: Namespace) -> None:
     outputs = model.predict(inputs, beams=options.beams, batch_size=options.batch_size)
     for text, output in zip(inputs, outputs, strict=True):
         if options.json:
-            tokens = {"tokens": text.split()} if isinstance(output, list) else {}
+            tokens = {"tokens": str(text).split()} if isinstance(output, list) else {}
             record = dict(zip(model.fields, text if len(model.fields) > 1 else [text], strict=True))
             print_json(record | tokens | {"prediction": output})
         else:

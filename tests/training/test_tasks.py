@@ -123,10 +123,12 @@ def test_a_stopping_rule_ends_training_with_no_validation_part(chain, logged, ru
 
 
 def test_self_training_labels_new_text_and_the_next_step_trains_on_both(chain, write):
-    known = (SAMPLE / "translation/test.tsv").read_text("utf-8").splitlines()[1].split("\t")[0]
-    write("new.txt", f"Bring the red box.\n{known}\nWe left early.\n")
-    budget = "--data.tokens=6000", "--data.max_length=256", "--model.lr=5e-3", "--model.beams=1"
-    last = chain("finetune,selftrain,finetune", "--selftrain.data.text=new.txt", *budget)
+    # One target for all, so that a tiny model soon has something to say.
+    write("task.tsv", "".join(f"Give me {n} pens.\ttheek hai\n" for n in range(40)))
+    write("new.txt", "Bring the red box.\nGive me 7 pens.\nWe left early.\n")
+    data = "--data=task.tsv", "--group-by=source", "--selftrain.data.text=new.txt"
+    budget = "--data.tokens=6000", "--data.batch_size=4", "--model.lr=5e-3", "--model.beams=1"
+    last = chain("finetune,selftrain,finetune", *data, *budget)
     counts = re.findall(r"comix: (\d+) training examples", chain.log)
     assert int(counts[1]) == int(counts[0]) + 2
     labelling = Run.load(last).parent
