@@ -4,9 +4,11 @@ import ctypes
 import os
 import platform
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from typing import Literal
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 
 def precision(accelerator: str) -> Literal["bf16-mixed", "32-true"]:
@@ -17,6 +19,12 @@ def precision(accelerator: str) -> Literal["bf16-mixed", "32-true"]:
         features = torch.cpu.get_capabilities()
         native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
     return "bf16-mixed" if native else "32-true"
+
+
+def training_attention(device: torch.device) -> AbstractContextManager[object]:
+    """In bf16 on a CPU, the fused kernel's backward pass is slower than plain matrix products."""
+    slow = device.type == "cpu" and torch.is_autocast_enabled("cpu")
+    return sdpa_kernel(SDPBackend.MATH) if slow else nullcontext()
 
 
 def keep_freed_memory() -> None:

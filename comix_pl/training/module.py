@@ -19,6 +19,7 @@ from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
 from comix_pl.tasks.batches import Batch
 from comix_pl.text.pairs import Pair
 from comix_pl.training.datamodule import StageData
+from comix_pl.training.hardware import training_attention
 from comix_pl.training.optimizer import adamw, warm_up_and_decay
 
 
@@ -121,7 +122,8 @@ class StageModule(LightningModule):
 
     def training_step(self, collated: Any, _: int) -> dict[str, Any]:
         batch = self.objective(collated)
-        verdict = batch.judge(self.model, self.vocabulary, self.label_smoothing)
+        with training_attention(self.device):
+            verdict = batch.judge(self.model, self.vocabulary, self.label_smoothing)
         scores = {f"train/{batch.task}_loss": verdict.loss.item()} if batch.task else {}
         if verdict.accuracy is not None:
             scores["train/accuracy"] = 100 * verdict.accuracy.item()

@@ -8,11 +8,11 @@ for:
         data: {tokens: 160000, validations: 1}
       selftrain,phonetic: *second_pass
   summarization:
-    data: {tokens: 400000, batch_tokens: 1400, max_length: 384, validations: 1}
-    after: {"finetune,phonetic": {data: {tokens: 120000}}}
+    data: {tokens: 280000, batch_tokens: 1100, max_length: 384, validations: 1}
+    after: {"finetune,phonetic": {data: {tokens: 100000}}}
   encoder:
     model: {lr: 8.0e-5, phonetic_lr: 2.0e-4, label_smoothing: 0.0}
-    data: {tokens: 1200000, most_epochs: 4, batch_tokens: 800, validations: 4}
-  sentiment: {data: {batch_tokens: 1200}}
-  nli: {model: {lr: 5.0e-5}, data: {most_epochs: 3, max_length: 192, batch_tokens: 1600, validations: 3}}
-  qa: {model: {lr: 5.0e-5}, data: {most_epochs: 3, max_length: 256, batch_tokens: 1000, validations: 3}}
+    data: {tokens: 650000, most_epochs: 4, batch_tokens: 800, validations: 4}
+  sentiment: {data: {batch_tokens: 1000, validations: 3}}
+  nli: {model: {lr: 5.0e-5}, data: {most_epochs: 2, max_length: 128, batch_tokens: 1600, validations: 2}}
+  qa: {model: {lr: 5.0e-5}, data: {most_epochs: 2, max_length: 256, batch_tokens: 1000, validations: 2}}
