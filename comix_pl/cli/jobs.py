@@ -91,11 +91,12 @@ def run_chain(
     job: Job, options: Namespace, labels: Sequence[str], pause_after: str | None = None
 ) -> None:
     """Bring the chain up to date and summarise it, or with `pause_after` go only that far."""
+    names = list(map(stage_name, labels))
+    if pause_after and (pause_after not in names or options.dry_run):
+        return  # before planning, which reads all the data
     steps = plan(job, labels, parse_overrides(options.overrides))
-    names = [step.name for step in steps]
     if pause_after:
-        if pause_after in names and not options.dry_run:
-            _train(job, steps, names.index(pause_after) + 1)
+        _train(job, steps, names.index(pause_after) + 1)
     elif options.dry_run:
         for step in steps:
             print(f"{'done' if step.done else 'stale'}\t{step.folder}")

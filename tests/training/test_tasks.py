@@ -151,3 +151,10 @@ def test_the_probe_prints_both_channels_and_plots_them(chain, comix, write, kind
     assert other["phonetic"] < variant["phonetic"]
     assert Path("probe.png").read_bytes().startswith(b"\x89PNG")
     assert "phonetic" in comix("probe", folder, "pairs.csv").out
+
+
+def test_a_prerequisite_that_is_not_in_the_chain_reads_no_data(comix, tmp_path):
+    command = "chain", "finetune", "--task=ner", f"--data={tmp_path / 'missing.conll'}"
+    skipped = comix(*command, "--pause-after=dkga")
+    assert (skipped.status, skipped.out, skipped.err) == (0, "", "")
+    assert "missing.conll is no file" in comix(*command).err
