@@ -216,6 +216,14 @@ def test_each_kind_of_model_is_told_the_language(kind, opening, forced, generate
         assert not translation.startswith(forced)
 
 
+@pytest.mark.parametrize("language", ["es", "ta", "ml"])
+def test_the_pair_chooses_the_language(language, generated):
+    model, tokenizer = make_model("m2m100")
+    translate("fox", model=model, pair=load_pair(f"{language}-en"))
+    ((_, target),) = generated
+    assert target[1] == tokenizer.get_lang_id(language)
+
+
 def test_a_model_without_the_language_is_refused():
     with pytest.raises(ComixError, match="no language token for tamil"):
         translate("fox", model=make_model("marian-multi")[0], pair=TAMIL)
