@@ -1,4 +1,3 @@
-import dataclasses
 import io
 import json
 import logging
@@ -17,7 +16,7 @@ from comix_pl.examples import Answer, Inference, Labelled, Question
 from comix_pl.text.pairs import load_pair
 
 HINDI = load_pair("hi-en")
-TAMIL = dataclasses.replace(HINDI, matrix="ta", matrix_name="tamil")
+TAMIL = load_pair("ta-en")
 WORDS = "the quick brown fox jumps over a lazy dog"
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
