@@ -16,11 +16,12 @@ DATA     ?=#             ## the task's data: a catalogue name, a folder or a fil
 PARALLEL ?=#             ## parallel text to pretrain on: names or paths, with commas
 MIRROR   ?=#             ## a folder to copy public data from, instead of downloading
 SEED     ?= 1#           ## for weights, batches and noise
+DEVICES  ?=#             ## how many GPUs, or else CPU processes, share the training
 ARGS     ?=#             ## any other option, such as --model.lr=1e-4
 PYTHON   ?= python3#     ## the Python that makes .venv, 3.11 or later
 
 # Values reach comix through the environment, so neither make nor the shell runs their text.
-OPTIONS := PROFILE TASK PAIR CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED ARGS
+OPTIONS := PROFILE TASK PAIR CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED DEVICES ARGS
 $(foreach name,$(OPTIONS),$(eval override $(name) := $$(value $(name))))
 export $(OPTIONS)
 
@@ -29,7 +30,7 @@ COMIX := COMIX_ARGS="$$ARGS" $(BIN)/comix
 STORE := $${MIRROR:+"--mirror=$$MIRROR"}
 SETS  := --profile="$$PROFILE" --pair="$$PAIR" $${TASK:+"--task=$$TASK"} \
          $${DATA:+"--data=$$DATA"} $${PARALLEL:+"--parallel=$$PARALLEL"}
-JOB   := "$$CHAIN" $(SETS) $(STORE) --seed="$$SEED" \
+JOB   := "$$CHAIN" $(SETS) $(STORE) --seed="$$SEED" $${DEVICES:+"--devices=$$DEVICES"} \
          $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}
 
 # Every target plans the chain as far as the target that was asked for, and runs its own share.

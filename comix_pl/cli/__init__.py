@@ -11,6 +11,9 @@ from importlib import import_module
 
 from comix_pl import __version__
 from comix_pl.errors import ComixError
+from comix_pl.logs import logging_to_stderr
+
+log = logging.getLogger(__name__)
 
 COMMANDS = {
     "chain": "run several stages, each from the last",
@@ -32,25 +35,17 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as input is, whatever the locale
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("comix: %(message)s"))
-    logs = [logging.getLogger(package) for package in ("comix_pl", "comix_stages")]
-    for log in logs:
-        log.handlers, log.propagate = [handler], False
-        log.setLevel(logging.INFO)
-    try:
-        _dispatch([*(sys.argv[1:] if argv is None else argv), *_from_environment()])
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except (ComixError, OSError) as error:
-        logs[0].error("error: %s", error)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    finally:
-        for log in logs:
-            log.handlers, log.propagate = [], True
+    with logging_to_stderr():
+        try:
+            _dispatch([*(sys.argv[1:] if argv is None else argv), *_from_environment()])
+        except BrokenPipeError:  # the reader, such as `head`, has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+        except (ComixError, OSError) as error:
+            log.error("error: %s", error)
+            return 1
+        except KeyboardInterrupt:
+            return 130
     return 0
 
 

@@ -5,9 +5,12 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from comix_pl.chain.options import parse_overrides
+from comix_pl.chain.placement import Placement, Strategy
 from comix_pl.chain.plan import Job, Step, plan, stage_name
 from comix_pl.chain.profiles import load_profile
 from comix_pl.chain.stages import find_stage
@@ -46,6 +49,16 @@ def add_job(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument(
         "--runs", type=Path, default=Path("runs"), help="where models go (default: runs)"
+    )
+    parser.add_argument(
+        "--devices", type=int, help="GPUs, or else CPU processes, to divide each batch between"
+    )
+    parser.add_argument(
+        "--strategy",
+        default="ddp",
+        type=str.lower,
+        choices=get_args(Strategy),
+        help="with several devices: ddp (default) copies the model to each, and fsdp shards it",
     )
     parser.add_argument("--dry-run", action="store_true", help="list the steps and which are stale")
     parser.set_defaults(overrides=[])
@@ -94,37 +107,34 @@ def run_chain(
     names = list(map(stage_name, labels))
     if pause_after and (pause_after not in names or options.dry_run):
         return  # before planning, which reads all the data
+    placement = Placement.find(options.devices, options.strategy)
     steps = plan(job, labels, parse_overrides(options.overrides))
-    if pause_after:
-        _train(job, steps, names.index(pause_after) + 1)
-    elif options.dry_run:
+    count = names.index(pause_after) + 1 if pause_after else len(steps)
+    stale = not all(step.done for step in steps[:count])
+    if stale and not options.dry_run:
+        _train(job, steps, count, placement)
+    if pause_after or placement.rank:
+        return
+    if options.dry_run:
         for step in steps:
             print(f"{'done' if step.done else 'stale'}\t{step.folder}")
-    else:
-        if all(step.done for step in steps):
-            log.info("profile %s: %s is up to date", job.profile.name, ",".join(labels))
-        _train(job, steps, len(steps))
-        _link_latest(steps[-1].folder)
-        _summarise(job, steps[-1])
-
-
-def _train(job: Job, steps: Sequence[Step], count: int) -> None:
-    if all(step.done for step in steps[:count]):
         return
-    log.info("profile %s: %s", job.profile.name, job.profile.note)
-    log.info("task %s, on %s", job.inputs.task, job.inputs.data)
-    from comix_pl.training.runner import run_step
+    if not stale:
+        log.info("profile %s: %s is up to date", job.profile.name, ",".join(labels))
+    _link_latest(steps[-1].folder)
+    _summarise(job, steps[-1])
+
+
+def _train(job: Job, steps: Sequence[Step], count: int, placement: Placement) -> None:
+    if placement.processes > 1:  # DDP's advice is for us, not for users; read when torch loads
+        os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
+    from comix_pl.training.launching import launch
+    from comix_pl.training.runner import run_steps
     from comix_pl.training.settings import resolve
 
     # All of them first: a mistyped option for the last step must not cost the hours before it.
     settings = [resolve(step.name, step.stage, step.settings) for step in steps]
-    group = f"{job.profile.name}/{job.inputs.task}/{','.join(steps[-1].lineage)}/seed{job.seed}"
-    for number, step in enumerate(steps[:count]):
-        if not step.done:
-            log.info(
-                "step %d of %d: %s from %s", number + 1, len(steps), step.lineage[-1], step.parent
-            )
-            run_step(job, step, settings[number], group)
+    launch(partial(run_steps, job, steps, settings, count), placement)
 
 
 def _link_latest(folder: Path) -> None:

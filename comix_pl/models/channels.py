@@ -20,12 +20,15 @@ class Channel:
         present: [batch, length], False at padding.
         attention: By layer number, what the channel attends with. It skips other layers.
         segments: [batch, length], 1 in the second of two sentences.
+        wanted: [batch, length], the outputs that will be read, if not all. The others skip the
+            last feed-forward block, and mean nothing.
     """
 
     tokens: Tensor
     present: Tensor
     attention: Mapping[int, Any]
     segments: Tensor | None = None
+    wanted: Tensor | None = None
 
 
 def encode_channel(blocks: Blocks, channel: Channel, guidance: Guidance | None = None) -> Tensor:
@@ -38,7 +41,11 @@ def encode_channel(blocks: Blocks, channel: Channel, guidance: Guidance | None =
         mix = guidance.mix
     for number, attention in channel.attention.items():
         states = blocks.attend(attention, states, mask, mix)
-        states = blocks.feed_forward(blocks.layers[number], states)
+        layer, wanted = blocks.layers[number], channel.wanted
+        if wanted is not None and number == max(channel.attention):
+            states = states.index_put((wanted,), blocks.feed_forward(layer, states[wanted]))
+        else:
+            states = blocks.feed_forward(layer, states)
     return blocks.finish(states)
 
 
@@ -48,8 +55,9 @@ def encode_text(
     present: Tensor,
     guidance: Guidance | None = None,
     segments: Tensor | None = None,
+    wanted: Tensor | None = None,
 ) -> Tensor:
-    channel = Channel(tokens, present, dict(enumerate(blocks.layers)), segments)
+    channel = Channel(tokens, present, dict(enumerate(blocks.layers)), segments, wanted)
     return encode_channel(blocks, channel, guidance)
 
 

@@ -40,12 +40,16 @@ def encode(
     guidance: Guidance | None = None,
     token_type_ids: Tensor | None = None,
     word_ids: Tensor | None = None,
+    wanted: Tensor | None = None,
 ) -> Tensor:
-    """[batch, length, width], a state for each of `ids`, in whichever channel it is."""
+    """[batch, length, width], a state for each of `ids`, in whichever channel it is.
+
+    With the mask `wanted`, only those states need be right.
+    """
     blocks, lookup = family.blocks(base), base.get_input_embeddings()
     channel = getattr(base, "phonetic", None)
     if channel is None:
-        return encode_text(blocks, lookup(ids), present, guidance, token_type_ids)
+        return encode_text(blocks, lookup(ids), present, guidance, token_type_ids, wanted)
     if word_ids is None:
         raise ComixError(NEEDS_SOUNDS)
     states, is_sound = channel(blocks, lookup, ids, present, guidance, token_type_ids)

@@ -137,5 +137,5 @@ def _apply_gate(
     memory = kwargs.get("encoder_outputs") or model.encoder(args[0], present)
     mask = memory.key_bias[:, None, None]
     if present is not None:
-        mask = mask + additive(present.bool(), mask.dtype)
+        mask = mask + (present if present.ndim == 4 else additive(present.bool(), mask.dtype))
     return args, kwargs | {"encoder_outputs": memory, "attention_mask": mask}

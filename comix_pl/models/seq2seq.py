@@ -9,7 +9,7 @@ from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
 from comix_pl.models import SEQ2SEQ_FAMILIES
-from comix_pl.models.channels import encode_text
+from comix_pl.models.channels import additive, encode_text
 from comix_pl.models.codec import Codec
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model
@@ -34,11 +34,18 @@ class Seq2Seq(Model):
         return BaseModelOutput(last_hidden_state=states)
 
     def decode(self, ids: Tensor, memory: Any, present: Tensor, **cache: Any) -> Any:
-        """Run the decoder on `ids`, without the output layer. `present` is the memory's mask."""
+        """Run the decoder on `ids`, without the output layer. `present` is the memory's mask.
+
+        The masks go in ready-made; `transformers` would make them, and wait for a GPU to do so.
+        """
+        dtype, seen = memory.last_hidden_state.dtype, None
+        if (past := cache.get("cache")) is not None:  # one new token, which sees all the others
+            seen = ids.new_zeros(len(ids), 1, 1, past.get_seq_length() + 1, dtype=dtype)
         return self.net.model(
             encoder_outputs=memory,
-            attention_mask=present,
+            attention_mask=additive(present, dtype),
             decoder_input_ids=ids,
+            decoder_attention_mask=seen,
             use_cache=bool(cache),
             **cache,
         )

@@ -35,6 +35,9 @@ class Spans:
     possible: Tensor
     right: Tensor
 
+    def reads(self, source: Source) -> Tensor:
+        return self.possible.any(-1)
+
     def judge(
         self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
     ) -> Verdict:

@@ -13,6 +13,8 @@ from comix_pl.models.guidance import Guidance
 from comix_pl.models.vocabulary import Vocabulary
 
 IGNORE = -100
+# Noise is drawn for a whole batch, and tensors are made for one process's share of it.
+WHOLE = slice(None)
 
 
 def pad(rows: Sequence[Sequence[int]], value: int) -> Tensor:
@@ -60,8 +62,12 @@ class Source:
     def to(self, device: torch.device) -> Self:
         return moved(self, device)
 
-    def encoded_by(self, model: Any, guidance: Guidance | None = None) -> Any:
-        return model.encode(self.ids, self.present, guidance, **self.extras)
+    def encoded_by(
+        self, model: Any, guidance: Guidance | None = None, wanted: Tensor | None = None
+    ) -> Any:
+        """An encoder finishes only the states in the mask `wanted`, if there is one."""
+        extras = self.extras if wanted is None else self.extras | {"wanted": wanted}
+        return model.encode(self.ids, self.present, guidance, **extras)
 
 
 @dataclass
@@ -80,6 +86,9 @@ class Verdict:
 
 
 class Gold(Protocol):
+    def reads(self, source: Source) -> Tensor | None:
+        """[batch, length], the encoder's states that `judge` depends on; None for all."""
+
     def judge(
         self, model: Any, states: Any, source: Source, vocabulary: Vocabulary, smoothing: float
     ) -> Verdict:
@@ -96,5 +105,5 @@ class Batch:
     task: str | None = None
 
     def judge(self, model: Any, vocabulary: Vocabulary, smoothing: float = 0.0) -> Verdict:
-        states = self.source.encoded_by(model, self.guidance)
+        states = self.source.encoded_by(model, self.guidance, self.target.reads(self.source))
         return self.target.judge(model, states, self.source, vocabulary, smoothing)

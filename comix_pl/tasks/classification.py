@@ -29,6 +29,11 @@ class Classes:
     task: str
     labels: Tensor
 
+    def reads(self, source: Source) -> Tensor:
+        first = torch.zeros_like(source.present)
+        first[:, 0] = True
+        return first
+
     def judge(
         self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
     ) -> Verdict:

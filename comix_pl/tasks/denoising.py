@@ -5,7 +5,7 @@ from random import Random
 
 from comix_pl.examples import Parallel
 from comix_pl.models.codec import Codec, Word
-from comix_pl.tasks.batches import Batch, Gold, Source
+from comix_pl.tasks.batches import WHOLE, Batch, Gold, Source
 from comix_pl.tasks.guides import Bilingual, both_sides
 from comix_pl.tasks.targets import Recovery, Target
 
@@ -19,10 +19,10 @@ def draw_masks(words: int, rate: float, random: Random) -> list[bool]:
 
 
 def dkga_batch(
-    codec: Codec, examples: Sequence[Parallel], rate: float, random: Random
+    codec: Codec, examples: Sequence[Parallel], rate: float, random: Random, share: slice = WHOLE
 ) -> tuple[Bilingual, Gold]:
     masks = [draw_masks(len(example.matrix.words), rate, random) for example in examples]
-    return masked_matrix(codec, examples, masks)
+    return masked_matrix(codec, examples[share], masks[share])
 
 
 def masked_matrix(
@@ -41,11 +41,15 @@ def masked_matrix(
 
 
 def denoising_batch(
-    codec: Codec, sentences: Sequence[Sequence[Word]], rate: float, random: Random
+    codec: Codec,
+    sentences: Sequence[Sequence[Word]],
+    rate: float,
+    random: Random,
+    share: slice = WHOLE,
 ) -> Batch:
     masks = [draw_masks(len(words), rate, random) for words in sentences]
     noised = [
         [codec.masked(word) if masked else word for word, masked in zip(words, flags, strict=True)]
         for words, flags in zip(sentences, masks, strict=True)
     ]
-    return Batch(Source.of(codec, noised), Target.of(codec, sentences))
+    return Batch(Source.of(codec, noised[share]), Target.of(codec, sentences[share]))

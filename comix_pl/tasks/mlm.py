@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from comix_pl.models.codec import Codec, Word, pieces_of
-from comix_pl.tasks.batches import Batch, Source
+from comix_pl.tasks.batches import WHOLE, Batch, Source
 from comix_pl.tasks.targets import Recovery
 from comix_pl.tasks.windows import Window
 
@@ -22,7 +22,9 @@ def choose_masks(
     return [[(row, n) in chosen for n in range(len(flags))] for row, flags in enumerate(allowed)]
 
 
-def mlm_batch(codec: Codec, windows: Sequence[Window], rate: float, random: Random) -> Batch:
+def mlm_batch(
+    codec: Codec, windows: Sequence[Window], rate: float, random: Random, share: slice = WHOLE
+) -> Batch:
     """A window's gold says which words may be masked; None allows all."""
     sentences = [window.words for window in windows]
     masks = choose_masks([w.gold or [True] * len(w.words) for w in windows], rate, random)
@@ -38,4 +40,5 @@ def mlm_batch(codec: Codec, windows: Sequence[Window], rate: float, random: Rand
         [noised(word) if chosen else word for word, chosen in zip(words, flags, strict=True)]
         for words, flags in zip(sentences, masks, strict=True)
     ]
-    return Batch(Source.of(codec, inputs), Recovery.of(codec, sentences, masks), task="mlm")
+    target = Recovery.of(codec, sentences[share], masks[share])
+    return Batch(Source.of(codec, inputs[share]), target, task="mlm")

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from comix_pl.examples import Parallel
 from comix_pl.models.codec import Codec
-from comix_pl.tasks.batches import pad
+from comix_pl.tasks.batches import WHOLE, pad
 from comix_pl.tasks.guides import Bilingual
 from comix_pl.text.pairs import Pair
 
@@ -41,12 +41,14 @@ def draw_switches(
     tau: float,
     content_only: bool,
     random: Random,
+    share: slice = WHOLE,
 ) -> Switches:
     """Switch each matrix word with probability tau x p(POS), and list what may replace it."""
     drawn = [
         [random.random() < tau * pair.mixing_rates.get(tag, 0) for tag in example.matrix.tags]
         for example in examples
     ]
+    examples, drawn = examples[share], drawn[share]
     sentences = [codec.words(e.matrix.words + e.english.words) for e in examples]
     count = max(map(len, sentences))
     width = max(len(word.pieces) for words in sentences for word in words) + 1

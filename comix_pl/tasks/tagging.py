@@ -36,6 +36,9 @@ class Tags:
     labels: Tensor
     count: int
 
+    def reads(self, source: Source) -> Tensor:
+        return torch.zeros_like(source.present).scatter(1, self.firsts, True)
+
     def judge(
         self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
     ) -> Verdict:

@@ -31,6 +31,9 @@ class Target:
         inputs = pad([row[:-1] for row in rows], codec.frame.pad)
         return cls(inputs, labels, int((labels != IGNORE).sum()))
 
+    def reads(self, source: Source) -> None:
+        return None
+
     def judge(
         self, model: Any, states: Any, source: Source, vocabulary: Vocabulary, smoothing: float
     ) -> Verdict:
@@ -60,6 +63,9 @@ class Recovery:
         ids = pad([codec.source(words) for words in sentences], IGNORE)
         return cls(ids.where(chosen, IGNORE), int(chosen.sum()))
 
+    def reads(self, source: Source) -> Tensor:
+        return self.labels != IGNORE
+
     def judge(
         self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
     ) -> Verdict:
@@ -68,7 +74,7 @@ class Recovery:
                 logits, labels, reduction="sum", label_smoothing=smoothing if len(labels) else 0
             )
 
-        scored = self.labels != IGNORE
+        scored = self.reads(source)
         labels, states = self.labels[scored], model.transform(states[scored])
         is_text = labels < model.codec.text_size
         loss = summed(vocabulary.logits(states[is_text]), vocabulary.columns(labels[is_text]))

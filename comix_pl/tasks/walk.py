@@ -10,6 +10,9 @@ from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.tasks.switches import PAST_END, Switches
 
+# A GPU runs to the most steps that may be needed, since asking whether it is done would stall it.
+FREE_TO_ASK = {"cpu"}
+
 
 def choose_by_decoding(
     model: Seq2Seq,
@@ -28,7 +31,7 @@ def choose_by_decoding(
         scores = vocabulary.logits(output.last_hidden_state[:, -1]).float().log_softmax(-1)
         ids, cache = walk.step(scores, vocabulary)[:, None], output.cache
         ids = ids.where(ids != PAST_END, model.codec.frame.pad)
-        if walk.decided():
+        if ids.device.type in FREE_TO_ASK and walk.decided():
             break
     return walk.chosen
 

@@ -68,7 +68,8 @@ def _choose_at_masks(
     """Rank candidates by the MLM head's score for their first piece, so length plays no part."""
     source = batch.text.source
     masks = batch.text.roles == Role.GUIDED
-    logits = vocabulary.logits(model.transform(source.encoded_by(model, guidance)[masks]))
+    states = source.encoded_by(model, guidance, masks)[masks]
+    logits = vocabulary.logits(model.transform(states))
     switching = batch.candidates.any(-1)
     firsts = vocabulary.columns(batch.pieces[..., 0].clamp(min=0)).clamp(min=0)
     ranks = torch.zeros_like(batch.candidates, dtype=torch.float)

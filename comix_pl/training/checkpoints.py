@@ -1,6 +1,7 @@
 """Keep the best weights, and a checkpoint from which a stopped run goes on unchanged."""
 
 import time
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,28 +10,39 @@ import torch
 from lightning import Callback, Trainer
 
 from comix_pl.atomic import atomic
+from comix_pl.errors import ComixError
+from comix_pl.training import processes
 from comix_pl.training.module import Report, StageModule
 
 
 class Checkpoints(Callback):
     """Writes a file to resume from, and one for each of the module's `choices`, into `folder`."""
 
-    def __init__(self, folder: Path, minutes: float, seed: int) -> None:
-        self.resume, self._folder = folder / "resume.ckpt", folder
+    def __init__(self, folder: Path, minutes: float, seed: int, sharded: bool = False) -> None:
+        plain, fsdp = folder / "resume.ckpt", folder / "resume-fsdp.ckpt"
+        self.resume, self._folder = fsdp if sharded else plain, folder
+        if (plain if sharded else fsdp).exists():  # they number the optimizer's state differently
+            raise ComixError(
+                f"this run was stopped {'without' if sharded else 'with'} --strategy=fsdp; "
+                f"resume it likewise, or delete {folder} to start again"
+            )
         self._seconds, self._seed = 60 * minutes, seed
         self._saved_at = time.monotonic()
         self._best: dict[str, Report] = {}
         self._in_memory: set[str] = set()  # choices whose best weights are the last ones
 
     def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:
-        """Make dropout depend on the step alone, not on where this process began."""
-        torch.manual_seed(self._seed * 1_000_003 + trainer.global_step)
+        """Make dropout depend on the step and the process, not on where the process began."""
+        torch.manual_seed(
+            self._seed * 1_000_003 + trainer.global_step * processes.count() + processes.rank()
+        )
 
     def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
         # Not while a validation is due, which a run resumed from here would skip.
         validates = trainer.global_step % int(trainer.val_check_interval or 1) == 0
-        if not validates and time.monotonic() - self._saved_at >= self._seconds:
-            with atomic(self.resume) as draft:
+        if not validates and processes.agreed(time.monotonic() - self._saved_at >= self._seconds):
+            # Every process takes part, and the leader writes.
+            with atomic(self.resume) if processes.leads() else nullcontext(self.resume) as draft:
                 trainer.save_checkpoint(draft, weights_only=False)
             self._saved_at = time.monotonic()
 
@@ -44,9 +56,10 @@ class Checkpoints(Callback):
             self._best[choice] = module.report
             if len(choices) == 1 and trainer.global_step == trainer.max_steps:
                 self._in_memory.add(choice)
-            else:
+            elif processes.leads():
+                trained = {n: w.detach() for n, w in module.named_parameters() if w.requires_grad}
                 with atomic(self._weights(choice)) as draft:
-                    torch.save(module.state_dict(), draft)
+                    torch.save(trained, draft)
 
     @property
     def choices(self) -> list[str]:
@@ -55,9 +68,10 @@ class Checkpoints(Callback):
 
     def restore(self, module: StageModule, choice: str) -> None:
         if choice not in self._in_memory:
-            module.load_state_dict(torch.load(self._weights(choice), "cpu", weights_only=True))
-            if module.rows:
-                module.rows.write_back()
+            path = processes.agreed(self._weights(choice))  # once the leader has written it
+            module.load_state_dict(torch.load(path, "cpu", weights_only=True), strict=False)
+        if module.rows:
+            module.rows.write_back()
         module.report = self._best[choice]
 
     def state_dict(self) -> dict[str, Any]:

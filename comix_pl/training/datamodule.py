@@ -4,6 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 from typing import Any, Generic, TypeVar
 
@@ -18,7 +19,8 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.models.codec import Codec, Word, pieces_of
 from comix_pl.models.model import Model
-from comix_pl.tasks.batches import moved
+from comix_pl.tasks.batches import WHOLE, moved
+from comix_pl.training import processes
 from comix_pl.training.batching import Integers, Room, epochs, pack
 
 log = logging.getLogger(__name__)
@@ -125,16 +127,23 @@ class StageData(LightningDataModule, ABC):
         if self.batches:
             log.info("%d steps, %.1f epochs", len(self.batches), (budget - left) / epoch)
 
+    def idle(self, step: int) -> bool:
+        """Whether the batch has no example for this process, which then repeats one for nothing."""
+        return processes.rank() >= len(self.batches[step].numbers)
+
     def train_dataloader(self) -> Any:
         def from_present_step() -> Iterator[Any]:
             for step in range(self.trainer.global_step if self.trainer else 0, len(self.batches)):
                 data, numbers = self.batches[step].data, self.batches[step].numbers
-                yield data.batch(data.train, numbers, f"{self.seed}/{step}")
+                share = slice(1) if self.idle(step) else processes.share()
+                yield data.batch(data.train, numbers, f"{self.seed}/{step}", share)
 
         return _Restartable(from_present_step)
 
     def val_dataloader(self) -> Any:
-        return _Restartable(self.validation_batches)
+        return _Restartable(
+            lambda: islice(self.validation_batches(), processes.rank(), None, processes.count())
+        )
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, _: int) -> Any:
         return moved(batch, device)
@@ -152,8 +161,8 @@ class ExampleData(StageData, ABC, Generic[Example]):
         """An example's source and what a decoder writes for it, before any noise."""
 
     @abstractmethod
-    def collate(self, examples: list[Example], random: Random) -> Any:
-        """A batch. All its randomness comes from `random`."""
+    def collate(self, examples: list[Example], random: Random, share: slice) -> Any:
+        """A share of the batch. Noise comes from `random`, and must not depend on the share."""
 
     def measure(self) -> int:
         train, validation = self.parts()
@@ -172,8 +181,8 @@ class ExampleData(StageData, ABC, Generic[Example]):
         for number, batch in enumerate(pack(self.validation_lengths, self.room)):
             yield self.batch(self.validation, batch, f"validation/{number}")
 
-    def batch(self, part: Part[Example], numbers: Integers, seed: str) -> Any:
-        return self.collate([part[number] for number in numbers.tolist()], Random(seed))
+    def batch(self, part: Part[Example], numbers: Integers, seed: str, share: slice = WHOLE) -> Any:
+        return self.collate([part[number] for number in numbers.tolist()], Random(seed), share)
 
     def _measure(self, part: Part[Example], name: str) -> tuple[Part[Example], Integers, set[int]]:
         """The examples that fit, their source and target lengths, and the pieces that they use."""

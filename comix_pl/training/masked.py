@@ -77,8 +77,8 @@ class MaskedData(ExampleData[Window]):
     def sides(self, example: Window) -> tuple[list[Word], list[Word]]:
         return example.words, []
 
-    def collate(self, examples: list[Window], random: Random) -> Batch:
-        return mlm_batch(self.codec, examples, self.mask_rate, random)
+    def collate(self, examples: list[Window], random: Random, share: slice) -> Batch:
+        return mlm_batch(self.codec, examples, self.mask_rate, random, share)
 
     def _switching(self, sentence: Tokens) -> list[Window]:
         """The windows of a sentence that hold a switch, with the words that may be masked."""

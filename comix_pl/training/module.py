@@ -1,6 +1,5 @@
 """The base of every stage's LightningModule."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,13 +10,13 @@ import torch
 from jsonargparse.typing import ClosedUnitInterval, NonNegativeFloat, PositiveFloat
 from lightning import Callback, LightningModule
 from torch import Tensor
-from torchmetrics import MeanMetric
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
 from comix_pl.tasks.batches import Batch
 from comix_pl.text.pairs import Pair
+from comix_pl.training import processes
 from comix_pl.training.datamodule import StageData
 from comix_pl.training.hardware import training_attention
 from comix_pl.training.optimizer import adamw, warm_up_and_decay
@@ -73,7 +72,7 @@ class StageModule(LightningModule):
         self.task: str | None = None  # what the model can predict; the parent's to begin with
         self.rows: RowsInUse | None = None
         self.made: list[Translation] = []  # examples to hand on; the parent's to begin with
-        self.validation_losses: dict[str | None, MeanMetric] = defaultdict(MeanMetric)
+        self._judged: list[tuple[str | None, float, int]] = []  # a batch's task, loss and count
         self.report = Report()  # of the latest validation
 
     def objective(self, batch: Any) -> Batch:
@@ -107,9 +106,15 @@ class StageModule(LightningModule):
     def vocabulary(self) -> Vocabulary:
         return self.rows if self.rows and self.training else WholeVocabulary(self.model.net)
 
+    @property
+    def idle(self) -> bool:
+        """Whether this process's part in the present training step counts for nothing."""
+        return self.training and self._data.idle(self.global_step)
+
     @contextmanager
     def fitting(self, data: StageData) -> Iterator[None]:
         """Ready the model for training, and leave it a plain one in evaluation mode."""
+        self._data = data
         self.model.set_dropout(*self.dropouts)
         if self.rows_in_use:
             self.rows = RowsInUse(self.model.net, data.pieces_in_use)
@@ -124,11 +129,23 @@ class StageModule(LightningModule):
         batch = self.objective(collated)
         with training_attention(self.device):
             verdict = batch.judge(self.model, self.vocabulary, self.label_smoothing)
-        scores = {f"train/{batch.task}_loss": verdict.loss.item()} if batch.task else {}
+        own = [
+            verdict.count,
+            verdict.count * verdict.loss.item(),
+            verdict.count * (0 if verdict.accuracy is None else verdict.accuracy.item()),
+            batch.source.tokens + verdict.written,
+        ]
+        own = [0] * len(own) if self.idle else own
+        count, loss, right, tokens = processes.summed(own)
+        count = max(count, 1)
+        scores = {"train/loss": loss / count}
+        if batch.task:
+            scores[f"train/{batch.task}_loss"] = loss / count
         if verdict.accuracy is not None:
-            scores["train/accuracy"] = 100 * verdict.accuracy.item()
-        tokens = batch.source.tokens + verdict.written
-        return {"loss": verdict.loss, "tokens": tokens, "scores": scores}
+            scores["train/accuracy"] = 100 * right / count
+        # Gradients are averaged over processes, so this makes them those of the whole batch's mean.
+        weight = processes.count() * own[0] / count
+        return {"loss": weight * verdict.loss, "tokens": int(tokens), "scores": scores}
 
     def on_validation_start(self) -> None:
         if self.rows:
@@ -137,15 +154,22 @@ class StageModule(LightningModule):
     def validation_step(self, collated: Any, _: int) -> None:
         batch = self.objective(collated)
         verdict = batch.judge(self.model, self.vocabulary)
-        self.validation_losses[batch.task].update(verdict.loss.cpu(), verdict.count)
+        self._judged.append((batch.task, verdict.loss.item(), verdict.count))
 
     def on_validation_epoch_end(self) -> None:
         self.report = self.assess()
-        losses = {f"{task}_loss": float(m.compute()) for task, m in self.validation_losses.items()}
+        judged, self._judged = processes.gathered(self._judged), []
+        losses = {}
+        for task in dict.fromkeys(name for name, _, _ in judged):
+            own = [(loss * count, count) for name, loss, count in judged if name == task]
+            total, count = map(sum, zip(*own, strict=True))
+            losses[f"{task}_loss"] = total / max(count, 1)
         scores = {"loss": fmean(losses.values()), **(losses if len(losses) > 1 else {})}
         scores |= self.report.scores
         self.report.scores = {f"val/{name}": float(value) for name, value in scores.items()}
-        self.validation_losses.clear()
+
+    def configure_model(self) -> None:
+        """Lightning's FSDP strategy insists on this hook. The `Sharding` callback does the work."""
 
     def configure_optimizers(self) -> Any:
         new = set(self.model.phonetic.parameters()) if self.model.phonetic else set()

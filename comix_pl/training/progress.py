@@ -18,7 +18,11 @@ class Progress(Callback):
 
     def on_train_start(self, trainer: Trainer, *_: Any) -> None:
         self._bar = tqdm(
-            desc=self.title, total=trainer.max_steps, initial=trainer.global_step, unit="step"
+            desc=self.title,
+            total=trainer.max_steps,
+            initial=trainer.global_step,
+            unit="step",
+            disable=not trainer.is_global_zero,
         )
 
     def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:
@@ -26,16 +30,15 @@ class Progress(Callback):
         self._rate = trainer.optimizers[0].param_groups[0]["lr"]
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
-        loss, seconds = float(outputs["loss"]), time.perf_counter() - self._began
+        loss, seconds = outputs["scores"]["train/loss"], time.perf_counter() - self._began
         self.tokens += outputs["tokens"]
         self.seconds += seconds
         scores = {
-            "train/loss": loss,
             "train/lr": self._rate,
             "train/tokens": self.tokens,
             "train/tokens_per_second": outputs["tokens"] / seconds,
         }
-        log_scores(trainer, scores | outputs.get("scores", {}))
+        log_scores(trainer, scores | outputs["scores"])
         self._bar.set_postfix_str(
             f"loss {loss:.2f}, {self.tokens / self.seconds:.0f} tokens/s", refresh=False
         )
@@ -44,7 +47,8 @@ class Progress(Callback):
     def on_validation_end(self, trainer: Trainer, module: Any) -> None:
         log_report(trainer, "val", module.report)
         scores = "  ".join(f"{name} {value:.2f}" for name, value in module.report.scores.items())
-        tqdm.write(f"{self.title}, step {trainer.global_step}: {scores}")
+        if trainer.is_global_zero:
+            tqdm.write(f"{self.title}, step {trainer.global_step}: {scores}")
 
     def on_train_end(self, *_: Any) -> None:
         self._bar.close()

@@ -1,4 +1,4 @@
-"""Run one step of a chain: open the parent, train, score, and leave a model folder."""
+"""Run the steps of a chain. For each: open the parent, train, score, and leave a model folder."""
 
 import logging
 import platform
@@ -6,8 +6,8 @@ import shutil
 import signal
 import sys
 import time
-import warnings
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout, suppress
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -17,51 +17,75 @@ import torch
 import transformers
 from filelock import FileLock, Timeout
 from lightning import Trainer
-from lightning.fabric.utilities.warnings import PossibleUserWarning
 from lightning.pytorch.utilities.exceptions import SIGTERMException
 
 from comix_pl.atomic import atomic
 from comix_pl.chain.options import Settings
+from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, Step
 from comix_pl.corpora.made import read_made, write_made
 from comix_pl.errors import ComixError
 from comix_pl.runs import Run
 from comix_pl.tasks.registry import TASKS
-from comix_pl.training import hardware
+from comix_pl.training import hardware, processes
 from comix_pl.training.checkpoints import Checkpoints
 from comix_pl.training.datamodule import StageData
 from comix_pl.training.module import Report, StageModule
 from comix_pl.training.progress import Progress
 from comix_pl.training.tracking import log_report, tracked
+from comix_pl.training.trainers import new_trainer
 
 log = logging.getLogger(__name__)
 
 _LIBRARIES = ("comix-pl", "torch", "lightning", "transformers", "sacrebleu", "pyphonetics")
 
 
-def run_step(job: Job, step: Step, settings: Settings, group: str) -> None:
-    """`settings` are the step's, resolved. `group` names the whole chain in W&B."""
-    work = job.runs / ".unfinished" / step.id
-    work.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(work.with_suffix(".lock"), timeout=0), redirect_stdout(sys.stderr):
-            if not step.done:  # another process may have finished it since it was planned
-                _run(job, step, settings, group, work)
-            shutil.rmtree(work, ignore_errors=True)
-    except Timeout as error:
-        raise ComixError(f"another process is training {step.folder}") from error
-    except SIGTERMException:  # Lightning would exit with 0, and make would go on
-        sys.exit(128 + signal.SIGTERM)
-
-
-def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> None:
-    began = time.monotonic()
-    _quieten_libraries()
+def run_steps(
+    job: Job, steps: Sequence[Step], settings: Sequence[Settings], count: int, placement: Placement
+) -> None:
+    """Run the stale ones among a chain's first `count` steps. `settings` are theirs, resolved."""
+    log.info("profile %s: %s", job.profile.name, job.profile.note)
+    log.info("task %s, on %s", job.inputs.task, job.inputs.data)
+    transformers.logging.disable_progress_bar()
     hardware.keep_freed_memory()
+    group = f"{job.profile.name}/{job.inputs.task}/{','.join(steps[-1].lineage)}/seed{job.seed}"
+    for number, step in enumerate(steps[:count], 1):
+        if processes.agreed(step.done):
+            continue
+        log.info("step %d of %d: %s from %s", number, len(steps), step.lineage[-1], step.parent)
+        work = job.runs / ".unfinished" / step.id
+        try:
+            with _claimed(work, step), redirect_stdout(sys.stderr):
+                if not processes.agreed(step.done):  # another job may have just finished it
+                    _run(job, step, settings[number - 1], placement, group, work)
+        except SIGTERMException:  # Lightning would exit with 0, and make would go on
+            sys.exit(128 + signal.SIGTERM)
+
+
+@contextmanager
+def _claimed(work: Path, step: Step) -> Iterator[None]:
+    """Keep other jobs away from the step's `work` folder, and clear it once the step is done."""
+    work.parent.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as held:
+        lock = FileLock(work.with_suffix(".lock"), timeout=0)
+        if processes.leads():
+            with suppress(Timeout):
+                held.enter_context(lock)
+        if not processes.agreed(lock.is_locked):
+            raise ComixError(f"another process is training {step.folder}")
+        yield
+        if processes.leads():
+            shutil.rmtree(work, ignore_errors=True)
+
+
+def _run(
+    job: Job, step: Step, settings: Settings, placement: Placement, group: str, work: Path
+) -> None:
+    began = time.monotonic()
     seed = job.seed + 1000 * step.repeat  # a second pass sees the data in another order
     torch.manual_seed(seed)
     parent = Run.find(step.parent)
-    module, data = _assemble(job, step, settings, seed)
+    module, data = assemble(job, step, settings, seed)
     module.task, module.made = parent.task if parent else None, list(data.made)
     facts: dict[str, Any] = {
         "stage": step.name,
@@ -72,13 +96,19 @@ def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> No
         "backbone": parent.backbone if parent else step.parent,
     }
     progress = Progress(step.name)
-    checkpoints = Checkpoints(work, settings["trainer"]["checkpoint_minutes"], seed)
+    minutes = settings["trainer"]["checkpoint_minutes"]
+    checkpoints = Checkpoints(work, minutes, seed, sharded=placement.strategy == "fsdp")
     config = facts | settings | {"task": job.inputs.task, "parent": parent and parent.id}
-    with tracked(job.runs, step.id, group, config) as logger:
+    tracking = (
+        tracked(job.runs, step.id, group, config) if processes.leads() else nullcontext(False)
+    )
+    with tracking as logger:
         callbacks = [progress, *module.callbacks(), checkpoints]
-        trainer = _trainer(settings["trainer"], logger=logger, callbacks=callbacks)
+        trainer = new_trainer(settings["trainer"], placement, logger, callbacks)
         others = _train(trainer, module, data, checkpoints, work)
         report = _conclude(trainer, module, data)
+    if not processes.leads():
+        return
 
     run = Run(
         id=step.id,
@@ -99,6 +129,7 @@ def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> No
             "peak_memory_gb": hardware.peak_memory_gb(),
             "hardware": hardware.describe(trainer.strategy.root_device),
             "precision": trainer.precision,
+            "processes": placement.processes,
         },
         parent=asdict(parent) if parent else None,
         **facts,
@@ -112,7 +143,7 @@ def _run(job: Job, step: Step, settings: Settings, group: str, work: Path) -> No
             replace(run, id=f"{run.id}-{task}", task=task, scores=scores, samples=[]).save(other)
 
 
-def _assemble(job: Job, step: Step, settings: Settings, seed: int) -> tuple[StageModule, StageData]:
+def assemble(job: Job, step: Step, settings: Settings, seed: int) -> tuple[StageModule, StageData]:
     model = TASKS[job.inputs.task].model_class.load(step.parent, job.inputs.pair.matrix)
     backbone = settings["backbone"]
     model.keep_layers(backbone["encoder_layers"], backbone["decoder_layers"])
@@ -122,27 +153,6 @@ def _assemble(job: Job, step: Step, settings: Settings, seed: int) -> tuple[Stag
     data.made = read_made(Path(step.parent))
     data.plan()
     return module, data
-
-
-def _trainer(options: dict[str, Any], **attached: Any) -> Trainer:
-    accelerator, precision = options["accelerator"], options["precision"]
-    if accelerator == "cuda" and not torch.cuda.is_available():
-        raise ComixError("--trainer.accelerator is cuda, but torch finds no GPU")
-    if accelerator == "auto":
-        accelerator = "cuda" if torch.cuda.is_available() else "cpu"
-    return Trainer(
-        accelerator=accelerator,
-        devices=1,
-        precision=hardware.precision(accelerator) if precision == "auto" else precision,
-        max_epochs=-1,
-        check_val_every_n_epoch=None,
-        num_sanity_val_steps=0,
-        inference_mode=False,
-        enable_checkpointing=False,
-        enable_progress_bar=False,
-        enable_model_summary=False,
-        **attached,
-    )
 
 
 def _train(
@@ -168,7 +178,7 @@ def _train(
         for choice in reversed(checkpoints.choices):
             checkpoints.restore(module, choice)
             module.adopt(choice)
-            if choice != checkpoints.choices[0]:
+            if choice != checkpoints.choices[0] and processes.leads():
                 module.model.save(work / choice)
                 others[choice] = module.report.scores
     return others
@@ -184,11 +194,3 @@ def _conclude(trainer: Trainer, module: StageModule, data: StageData) -> Report:
     )
     log_report(trainer, "final", report)
     return report
-
-
-def _quieten_libraries() -> None:
-    for name in ("lightning.pytorch", "lightning.fabric"):
-        logging.getLogger(name).setLevel(logging.WARNING)
-    warnings.filterwarnings("ignore", category=PossibleUserWarning)
-    warnings.filterwarnings("ignore", message=".*LeafSpec")  # Lightning's use of torch
-    transformers.logging.disable_progress_bar()

@@ -17,7 +17,7 @@ class StopRule(Callback):
         self._recent: list[list[float]] = []
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
-        latest = [float(outputs["loss"]), outputs["scores"].get("train/accuracy", 0.0)]
+        latest = [outputs["scores"]["train/loss"], outputs["scores"].get("train/accuracy", 0.0)]
         self._recent = [*self._recent, latest][-_STEPS:]
         loss, accuracy = map(fmean, zip(*self._recent, strict=True))
         met = (self.loss and loss <= self.loss) or (self.accuracy and accuracy >= self.accuracy)

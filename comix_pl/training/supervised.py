@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -11,6 +12,7 @@ from comix_pl.tasks.task import Task
 from comix_pl.tasks.windows import Window
 from comix_pl.training.datamodule import ExampleData, Part
 from comix_pl.training.module import Report
+from comix_pl.training.processes import divided
 
 log = logging.getLogger(__name__)
 
@@ -48,14 +50,15 @@ class TaskData(ExampleData[Window]):
     def sides(self, example: Window) -> tuple[list[Word], list[Word]]:
         return example.words, example.gold
 
-    def collate(self, examples: list[Window], random: Random) -> Any:
-        return self.task.batch(examples)
+    def collate(self, examples: list[Window], random: Random, share: slice) -> Any:
+        return self.task.batch(examples[share])
 
     def score(self, examples: Sequence[Any], beams: int | None = None) -> Report:
         """The model's scores on these examples. `beams` matter only when generating."""
         task = self.task
         inputs = [task.input_of(example) for example in examples]
-        outputs = task.predict(inputs, beams=beams if self.codec.generative else None)
+        beams = beams if self.codec.generative else None
+        outputs = divided(partial(task.predict, beams=beams), inputs)
         scores = task.score(outputs, examples)
         shown = range(0, len(examples), max(len(examples) // _SAMPLES, 1))[:_SAMPLES]
         return Report(

@@ -21,5 +21,7 @@ class DKGAData(ParallelData):
         super().__init__(**options)
         self.mask_rate = mask_rate
 
-    def collate(self, examples: list[Parallel], random: Random) -> tuple[Bilingual, Gold]:
-        return dkga_batch(self.codec, examples, self.mask_rate, random)
+    def collate(
+        self, examples: list[Parallel], random: Random, share: slice
+    ) -> tuple[Bilingual, Gold]:
+        return dkga_batch(self.codec, examples, self.mask_rate, random, share)

@@ -43,9 +43,10 @@ class PhoneticInitData(TaskData):
             for window in slide(self.codec, self.codec.words(text.split()), room)
         ]
 
-    def collate(self, examples: list[Window], random: Random) -> Batch:
+    def collate(self, examples: list[Window], random: Random, share: slice) -> Batch:
         if not self.masks:
-            return super().collate(examples, random)
+            return super().collate(examples, random, share)
         if self.codec.generative:
-            return denoising_batch(self.codec, [w.words for w in examples], self.mask_rate, random)
-        return mlm_batch(self.codec, examples, self.mask_rate, random)
+            sentences = [window.words for window in examples]
+            return denoising_batch(self.codec, sentences, self.mask_rate, random, share)
+        return mlm_batch(self.codec, examples, self.mask_rate, random, share)

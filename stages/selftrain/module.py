@@ -4,6 +4,7 @@ from typing import Any
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.training.module import Report, StageModule
+from comix_pl.training.processes import divided
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +18,7 @@ class SelfTrainModule(StageModule):
 
     def conclude(self, data: Any) -> Report:
         sources = data.sources()
-        pairs = map(Translation, sources, data.task.predict(sources))
+        pairs = map(Translation, sources, divided(data.task.predict, sources))
         made = [pair for pair in pairs if pair.target]
         if empty := len(sources) - len(made):
             log.warning("%d texts got an empty output and are left out", empty)

@@ -22,7 +22,7 @@ class WSGData(ParallelData):
         super().__init__(**options)
         self.tau, self.content_only = tau, content_only
 
-    def collate(self, examples: list[Parallel], random: Random) -> Switches:
+    def collate(self, examples: list[Parallel], random: Random, share: slice) -> Switches:
         return draw_switches(
-            self.codec, examples, self.inputs.pair, self.tau, self.content_only, random
+            self.codec, examples, self.inputs.pair, self.tau, self.content_only, random, share
         )

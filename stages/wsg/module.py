@@ -12,6 +12,7 @@ from comix_pl.tasks.guides import Guide, Kind
 from comix_pl.tasks.switches import Switches
 from comix_pl.tasks.wsg import Mixed, build_targets, lesson
 from comix_pl.training.module import Report, StageModule
+from comix_pl.training.processes import gathered
 
 _SAMPLES = 12
 
@@ -40,22 +41,24 @@ class WSGModule(StageModule):
         if not self.model.predicts_words:
             raise ComixError("WSG ranks words with the MLM head, which this backbone came without")
         self.guide, self.use_once = Guide(self.pair, guide, mode), use_once
-        self._built: list[tuple[Parallel, Mixed]] = []
+        self._built: list[list[tuple[Parallel, Mixed]]] = []  # by batch
 
     def objective(self, batch: Switches) -> Batch:
         guidance = self.guide(batch.text)
         targets = build_targets(self.model, batch, guidance, self.vocabulary, self.use_once)
-        self._built += zip(batch.examples, targets, strict=True)
+        if not self.idle:
+            self._built.append(list(zip(batch.examples, targets, strict=True)))
         text, target = moved(lesson(self.model.codec, batch, targets), self.device)
         return Batch(text.source, target, self.guide(text))
 
     def training_step(self, collated: Switches, index: int) -> dict[str, Any]:
         outputs = super().training_step(collated, index)
-        return outputs | {"scores": {f"train/{k}": v for k, v in self.assess().scores.items()}}
+        outputs["scores"] |= {f"train/{k}": v for k, v in self.assess().scores.items()}
+        return outputs
 
     def assess(self) -> Report:
         """Describe the targets that were built since the last call."""
-        built, self._built = self._built, []
+        built, self._built = [pair for batch in gathered(self._built) for pair in batch], []
         samples = [
             {
                 "matrix": " ".join(example.matrix.words),
