@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from comix_pl.corpora.documents import Document
-from comix_pl.corpora.files import read_aligned, read_text
+from comix_pl.corpora.files import side_by_side, stream_lines
 from comix_pl.corpora.sources import ENGLISH_NAMES, Reading
 from comix_pl.corpora.store import Source
-from comix_pl.corpora.tables import Schema, read_table
-from comix_pl.corpora.treebanks import checked_tags, read_treebank
+from comix_pl.corpora.tables import Schema, stream_table
+from comix_pl.corpora.treebanks import checked_tags, stream_treebank
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
 from comix_pl.text.pairs import Pair
@@ -27,7 +28,7 @@ def text_of(side: Side) -> str:
 
 def read_bitext(
     source: Source, pair: Pair, mixed: bool, reading: Reading
-) -> list[tuple[Side, Side]]:
+) -> Iterator[tuple[Side, Side]]:
     """English with its code-mixed rendering if `mixed`, else with the matrix language."""
     if len(source) == 2:
         rows = _aligned(source, reading.encoding)
@@ -35,37 +36,32 @@ def read_bitext(
         rows = _tmx(source[0], pair.matrix, reading.encoding)
     else:
         rows = _table(source[0], pair, mixed, reading)
-    sides = []
+    empty = True
     for where, english, other in rows:
         if english and other:
-            sides.append((english, other))
+            empty = False
+            yield english, other
         elif english or other:
             raise ComixError(f"{where}: the {'translation' if english else 'English'} is empty")
-    if not sides:
+    if empty:
         raise ComixError(f"{source[0]}: no sentence pairs")
-    return sides
 
 
 def _aligned(source: Source, encoding: str) -> Iterator[tuple[str, Side, Side]]:
     place = f"{source[0]} and {source[1]}"
     if source[0].suffix.lower() == ".conllu":
-        first, second = (read_treebank(path, encoding) for path in source)
-        if len(first) != len(second):
-            raise ComixError(f"{place} have {len(first)} and {len(second)} sentences")
-        yield from ((place, *sides) for sides in zip(first, second, strict=True))
+        treebanks = [stream_treebank(path, encoding) for path in source]
+        for first, second in side_by_side(source, treebanks, "sentences"):
+            yield place, first, second
     else:
-        for line, (english, other) in enumerate(
-            zip(*read_aligned(source, encoding), strict=True), 1
-        ):
-            yield f"{place}, line {line}", english.strip(), other.strip()
+        lines = side_by_side(source, [stream_lines(path, encoding) for path in source])
+        for number, (english, other) in enumerate(lines, 1):
+            yield f"{place}, line {number}", english.strip(), other.strip()
 
 
 def _tmx(path: Path, language: str, encoding: str) -> Iterator[tuple[str, Side, Side]]:
-    try:
-        root = ElementTree.fromstring(read_text(path, encoding))
-    except ElementTree.ParseError as error:
-        raise ComixError(f"{path}:{error.position[0]}: not TMX ({error})") from error
-    for number, unit in enumerate(root.iter("tu"), 1):
+    units = (element for element in _elements(path, encoding) if element.tag == "tu")
+    for number, unit in enumerate(units, 1):
         texts = {
             variant.get(_XML_LANGUAGE, "").lower().split("-")[0]: "".join(
                 segment.itertext()
@@ -73,7 +69,21 @@ def _tmx(path: Path, language: str, encoding: str) -> Iterator[tuple[str, Side, 
             for variant in unit.iter("tuv")
             for segment in variant.iter("seg")
         }
+        unit.clear()
         yield f"{path}: unit {number}", texts.get("en", ""), texts.get(language, "")
+
+
+def _elements(path: Path, encoding: str) -> Iterator[Any]:
+    """Each element of an XML file, as soon as it ends."""
+    parser: Any = ElementTree.XMLPullParser()
+    try:
+        for number, line in enumerate(stream_lines(path, encoding)):
+            parser.feed(f"\n{line}" if number else line)
+            yield from (element for _, element in parser.read_events())
+        parser.close()
+        yield from (element for _, element in parser.read_events())
+    except ElementTree.ParseError as error:
+        raise ComixError(f"{path}:{error.position[0]}: not TMX ({error})") from error
 
 
 def _table(
@@ -85,9 +95,11 @@ def _table(
     if reading.columns and len(reading.columns) != len(fields):
         raise ComixError("--columns takes two names or numbers, English first: en,hinglish or 1,2")
     document = Document.read(path, reading.encoding)
-    for where, row in read_table(document, Schema(fields, tags), reading.columns):
-        english, other = (_side(row[f], row.get(f"{f}_pos", ""), where) for f in fields)
-        yield where, english, other
+    rows, _ = stream_table(document, Schema(fields, tags), reading.columns)
+    for where, row in rows:
+        if row:
+            english, other = (_side(row[f], row.get(f"{f}_pos", ""), where) for f in fields)
+            yield where, english, other
 
 
 def _side(text: str, tags: str, where: str) -> Side:

@@ -1,17 +1,19 @@
-"""A data file's text, read once, so that a reader can look at it before choosing a format."""
+"""A data file that a reader can look at before choosing a format, even if it is a pipe."""
 
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-from comix_pl.corpora.files import STDIN, read_text
+from comix_pl.corpora.files import STDIN, is_rereadable, read_text, split_lines, stream_lines
 from comix_pl.errors import ComixError
 
 UNREAD = (".xlsx", ".xls", ".ods", ".parquet")
-_TWO_OBJECTS = re.compile(r"\s*\{.*\} *\n\s*\{")
+_TWO_OBJECTS = re.compile(r"\{.*\}\n\{")
 
 # A place ("file:line") and the named values there. A blank row has none.
 Record = tuple[str, dict[str, Any]]
@@ -20,13 +22,17 @@ Record = tuple[str, dict[str, Any]]
 @dataclass(frozen=True)
 class Document:
     path: Path
-    text: str
+    encoding: str
 
     @classmethod
     def read(cls, path: Path, encoding: str = "utf-8") -> Self:
         if path.suffix.lower() in UNREAD:
             raise ComixError(f"{path}: cannot read {path.suffix} files; export it as CSV or TSV")
-        return cls(path, read_text(path, encoding))
+        return cls(path, encoding)
+
+    @cached_property
+    def text(self) -> str:
+        return read_text(self.path, self.encoding)
 
     @property
     def suffix(self) -> str:
@@ -35,7 +41,7 @@ class Document:
     @property
     def opening(self) -> str:
         """The first line that is not blank, stripped."""
-        return self.text.lstrip().partition("\n")[0].strip()
+        return next(self._filled(), "")
 
     @property
     def is_json(self) -> bool:
@@ -45,25 +51,28 @@ class Document:
 
     def lines(self) -> Iterator[tuple[str, str]]:
         """Every line, with its place."""
-        lines = self.text.removesuffix("\n").split("\n") if self.text else []
+        streams = is_rereadable(self.path)
+        lines = stream_lines(self.path, self.encoding) if streams else split_lines(self.text)
         return ((f"{self.path}:{number}", line) for number, line in enumerate(lines, 1))
 
-    def json_records(self) -> list[Record]:
+    def json_records(self) -> Iterator[Record]:
         """The objects of a JSON or JSON Lines file, with their numbers as text."""
         if self._has_an_object_per_line():
-            return [
-                (where, as_object(self._parse(line, number), where) if line.strip() else {})
-                for number, (where, line) in enumerate(self.lines(), 1)
-            ]
-        whole = self._parse(self.text, 1)
-        if not isinstance(whole, list):
-            return [(str(self.path), as_object(whole, str(self.path)))]
-        items = ((f"{self.path}: item {number}", item) for number, item in enumerate(whole, 1))
-        return [(where, as_object(item, where)) for where, item in items]
+            for number, (where, line) in enumerate(self.lines(), 1):
+                yield where, as_object(self._parse(line, number), where) if line.strip() else {}
+        elif isinstance(whole := self._parse(self.text, 1), list):
+            for number, item in enumerate(whole, 1):
+                yield (where := f"{self.path}: item {number}"), as_object(item, where)
+        else:
+            yield str(self.path), as_object(whole, str(self.path))
+
+    def _filled(self) -> Iterator[str]:
+        return (line.strip() for _, line in self.lines() if line.strip())
 
     def _has_an_object_per_line(self) -> bool:
         """pandas and Hugging Face save JSON Lines as `.json` too."""
-        return self.suffix != ".json" or bool(_TWO_OBJECTS.match(self.text))
+        top = "\n".join(islice(self._filled(), 2))
+        return self.suffix != ".json" or bool(_TWO_OBJECTS.match(top))
 
     def _parse(self, text: str, line: int) -> Any:
         try:

@@ -4,11 +4,15 @@ import hashlib
 import io
 import json
 import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
 from pathlib import Path
+from typing import Any, TypeVar
 
 from comix_pl.errors import ComixError
 
 STDIN = Path("-")
+Item = TypeVar("Item")
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
@@ -28,18 +32,53 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
     return io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
+def split_lines(text: str) -> Iterator[str]:
     """Every line, blank ones too. Unlike `str.splitlines`, only line ends end a line."""
-    return [line.removesuffix("\n") for line in io.StringIO(read_text(path, encoding))]
+    return (line.removesuffix("\n") for line in io.StringIO(text))
+
+
+def stream_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    """The lines of `read_text`, without holding a file in memory."""
+    if not is_rereadable(path):
+        yield from split_lines(read_text(path, encoding))
+        return
+    try:
+        with path.open(encoding=encoding) as file:
+            first = file.readline().removeprefix("\ufeff")
+            yield from (line.removesuffix("\n") for line in chain([first] * bool(first), file))
+    except (OSError, LookupError, UnicodeError):
+        read_text(path, encoding)  # which tells the line at fault
+        raise
+
+
+def is_rereadable(path: Path) -> bool:
+    """Standard input and pipes are not."""
+    return path != STDIN and path.is_file()
+
+
+def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
+    return list(stream_lines(path, encoding))
+
+
+def side_by_side(
+    paths: Sequence[Path], streams: Sequence[Iterable[Item]], unit: str = "lines"
+) -> Iterator[tuple[Item, ...]]:
+    """The items of several files that must be equally long."""
+    rows: Iterator[tuple[Any, ...]] = zip_longest(*streams)
+    for whole, row in enumerate(rows):
+        if None in row:
+            counts = [whole] * len(paths)
+            for rest in chain([row], rows):
+                counts = [n + (item is not None) for n, item in zip(counts, rest, strict=True)]
+            found = ", ".join(f"{path} has {n}" for path, n in zip(paths, counts, strict=True))
+            raise ComixError(f"the files must have the same number of {unit}: {found}")
+        yield row
 
 
 def read_aligned(paths: list[Path], encoding: str = "utf-8") -> list[list[str]]:
-    """The lines of several files that must be equally long."""
-    files = [read_lines(path, encoding) for path in paths]
-    if len({len(lines) for lines in files}) > 1:
-        counts = ", ".join(f"{p} has {len(lines)}" for p, lines in zip(paths, files, strict=True))
-        raise ComixError(f"the files must have the same number of lines: {counts}")
-    return files
+    """The lines of each of several files that must be equally long."""
+    rows = list(side_by_side(paths, [stream_lines(path, encoding) for path in paths]))
+    return [[row[number] for row in rows] for number in range(len(paths))]
 
 
 def sha256(path: Path) -> str:

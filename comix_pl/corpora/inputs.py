@@ -11,7 +11,7 @@ from comix_pl.corpora.datasets import locate
 from comix_pl.corpora.files import digest
 from comix_pl.corpora.kinds import KINDS
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
-from comix_pl.corpora.prepared import Preparation
+from comix_pl.corpora.preparing import Preparation
 from comix_pl.corpora.sources import Reading
 from comix_pl.corpora.splits import PARTS, Splits, Splitter
 from comix_pl.corpora.store import Store

@@ -1,12 +1,11 @@
 """Read named columns from TSV, CSV, JSON and JSON Lines files."""
 
 import csv
-import io
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, tee
 from pathlib import Path
 from typing import Any, Self
 
@@ -98,10 +97,18 @@ class Table:
 
 
 def read_table(document: Document, schema: Schema, columns: Columns = None) -> Table:
+    rows, has_header = stream_table(document, schema, columns)
+    return Table(list(rows), has_header)
+
+
+def stream_table(
+    document: Document, schema: Schema, columns: Columns = None
+) -> tuple[Iterator[Record], bool]:
+    """A `Table`'s rows, read as they are asked for, and whether it has a header."""
     if document.is_json:
-        return _json_table(document, schema.renamed(columns))
-    rows = _split(document, schema if numbered(columns) else schema.renamed(columns))
-    header, places, width = _layout(document.path, rows, schema, columns)
+        return _json_rows(document, schema.renamed(columns)), False
+    top, rows = tee(_split(document, schema if numbered(columns) else schema.renamed(columns)))
+    header, places, width = _layout(document.path, top, schema, columns)
 
     def record(line: int, cells: list[str]) -> Record:
         where = f"{document.path}:{line}"
@@ -114,7 +121,7 @@ def read_table(document: Document, schema: Schema, columns: Columns = None) -> T
             )
         return where, schema.tidy({name: cells[number] for name, number in places.items()})
 
-    return Table([record(line, cells) for line, cells in rows if line > header], bool(header))
+    return (record(line, cells) for line, cells in rows if line > header), bool(header)
 
 
 def read_aligned_table(paths: list[Path], schema: Schema, encoding: str) -> Table:
@@ -157,17 +164,15 @@ def header_separator(document: Document, schema: Schema) -> str | None:
     return None
 
 
-def _json_table(document: Document, schema: Schema) -> Table:
-    rows = []
+def _json_rows(document: Document, schema: Schema) -> Iterator[Record]:
     for where, record in document.json_records():
         nested = record.get("translation")  # the layout of Hugging Face translation sets
         values = record and schema.pick(nested if isinstance(nested, dict) else record, where)
-        rows.append((where, schema.tidy({name: as_text(v, where) for name, v in values.items()})))
-    return Table(rows)
+        yield where, schema.tidy({name: as_text(v, where) for name, v in values.items()})
 
 
 def _layout(
-    path: Path, rows: Sequence[_Row], schema: Schema, columns: Columns
+    path: Path, rows: Iterable[_Row], schema: Schema, columns: Columns
 ) -> tuple[int, dict[str, int], int]:
     """The header's line (0 for none), each field's column, and how many columns a row may have."""
     head = list(islice((row for row in rows if _filled(row[1])), _HEADER_WITHIN))
@@ -216,7 +221,7 @@ def _head(document: Document) -> list[str]:
     return list(islice(filled, _HEADER_WITHIN))
 
 
-def _split(document: Document, schema: Schema) -> list[_Row]:
+def _split(document: Document, schema: Schema) -> Iterator[_Row]:
     """The rows, split at the separator that shows a header, or else at the likeliest one."""
     head = _head(document)
     commonest = max(_separators(document), key=lambda s: sum(s in line for line in head))
@@ -224,19 +229,19 @@ def _split(document: Document, schema: Schema) -> list[_Row]:
     separator = header_separator(document, schema) or likeliest
     cells = [cell for line in head for cell in line.split(separator) if cell]
     if separator != "\t" or all(cell[0] == cell[-1] == '"' for cell in cells):
-        return list(_split_quoted(document, separator, unpad=not schema.verbatim))
-    return list(_split_tabs(document.text))
+        return _split_quoted(document, separator, unpad=not schema.verbatim)
+    return _split_tabs(document)
 
 
-def _split_tabs(text: str) -> Iterator[_Row]:
+def _split_tabs(document: Document) -> Iterator[_Row]:
     """Quotes are text, unless a cell is quoted with doubled quotes inside, as spreadsheets do."""
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, (_, line) in enumerate(document.lines(), 1):
         matches = ((cell, _SPREADSHEET_QUOTED.fullmatch(cell)) for cell in line.split("\t"))
         yield number, [match[1].replace('""', '"') if match else cell for cell, match in matches]
 
 
 def _split_quoted(document: Document, separator: str, unpad: bool) -> Iterator[_Row]:
-    lines = io.StringIO(document.text)
+    lines = (f"{line}\n" for _, line in document.lines())
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=unpad, strict=True)
     line = 1
     try:

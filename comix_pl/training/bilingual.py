@@ -59,7 +59,7 @@ class BilingualData(TaskData):
         return Part.whole(train), Part.whole(self.windows(self.examples[1]))
 
     def stream(self, budget: int) -> Iterator[Planned]:
-        first = sum(index < self._english for index in self.train.indices)
+        first = int((self.train.indices < self._english).sum())
         if self.sets.languages == "bilingual":
             for numbers in halves(self.lengths, first, self.room, self.seed):
                 yield Planned(self, numbers)

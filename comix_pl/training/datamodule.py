@@ -12,7 +12,6 @@ import numpy
 import torch
 from jsonargparse.typing import NonNegativeInt, PositiveFloat, PositiveInt
 from lightning import LightningDataModule
-from tqdm import tqdm
 
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.errors import ComixError
@@ -33,17 +32,17 @@ class Part(Generic[Example]):
     """Some examples out of an indexable collection, which may stay on disk."""
 
     collection: Any
-    indices: Sequence[int]
+    indices: Integers
 
     @classmethod
     def whole(cls, collection: Sequence[Example]) -> "Part[Example]":
-        return cls(collection, range(len(collection)))
+        return cls(collection, numpy.arange(len(collection)))
 
     def __len__(self) -> int:
         return len(self.indices)
 
     def __getitem__(self, number: int) -> Example:
-        return self.collection[self.indices[number]]
+        return self.collection[int(self.indices[number])]
 
 
 @dataclass
@@ -166,10 +165,13 @@ class ExampleData(StageData, ABC, Generic[Example]):
 
     def measure(self) -> int:
         train, validation = self.parts()
-        self.validation, self.validation_lengths, _ = self._measure(validation, "validation")
+        self.validation, self.validation_lengths = self._fitting(validation, "validation")
         if not self.tokens:
             return 0
-        self.train, self.lengths, self.pieces_in_use = self._measure(train, "training")
+        self.train, self.lengths = self._fitting(train, "training")
+        frame = self.codec.frame
+        framing = {*frame.source_prefix, *frame.source_suffix, *frame.target_prefix, frame.mask}
+        self.pieces_in_use = framing | self.pieces(self.train)
         log.info("%d training examples", len(self.train))
         return int(self.lengths.sum())
 
@@ -184,27 +186,36 @@ class ExampleData(StageData, ABC, Generic[Example]):
     def batch(self, part: Part[Example], numbers: Integers, seed: str, share: slice = WHOLE) -> Any:
         return self.collate([part[number] for number in numbers.tolist()], Random(seed), share)
 
-    def _measure(self, part: Part[Example], name: str) -> tuple[Part[Example], Integers, set[int]]:
-        """The examples that fit, their source and target lengths, and the pieces that they use."""
-        codec, frame = self.codec, self.codec.frame
-        kept, lengths = [], []
-        pieces = {*frame.source_prefix, *frame.source_suffix, *frame.target_prefix, frame.mask}
-        for number in tqdm(range(len(part)), desc=f"measuring {name}", delay=2, leave=False):
-            source, target = self.sides(part[number])
-            target = target if codec.generative else []
-            if max(codec.source_length(source), len(codec.target(target))) <= self.max_length:
-                kept.append(part.indices[number])
-                written = len(pieces_of(target)) + codec.generative
-                lengths.append((codec.lengths(source)[0], written))
-                pieces.update(pieces_of([*source, *target]))
-        if not kept:
+    def sizes(self, part: Part[Example]) -> Integers:
+        """[examples, 3]: the source's text channel, its phonetic one, and the target's pieces."""
+        sides = (self.sides(part[number]) for number in range(len(part)))
+        rows = [(*self.codec.lengths(source), self._written(target)) for source, target in sides]
+        return numpy.array(rows, dtype=int).reshape(-1, 3)
+
+    def pieces(self, part: Part[Example]) -> set[int]:
+        """The text pieces in these examples."""
+        pieces: set[int] = set()
+        for source, target in (self.sides(part[number]) for number in range(len(part))):
+            pieces.update(pieces_of([*source, *target] if self.codec.generative else source))
+        return pieces
+
+    def _written(self, target: list[Word]) -> int:
+        return len(pieces_of(target)) if self.codec.generative else 0
+
+    def _fitting(self, part: Part[Example], name: str) -> tuple[Part[Example], Integers]:
+        """The examples that fit, and their source and target lengths."""
+        text, sounds, target = self.sizes(part).T
+        longest = numpy.max([text, sounds, target + len(self.codec.target([]))], 0)
+        fits = longest <= self.max_length
+        if not fits.any():
             raise ComixError(f"no {name} example fits in --data.max_length={self.max_length}")
-        if len(kept) < len(part):
+        if not fits.all():
             message = (
                 "%d of %d %s examples exceed --data.max_length=%d and are left out of the loss"
             )
-            log.warning(message, len(part) - len(kept), len(part), name, self.max_length)
-        return Part(part.collection, kept), numpy.array(lengths), pieces
+            log.warning(message, (~fits).sum(), len(part), name, self.max_length)
+        lengths = numpy.stack([text, target + self.codec.generative], 1)
+        return Part(part.collection, part.indices[fits]), lengths[fits]
 
 
 class _Restartable:

@@ -3,16 +3,16 @@
 import logging
 from abc import ABC
 from random import Random
-from typing import Any
 
-from torch.utils.data import ConcatDataset
+import numpy
 
-from comix_pl.corpora.prepared import PreparedCorpus
+from comix_pl.corpora.prepared import SIDES, PreparedCorpus
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.models.codec import Word
 from comix_pl.tasks.guides import both_sides
 from comix_pl.text.words import sentence_key
+from comix_pl.training.batching import Integers
 from comix_pl.training.datamodule import ExampleData, Part
 
 log = logging.getLogger(__name__)
@@ -24,24 +24,15 @@ class ParallelData(ExampleData[Parallel], ABC):
     """Leaves out the task's evaluation sentences, and its own validation sentences."""
 
     def parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
-        prepared: list[Any] = [PreparedCorpus(corpus.run()) for corpus in self.inputs.preparations]
-        corpus: ConcatDataset[Parallel] = ConcatDataset(prepared)
-
-        def keys(index: int) -> set[str]:
-            example = corpus[index]
-            return {
-                sentence_key(" ".join(side.words)) for side in (example.matrix, example.english)
-            }
-
-        held_out = self.inputs.splits.held_out
-        usable = [index for index in range(len(corpus)) if held_out.isdisjoint(keys(index))]
+        corpus = PreparedCorpus(*(preparation.run() for preparation in self.inputs.preparations))
+        usable = _without(corpus, numpy.arange(len(corpus)), self.inputs.splits.held_out)
         if overlap := len(corpus) - len(usable):
             log.info("%d parallel pairs hold an evaluation sentence and are left out", overlap)
         count = min(max(len(usable) // 20, 1), _MOST_VALIDATION, len(usable))
-        validation = Random(0).sample(usable, count)
-        own = {key for index in validation for key in keys(index)}
-        train = [index for index in usable if own.isdisjoint(keys(index))]
-        if not train:
+        validation = usable[Random(0).sample(range(len(usable)), count)]
+        sentences = (getattr(corpus[index], side) for index in validation for side in SIDES)
+        train = _without(corpus, usable, {sentence_key(" ".join(s.words)) for s in sentences})
+        if not len(train):
             raise ComixError(
                 "no parallel text is left to train on once evaluation text is held out"
             )
@@ -49,3 +40,30 @@ class ParallelData(ExampleData[Parallel], ABC):
 
     def sides(self, example: Parallel) -> tuple[list[Word], list[Word]]:
         return both_sides(self.codec, example), self.codec.words(example.matrix.words)
+
+    def sizes(self, part: Part[Parallel]) -> Integers:
+        """As the base class's, but word by word, since there may be millions of sentences."""
+        totals = {}
+        for side in SIDES:
+            sums = []
+            for sentences in part.collection.scan(side, part.indices):
+                words = self.codec.words(sentences.vocabulary)
+                counts = [len(w.pieces) for w in words], [len(w.sounds) for w in words]
+                sums.append(numpy.stack([sentences.sums(count) for count in counts]))
+            totals[side] = numpy.concatenate(sums, 1)
+        framing = numpy.array(self.codec.lengths([self.codec.separator]))[:, None]
+        source = totals["matrix"] + totals["english"] + framing
+        return numpy.stack([*source, totals["matrix"][0] * self.codec.generative], 1)
+
+    def pieces(self, part: Part[Parallel]) -> set[int]:
+        scans = (found for side in SIDES for found in part.collection.scan(side, part.indices))
+        words = (word for found in scans for word in self.codec.words(found.vocabulary))
+        return {*self.codec.separator.pieces, *(piece for word in words for piece in word.pieces)}
+
+
+def _without(corpus: PreparedCorpus, indices: Integers, keys: set[str]) -> Integers:
+    """Those of the pairs that have no sentence with one of these keys."""
+    for side in SIDES:
+        found = [sentences.has_key(keys) for sentences in corpus.scan(side, indices)]
+        indices = indices[~numpy.concatenate(found)] if found else indices
+    return indices

@@ -1,5 +1,6 @@
 """FSDP: each process keeps a slice of the weights, their gradients and the optimizer's state."""
 
+import warnings
 from copy import deepcopy
 from typing import Any
 
@@ -20,12 +21,15 @@ class Sharding(Callback):
     def setup(self, trainer: Trainer, module: Any, stage: str) -> None:
         if stage != "fit":
             return
+        warnings.filterwarnings("ignore", message="FSDP2.*view tensor")  # none is changed in place
+        module.strict_loading = False  # unused heads have no optimizer state
         self._plain = deepcopy((module.cpu().model, module.rows))  # FSDP cannot be undone
         output = module.model.net.get_output_embeddings()  # its weights are read, never called
         linear = [m for m in module.modules() if isinstance(m, nn.Linear) and m is not output]
         frozen = {weight for weight in module.parameters() if not weight.requires_grad}
         mesh = module.device_mesh["data_parallel"]
-        for unit in [*linear, module]:
+        units: list[Any] = [*linear, module]
+        for unit in units:
             fully_shard(unit, mesh=mesh, reshard_after_forward=False, ignored_params=frozen)
             # By default it goes by the order of calls, which decoding makes differ by process.
             unit.set_modules_to_backward_prefetch([unit])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import stanza
 
-from comix_pl.corpora import prepared
+from comix_pl.corpora import preparing
 from comix_pl.corpora.prepared import PreparedCorpus
 from comix_pl.corpora.treebanks import read_treebank
 from comix_pl.errors import ComixError
@@ -36,7 +36,7 @@ def test_native_script_is_tagged_in_one_batch_and_only_once(comix, write, monkey
     def tagger(language, model):
         return lambda sentences: calls.append(sentences) or [("X",) * len(s) for s in sentences]
 
-    monkeypatch.setattr(prepared, "Tagger", tagger)
+    monkeypatch.setattr(preparing, "Tagger", tagger)
     path = write("a.tsv", "Go home.\tघर जाओ।\nNo\tनहीं\n")
     assert comix("prepare", path).out == comix("prepare", path).out
     assert calls == [[("Go", "home", "."), ("No",)], [("घर", "जाओ", "।"), ("नहीं",)]]
@@ -88,3 +88,43 @@ def test_a_trained_tagger_learns_and_is_used_for_preparing(comix, write, inputs)
 def test_a_new_pair_names_the_rules_that_romanize_it(inputs, rules, written):
     pair = replace(inputs.pair, name="mr-en", matrix="mr", romanizer=rules)
     assert replace(inputs, pair=pair).romanizer("काम") == written
+
+
+@pytest.fixture
+def tagged_pairs(inputs, write, monkeypatch):
+    """Fifty pairs, in chunks of two."""
+    monkeypatch.setattr(preparing, "_CHUNK", 2)
+    rows = (f"word{n} .\tकम {n}\tNOUN PUNCT\tADJ NUM" for n in range(50))
+    inputs.parallel = [str(write("p.tsv", "\n".join(["en\thi\ten_pos\thi_pos", *rows])))]
+    return inputs.preparations[0]
+
+
+def assert_whole(path):
+    corpus = PreparedCorpus(path)
+    assert [corpus[n].matrix.words for n in range(len(corpus))] == [
+        ("kam", str(n)) for n in range(50)
+    ]
+
+
+def test_workers_keep_the_order(tagged_pairs, monkeypatch):
+    monkeypatch.setattr(preparing.joblib, "cpu_count", lambda: 2)
+    assert_whole(tagged_pairs.run())
+
+
+def test_preparing_goes_on_where_it_stopped(tagged_pairs, monkeypatch):
+    monkeypatch.setattr(preparing.joblib, "cpu_count", lambda: 1)
+    done, prepare = [], preparing._prepare
+
+    def stop_once(recipe, file, rows):
+        done.append(int(file.stem))
+        if len(done) == 11:
+            raise KeyboardInterrupt
+        return prepare(recipe, file, rows)
+
+    monkeypatch.setattr(preparing, "_prepare", stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        tagged_pairs.run()
+    assert not list(Path("data/prepared").glob("*.arrow"))
+    assert_whole(tagged_pairs.run())
+    assert done == [*range(0, 22, 2), *range(20, 50, 2)]
+    assert len(list(Path("data/prepared").rglob("*.arrow"))) == 1

@@ -65,7 +65,7 @@ def test_pretraining_leaves_out_evaluation_sentences_and_counts_long_ones(
     ]
     inputs.parallel = [str(write("p.tsv", "\n".join(["en\thi\ten_pos\thi_pos", *rows])))]
     for name, text in {"train": "a\tb", "dev": "W1, x!\tc", "test": "d\tk 2"}.items():
-        write(f"task/{name}.tsv", text.replace("k 2", inputs.preparations[0].romanizer()("क 2")))
+        write(f"task/{name}.tsv", text.replace("k 2", inputs.romanizer("क 2")))
     inputs.data = "task"
     data = DKGAData(inputs=inputs, model=load(), seed=1, max_length=50)
     data.plan()

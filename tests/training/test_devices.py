@@ -46,7 +46,13 @@ def command(backbone, write):
         steps = steps or usual
         options = ["model.dropout=0", "model.lr=1e-3", "data.validations=2"]
         options += ["trainer.precision=32-true", "trainer.accelerator=cpu"]
-        arguments = ["chain", steps, f"--task={task}", "--data=task", f"--backbone={backbone(kind)}"]
+        arguments = [
+            "chain",
+            steps,
+            f"--task={task}",
+            "--data=task",
+            f"--backbone={backbone(kind)}",
+        ]
         for number, step in enumerate(steps.split(","), 1):
             # Some batches of so few tokens have one example, which leaves a process idle.
             own = [f"data.tokens={tokens}", f"data.batch_tokens={100 if step == 'wsg' else 200}"]
@@ -85,7 +91,7 @@ def assert_same_result(comix, arguments):
 def test_every_stage_gives_one_process_s_model_and_scores(comix, command, kind, strategy):
     result = run(*COMIX, *command(kind), "--devices=2", f"--strategy={strategy}")
     assert result.stdout.count("model: ") == result.stderr.count("step 1 of") == 1
-    assert "Warning" not in result.stderr
+    assert not [line for line in result.stderr.splitlines() if "Warning" in line]
     assert_same_result(comix, command(kind))
 
 
@@ -99,7 +105,9 @@ def test_torchrun_logs_one_run_with_one_process_s_losses(comix, command, logged,
         address = "--master-addr=127.0.0.1", f"--master-port={find_free_network_port()}"
         assert run(*torchrun, *address, *COMIX[1:], *arguments).stdout.count("model: ") == 1
         [tracked] = Path("runs/wandb").glob("offline-run-*")
-        history = run(sys.executable, "-m", "wandb", "leet", "history", "--keys=train/loss", tracked)
+        history = run(
+            sys.executable, "-m", "wandb", "leet", "history", "--keys=train/loss", tracked
+        )
     assert_same_result(comix, arguments)
     losses = [row["train/loss"] for row in json.loads(history.stdout)["rows"]]
     assert losses == pytest.approx([row["train/loss"] for row in logged], abs=1e-5)
