@@ -4,7 +4,7 @@
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help setup demo test data tagger pretrain-dkga pretrain-wsg phonetic-init intermediate \
-        multitask finetune evaluate
+        multitask finetune evaluate bench
 
 PROFILE  ?= sample#      ## sample, cpu or paper
 TASK     ?=#             ## translation (the default), summarization, sentiment, ner, nli or qa
@@ -70,6 +70,9 @@ data: setup ## fetch and check the profile's public data
 
 tagger: setup ## train POS taggers for PAIR, to use in place of Stanza's stock ones
 	@$(COMIX) tagger --pair="$$PAIR" --seed="$$SEED" $(STORE)
+
+bench: .venv/.dev ## time training and translating beside the transformers Trainer; about 15 minutes
+	@COMIX_ARGS="$$ARGS" $(BIN)/python -m benchmarks.speed $(STORE)
 
 test: .venv/.dev ## linter, type checker, import rules and tests
 	$(BIN)/ruff check .

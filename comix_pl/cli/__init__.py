@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # as input is, whatever the locale
     with logging_to_stderr():
         try:
-            _dispatch([*(sys.argv[1:] if argv is None else argv), *_from_environment()])
+            _dispatch([*(sys.argv[1:] if argv is None else argv), *make_arguments()])
         except BrokenPipeError:  # the reader, such as `head`, has seen enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 141
@@ -49,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _from_environment() -> list[str]:
+def make_arguments() -> list[str]:
     """COMIX_ARGS carries make's ARGS here without a shell ever reading them."""
     try:
         return shlex.split(os.environ.get("COMIX_ARGS", ""))

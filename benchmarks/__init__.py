@@ -1,0 +1,1 @@
+"""Measurements that the docs report. They are not installed."""

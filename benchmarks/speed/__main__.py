@@ -1,0 +1,167 @@
+"""Run each contender in turn, in a process of its own, and print how they compare."""
+
+import argparse
+import multiprocessing
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+from transformers import AutoTokenizer
+
+from benchmarks.speed.trial import MAX_LENGTH, Timing, Trial, call
+from comix_pl import ComixError
+from comix_pl.chain.profiles import load_profile
+from comix_pl.cli import flags, make_arguments
+from comix_pl.cli.output import print_json, print_table
+from comix_pl.corpora.inputs import Inputs
+from comix_pl.corpora.splits import Splits
+from comix_pl.text.pairs import load_pair
+from comix_pl.training import hardware
+
+TRAINING = ("classification", "mlm", "translation")
+Figures = dict[str, Any]
+
+
+def main() -> None:
+    pair = load_pair("hi-en")
+    encoding, writing = (load_profile("cpu", task, pair) for task in ("sentiment", "translation"))
+    parser = argparse.ArgumentParser("make bench ARGS=", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
+    parser.add_argument("--steps", type=int, default=6, help="timed steps for each (default: 6)")
+    parser.add_argument("--lines", type=int, default=96, help="to translate (default: 96)")
+    parser.add_argument("--encoder", default=encoding.backbone)
+    parser.add_argument("--generator", default=writing.backbone)
+    parser.add_argument("--translator", help="a fine-tuned folder to decode with, if not that")
+    parser.add_argument("--sentiment", default=encoding.sets.tasks["sentiment"])
+    parser.add_argument("--translation", default=writing.sets.tasks["translation"])
+    parser.add_argument("--parallel", default="ud-pud", help="for DKGA and WSG (default: ud-pud)")
+    flags.add_store(parser)
+    flags.add_json(parser, "only one JSON object")
+    options = parser.parse_args([*sys.argv[1:], *make_arguments()])
+    if min(options.steps, options.lines) < 1:
+        parser.error("--steps and --lines must be at least 1")
+
+    figures = {name: MEASURES[name](name, options) for name in options.only}
+    if options.json:
+        print_json(figures)
+        return
+    print(hardware.describe(torch.device("cuda" if torch.cuda.is_available() else "cpu")))
+    for name, own in figures.items():
+        print(f"\n{name}")
+        if runs := own.pop("runs", None):
+            print_table(runs)
+        print("  ".join(f"{key} {value:.4g}" for key, value in own.items()))
+
+
+def _training(work: str, options: argparse.Namespace) -> Figures:
+    if work == "translation":
+        backbone = options.generator
+        rows = [(e.source, e.target) for e in _splits("translation", options).train]
+    else:
+        backbone = options.encoder
+        rows = [(e.text, e.label) for e in _splits("sentiment", options).train]
+    # Only what fits, since the contenders treat a long example differently.
+    encode = AutoTokenizer.from_pretrained(backbone).encode
+    rows = [r for r in rows if max(len(encode(t, verbose=False)) for t in r) < MAX_LENGTH - 2]
+    trial = Trial(work, backbone, rows, options.steps)
+    runs: dict[str, Timing] = {
+        "default": _apart("peer.train", trial, False),
+        "tuned": _apart("peer.train", trial, True),
+        "ours": _apart("ours.train", trial),
+    }
+    rate = _apart("trial.multiply_rate")
+    if hardware.precision("auto") == "bf16-mixed":
+        runs["tuned_bf16"] = _apart("peer.train", replace(trial, bf16=True), True)
+        runs["ours_bf16"] = _apart("ours.train", replace(trial, bf16=True))
+    ours, peers = runs["ours"], (runs["default"], runs["tuned"])
+    return {
+        "vs_default": ours.speed / runs["default"].speed,
+        "vs_tuned": ours.speed / runs["tuned"].speed,
+        "memory_vs_peer": ours.memory_gb / min(peer.memory_gb for peer in peers),
+        "matmul_share": ours.flops / rate,
+        "machine_gflops": rate / 1e9,
+        "runs": {
+            name: {"tokens_per_second": run.speed, "peak_memory_gb": run.memory_gb}
+            for name, run in runs.items()
+        },
+    }
+
+
+def _guided(_: str, options: argparse.Namespace) -> Figures:
+    """DKGA without a guide is our plain step, and the three stages get the same batches."""
+    trial = Trial("translation", options.generator, [], max(options.steps // 3, 1))
+    given = [f"--parallel={options.parallel}", f"--data={options.translation}"]
+    given += [f"--data-dir={options.data_dir}", "--task=translation"]
+    given += [f"--mirror={options.mirror}"] if options.mirror else []
+    plain, dkga, wsg = (
+        _apart("ours.run_stage", trial, label, [*given, *own]).seconds
+        for label, own in {"dkga:none": [], "dkga": [], "wsg": ["--data.tau=1"]}.items()
+    )
+    return {"dkga_vs_plain": dkga / plain, "wsg_vs_plain": wsg / plain}
+
+
+def _decoding(_: str, options: argparse.Namespace) -> Figures:
+    texts = [example.source for example in _splits("translation", options).test[: options.lines]]
+    return _apart("decoding.translate", options.translator or options.generator, texts)
+
+
+def _commands(_: str, options: argparse.Namespace) -> Figures:
+    """The median of five runs."""
+
+    def seconds(*arguments: str) -> float:
+        began = time.perf_counter()
+        command = [sys.executable, "-m", "comix_pl.cli", *arguments]
+        subprocess.run(
+            command, check=True, capture_output=True, env=os.environ | {"COMIX_ARGS": ""}
+        )
+        return time.perf_counter() - began
+
+    examples = list(islice(cycle(_splits("translation", options).train), 1000))
+    with TemporaryDirectory() as folder:
+        files = []
+        for flag, field in {"hyp": "source", "ref": "target"}.items():
+            lines = (" ".join(getattr(example, field).split()) for example in examples)
+            Path(folder, flag).write_text("\n".join(lines), "utf-8")
+            files.append(f"--{flag}={Path(folder, flag)}")
+        return {
+            "help_seconds": median(seconds("--help") for _ in range(5)),
+            "score_seconds": median(seconds("score", *files) for _ in range(5)),
+        }
+
+
+MEASURES: dict[str, Callable[[str, argparse.Namespace], Figures]] = {
+    **dict.fromkeys(TRAINING, _training),
+    "guided": _guided,
+    "decoding": _decoding,
+    "commands": _commands,
+}
+
+
+def _splits(task: str, options: argparse.Namespace) -> Splits:
+    return Inputs(
+        load_pair("hi-en"), flags.store(options), getattr(options, task), task=task
+    ).splits
+
+
+def _apart(function: str, *arguments: Any) -> Any:
+    """Call `module.function` in a fresh process, so that its imports and memory are its own."""
+    print(f"timing {function}", file=sys.stderr)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(call, function, *arguments).result()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except ComixError as error:
+        sys.exit(f"error: {error}")

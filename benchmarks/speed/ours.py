@@ -1,0 +1,104 @@
+"""Train with the cpu profile's stages, as `comix train` puts them together."""
+
+import json
+from argparse import ArgumentParser
+from bisect import bisect_left
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from lightning import Callback, Trainer
+from torch.utils.flop_counter import FlopCounterMode
+
+from benchmarks.speed.trial import EXAMPLES, MAX_LENGTH, Timing, Trial, miniature, now, peak_gb
+from comix_pl.chain.options import parse_overrides
+from comix_pl.chain.placement import Placement
+from comix_pl.chain.plan import plan
+from comix_pl.cli.jobs import add_job, job_of
+from comix_pl.training import hardware
+from comix_pl.training.batching import Room, pack
+from comix_pl.training.progress import Progress
+from comix_pl.training.runner import assemble
+from comix_pl.training.settings import resolve
+from comix_pl.training.trainers import new_trainer
+
+
+class _Clock(Callback):
+    """Times whole steps, collating included, and counts the warm-up step's matrix products."""
+
+    def __init__(self) -> None:
+        self.ends: list[float] = []
+        self.counter = FlopCounterMode(display=False)
+
+    def on_train_start(self, *_: Any) -> None:
+        self.counter.__enter__()
+
+    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
+        if not self.ends:
+            self.counter.__exit__(None, None, None)
+        self.ends.append(now())
+
+
+def train(trial: Trial) -> Timing:
+    translates = trial.work == "translation"
+    fields = ("source", "target") if translates else ("text", "label")
+    with TemporaryDirectory() as folder:
+        # The trial's rows are all trained on; the other parts only have to exist.
+        other = [(f"placeholder {n}", trial.rows[0][1]) for n in range(2)]
+        for part, rows in {"train": trial.rows, "dev": other[:1], "test": other[1:]}.items():
+            lines = (json.dumps(dict(zip(fields, row, strict=True))) for row in rows)
+            Path(folder, f"{part}.jsonl").write_text("\n".join(lines))
+        flags = [f"--data={folder}", f"--task={'translation' if translates else 'sentiment'}"]
+        if trial.work == "mlm":
+            return run_stage(trial, "mlm", [*flags, f"--data.text={folder}"])
+        return run_stage(trial, "finetune", flags)
+
+
+def run_stage(trial: Trial, label: str, flags: list[str]) -> Timing:
+    """Time a miniature of the stage's epoch. `flags` are those of `comix train`."""
+    hardware.keep_freed_memory()
+    module, data, settings = assembled(trial, label, flags)
+    updates = len(data.train) / EXAMPLES
+    budget = bisect_left(
+        range(2 * EXAMPLES * MAX_LENGTH),
+        True,
+        key=lambda tokens: len(list(pack(data.lengths, Room(tokens)))) <= updates,
+    )
+    data.room = Room(budget)
+    data.plan()
+    data.batches = miniature(data.batches, lambda batch: batch.tokens, trial.steps)
+
+    clock = _Clock()
+    trainer = new_trainer(settings["trainer"], Placement(), False, [Progress(label), clock])
+    trainer.fit_loop.epoch_loop.max_steps, trainer.limit_val_batches = len(data.batches), 0
+    module.trainer = trainer
+    module.begin(data)
+    with module.fitting(data):
+        trainer.fit(module, datamodule=data)
+    seconds = [end - start for start, end in pairwise(clock.ends)]
+    tokens = sum(batch.tokens for batch in data.batches[1:])
+    flops = clock.counter.get_total_flops() / data.batches[0].tokens * tokens / sum(seconds)
+    return Timing(tokens, sum(seconds), peak_gb(), flops)
+
+
+def assembled(trial: Trial, label: str, flags: list[str]) -> tuple[Any, Any, Any]:
+    """The stage's module, its data laid out for one epoch, and its settings."""
+    parser = ArgumentParser(allow_abbrev=False)
+    add_job(parser)
+    options, overrides = parser.parse_known_args(
+        [
+            "--profile=cpu",
+            f"--backbone={trial.backbone}",
+            f"--trainer.precision={'bf16-mixed' if trial.bf16 else '32-true'}",
+            f"--data.max_length={MAX_LENGTH}",
+            f"--data.tokens={10**9}",
+            "--data.most_epochs=1",
+            "--data.validations=0",
+            *flags,
+        ]
+    )
+    job = job_of(options, [label])
+    [step] = plan(job, [label], parse_overrides(overrides))
+    settings = resolve(step.name, step.stage, step.settings)
+    return *assemble(job, step, settings, job.seed), settings

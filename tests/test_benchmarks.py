@@ -1,0 +1,54 @@
+"""That the benchmarks run and count rightly. How fast anything is, is for them to say."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(autouse=True)
+def _importable(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+
+
+def test_a_miniature_spans_the_epoch_and_warms_up_on_its_middle():
+    from benchmarks.speed.trial import miniature
+
+    assert miniature(range(99, -1, -1), int, 5) == [50, 10, 30, 50, 70, 90]
+
+
+@pytest.mark.parametrize("work", ["classification", "mlm", "translation"])
+def test_the_contenders_count_real_tokens(backbone, load, work):
+    from benchmarks.speed import ours, peer
+    from benchmarks.speed.trial import Trial
+
+    kind = "bart" if work == "translation" else "distilbert"
+    words = ["is", "the", "to", "a", "you", "my", "it", "in", "me"]
+    assert {len(word.pieces) for word in load(kind).codec.words(words)} == {1}
+    texts = [f" {first} {second}" for first in words for second in words]
+    count = 67 if work == "mlm" else 64  # MLM sets three aside
+    rows = [(text, f" {words[n % 2]}") for n, text in enumerate(texts[:count])]
+    trial = Trial(work, str(backbone(kind)), rows, steps=2)
+    # Two words in a frame. The peer's target is a framed word; ours is a word and an end.
+    targets = (3, 2) if work == "translation" else (0, 0)
+    assert peer.train(trial, tuned=True).tokens == 64 * (4 + targets[0])
+    assert ours.train(trial).tokens == 64 * (4 + targets[1])
+
+
+def test_json_is_all_that_is_printed(backbone):
+    sets = [f"--{name}=sample" for name in ("sentiment", "translation")]
+    models = [f"--encoder={backbone('distilbert')}", f"--generator={backbone('bart')}"]
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "benchmarks.speed", *sets, *models, "--steps=1", "--lines=3"],
+        env=os.environ | {"PYTHONPATH": str(ROOT), "COMIX_ARGS": "--json --only mlm decoding"},
+    )
+    mlm, decoding = json.loads(printed).values()
+    speeds = {name: run["tokens_per_second"] for name, run in mlm["runs"].items()}
+    assert mlm["vs_default"] == speeds["ours"] / speeds["default"]
+    assert mlm["vs_tuned"] == speeds["ours"] / speeds["tuned"]
+    assert decoding["lines"] == 3
