@@ -79,7 +79,7 @@ test: .venv/.dev ## linter, type checker, import rules and tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses=2 --dist=worksteal
 
 setup: .venv/.installed ## make .venv and install comix into it
 	@:

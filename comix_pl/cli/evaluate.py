@@ -15,6 +15,7 @@ from comix_pl.cli.output import (
     print_table,
     with_signatures,
 )
+from comix_pl.corpora.checks import warn_of_faults
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.sources import Reading
@@ -56,6 +57,8 @@ def run(options: Namespace) -> None:
     sets = {name: _examples(replace(inputs, data=name)) for name in names}
     if options.own_test:
         sets[record.inputs["data"]] = _own(inputs, record).splits.test
+    for name, examples in sets.items():
+        warn_of_faults(examples, name)
     if SAMPLE in sets:
         log.warning(SAMPLE_WARNING)
     mixing = flags.mixing(options, inputs.pair)

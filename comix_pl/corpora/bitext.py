@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from comix_pl.corpora.documents import Document
+from comix_pl.corpora.documents import DEEPEST, Document
 from comix_pl.corpora.files import side_by_side, stream_lines
 from comix_pl.corpora.sources import ENGLISH_NAMES, Reading
 from comix_pl.corpora.store import Source
@@ -75,13 +75,23 @@ def _tmx(path: Path, language: str, encoding: str) -> Iterator[tuple[str, Side, 
 
 def _elements(path: Path, encoding: str) -> Iterator[Any]:
     """Each element of an XML file, as soon as it ends."""
-    parser: Any = ElementTree.XMLPullParser()
+    depth = 0
+    for event, element in _events(path, encoding):
+        depth += 1 if event == "start" else -1
+        if depth > DEEPEST:
+            raise ComixError(f"{path}: elements may be nested {DEEPEST} deep at most")
+        if event == "end":
+            yield element
+
+
+def _events(path: Path, encoding: str) -> Iterator[Any]:
+    parser: Any = ElementTree.XMLPullParser(["start", "end"])
     try:
-        for number, line in enumerate(stream_lines(path, encoding)):
+        for number, line in enumerate(stream_lines(path, encoding, limited=False)):
             parser.feed(f"\n{line}" if number else line)
-            yield from (element for _, element in parser.read_events())
+            yield from parser.read_events()
         parser.close()
-        yield from (element for _, element in parser.read_events())
+        yield from parser.read_events()
     except ElementTree.ParseError as error:
         raise ComixError(f"{path}:{error.position[0]}: not TMX ({error})") from error
 

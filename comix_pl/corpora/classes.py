@@ -71,7 +71,7 @@ def _labelled_records(source: Source, reading: Reading) -> Iterable[Record]:
     if _SST_TREE.fullmatch(document.opening):
         return ((where, _tree(line, where)) for where, line in document.lines() if line.strip())
     table = read_table(document, _LABELLED, reading.columns)
-    if not (table.has_header or document.is_json or reading.columns):
+    if not (table.has_header or document.has_objects or reading.columns):
         _warn_of_odd_first_row(list(table))
     return table
 

@@ -5,13 +5,15 @@ import io
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 from comix_pl.errors import ComixError
 
 STDIN = Path("-")
+LONGEST = 1_000_000  # characters in a line or a text
 Item = TypeVar("Item")
 
 
@@ -26,29 +28,46 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
         raise ComixError(f"--encoding: {error}") from error
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise ComixError(
-            f"{path}:{line}: not {encoding} text; save it as UTF-8 or name its --encoding"
-        ) from error
+        raise _not_text(path, line, encoding) from error
     return io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
 
 
-def split_lines(text: str) -> Iterator[str]:
+def split_lines(text: str, path: Path, limited: bool = True) -> Iterator[str]:
     """Every line, blank ones too. Unlike `str.splitlines`, only line ends end a line."""
-    return (line.removesuffix("\n") for line in io.StringIO(text))
+    return _lines(io.StringIO(text), path, limited)
 
 
-def stream_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+def stream_lines(path: Path, encoding: str = "utf-8", limited: bool = True) -> Iterator[str]:
     """The lines of `read_text`, without holding a file in memory."""
     if not is_rereadable(path):
-        yield from split_lines(read_text(path, encoding))
+        yield from split_lines(read_text(path, encoding), path, limited)
         return
     try:
         with path.open(encoding=encoding) as file:
-            first = file.readline().removeprefix("\ufeff")
-            yield from (line.removesuffix("\n") for line in chain([first] * bool(first), file))
+            if file.read(1) != "\ufeff":
+                file.seek(0)
+            yield from _lines(file, path, limited)
     except (OSError, LookupError, UnicodeError):
         read_text(path, encoding)  # which tells the line at fault
         raise
+
+
+def _lines(file: TextIO, path: Path, limited: bool) -> Iterator[str]:
+    for number, line in enumerate(
+        iter(partial(file.readline, LONGEST + 1 if limited else -1), ""), 1
+    ):
+        line = line.removesuffix("\n")
+        if limited and len(line) > LONGEST:
+            raise ComixError(f"{path}:{number}: a line may have {LONGEST:,} characters at most")
+        if "\0" in line:  # as UTF-16 without a byte-order mark has
+            raise _not_text(path, number, "plain")
+        yield line
+
+
+def _not_text(path: Path, line: int, encoding: str) -> ComixError:
+    return ComixError(
+        f"{path}:{line}: not {encoding} text; save it as UTF-8 or name its --encoding"
+    )
 
 
 def is_rereadable(path: Path) -> bool:

@@ -57,12 +57,16 @@ class Inputs:
         located = locate(self.data, kind, self.store, self.data_reading)
         return located.read(KINDS[self.task].read, self.pair)
 
-    @cached_property
-    def splits(self) -> Splits:
+    @property
+    def splitter(self) -> Splitter:
         kind, entry = KINDS[self.task], catalogue().sets.get(self.data)
         group_by = self.group_by or (entry and entry.group_by) or kind.group_by
         share = self.test_share or (entry.test_share if entry else None)
-        return Splitter(group_by, kind.most_carved, share).split(self.parts, self.data)
+        return Splitter(group_by, kind.most_carved, share)
+
+    @cached_property
+    def splits(self) -> Splits:
+        return self.splitter.split(self.parts, self.data)
 
     @cached_property
     def romanizer(self) -> Romanizer:

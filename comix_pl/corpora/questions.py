@@ -27,7 +27,7 @@ def read_questions(source: Source, reading: Reading) -> list[Question]:
     if len(source) > 1:
         raise ComixError(f"{source[0]}: expected one file with questions, contexts and answers")
     document = Document.read(source[0], reading.encoding)
-    if document.is_json:
+    if document.has_objects:
         records = json_questions(document, QUESTIONS, reading.columns)
     else:
         records = read_table(document, QUESTIONS, reading.columns).rows
@@ -45,7 +45,7 @@ def json_questions(document: Document, schema: Schema, columns: Columns) -> list
     schema = schema.renamed(columns)
     return [
         (where, record and schema.pick(record, where))
-        for outer in document.json_records()
+        for outer in document.objects()
         for where, record in _unnested(*outer)
     ]
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from comix_pl.corpora.documents import UNREAD
+from comix_pl.corpora.documents import BINARY, UNREAD
 from comix_pl.corpora.store import Source
 from comix_pl.errors import ComixError
 
 ENGLISH_NAMES = ("source", "src", "english", "en", "eng", "en_query", "input")
 # A file with one of these endings is never one side of a pair; one with the others may be.
-_WHOLE = (".tsv", ".csv", ".json", ".jsonl", ".tmx", ".conll", ".features", *UNREAD)
+_WHOLE = (".tsv", ".csv", ".json", ".jsonl", ".tmx", ".conll", ".features", *BINARY, *UNREAD)
 _DATA = (*_WHOLE, ".txt", ".conllu")
 _TEXTS, _LABELS = "_text.txt", "_labels.txt"
 
@@ -69,7 +69,7 @@ def _name(file: Path) -> str:
 def _groups(folder: Path) -> dict[str, list[Path]]:
     groups = defaultdict(list)
     for file in sorted(folder.iterdir()):
-        if file.is_file() and not file.name.startswith("."):
+        if file.is_file() and not file.name.startswith((".", "~$")):  # the latter is Excel's lock
             groups[_name(file)].append(file)
     return groups
 

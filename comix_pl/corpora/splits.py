@@ -69,6 +69,10 @@ class Splitter:
             raise ComixError(
                 f"{name}: nothing is left to train on after holding out validation and test"
             )
+        keys = keys_of(held, self.group_by)
+        if shared := sum(not keys.isdisjoint(keys_of([e], self.group_by)) for e in test):
+            fields = " or ".join(self.group_by)
+            notes.append(f"{shared} test examples share a {fields} with validation, and stay")
         return Splits(train, held, test, train if validation else rest, notes)
 
     def hold_out(
@@ -80,8 +84,8 @@ class Splitter:
             held = self._carve(train, self.test_share if part == "test" else None)
             carved = len(held)
             notes.append(f"{carved} training examples are set aside for {part}")
-        keys = self._keys(held)
-        rest = [example for example in train if keys.isdisjoint(self._keys([example]))]
+        keys = keys_of(held, self.group_by)
+        rest = [example for example in train if keys.isdisjoint(keys_of([example], self.group_by))]
         if overlap := len(train) - carved - len(rest):
             shared = " or ".join(self.group_by)
             notes.append(
@@ -93,11 +97,12 @@ class Splitter:
         """Whole groups if one field makes them. Otherwise, what overlaps is left out afterwards."""
         groups = defaultdict(list)
         for number, example in enumerate(examples):
-            key = self._keys([example]).pop() if len(self.group_by) == 1 else number
+            key = keys_of([example], self.group_by).pop() if len(self.group_by) == 1 else number
             groups[key].append(example)
         wanted = share * len(examples) if share else min(len(examples) // 10, self.most)
         count = min(max(round(wanted * len(groups) / max(len(examples), 1)), 1), len(groups))
         return [e for group in Random(0).sample(list(groups.values()), count) for e in group]
 
-    def _keys(self, examples: Iterable[Any]) -> set[str]:
-        return {sentence_key(getattr(e, field)) for e in examples for field in self.group_by}
+
+def keys_of(examples: Iterable[Any], fields: Sequence[str]) -> set[str]:
+    return {sentence_key(getattr(example, field)) for example in examples for field in fields}

@@ -1,6 +1,5 @@
-"""Read named columns from TSV, CSV, JSON and JSON Lines files."""
+"""Read named columns from TSV, CSV, xlsx, JSON, JSON Lines and Parquet files."""
 
-import csv
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,6 +8,7 @@ from itertools import islice, tee
 from pathlib import Path
 from typing import Any, Self
 
+from comix_pl.corpora.cells import HEADER_WITHIN, Row, split_rows
 from comix_pl.corpora.documents import Document, Record, as_text
 from comix_pl.corpora.files import read_aligned
 from comix_pl.errors import ComixError
@@ -19,11 +19,8 @@ log = logging.getLogger(__name__)
 Fields = Mapping[str, Sequence[str]]
 # The user's own names or 1-based numbers for a schema's fields, in order.
 Columns = Sequence[str] | None
-_Row = tuple[int, list[str]]
 
-_HEADER_WITHIN = 10
 _HEADER_WORDS = {"id", "uid", "index", "label"}
-_SPREADSHEET_QUOTED = re.compile(r'"((?:[^"]*"")+[^"]*)"')
 
 
 @dataclass(frozen=True)
@@ -105,9 +102,10 @@ def stream_table(
     document: Document, schema: Schema, columns: Columns = None
 ) -> tuple[Iterator[Record], bool]:
     """A `Table`'s rows, read as they are asked for, and whether it has a header."""
-    if document.is_json:
+    if document.has_objects:
         return _json_rows(document, schema.renamed(columns)), False
-    top, rows = tee(_split(document, schema if numbered(columns) else schema.renamed(columns)))
+    named = schema if numbered(columns) else schema.renamed(columns)
+    top, rows = tee(split_rows(document, named.fits, unpad=not schema.verbatim))
     header, places, width = _layout(document.path, top, schema, columns)
 
     def record(line: int, cells: list[str]) -> Record:
@@ -119,7 +117,7 @@ def stream_table(
                 f"{where}: expected {width} columns, found {len(cells)}; "
                 "a text with a separator or a line break in it needs quoted CSV or JSON"
             )
-        return where, schema.tidy({name: cells[number] for name, number in places.items()})
+        return where, schema.tidy({name: as_text(cells[n], where) for name, n in places.items()})
 
     return (record(line, cells) for line, cells in rows if line > header), bool(header)
 
@@ -155,27 +153,18 @@ def numbered(columns: Columns) -> list[int]:
     return []
 
 
-def header_separator(document: Document, schema: Schema) -> str | None:
-    """The separator that shows a header near the top, if one does."""
-    head = _head(document)
-    for separator in _separators(document):
-        if any(schema.fits(cell.strip(' "') for cell in line.split(separator)) for line in head):
-            return separator
-    return None
-
-
 def _json_rows(document: Document, schema: Schema) -> Iterator[Record]:
-    for where, record in document.json_records():
+    for where, record in document.objects():
         nested = record.get("translation")  # the layout of Hugging Face translation sets
         values = record and schema.pick(nested if isinstance(nested, dict) else record, where)
         yield where, schema.tidy({name: as_text(v, where) for name, v in values.items()})
 
 
 def _layout(
-    path: Path, rows: Iterable[_Row], schema: Schema, columns: Columns
+    path: Path, rows: Iterable[Row], schema: Schema, columns: Columns
 ) -> tuple[int, dict[str, int], int]:
     """The header's line (0 for none), each field's column, and how many columns a row may have."""
-    head = list(islice((row for row in rows if _filled(row[1])), _HEADER_WITHIN))
+    head = list(islice((row for row in rows if _filled(row[1])), HEADER_WITHIN))
     if not head:
         raise ComixError(f"{path}: the file is empty")
     wanted, numbers = schema.renamed(columns), numbered(columns)
@@ -210,43 +199,3 @@ def _key(name: str) -> str:
 
 def _filled(cells: Iterable[str]) -> bool:
     return any(cell.strip() for cell in cells)
-
-
-def _separators(document: Document) -> str:
-    return ",;\t|" if document.suffix == ".csv" else "\t,;|"
-
-
-def _head(document: Document) -> list[str]:
-    filled = (line for _, line in document.lines() if line.strip(" ,;\t|"))
-    return list(islice(filled, _HEADER_WITHIN))
-
-
-def _split(document: Document, schema: Schema) -> Iterator[_Row]:
-    """The rows, split at the separator that shows a header, or else at the likeliest one."""
-    head = _head(document)
-    commonest = max(_separators(document), key=lambda s: sum(s in line for line in head))
-    likeliest = commonest if document.suffix == ".csv" else "\t"
-    separator = header_separator(document, schema) or likeliest
-    cells = [cell for line in head for cell in line.split(separator) if cell]
-    if separator != "\t" or all(cell[0] == cell[-1] == '"' for cell in cells):
-        return _split_quoted(document, separator, unpad=not schema.verbatim)
-    return _split_tabs(document)
-
-
-def _split_tabs(document: Document) -> Iterator[_Row]:
-    """Quotes are text, unless a cell is quoted with doubled quotes inside, as spreadsheets do."""
-    for number, (_, line) in enumerate(document.lines(), 1):
-        matches = ((cell, _SPREADSHEET_QUOTED.fullmatch(cell)) for cell in line.split("\t"))
-        yield number, [match[1].replace('""', '"') if match else cell for cell, match in matches]
-
-
-def _split_quoted(document: Document, separator: str, unpad: bool) -> Iterator[_Row]:
-    lines = (f"{line}\n" for _, line in document.lines())
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=unpad, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise ComixError(f"{document.path}:{line}: bad quoting ({error})") from error

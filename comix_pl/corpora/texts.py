@@ -6,7 +6,7 @@ from pathlib import Path
 
 from comix_pl.corpora.classes import INFERENCES, TEXT_NAMES, xtreme_columns
 from comix_pl.corpora.dialogues import DIALOGUE_NAMES
-from comix_pl.corpora.documents import Document, as_text
+from comix_pl.corpora.documents import BINARY, Document, as_text
 from comix_pl.corpora.questions import QUESTIONS, json_questions
 from comix_pl.corpora.sentimix import is_sentimix, read_tweets_as_text
 from comix_pl.corpora.sources import ENGLISH_NAMES, Reading
@@ -29,7 +29,7 @@ def read_texts(source: Source, reading: Reading) -> list[str]:
         return [tweet.text for tweet in read_tweets_as_text(document)]
     if document.suffix in (".conll", ".conllu"):
         return [sentence.text for sentence in read_tokens(source[:1], reading)]
-    if reading.columns or document.is_json or document.suffix in (".csv", ".tsv"):
+    if reading.columns or document.has_objects or document.suffix in (".csv", ".tsv", ".xlsx"):
         return [text for (text,) in _rows(document, _TEXTS, reading.columns)]
     lines = [line.strip() for _, line in document.lines()]
     if any(lines) and all("\t" in line for line in lines if line):
@@ -51,10 +51,10 @@ def read_inputs(path: Path, fields: Sequence[str], reading: Reading) -> list[tup
 
 def _rows(document: Document, schema: Schema, columns: Columns) -> list[tuple[str, ...]]:
     """Where a row is a line, blank lines before the last row count, so that outputs line up."""
-    if not document.text.strip():
+    if not document.opening and document.suffix not in BINARY:
         return []
     columns = columns and columns[: len(schema.fields)]  # a label's column may follow
-    if document.is_json and "question" in schema.fields:
+    if document.has_objects and "question" in schema.fields:
         records = json_questions(document, schema, columns)
     else:
         table = read_table(document, schema, columns)

@@ -8,12 +8,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import NoReturn
 
+from comix_pl.corpora.cells import header_separator
 from comix_pl.corpora.conll import read_conll
 from comix_pl.corpora.documents import Document, Record, as_list, as_text
 from comix_pl.corpora.sentimix import is_sentimix, read_tweets
 from comix_pl.corpora.sources import Reading
 from comix_pl.corpora.store import Source
-from comix_pl.corpora.tables import Columns, Schema, header_separator, numbered, read_table
+from comix_pl.corpora.tables import Columns, Schema, numbered, read_table
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tokens
 
@@ -75,7 +76,7 @@ def _tag_names(tags: set[str]) -> dict[str, str]:
 
 
 def _sentences(document: Document, columns: Columns) -> Iterable[_Sentence]:
-    if document.is_json:
+    if document.has_objects:
         return _from_lists(document, columns)
     if is_sentimix(document):
         tweets = read_tweets(document)
@@ -83,8 +84,8 @@ def _sentences(document: Document, columns: Columns) -> Iterable[_Sentence]:
             raise ComixError(f"{empty[0]}: the tweet has no tokens")
         return (tweet.tokens for tweet in tweets)
     numbers = numbered(columns)
-    fits_conll = document.suffix != ".csv" and (not columns or len(numbers) == 2)
-    if fits_conll and not header_separator(document, _ROWS):
+    fits_conll = document.suffix not in (".csv", ".xlsx") and (not columns or len(numbers) == 2)
+    if fits_conll and not header_separator(document, _ROWS.fits):
         records = list(read_conll(document, numbers))
         if records and _ROWS.fits(records[0][1].values()):  # a header with spaces for separators
             del records[0]
@@ -114,7 +115,7 @@ def _by_id(records: Iterable[Record]) -> list[_Sentence]:
 
 def _from_lists(document: Document, columns: Columns) -> Iterator[_Sentence]:
     schema = _LISTS.renamed(columns)
-    for where, record in document.json_records():
+    for where, record in document.objects():
         if record:
             tokens, tags = (
                 [as_text(item, where).strip() for item in as_list(items, where)]

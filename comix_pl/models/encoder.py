@@ -2,11 +2,9 @@
 
 import logging
 from collections.abc import Mapping
-from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self, get_args
 
-import torch
 import transformers
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
@@ -17,7 +15,7 @@ from comix_pl.models.codec import Codec
 from comix_pl.models.extended import PREFIX
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.heads import Head, Kind, Shape
-from comix_pl.models.model import Model
+from comix_pl.models.model import Model, read_weights, require
 
 log = logging.getLogger(__name__)
 
@@ -96,9 +94,8 @@ class Encoder(Model):
 
     @classmethod
     def _open(cls, name: str | Path, config: Any, codec: Codec) -> Self:
-        net, missing = _read("MaskedLM", name, config)
-        if lacking := sorted(k for k in missing if k.startswith(f"{net.base_model_prefix}.")):
-            raise ComixError(f"{name} lacks weights, such as {lacking[0]}")
+        net, missing = read_weights("MaskedLM", name, config)
+        require(name, (key for key in missing if key.startswith(f"{net.base_model_prefix}.")))
         model = cls(net, codec)
         if missing and Path(name, MLM_HEAD).is_file():
             net.load_state_dict(load_file(Path(name, MLM_HEAD)), strict=False)
@@ -107,7 +104,8 @@ class Encoder(Model):
         for kind in get_args(Kind):
             if any(listed.endswith(kind) for listed in config.architectures or ()):
                 model.main = getattr(config, "comix_task", kind)
-                task_net, _ = _read(kind, name, config)
+                task_net, lacking = read_weights(kind, name, config)
+                require(name, lacking)
                 model.heads[model.main] = Head(
                     model.family, Shape.of(kind, config), task_net, model.base
                 )
@@ -135,20 +133,3 @@ class Encoder(Model):
             for name, weight in self.net.named_parameters()
             if weight not in shared
         }
-
-
-def _read(kind: str, name: str | Path, config: Any) -> tuple[Any, set[str]]:
-    """A stock or extended model, and the weights that its files lack."""
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()  # other heads' weights are expected
-    try:
-        net, report = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
-            name,
-            config=deepcopy(config),
-            dtype=torch.float32,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    finally:
-        transformers.logging.set_verbosity(verbosity)
-    return net, set(report["missing_keys"])

@@ -1,12 +1,14 @@
 """A backbone with its tokenizers: what a model folder holds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import torch
-from safetensors import SafetensorError
+import transformers
 from torch import nn
 from transformers import AutoConfig, AutoTokenizer
 
@@ -31,19 +33,30 @@ class Model(nn.Module, ABC):
     @classmethod
     def load(cls, name: str | Path, language: str) -> Self:
         """Open a folder or a hub model, for text in the matrix `language` and English."""
-        try:
-            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-            family = cls._family(config)
-            tokenizer = AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False, **family.tokenizer_options
-            )
-            sounds = None
-            if scheme := getattr(config, "phonetic_scheme", None):
-                sounds = SoundTokenizer((Path(name) / SoundTokenizer.FILE).read_bytes(), scheme)
-            codec = Codec(tokenizer, family.frame(tokenizer, language), config.vocab_size, sounds)
-            return cls._open(name, config, codec)
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            raise ComixError(f"cannot open the model {name}: {error}") from error
+        with _opening(name):
+            return cls._open(name, *cls._config_and_codec(name, language))
+
+    @classmethod
+    def load_codec(cls, name: str | Path, language: str) -> Codec:
+        """Only the tokenizers, without the weights."""
+        with _opening(name):
+            return cls._config_and_codec(name, language)[1]
+
+    @classmethod
+    def _config_and_codec(cls, name: str | Path, language: str) -> tuple[Any, Codec]:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        family = cls._family(config)
+        tokenizer = AutoTokenizer.from_pretrained(
+            name, trust_remote_code=False, **family.tokenizer_options
+        )
+        if len(tokenizer) <= len(tokenizer.get_added_vocab()) + 1:  # what is made without files
+            raise ComixError(f"{name} lacks its tokenizer's files")
+        sounds = None
+        if scheme := getattr(config, "phonetic_scheme", None):
+            sounds = SoundTokenizer((Path(name) / SoundTokenizer.FILE).read_bytes(), scheme)
+        return config, Codec(
+            tokenizer, family.frame(tokenizer, language), config.vocab_size, sounds
+        )
 
     def save(self, folder: Path) -> None:
         self._save_weights(folder)
@@ -94,3 +107,36 @@ class Model(nn.Module, ABC):
         if not config.tie_word_embeddings:
             raise ComixError(f"{config.name_or_path} must tie its input and output embeddings")
         return family
+
+
+def read_weights(kind: str, name: str | Path, config: Any) -> tuple[Any, set[str]]:
+    """The `AutoModelFor` of this kind, and the weights that its files lack."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # other heads' weights are expected
+    try:
+        net, report = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
+            name,
+            config=deepcopy(config),
+            dtype=torch.float32,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+    return net, set(report["missing_keys"])
+
+
+def require(name: str | Path, missing: Iterable[str]) -> None:
+    """`transformers` would fill in with random weights."""
+    if lacking := sorted(missing):
+        raise ComixError(f"{name} lacks weights, such as {lacking[0]}")
+
+
+@contextmanager
+def _opening(name: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except ComixError:
+        raise
+    except Exception as error:  # damaged files can raise nearly anything
+        raise ComixError(f"cannot open the model {name}: {error}") from error

@@ -3,16 +3,15 @@
 from pathlib import Path
 from typing import Any, Self
 
-import torch
 from torch import Tensor
-from transformers import AutoModelForSeq2SeqLM, GenerationConfig
+from transformers import GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
 from comix_pl.models import SEQ2SEQ_FAMILIES
 from comix_pl.models.channels import additive, encode_text
 from comix_pl.models.codec import Codec
 from comix_pl.models.guidance import Guidance
-from comix_pl.models.model import Model
+from comix_pl.models.model import Model, read_weights, require
 
 
 class Seq2Seq(Model):
@@ -84,7 +83,6 @@ class Seq2Seq(Model):
 
     @classmethod
     def _open(cls, name: str | Path, config: Any, codec: Codec) -> Self:
-        net = AutoModelForSeq2SeqLM.from_pretrained(
-            name, config=config, dtype=torch.float32, trust_remote_code=False
-        )
+        net, missing = read_weights("Seq2SeqLM", name, config)
+        require(name, missing - {"final_logits_bias"})  # zeros, which many checkpoints leave out
         return cls(net, codec)

@@ -24,6 +24,7 @@ class Task(ABC, Generic[Example, Input, Output]):
     Attributes:
         fields: What an input consists of.
         select_by: The validation scores that choose weights; the first one present counts.
+        if_long: What training does with examples that do not fit, to end a sentence with.
         limit: The most pieces that the model reads at once, in either channel.
     """
 
@@ -31,6 +32,7 @@ class Task(ABC, Generic[Example, Input, Output]):
     model_class: ClassVar[type[Model]]
     fields: ClassVar[tuple[str, ...]]
     select_by: ClassVar[tuple[str, ...]]
+    if_long: ClassVar[str] = "are cut"
 
     def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
         self.model, self.codec = model, model.codec
@@ -44,6 +46,13 @@ class Task(ABC, Generic[Example, Input, Output]):
     @abstractmethod
     def windows(self, example: Example) -> list[Window]:
         """An example as rows to train on."""
+
+    def fits(self, example: Example) -> bool:
+        """Whether the model reads, and writes, all of it at once."""
+        first, *others = self.windows(example)
+        written = len(self.codec.target(first.gold)) if self.codec.generative else 0
+        longest = max(self.codec.source_length(first.words), written)
+        return not (others or first.cut or longest > self.limit)
 
     @abstractmethod
     def batch(self, windows: Sequence[Window]) -> Batch: ...

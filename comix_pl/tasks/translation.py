@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 class Translator(Generation):
     name = "translation"
     select_by = ("bleu",)
+    if_long = "are left out of training"
 
     def longest_output(self, length: int) -> int:
         return 3 * length + 8

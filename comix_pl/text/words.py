@@ -1,6 +1,8 @@
 """Split running text into words, and compare sentences."""
 
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 import regex
 
@@ -29,3 +31,13 @@ def bare_words(text: str) -> list[str]:
 def sentence_key(text: str) -> str:
     """Equal for sentences that differ only in case, spacing or punctuation."""
     return "".join(bare_words(text)) or text
+
+
+def script_shares(texts: Iterable[str]) -> dict[str, float]:
+    """Each script's share of the letters, commonest first."""
+    scripts: Counter[str] = Counter()
+    for character, count in Counter("".join(texts)).items():
+        if character.isalpha():
+            name = unicodedata.name(unicodedata.normalize("NFKC", character)[0], "other")
+            scripts[name.split()[0].title()] += count
+    return {script: count / scripts.total() for script, count in scripts.most_common()}

@@ -19,6 +19,7 @@ from comix_pl.examples import Translation
 from comix_pl.models.codec import Codec, Word, pieces_of
 from comix_pl.models.model import Model
 from comix_pl.tasks.batches import WHOLE, moved
+from comix_pl.tasks.windows import MAX_LENGTH
 from comix_pl.training import processes
 from comix_pl.training.batching import Integers, Room, epochs, pack
 
@@ -74,7 +75,7 @@ class StageData(LightningDataModule, ABC):
         most_epochs: PositiveFloat | None = None,
         batch_tokens: PositiveInt = 800,
         batch_size: PositiveInt | None = None,
-        max_length: PositiveInt = 128,
+        max_length: PositiveInt = MAX_LENGTH,
         validations: NonNegativeInt = 2,
     ) -> None:
         """

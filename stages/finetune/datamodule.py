@@ -1,6 +1,8 @@
 import logging
 from typing import Any
 
+from comix_pl.corpora.checks import warn_of_faults
+from comix_pl.corpora.splits import PARTS
 from comix_pl.training.supervised import TaskData
 
 log = logging.getLogger(__name__)
@@ -19,6 +21,8 @@ class FinetuneData(TaskData):
         for note in self.inputs.splits.notes:
             if self.validations or "for validation" not in note:
                 log.info("%s: %s", self.inputs.data, note)
+        for part in PARTS:
+            warn_of_faults(getattr(self.inputs.splits, part), f"{self.inputs.data}, {part}")
         if self.made:
             log.info("an earlier step made %d more training examples", len(self.made))
         super().plan()

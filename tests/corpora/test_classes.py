@@ -89,7 +89,7 @@ def test_sst_trees(write):
         ("a.tsv", "1\ta\tx\n", "--columns"),
         ("a.csv", "id,body\n1,a\n", "--columns"),
         ("a.jsonl", '{"text": "a", "label": null}', "a.jsonl:1: expected text"),
-        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.json", "[" * 100_000, "nested 100 deep"),
         ("a.txt", UNLABELLED, "a.txt:1: the label is empty"),
         ("a.txt", "meta\t1\tx\nword\n", "a.txt:2: expected a token"),
         ("a.txt", "(2 (2 a))\n(2 (2 b)\n", "a.txt:2: expected one whole tree"),
