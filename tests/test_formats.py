@@ -1,0 +1,53 @@
+"""What earlier releases stored still opens. The fixtures are never to be made again."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import comix_pl
+from comix_pl.runs import Run
+
+FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("fixtures/format-*/*/run.json"))
+every_folder = pytest.mark.parametrize("folder", FOLDERS, ids=lambda f: f"{f.parent.name}/{f.name}")
+
+
+def test_every_format_version_has_fixtures():
+    versions = {Run.load(folder).format_version for folder in FOLDERS}
+    assert versions == set(range(1, comix_pl.runs.FORMAT_VERSION + 1))
+
+
+@every_folder
+def test_it_predicts_as_it_did(folder):
+    saved = json.loads((folder.parent / "predictions.json").read_bytes())[folder.name]
+    assert comix_pl.load(folder).predict(saved["inputs"]) == saved["outputs"]
+
+
+@every_folder
+def test_it_trains_on_and_keeps_its_record_whole(comix, folder):
+    options = "--data.tokens=300", "--data.validations=1", "--model.beams=1"
+    assert comix("train", "finetune", "--from", folder, *options).status == 0
+    assert Run.load(Path("runs/latest")).parent == json.loads((folder / "run.json").read_bytes())
+    assert Run.load(folder).id in Path("runs/latest/README.md").read_text("utf-8")
+
+
+@every_folder
+def test_every_line_gets_one_output_in_order(comix, write, folder):
+    lines = [
+        "",
+        "Sit here.",
+        "🙂🙂",
+        " \t",
+        "यहाँ बैठो",
+        "kal " * 150,
+        "x" * 3000,
+        "a\u2028b\x0cc",
+        "",
+    ]
+    path = write("in.txt", "\r\n".join(lines) + "\r\n")
+    printed = comix("predict", folder, path).out.split("\n")
+    assert len(printed) == len(lines) + 1
+    assert printed[0] == printed[3] == printed[8] == ""
+    assert printed[1] == comix("predict", folder, write("one.txt", lines[1])).out.strip() != ""
+    records = comix("predict", folder, path, "--json").out.split("\n")[:-1]
+    assert [next(iter(json.loads(record).values())) for record in records] == lines
