@@ -21,7 +21,7 @@ ARGS     ?=#             ## any other option, such as --model.lr=1e-4
 PYTHON   ?= python3#     ## the Python that makes .venv, 3.11 or later
 
 # Values reach comix through the environment, so neither make nor the shell runs their text.
-OPTIONS := PROFILE TASK PAIR CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED DEVICES ARGS
+OPTIONS := PROFILE TASK PAIR CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED DEVICES ARGS PYTHON
 $(foreach name,$(OPTIONS),$(eval override $(name) := $$(value $(name))))
 export $(OPTIONS)
 
@@ -91,7 +91,7 @@ PIP   := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 .venv/.installed: requirements.txt pyproject.toml
 	@echo "setting up .venv; the first time takes a few minutes" >&2
-	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@test -x $(BIN)/python || "$$PYTHON" -m venv .venv
 	@test "$$(uname)" != Linux || nvidia-smi >/dev/null 2>&1 \
 	  || $(BIN)/python -m pip show --quiet torch 2>/dev/null \
 	  || $(PIP) '$(TORCH)+cpu' 2>/dev/null \

@@ -35,6 +35,17 @@ class Run:
     confusion: dict[str, dict[str, int]] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
 
+    @property
+    def lineage(self) -> list[Self]:
+        """The runs that led to this one, first first, and then itself."""
+        return [*(type(self)(**self.parent).lineage if self.parent else ()), self]
+
+    @property
+    def sets(self) -> list[str]:
+        """The names of the data that this step read; or, where it did not say, its chain's."""
+        named = [self.inputs.get("data"), *self.inputs.get("parallel", ())]
+        return self.inputs.get("sets", list(filter(None, named)))
+
     def save(self, folder: Path) -> None:
         text = json.dumps(asdict(self), indent=2, ensure_ascii=False)
         (folder / RECORD).write_text(text + "\n", encoding="utf-8")

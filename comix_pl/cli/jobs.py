@@ -5,6 +5,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -139,8 +140,9 @@ def _train(job: Job, steps: Sequence[Step], count: int, placement: Placement) ->
 
 def _link_latest(folder: Path) -> None:
     link = folder.with_name("latest")
-    link.unlink(missing_ok=True)
-    link.symlink_to(folder.name, target_is_directory=True)
+    with suppress(FileExistsError):  # another job has just made it
+        link.unlink(missing_ok=True)
+        link.symlink_to(folder.name, target_is_directory=True)
 
 
 def _summarise(job: Job, step: Step) -> None:

@@ -52,6 +52,12 @@ class Sides:
         )
 
     @property
+    def names(self) -> list[str]:
+        """Of the sets, and of the lexicon that romanizes the matrix side."""
+        names = [located.name for side in self.used for located in self._locate(side)]
+        return names + listed(self.inputs.lexicon if "matrix" in self.used else None)
+
+    @property
     def key(self) -> str:
         """Changes with anything that `read` depends on."""
         files = [[located.key for located in self._locate(side)] for side in self.used]

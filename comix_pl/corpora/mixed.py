@@ -34,6 +34,10 @@ class MixedText:
     word_lists: Mapping[str, str] | None = None
 
     @property
+    def names(self) -> list[str]:
+        return [s.name for s in [*self._tagged_sets, *self._plain_sets]] or [self.inputs.data]
+
+    @property
     def key(self) -> str:
         files = [located.key for located in [*self._tagged_sets, *self._plain_sets]]
         lists = {name: sha256(Path(path)) for name, path in (self.word_lists or {}).items()}

@@ -1,5 +1,6 @@
 """A backbone with its tokenizers: what a model folder holds."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from comix_pl.errors import ComixError
 from comix_pl.models.codec import Codec
 from comix_pl.models.extended import PREFIX
 from comix_pl.models.sounds import SoundTokenizer
+from comix_pl.runs import RECORD
 
 
 class Model(nn.Module, ABC):
@@ -44,6 +46,7 @@ class Model(nn.Module, ABC):
 
     @classmethod
     def _config_and_codec(cls, name: str | Path, language: str) -> tuple[Any, Codec]:
+        _check_settings(Path(name))
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         family = cls._family(config)
         tokenizer = AutoTokenizer.from_pretrained(
@@ -130,6 +133,16 @@ def require(name: str | Path, missing: Iterable[str]) -> None:
     """`transformers` would fill in with random weights."""
     if lacking := sorted(missing):
         raise ComixError(f"{name} lacks weights, such as {lacking[0]}")
+
+
+def _check_settings(folder: Path) -> None:
+    """In a folder of ours, refuse the faults for which `transformers` would take defaults."""
+    if (folder / RECORD).is_file():
+        for file in [folder / "tokenizer_config.json", *folder.glob("generation_config.json")]:
+            try:
+                json.loads(file.read_bytes())
+            except (OSError, ValueError) as error:
+                raise ComixError(f"{file} is damaged: {error}") from error
 
 
 @contextmanager

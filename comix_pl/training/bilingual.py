@@ -42,6 +42,10 @@ class BilingualData(TaskData):
     def task_name(self) -> str:
         return self.sets.task
 
+    @property
+    def set_names(self) -> list[str]:
+        return self.sets.names
+
     @cached_property
     def by_side(self) -> list[tuple[list[Any], list[Any]]]:
         """Training and validation examples of each side in use, English first."""

@@ -1,22 +1,35 @@
 """Keep the best weights, and a checkpoint from which a stopped run goes on unchanged."""
 
+import shutil
 import time
-from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import torch
 from lightning import Callback, Trainer
+from lightning.fabric.plugins.io.torch_io import TorchCheckpointIO
+from lightning.pytorch.utilities.exceptions import SIGTERMException
 
-from comix_pl.atomic import atomic
+from comix_pl.atomic import atomic, writing
 from comix_pl.errors import ComixError
 from comix_pl.training import processes
 from comix_pl.training.module import Report, StageModule
 
+# Best weights hold their own report: they may be newer than the checkpoint that a run resumes from.
+_REPORT = "report"
+
+
+class CheckpointFiles(TorchCheckpointIO):
+    """Lightning's own writer holds a copy in memory, and another in the temporary folder."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, *_: Any, **__: Any) -> None:
+        with writing(path), atomic(Path(path)) as draft, draft.open("wb") as file:
+            torch.save(checkpoint, file)
+
 
 class Checkpoints(Callback):
-    """Writes a file to resume from, and one for each of the module's `choices`, into `folder`."""
+    """Keeps in `folder` one file to resume from, and one for each of the module's `choices`."""
 
     def __init__(self, folder: Path, minutes: float, seed: int, sharded: bool = False) -> None:
         plain, fsdp = folder / "resume.ckpt", folder / "resume-fsdp.ckpt"
@@ -31,19 +44,35 @@ class Checkpoints(Callback):
         self._best: dict[str, Report] = {}
         self._in_memory: set[str] = set()  # choices whose best weights are the last ones
 
+    def resumable(self) -> bool:
+        """Whether there is a checkpoint to go on from."""
+        return self.resume.exists() and bool(self._read(self.resume))
+
+    def on_fit_start(self, trainer: Trainer, module: Any) -> None:
+        """Refuse now, and not hours later, if the results cannot fit on the disk."""
+        whole = sum(weight.nbytes for weight in module.parameters())
+        trained = sum(weight.nbytes for weight in module.parameters() if weight.requires_grad)
+        needed = whole + 2 * trained + whole * max(len(module.choices()), 1)
+        held = sum(file.stat().st_size for file in self._folder.glob("*.ckpt"))
+        free = shutil.disk_usage(self._folder.parent).free
+        if processes.agreed(free + held < needed):
+            raise ComixError(
+                f"the disk of {self._folder.parent} has {free / 1e9:.2f} GB free, but a "
+                f"checkpoint and the model need at least {needed / 1e9:.2f} GB"
+            )
+
     def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:
         """Make dropout depend on the step and the process, not on where the process began."""
-        torch.manual_seed(
-            self._seed * 1_000_003 + trainer.global_step * processes.count() + processes.rank()
-        )
+        turn = trainer.global_step * processes.count() + processes.rank()
+        torch.manual_seed(self._seed * 1_000_003 + turn)
 
     def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
         # Not while a validation is due, which a run resumed from here would skip.
-        validates = trainer.global_step % int(trainer.val_check_interval or 1) == 0
-        if not validates and processes.agreed(time.monotonic() - self._saved_at >= self._seconds):
-            # Every process takes part, and the leader writes.
-            with atomic(self.resume) if processes.leads() else nullcontext(self.resume) as draft:
-                trainer.save_checkpoint(draft, weights_only=False)
+        if trainer.global_step % int(trainer.val_check_interval or 1) == 0:
+            return
+        due = trainer.received_sigterm or time.monotonic() - self._saved_at >= self._seconds
+        if processes.agreed(due) and not trainer.should_stop:
+            trainer.save_checkpoint(self.resume, weights_only=False)
             self._saved_at = time.monotonic()
 
     def on_validation_end(self, trainer: Trainer, module: Any) -> None:
@@ -58,8 +87,12 @@ class Checkpoints(Callback):
                 self._in_memory.add(choice)
             elif processes.leads():
                 trained = {n: w.detach() for n, w in module.named_parameters() if w.requires_grad}
-                with atomic(self._weights(choice)) as draft:
-                    torch.save(trained, draft)
+                saved = {**trained, _REPORT: asdict(module.report)}
+                CheckpointFiles().save_checkpoint(saved, self._weights(choice))
+
+    def teardown(self, trainer: Trainer, *_: Any, **__: Any) -> None:
+        if trainer.received_sigterm:  # Lightning acts on it only between training steps
+            raise SIGTERMException
 
     @property
     def choices(self) -> list[str]:
@@ -67,12 +100,14 @@ class Checkpoints(Callback):
         return list(self._best)
 
     def restore(self, module: StageModule, choice: str) -> None:
+        module.report = self._best[choice]
         if choice not in self._in_memory:
-            path = processes.agreed(self._weights(choice))  # once the leader has written it
-            module.load_state_dict(torch.load(path, "cpu", weights_only=True), strict=False)
+            saved = self._read(processes.agreed(self._weights(choice)))  # once it is written
+            if report := saved.pop(_REPORT, None):
+                module.report = Report(**report)
+            module.load_state_dict(saved, strict=False)
         if module.rows:
             module.rows.write_back()
-        module.report = self._best[choice]
 
     def state_dict(self) -> dict[str, Any]:
         return {"best": {choice: asdict(report) for choice, report in self._best.items()}}
@@ -82,3 +117,9 @@ class Checkpoints(Callback):
 
     def _weights(self, choice: str) -> Path:
         return self._folder / f"best-{choice}.ckpt"
+
+    def _read(self, path: Path) -> dict[str, Any]:
+        try:
+            return torch.load(path, "cpu", weights_only=True, mmap=True)
+        except Exception as error:  # a damaged file can raise nearly anything
+            raise ComixError(f"{path} is damaged; delete {self._folder} to start again") from error

@@ -104,6 +104,11 @@ class StageData(LightningDataModule, ABC):
     def codec(self) -> Codec:
         return self.model.codec
 
+    @property
+    def set_names(self) -> list[str]:
+        """The data that the stage reads, for the model card."""
+        return [self.inputs.data]
+
     @abstractmethod
     def measure(self) -> int:
         """Read and measure the examples with the present codec. Returns an epoch's tokens."""

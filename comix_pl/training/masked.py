@@ -54,6 +54,10 @@ class MaskedData(ExampleData[Window]):
         self.masking, self.mask_rate = masking, mask_rate
         self.text = MixedText(self.inputs, tagged, text, tagger, word_lists)
 
+    @property
+    def set_names(self) -> list[str]:
+        return self.text.names
+
     def parts(self) -> tuple[Part[Window], Part[Window]]:
         sentences = self.text.read()
         if self.masking == "standard":

@@ -23,6 +23,10 @@ _MOST_VALIDATION = 100
 class ParallelData(ExampleData[Parallel], ABC):
     """Leaves out the task's evaluation sentences, and its own validation sentences."""
 
+    @property
+    def set_names(self) -> list[str]:
+        return [*self.inputs.parallel, *filter(None, [self.inputs.lexicon])]
+
     def parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
         corpus = PreparedCorpus(*(preparation.run() for preparation in self.inputs.preparations))
         usable = _without(corpus, numpy.arange(len(corpus)), self.inputs.splits.held_out)

@@ -19,13 +19,14 @@ from filelock import FileLock, Timeout
 from lightning import Trainer
 from lightning.pytorch.utilities.exceptions import SIGTERMException
 
-from comix_pl.atomic import atomic
+from comix_pl.atomic import PARTIAL, atomic, writing
 from comix_pl.chain.options import Settings
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, Step
 from comix_pl.corpora.made import read_made, write_made
 from comix_pl.errors import ComixError
-from comix_pl.runs import Run
+from comix_pl.reports.card import write_card
+from comix_pl.runs import RECORD, Run
 from comix_pl.tasks.registry import TASKS
 from comix_pl.training import hardware, processes
 from comix_pl.training.checkpoints import Checkpoints
@@ -73,6 +74,9 @@ def _claimed(work: Path, step: Step) -> Iterator[None]:
                 held.enter_context(lock)
         if not processes.agreed(lock.is_locked):
             raise ComixError(f"another process is training {step.folder}")
+        if processes.leads():
+            for leftover in work.glob(f"{PARTIAL}*"):
+                shutil.rmtree(leftover)
         yield
         if processes.leads():
             shutil.rmtree(work, ignore_errors=True)
@@ -82,6 +86,8 @@ def _run(
     job: Job, step: Step, settings: Settings, placement: Placement, group: str, work: Path
 ) -> None:
     began = time.monotonic()
+    if step.folder.exists():
+        raise ComixError(f"{step.folder} has lost its {RECORD}; move it away to train it again")
     seed = job.seed + 1000 * step.repeat  # a second pass sees the data in another order
     torch.manual_seed(seed)
     parent = Run.find(step.parent)
@@ -114,7 +120,7 @@ def _run(
         id=step.id,
         task=module.task,
         settings=settings,
-        inputs=job.inputs.describe(),
+        inputs=job.inputs.describe() | {"sets": list(dict.fromkeys(data.set_names))},
         data=step.data,
         versions={"python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
@@ -134,13 +140,26 @@ def _run(
         parent=asdict(parent) if parent else None,
         **facts,
     )
-    with atomic(step.folder) as folder:
+    _save(step.folder, work, run, module, others)
+
+
+def _save(
+    destination: Path,
+    work: Path,
+    run: Run,
+    module: StageModule,
+    others: dict[str, dict[str, float]],
+) -> None:
+    with writing(destination), atomic(destination, work) as folder:
         module.model.save(folder)
         write_made(folder, module.made)
-        run.save(folder)
+        records = {folder: run}
         for task, scores in others.items():
-            other = (work / task).replace(folder / f"best-{task}")
-            replace(run, id=f"{run.id}-{task}", task=task, scores=scores, samples=[]).save(other)
+            other = replace(run, id=f"{run.id}-{task}", task=task, scores=scores, samples=[])
+            records[(work / task).replace(folder / f"best-{task}")] = other
+        for path, record in records.items():
+            record.save(path)
+            write_card(path, record)
 
 
 def assemble(job: Job, step: Step, settings: Settings, seed: int) -> tuple[StageModule, StageData]:
@@ -169,7 +188,7 @@ def _train(
     trainer.val_check_interval = len(data.batches) // max(data.validations, 1)
     if not data.validations:
         trainer.limit_val_batches = 0
-    resume = checkpoints.resume if checkpoints.resume.exists() else None
+    resume = checkpoints.resume if checkpoints.resumable() else None
     if resume:
         log.info("resuming from %s", resume)
     others = {}
@@ -179,7 +198,8 @@ def _train(
             checkpoints.restore(module, choice)
             module.adopt(choice)
             if choice != checkpoints.choices[0] and processes.leads():
-                module.model.save(work / choice)
+                with writing(work / choice):
+                    module.model.save(work / choice)
                 others[choice] = module.report.scores
     return others
 

@@ -17,6 +17,8 @@ from comix_pl.training.module import Report
 
 log = logging.getLogger(__name__)
 
+_PATIENCE = 30.0  # seconds
+
 
 def mode() -> str:
     """WANDB_MODE if it asks for no server; otherwise online only with a key, so nothing prompts."""
@@ -28,12 +30,37 @@ def mode() -> str:
 
 
 @contextmanager
-def tracked(
-    folder: Path, name: str, group: str, config: Mapping[str, Any]
-) -> Iterator[WandbLogger]:
-    offline = mode() == "offline"
-    if mode() != "online":
+def tracked(folder: Path, name: str, group: str, config: Mapping[str, Any]) -> Iterator[Any]:
+    """A logger, or False. No fault of W&B's ends training: the run goes offline, or unlogged."""
+    logger = None
+    for way in dict.fromkeys([mode(), "offline"]):
+        with _forgiving(f"W&B failed to start {way}"):
+            if way != mode():
+                wandb.teardown()  # or the failed attempt would keep the run's id
+            logger = _start(way, folder, name, group, config)
+            break
+    if not logger:
+        yield False
+        return
+    run, failed = logger.experiment, True
+    try:
+        yield logger
+        failed = False
+    finally:
+        sync = f"wandb login && wandb sync {shlex.quote(str(Path(run.dir).parent))}"
+        with _forgiving(f"W&B did not get all of the run. To upload the rest: {sync}"):
+            url = run.url if way == "online" else None
+            run.finish(exit_code=int(failed))
+            if way == "offline":
+                log.info("W&B logged offline. To upload: %s", sync)
+            elif url:
+                log.info("W&B run: %s", url)
+
+
+def _start(way: str, folder: Path, name: str, group: str, config: Mapping[str, Any]) -> WandbLogger:
+    if way != "online":
         os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+    patience = float(os.environ.get("WANDB_INIT_TIMEOUT", _PATIENCE))
     logger = WandbLogger(
         project=os.environ.get("WANDB_PROJECT", "comix-pl"),
         name=name,
@@ -42,39 +69,54 @@ def tracked(
         job_type=config["stage"],
         config=dict(config),
         save_dir=folder,
-        mode=mode(),
-        resume="allow" if mode() == "online" else None,
-        settings=wandb.Settings(silent=True, console="off"),
+        mode=way,
+        resume="allow" if way == "online" else None,
+        settings=wandb.Settings(
+            silent=True,
+            console="off",
+            init_timeout=patience if way == "online" else _PATIENCE,
+            finish_timeout=2 * _PATIENCE,
+            finish_timeout_raises=True,
+        ),
     )
     logger._wandb_init.pop("anonymous", None)  # Lightning sends it, and W&B warns that it is gone
-    run = logger.experiment
-    failed = True
+    _ = logger.experiment  # starts the run
+    return logger
+
+
+@contextmanager
+def _forgiving(warning: str) -> Iterator[None]:
     try:
-        yield logger
-        failed = False
-    finally:
-        saved = shlex.quote(str(Path(run.dir).parent))
-        url = run.url if mode() == "online" else None
-        run.finish(exit_code=int(failed))
-        if offline:
-            log.info("W&B logged offline. To upload: wandb login && wandb sync %s", saved)
-        elif url:
-            log.info("W&B run: %s", url)
+        yield
+    except Exception as error:
+        log.warning("%s (%s)", warning, str(error).partition("\n")[0])
+
+
+@contextmanager
+def _logging_to(trainer: Trainer) -> Iterator[None]:
+    """Give the logger up at its first fault."""
+    try:
+        yield
+    except Exception as error:
+        trainer.logger = None
+        log.warning("W&B failed, and training goes on without it (%s)", error)
 
 
 def log_scores(trainer: Trainer, scores: Mapping[str, float]) -> None:
     if trainer.logger:
-        trainer.logger.log_metrics(dict(scores), step=trainer.global_step)
+        with _logging_to(trainer):
+            trainer.logger.log_metrics(dict(scores), step=trainer.global_step)
 
 
 def log_report(trainer: Trainer, part: str, report: Report) -> None:
     log_scores(trainer, report.scores)
-    if report.samples and isinstance(trainer.logger, WandbLogger):
-        rows: list[list[Any]] = [list(sample.values()) for sample in report.samples]
-        trainer.logger.log_table(
-            f"{part}/samples", list(report.samples[0]), rows, step=trainer.global_step
-        )
-    if report.confusion and isinstance(trainer.logger, WandbLogger):
+    tables: dict[str, tuple[list[str], list[list[Any]]]] = {}
+    if report.samples:
+        tables["samples"] = list(report.samples[0]), [list(s.values()) for s in report.samples]
+    if report.confusion:
         rows = [[label, *row.values()] for label, row in report.confusion.items()]
-        columns = ["right \\ predicted", *report.confusion]
-        trainer.logger.log_table(f"{part}/confusion", columns, rows, step=trainer.global_step)
+        tables["confusion"] = ["right \\ predicted", *report.confusion], rows
+    for name, table in tables.items():
+        if isinstance(trainer.logger, WandbLogger):
+            with _logging_to(trainer):
+                trainer.logger.log_table(f"{part}/{name}", *table, step=trainer.global_step)

@@ -12,6 +12,7 @@ from lightning.pytorch.strategies import DDPStrategy, ModelParallelStrategy
 from comix_pl.chain.placement import Placement
 from comix_pl.errors import ComixError
 from comix_pl.training import hardware
+from comix_pl.training.checkpoints import CheckpointFiles
 from comix_pl.training.launching import environment
 
 
@@ -41,7 +42,7 @@ def new_trainer(
         devices=placement.devices,
         num_nodes=placement.nodes,
         strategy=strategy,
-        plugins=[environment(placement)],
+        plugins=[environment(placement), CheckpointFiles()],
         precision=hardware.precision(accelerator) if precision == "auto" else precision,
         logger=logger,
         callbacks=callbacks,

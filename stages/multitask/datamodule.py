@@ -85,6 +85,10 @@ class MultitaskData(StageData):
         if shares and shares.keys() != self.members.keys():
             raise ComixError(f"--data.shares needs a weight for each of: {', '.join(self.members)}")
 
+    @property
+    def set_names(self) -> list[str]:
+        return [name for member in self.members.values() for name in member.set_names]
+
     def measure(self) -> int:
         tokens = sum(member.measure() for member in self.members.values())
         self.pieces_in_use = set().union(*(m.pieces_in_use for m in self.members.values()))

@@ -25,6 +25,10 @@ class SelfTrainData(TaskData):
         super().__init__(tokens=0, **options)
         self.text, self.most = text, most
 
+    @property
+    def set_names(self) -> list[str]:
+        return [self.text] if self.text else list(self.inputs.parallel)
+
     def sources(self) -> list[str]:
         texts = list(filter(None, unlabelled(self.inputs, self.text)))
         splits = self.inputs.splits

@@ -83,3 +83,9 @@ def test_every_catalogue_file_is_pinned():
     for file in catalogue().files.values():
         assert re.match(r"https://.*/[0-9a-f]{40}/", file.url)
         assert re.fullmatch("[0-9a-f]{64}", file.sha256)
+
+
+def test_a_download_that_breaks_off_leaves_nothing(comix, served, monkeypatch):
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", lambda _, __, to: to.write(b"hel"))
+    assert "cannot fetch" in comix("data", "toy").err
+    assert list(COPY.parent.iterdir()) == []
