@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from comix_pl.corpora.documents import Document, Record
@@ -37,7 +38,8 @@ _SST_ESCAPES = {"-LRB-": "(", "-RRB-": ")", r"\/": "/", r"\*": "*"}
 
 def read_labelled(source: Source, reading: Reading) -> list[Labelled]:
     rows = complete(_labelled_records(source, reading), source[0])
-    return [Labelled(row["text"], row["label"].lower()) for row in rows]
+    labels = _spellings(rows, source)
+    return [Labelled(row["text"], labels[row["label"]]) for row in rows]
 
 
 def read_inferences(source: Source, reading: Reading) -> list[Inference]:
@@ -48,10 +50,20 @@ def read_inferences(source: Source, reading: Reading) -> list[Inference]:
     agreed = [(where, row) for where, row in table if row["label"] != _NO_GOLD_LABEL]
     if left_out := len(table) - len(agreed):
         log.info("%s: %d rows without a gold label (-) are left out", source[0], left_out)
-    return [
-        Inference(row["premise"], row["hypothesis"], row["label"].lower())
-        for row in complete(agreed, source[0])
-    ]
+    rows = complete(agreed, source[0])
+    labels = _spellings(rows, source)
+    return [Inference(row["premise"], row["hypothesis"], labels[row["label"]]) for row in rows]
+
+
+def _spellings(rows: list[dict[str, str]], source: Source) -> dict[str, str]:
+    """Each label in lower case. "Good." is "good" if the file has that too."""
+    labels = {row["label"]: row["label"].lower() for row in rows}
+    known = set(labels.values())
+    for typed, label in labels.items():
+        if (plain := unicodedata.normalize("NFKC", label).rstrip(".")) != label and plain in known:
+            log.info("%s: the label %r is read as %r", source[0], typed, plain)
+            labels[typed] = plain
+    return labels
 
 
 def xtreme_columns(document: Document) -> list[str] | None:

@@ -102,7 +102,7 @@ class Document:
     def _has_an_object_per_line(self) -> bool:
         """pandas and Hugging Face save JSON Lines as `.json` too."""
         top = "\n".join(islice(self._filled(), 2))
-        return self.suffix != ".json" or bool(_TWO_OBJECTS.match(top))
+        return bool(_TWO_OBJECTS.match(top)) if self.suffix == ".json" else not top.startswith("[")
 
     def _parse(self, text: str, line: int) -> Any:
         try:

@@ -59,7 +59,7 @@ def _lines(file: TextIO, path: Path, limited: bool) -> Iterator[str]:
         line = line.removesuffix("\n")
         if limited and len(line) > LONGEST:
             raise ComixError(f"{path}:{number}: a line may have {LONGEST:,} characters at most")
-        if "\0" in line:  # as UTF-16 without a byte-order mark has
+        if number == 1 and line.count("\0") > 1:  # as UTF-16 without a byte-order mark has
             raise _not_text(path, number, "plain")
         yield line
 

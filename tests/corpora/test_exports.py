@@ -141,3 +141,13 @@ def test_the_limits(read, comix, write):
     for depth in (101, 100_000):
         assert "a.jsonl:1: JSON may be nested 100 deep" in message("a.jsonl", nested(depth))
     assert "nested 100 deep" in comix("inspect", write("a.tmx", "<a>" * 200)).err
+
+
+def test_a_label_typed_oddly_joins_its_class(read, write):
+    rows = read(write("a.tsv", "a\tgood\nb\tGood.\nc\tｇｏｏｄ\nd\tmisc."))
+    assert [row["label"] for row in rows] == ["good", "good", "good", "misc."]
+    assert "'Good.' is read as 'good'" in read.log
+
+
+def test_a_list_saved_as_json_lines(read, write):
+    assert read(write("a.jsonl", json.dumps(EXPECTED, indent=1))) == EXPECTED
