@@ -1,5 +1,7 @@
 """Phonetic codes, which give the spellings of one word (nahi, nhi, nai) one form (N80)."""
 
+import re
+import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -7,10 +9,12 @@ from pyphonetics import RefinedSoundex
 from pyphonetics.exceptions import EmptyStringError
 
 from comix_pl.errors import choose
+from comix_pl.text.hinglish import hinglish_key
 from comix_pl.text.romanize import Romanizer
 from comix_pl.text.words import bare_words
 
 _REFINED_SOUNDEX = RefinedSoundex()
+_ACCENT = re.compile("[\u0300-\u036f]")
 _ROMANIZE = Romanizer("hi")
 
 
@@ -26,7 +30,13 @@ def soundex(word: str) -> str:
         return word
 
 
-SCHEMES: dict[str, Callable[[str], str]] = {"soundex": soundex}
+@lru_cache(maxsize=1 << 18)
+def hinglish(word: str) -> str:
+    """A code that keeps the vowels which tell Hindi words apart."""
+    return hinglish_key(_ACCENT.sub("", unicodedata.normalize("NFKD", _ROMANIZE(word)).lower()))
+
+
+SCHEMES: dict[str, Callable[[str], str]] = {"soundex": soundex, "hinglish": hinglish}
 
 
 def phonetic(text: str, scheme: str = "soundex") -> str:
