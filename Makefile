@@ -4,7 +4,7 @@
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help setup demo test data tagger pretrain-dkga pretrain-wsg phonetic-init intermediate \
-        multitask finetune evaluate bench
+        multitask finetune evaluate compare sweep report dashboard bench
 
 PROFILE  ?= sample#      ## sample, cpu or paper
 TASK     ?=#             ## translation (the default), summarization, sentiment, ner, nli or qa
@@ -16,12 +16,16 @@ DATA     ?=#             ## the task's data: a catalogue name, a folder or a fil
 PARALLEL ?=#             ## parallel text to pretrain on: names or paths, with commas
 MIRROR   ?=#             ## a folder to copy public data from, instead of downloading
 SEED     ?= 1#           ## for weights, batches and noise
+CHAINS   ?= default#     ## for compare: chains with spaces between, as in "none dkga dkga,wsg"
+SEEDS    ?=#             ## for compare and sweep: such as "1 2 3", in place of SEED
+GRID     ?=#             ## for sweep: such as "model.lr=5e-5,1e-4 data.batch_tokens=400,800"
 DEVICES  ?=#             ## how many GPUs, or else CPU processes, share the training
 ARGS     ?=#             ## any other option, such as --model.lr=1e-4
 PYTHON   ?= python3#     ## the Python that makes .venv, 3.11 or later
 
 # Values reach comix through the environment, so neither make nor the shell runs their text.
-OPTIONS := PROFILE TASK PAIR CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED DEVICES ARGS PYTHON
+OPTIONS := PROFILE TASK PAIR CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED DEVICES ARGS PYTHON \
+           CHAINS SEEDS GRID
 $(foreach name,$(OPTIONS),$(eval override $(name) := $$(value $(name))))
 export $(OPTIONS)
 
@@ -30,7 +34,7 @@ COMIX := COMIX_ARGS="$$ARGS" $(BIN)/comix
 STORE := $${MIRROR:+"--mirror=$$MIRROR"}
 SETS  := --profile="$$PROFILE" --pair="$$PAIR" $${TASK:+"--task=$$TASK"} \
          $${DATA:+"--data=$$DATA"} $${PARALLEL:+"--parallel=$$PARALLEL"}
-JOB   := "$$CHAIN" $(SETS) $(STORE) --seed="$$SEED" $${DEVICES:+"--devices=$$DEVICES"} \
+JOB   := $(SETS) $(STORE) --seed="$$SEED" $${DEVICES:+"--devices=$$DEVICES"} \
          $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}
 
 # Every target plans the chain as far as the target that was asked for, and runs its own share.
@@ -40,7 +44,7 @@ stage.phonetic-init := phonetic
 stage.intermediate  := intermediate
 stage.multitask     := multitask
 GOAL = $(or $(lastword $(foreach goal,$(MAKECMDGOALS),$(or $(stage.$(goal)),$(if $(filter finetune demo,$(goal)),finetune)))),finetune)
-run  = @$(COMIX) chain $(JOB) --until=$(GOAL) $(if $(filter-out $(GOAL),$(1)),--pause-after=$(1))
+run  = @$(COMIX) chain "$$CHAIN" $(JOB) --until=$(GOAL) $(if $(filter-out $(GOAL),$(1)),--pause-after=$(1))
 
 pretrain-dkga: setup ## guided-attention pretraining on parallel text
 	$(call run,dkga)
@@ -64,6 +68,18 @@ demo: finetune ## set up, run the chain on the sample, print scores and translat
 
 evaluate: setup ## score FROM (default: the latest model) on DATA (default: its own test part)
 	@$(COMIX) evaluate "$${FROM:-runs/latest}" "$${DATA:---own-test}" $(STORE)
+
+compare: setup ## run CHAINS with SEEDS, and show what each gains over plain fine-tuning
+	@$(COMIX) compare "$$CHAINS" $(JOB) $${SEEDS:+"--seeds=$$SEEDS"}
+
+sweep: setup ## try GRID on CHAIN and rank by validation; ARGS=--export prints a W&B sweep
+	@$(COMIX) sweep "$$CHAIN" --grid="$$GRID" $(JOB) $${SEEDS:+"--seeds=$$SEEDS"}
+
+report: setup ## write runs/report.html, about FROM or else all runs on the latest one's data
+	@$(COMIX) report $${FROM:+"$$FROM"} $(STORE)
+
+dashboard: setup ## make the W&B workspace
+	@$(COMIX) dashboard
 
 data: setup ## fetch and check the profile's public data
 	@$(COMIX) data $(SETS) $(STORE)

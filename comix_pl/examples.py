@@ -12,6 +12,14 @@ class Translation:
 
 
 @dataclass(frozen=True)
+class Synthetic(Translation):
+    """Code-mixed text that was made from parallel text, with the language of each word."""
+
+    tokens: tuple[str, ...]
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Labelled:
     """A text and its class."""
 

@@ -54,6 +54,18 @@ def parse_overrides(arguments: Sequence[str]) -> list[Override]:
     return overrides
 
 
+def parse_grid(text: str) -> dict[str, list[Any]]:
+    """The values for each option in "model.lr=5e-5,1e-4 dkga.model.guide=hard,soft"."""
+    grid: dict[str, list[Any]] = {}
+    for entry in re.sub(r"\s*([=,])\s*", r"\1", text).split():
+        name, _, listed = entry.removeprefix("--").partition("=")
+        if not _OPTION.fullmatch(f"--{name}") or not listed or name in grid:
+            raise ComixError(f"a grid has each option once, as in model.lr=5e-5,1e-4, not {entry}")
+        values = _value(f"[{listed}]", entry)
+        grid[name] = [_value(v, entry) if isinstance(v, str) else v for v in values]
+    return grid
+
+
 def _value(text: str, argument: str) -> Any:
     try:
         return json.loads(text)  # first, because YAML takes 1e-4 for a string

@@ -73,11 +73,16 @@ def parse_chain(text: str, until: str | None = None) -> list[str]:
     return labels[: names.index(until) + 1] if until else labels
 
 
+def scopes(labels: Sequence[str]) -> set[str | None]:
+    """What an option for this chain may start with."""
+    return {None, *map(stage_name, labels), *map(str, range(1, len(labels) + 1))}
+
+
 def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) -> list[Step]:
     names = [stage_name(label) for label in labels]
     stages = [find_stage(name) for name in names]
     for override in overrides:
-        if override.scope not in (None, *names, *map(str, range(1, len(names) + 1))):
+        if override.scope not in scopes(labels):
             raise ComixError(f"--{override.scope}.* matches no step of {','.join(labels)}")
 
     earlier = Run.find(job.start)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from importlib.resources import files
 from typing import Any
 
@@ -70,6 +70,9 @@ class Stage:
         return yaml.safe_load(file.read_text(encoding="utf-8")) if file.is_file() else {}
 
 
+def stage_points() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group="comix_pl.stages")}
+
+
 def find_stage(name: str) -> Stage:
-    points = {point.name: point for point in entry_points(group="comix_pl.stages")}
-    return choose("stage", name, points).load()
+    return choose("stage", name, stage_points()).load()

@@ -18,10 +18,16 @@ log = logging.getLogger(__name__)
 COMMANDS = {
     "chain": "run several stages, each from the last",
     "train": "run one stage",
+    "compare": "run chains over seeds, and show what each gains",
+    "sweep": "search a grid of options on validation data",
+    "report": "write an HTML page about fine-tuned models",
+    "dashboard": "make the W&B workspace",
     "predict": "one result per input, in order",
     "evaluate": "score a model on labelled files",
     "score": "score generated text against references",
     "inspect": "show what the reader sees in a file",
+    "correlate": "how well each metric agrees with human ratings",
+    "mix": "write synthetic code-mixed text from parallel text",
     "probe": "how alike a model finds pairs of words",
     "data": "download and check public data",
     "prepare": "tag, romanize and cache parallel text",
@@ -74,5 +80,5 @@ def _dispatch(argv: list[str]) -> None:
         command.run(parser.parse_intermixed_args(argv[1:]))
     else:
         options, overrides = parser.parse_known_args(argv[1:])
-        options.overrides = overrides
+        options.overrides, options.argv = overrides, argv[1:]
         command.run(options)

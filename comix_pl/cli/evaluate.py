@@ -18,7 +18,6 @@ from comix_pl.cli.output import (
 from comix_pl.corpora.checks import warn_of_faults
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.corpora.inputs import Inputs
-from comix_pl.corpora.sources import Reading
 from comix_pl.errors import ComixError
 from comix_pl.metrics import Score
 from comix_pl.runs import Run
@@ -96,14 +95,7 @@ def _examples(inputs: Inputs) -> list[Any]:
 
 
 def _own(inputs: Inputs, record: Run) -> Inputs:
-    """The data of the model's chain, read and split as it was then."""
-    own = record.inputs
-    if own.get("task", inputs.task) != inputs.task:
-        raise ComixError(f"the model is for {inputs.task}, but its chain's data for {own['task']}")
-    return replace(
-        inputs,
-        data=own["data"],
-        data_reading=Reading(own["columns"], own["encoding"]),
-        group_by=own.get("group_by"),
-        test_share=own.get("test_share"),
-    )
+    own = Inputs.of(record, inputs.store)
+    if own.task != inputs.task:
+        raise ComixError(f"the model is for {inputs.task}, but its chain's data for {own.task}")
+    return own

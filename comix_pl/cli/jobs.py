@@ -4,7 +4,7 @@ import logging
 import os
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -113,32 +113,37 @@ def run_chain(
     count = names.index(pause_after) + 1 if pause_after else len(steps)
     stale = not all(step.done for step in steps[:count])
     if stale and not options.dry_run:
-        _train(job, steps, count, placement)
+        train([(job, steps, count)], placement)
     if pause_after or placement.rank:
         return
     if options.dry_run:
-        for step in steps:
-            print(f"{'done' if step.done else 'stale'}\t{step.folder}")
+        print_states(steps)
         return
     if not stale:
         log.info("profile %s: %s is up to date", job.profile.name, ",".join(labels))
-    _link_latest(steps[-1].folder)
+    link_latest(steps[-1].folder)
     _summarise(job, steps[-1])
 
 
-def _train(job: Job, steps: Sequence[Step], count: int, placement: Placement) -> None:
+def print_states(steps: Iterable[Step]) -> None:
+    for step in steps:
+        print(f"{'done' if step.done else 'stale'}\t{step.folder}")
+
+
+def train(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Placement) -> None:
+    """Of each chain, run the stale steps among the first so many."""
     if placement.processes > 1:  # DDP's advice is for us, not for users; read when torch loads
         os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
     from comix_pl.training.launching import launch
-    from comix_pl.training.runner import run_steps
+    from comix_pl.training.runner import run_chains
     from comix_pl.training.settings import resolve
 
     # All of them first: a mistyped option for the last step must not cost the hours before it.
-    settings = [resolve(step.name, step.stage, step.settings) for step in steps]
-    launch(partial(run_steps, job, steps, settings, count), placement)
+    settings = {s.id: resolve(s.name, s.stage, s.settings) for _, steps, _ in chains for s in steps}
+    launch(partial(run_chains, chains, settings), placement)
 
 
-def _link_latest(folder: Path) -> None:
+def link_latest(folder: Path) -> None:
     link = folder.with_name("latest")
     with suppress(FileExistsError):  # another job has just made it
         link.unlink(missing_ok=True)

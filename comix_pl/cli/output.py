@@ -1,7 +1,7 @@
 """Results on standard output."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from comix_pl.metrics import Score
 
@@ -22,6 +22,13 @@ def print_table(rows: Mapping[str, Mapping[str, float]], digits: int = 2) -> Non
             for name in columns
         )
         print((label.ljust(first) + "".join(cells)).rstrip())
+
+
+def print_cells(rows: Sequence[Sequence[str]]) -> None:
+    """Text in columns, the first to the left and the rest to the right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        print(name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
 
 
 def print_confusion(counts: Mapping[str, Mapping[str, int]]) -> None:

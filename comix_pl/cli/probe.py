@@ -35,6 +35,6 @@ def run(options: Namespace) -> None:
         titles = (f"{n}. {' '.join(pair.words)} {pair.group}" for n, pair in enumerate(pairs, 1))
         print_table(dict(zip(titles, found, strict=True)))
     if options.plot:
-        from comix_pl.reports.similarity import plot_similarities
+        from comix_pl.reports.plots import plot_similarities
 
         plot_similarities([pair.group for pair in pairs], found, options.plot)

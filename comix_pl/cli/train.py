@@ -26,7 +26,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "stage",
         type=str.lower,
-        help="dkga, wsg, phonetic, intermediate, multitask, mlm, selftrain or finetune, "
+        help="dkga, wsg, phonetic, intermediate, multitask, mlm, mix, selftrain or finetune, "
         "maybe with :VARIANT",
     )
     parser.add_argument(

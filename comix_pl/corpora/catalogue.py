@@ -18,7 +18,8 @@ class Entry:
     """A data set.
 
     Attributes:
-        kind: A task's name, or languages (word-language tags), parallel, treebank or lexicon.
+        kind: A task's name, or languages (word-language tags), parallel, treebank, lexicon,
+            dictionary or ratings.
         parts: Sources by part (train, validation, test).
         optional: Parts that a mirror folder may lack, and that only `comix data` downloads.
         columns: The columns to read, where the files have no header that names them.

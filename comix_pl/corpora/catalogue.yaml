@@ -449,6 +449,37 @@ sets:
       test:
         - [dakshina/ta.translit.sampled.test.tsv]
 
+  muse-hi:
+    kind: dictionary
+    credit: Conneau, Lample, Ranzato, Denoyer and Jégou 2018
+    licence: CC BY-NC 4.0 (non-commercial); third-party copy
+    parts:
+      train:
+        - [muse/hi-en.txt]
+        - [muse/en-hi.txt]
+  gatitos-hi:
+    kind: dictionary
+    credit: Jones, Caswell, Saxena and Firat 2023
+    licence: CC BY 4.0
+    columns: ["1", "2"]
+    parts:
+      train:
+        - [gatitos/en_hi.tsv]
+  gatitos-es:
+    kind: dictionary
+    credit: Jones, Caswell, Saxena and Firat 2023
+    licence: CC BY 4.0
+    columns: ["1", "2"]
+    parts:
+      train:
+        - [gatitos/en_es.tsv]
+  hinge:
+    kind: ratings
+    credit: Srivastava and Singh 2021
+    licence: not stated; third-party copy
+    parts:
+      train:
+        - [hinge/train.csv, hinge/train_human_generated.pkl]
 files:
   lince-mt/train.txt:
     url: https://raw.githubusercontent.com/soumodiptab/code-mix-generation/f91869a8a53e66349f39fac94cce9563919ce974/data/train.txt
@@ -738,3 +769,21 @@ files:
   dakshina/ta.translit.sampled.test.tsv:
     url: https://raw.githubusercontent.com/ajithraghavan/VisAI/2abaa5142527ae9d92724d8fb1799ffaf0815980/dataset/ta.translit.sampled.test.tsv
     sha256: 062fdc82d1d8cb035edfc92895e794de2b8491c287ba285cabe22930a8ea2c3c
+  hinge/train.csv:
+    url: https://raw.githubusercontent.com/prashantkodali/PreCogIIITH-HinglishEval-INLG-2022/705755442ace32c1a13d11e1ffdb601b71e38446/dataset/train.csv
+    sha256: 1e7b09167b56515a617a90f8b83c61711df9e2e3796557f7c54dc4f7e036a666
+  hinge/train_human_generated.pkl:
+    url: https://raw.githubusercontent.com/prashantkodali/PreCogIIITH-HinglishEval-INLG-2022/705755442ace32c1a13d11e1ffdb601b71e38446/dataset/train_human_generated.pkl
+    sha256: 8fe6085bbcb39c014f79faaac540ce7fa03d054924a600f340247f9ebb0dcf21
+  muse/hi-en.txt:
+    url: https://raw.githubusercontent.com/bala-srini-32/CSE293_NLP/0115616d063c7ee0cafd8fea3dce247870132076/data/crosslingual/dictionaries/hi-en.txt
+    sha256: 8c0113c374c24182a80edcefeea5706ab5817a5a6acc8a25e953b6562ea1f8c1
+  muse/en-hi.txt:
+    url: https://raw.githubusercontent.com/bala-srini-32/CSE293_NLP/0115616d063c7ee0cafd8fea3dce247870132076/data/crosslingual/dictionaries/en-hi.txt
+    sha256: e6a06158bbd5b23d326083b542c0f839020e2a01413a46db0658c2c08c4e81ea
+  gatitos/en_hi.tsv:
+    url: https://raw.githubusercontent.com/google-research/url-nlp/ec1cfc8ca7c1e26a59f122f4a2a5bb94910bfa15/gatitos/en_hi.tsv
+    sha256: bbc19386c6e1140a0949c1d98522d987c365ec2626956e5f51fb44eb9767eccb
+  gatitos/en_es.tsv:
+    url: https://raw.githubusercontent.com/google-research/url-nlp/ec1cfc8ca7c1e26a59f122f4a2a5bb94910bfa15/gatitos/en_es.tsv
+    sha256: 02f5bc6d375b3d4314bdedbdfcbd54c3e1d0c99bb000eba977eb86724318d617

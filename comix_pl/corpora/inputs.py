@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from comix_pl.corpora.bitext import text_of
 from comix_pl.corpora.catalogue import catalogue
@@ -16,8 +16,9 @@ from comix_pl.corpora.sources import Reading
 from comix_pl.corpora.splits import PARTS, Splits, Splitter
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
+from comix_pl.runs import Run
 from comix_pl.text.language import WordLanguages
-from comix_pl.text.pairs import Pair, Sets
+from comix_pl.text.pairs import Pair, Sets, load_pair
 from comix_pl.text.romanize import Romanizer
 
 Uses = Literal["parallel", "task", "other"]
@@ -42,6 +43,20 @@ class Inputs:
     sets: Sets = field(default_factory=Sets)
     group_by: Sequence[str] | None = None
     test_share: float | None = None
+
+    @classmethod
+    def of(cls, run: Run, store: Store) -> Self:
+        """The task data of a model's chain, read and split as it was then."""
+        own = run.inputs
+        return cls(
+            load_pair(run.pair),
+            store,
+            own["data"],
+            data_reading=Reading(own["columns"], own["encoding"]),
+            task=str(own.get("task", run.task)),
+            group_by=own.get("group_by"),
+            test_share=own.get("test_share"),
+        )
 
     @cached_property
     def parts(self) -> dict[str, list[Any]]:

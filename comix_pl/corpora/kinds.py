@@ -23,11 +23,13 @@ class Kind:
     Attributes:
         model: generation or encoder, the two sorts of backbone. Settings can be chosen by it.
         group_by: Examples that share one of these fields belong in one part.
+        main_scores: What models are chosen and compared by; the first one present counts.
     """
 
     model: str
     read: Reader
     group_by: tuple[str, ...]
+    main_scores: tuple[str, ...]
 
     @property
     def most_carved(self) -> int:
@@ -45,10 +47,12 @@ def _for_any_pair(read: Callable[[Source, Reading], Sequence[Any]]) -> Reader:
 
 
 KINDS = {
-    "translation": Kind("generation", _read_translations, ("source", "target")),
-    "summarization": Kind("generation", _for_any_pair(read_dialogues), ("source", "target")),
-    "sentiment": Kind("encoder", _for_any_pair(read_labelled), ("text",)),
-    "ner": Kind("encoder", _for_any_pair(read_tokens), ("text",)),
-    "nli": Kind("encoder", _for_any_pair(read_inferences), ("premise",)),
-    "qa": Kind("encoder", _for_any_pair(read_questions), ("context",)),
+    "translation": Kind("generation", _read_translations, ("source", "target"), ("bleu",)),
+    "summarization": Kind(
+        "generation", _for_any_pair(read_dialogues), ("source", "target"), ("rougeL",)
+    ),
+    "sentiment": Kind("encoder", _for_any_pair(read_labelled), ("text",), ("f1_weighted",)),
+    "ner": Kind("encoder", _for_any_pair(read_tokens), ("text",), ("f1_entity", "f1_weighted")),
+    "nli": Kind("encoder", _for_any_pair(read_inferences), ("premise",), ("accuracy",)),
+    "qa": Kind("encoder", _for_any_pair(read_questions), ("context",), ("f1",)),
 }

@@ -4,16 +4,25 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from comix_pl.corpora.dialogues import read_dialogues
-from comix_pl.corpora.sources import Reading
-from comix_pl.examples import Translation
+from comix_pl.corpora.documents import Document, as_list, as_text
+from comix_pl.examples import Synthetic, Translation
 
 FILE = "made.jsonl"
 
 
 def read_made(folder: Path) -> list[Translation]:
-    return read_dialogues([folder / FILE], Reading()) if (folder / FILE).is_file() else []
+    records = Document.read(folder / FILE).objects() if (folder / FILE).is_file() else ()
+    return [_example(row, where) for where, row in records if row]
+
+
+def _example(row: dict[str, Any], where: str) -> Translation:
+    source, target = (as_text(row.get(name), where) for name in ("source", "target"))
+    if "tags" not in row:
+        return Translation(source, target)
+    tokens, tags = (tuple(as_list(row.get(name), where)) for name in ("tokens", "tags"))
+    return Synthetic(source, target, tokens, tags)
 
 
 def write_made(folder: Path, examples: Sequence[Translation]) -> None:

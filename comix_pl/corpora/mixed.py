@@ -1,7 +1,7 @@
 """Real code-mixed text for masked language modelling, with its words' languages if known."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,9 +44,9 @@ class MixedText:
         own = None if files else self.inputs.hashes("task")["train"]
         return digest([files, own, self.tagger and model_key(self.tagger), lists])
 
-    def read(self) -> list[Tokens]:
+    def read(self, made: Sequence[Tokens] = ()) -> list[Tokens]:
         """Distinct sentences that are not evaluated on. Those of unknown language have no tags."""
-        tagged = [
+        tagged = [*made] + [
             sentence
             for located in self._tagged_sets
             for source in _training(located)
@@ -58,7 +58,7 @@ class MixedText:
             for source in _training(located)
             for text in read_texts(source, located.reading)
         ]
-        if not tagged and not self.text:
+        if not (self._tagged_sets or self.text) and (self.tagger or self.word_lists or not made):
             plain = [text for example in self.inputs.splits.train for text in texts_of(example)]
         sentences = tagged + [Tokens(tuple(text.split()), ()) for text in plain if text.strip()]
         distinct = {sentence_key(sentence.text): sentence for sentence in sentences}

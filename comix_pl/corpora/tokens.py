@@ -1,16 +1,14 @@
 """Read sentences that have a tag for each token."""
 
-import io
 import logging
-import pickle
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import NoReturn
 
 from comix_pl.corpora.cells import header_separator
 from comix_pl.corpora.conll import read_conll
 from comix_pl.corpora.documents import Document, Record, as_list, as_text
+from comix_pl.corpora.pickles import read_plain_pickle
 from comix_pl.corpora.sentimix import is_sentimix, read_tweets
 from comix_pl.corpora.sources import Reading
 from comix_pl.corpora.store import Source
@@ -126,21 +124,9 @@ def _from_lists(document: Document, columns: Columns) -> Iterator[_Sentence]:
             yield [(where, {"token": t, "tag": tag}) for t, tag in zip(tokens, tags, strict=True)]
 
 
-class _PlainUnpickler(pickle.Unpickler):
-    """Builds lists and strings. It can look nothing up, so it can call nothing."""
-
-    def find_class(self, module: str, name: str) -> NoReturn:
-        raise pickle.UnpicklingError(f"it asks for {module}.{name}, and loading never runs code")
-
-
 def _precog(path: Path, encoding: str) -> Iterator[_Sentence]:
     """Precog's pickle: tweets of tokens, each a list from the word to its entity tag."""
-    try:
-        tweets = _PlainUnpickler(io.BytesIO(path.read_bytes()), encoding=encoding).load()
-    except OSError as error:
-        raise ComixError(f"{path}: {error.strerror}") from error
-    except Exception as error:  # a damaged pickle can raise nearly anything
-        raise ComixError(f"{path}: not a pickle of plain lists ({error})") from error
+    tweets = read_plain_pickle(path, encoding)
     for number, tweet in enumerate(tweets if isinstance(tweets, list) else [None], 1):
         where = f"{path}: tweet {number}"
         if not (tweet and isinstance(tweet, list) and all(map(_is_precog_token, tweet))):

@@ -4,5 +4,6 @@ from comix_pl.metrics.base import Score
 from comix_pl.metrics.generation import score
 from comix_pl.metrics.mixing import cmi
 from comix_pl.metrics.overlap import bleu, chrf, phobleu
+from comix_pl.metrics.similarity import phosim
 
-__all__ = ["Score", "bleu", "chrf", "cmi", "phobleu", "score"]
+__all__ = ["Score", "bleu", "chrf", "cmi", "phobleu", "phosim", "score"]

@@ -4,18 +4,16 @@ import unicodedata
 from collections.abc import Sequence
 from statistics import fmean
 
-import numpy as np
 import regex
 
 from comix_pl.errors import ComixError
 from comix_pl.metrics.base import Score, check_aligned
 from comix_pl.metrics.matches import Matches
+from comix_pl.metrics.resampling import RESAMPLES, interval, resamples
 
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 _PUNCTUATION = regex.compile(r"[\p{P}$+<=>^`|~]")
 _METHOD = "squad|text:nfkc-casefold-nopunct|articles:leading-the"
-_RESAMPLES = 1000
-_SEED = 0
 
 
 def answer_scores(predicted: Sequence[str], gold: Sequence[Sequence[str]]) -> dict[str, Score]:
@@ -30,16 +28,10 @@ def f1_interval(
     """A 95% bootstrap interval for F1. Questions of one group, such as a context, stay together."""
     _, f1 = _question_scores(predicted, gold)
     check_aligned(predictions=predicted, groups=groups)
-    numbers: dict[str, int] = {}
-    membership = [numbers.setdefault(group, len(numbers)) for group in groups]
-    totals, sizes = np.bincount(membership, weights=f1), np.bincount(membership)
-
-    random = np.random.default_rng(_SEED)
-    draws = (random.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
-    means = [totals[draw].sum() / sizes[draw].sum() for draw in draws]
-    # One group says nothing about how groups differ.
-    low, high = np.percentile(means, [2.5, 97.5]) if len(sizes) > 1 else (0, 100)
-    signature = f"f1|{_METHOD}|bootstrap:95%|groups:{len(sizes)}|draws:{_RESAMPLES}|seed:{_SEED}"
+    count = len(set(groups))
+    means = (times @ f1 / times.sum() for times in resamples(groups))
+    low, high = interval(means) if count > 1 else (0, 100)  # one says nothing of how groups differ
+    signature = f"f1|{_METHOD}|bootstrap:95%|groups:{count}|draws:{RESAMPLES}|seed:0"
     return {"f1_low": Score(low, signature), "f1_high": Score(high, signature)}
 
 

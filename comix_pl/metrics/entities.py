@@ -23,7 +23,7 @@ def tag_scores(
     }
     if not any(tag.startswith(_PREFIXES) for tag in {*predicted_tags, *gold_tags}):
         return words
-    entities = Matches.between(_entities(predicted), _entities(gold))
+    entities = entity_matches(predicted, gold)
     method = "mean:micro|mode:conlleval|over:entities"
     return {
         "f1_entity": Score(entities.f1, f"f1|{method}"),
@@ -32,6 +32,10 @@ def tag_scores(
         "f1_weighted": words["f1_weighted"],
         "accuracy": words["accuracy"],
     }
+
+
+def entity_matches(predicted: Sequence[Sequence[str]], gold: Sequence[Sequence[str]]) -> Matches:
+    return Matches.between(_entities(predicted), _entities(gold))
 
 
 def _check_sentences(predicted: Sequence[Sequence[str]], gold: Sequence[Sequence[str]]) -> None:

@@ -1,10 +1,11 @@
-"""Every score for generated text: BLEU, chrF and ROUGE, and their Pho- forms."""
+"""Every score for generated text: BLEU, chrF and ROUGE, their Pho- forms, and PhoSim."""
 
 from collections.abc import Sequence
 
 from comix_pl.metrics.base import References, Score
 from comix_pl.metrics.overlap import overlap_scores, sentence_overlap
 from comix_pl.metrics.rouge import rouge_scores, sentence_rouge
+from comix_pl.metrics.similarity import phosim, sentence_phosim
 
 
 def score(
@@ -12,7 +13,8 @@ def score(
 ) -> dict[str, Score]:
     """Every corpus score, by name."""
     overlap = overlap_scores(hypotheses, references, scheme=scheme)
-    return overlap | rouge_scores(hypotheses, references, scheme=scheme)
+    rouge = rouge_scores(hypotheses, references, scheme=scheme)
+    return overlap | rouge | {"phosim": phosim(hypotheses, references)}
 
 
 def sentence_scores(
@@ -21,4 +23,5 @@ def sentence_scores(
     """Every score for each sentence."""
     overlap = sentence_overlap(hypotheses, references, scheme=scheme)
     rouge = sentence_rouge(hypotheses, references, scheme=scheme)
-    return [left | right for left, right in zip(overlap, rouge, strict=True)]
+    rows = zip(overlap, rouge, sentence_phosim(hypotheses, references), strict=True)
+    return [first | second | {"phosim": third} for first, second, third in rows]

@@ -17,14 +17,17 @@ def confusion(predicted: Sequence[str], gold: Sequence[str]) -> dict[str, dict[s
 
 
 def label_scores(predicted: Sequence[str], gold: Sequence[str]) -> dict[str, Score]:
+    return confusion_scores(confusion(predicted, gold))
+
+
+def confusion_scores(table: dict[str, dict[str, int]]) -> dict[str, Score]:
     """Accuracy, three averages of F1, and precision and recall weighted by support."""
-    table = confusion(predicted, gold)
     labels = [
         Matches(row[label], sum(other[label] for other in table.values()), sum(row.values()))
         for label, row in table.items()
     ]
     support = [label.gold for label in labels]
-    accuracy = 100 * sum(label.right for label in labels) / len(gold)
+    accuracy = 100 * sum(label.right for label in labels) / sum(support)
     scores = {
         "accuracy": (accuracy, "accuracy"),
         "f1_weighted": (fmean([label.f1 for label in labels], support), "f1|mean:weighted"),

@@ -1,7 +1,7 @@
 """Precision, recall and F1, from counts."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple, Self
 
 
@@ -29,3 +29,15 @@ class Matches(NamedTuple):
     @property
     def f1(self) -> float:
         return 200 * self.right / (self.predicted + self.gold) if self.right else 0.0
+
+
+def longest_common_subsequence(first: Sequence[Hashable], second: Sequence[Hashable]) -> int:
+    """Its length. A whole row of the usual table is one integer (Hyyrö 2004)."""
+    places: defaultdict[Hashable, int] = defaultdict(int)
+    for place, item in enumerate(second):
+        places[item] |= 1 << place
+    row = full = (1 << len(second)) - 1  # a 0 bit is where the length steps up
+    for item in first:
+        matched = row & places[item]
+        row = ((row + matched) | (row - matched)) & full
+    return len(second) - row.bit_count()

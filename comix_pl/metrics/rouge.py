@@ -3,14 +3,12 @@
 The values equal those of the rouge-score package, which takes too long to import.
 """
 
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
 from comix_pl.metrics.base import References, Score, reference_lists
-from comix_pl.metrics.matches import Matches
+from comix_pl.metrics.matches import Matches, longest_common_subsequence
 from comix_pl.text.phonetic import phonetic
 from comix_pl.text.words import bare_words
 
@@ -62,22 +60,9 @@ def _best(
 
 
 def _matches(hypothesis: list[str], reference: list[str]) -> dict[str, Matches]:
-    common = _longest_common_subsequence(hypothesis, reference)
+    common = longest_common_subsequence(hypothesis, reference)
     return {
         "rouge1": Matches.between(hypothesis, reference),
         "rouge2": Matches.between(pairwise(hypothesis), pairwise(reference)),
         "rougeL": Matches(common, len(hypothesis), len(reference)),
     }
-
-
-def _longest_common_subsequence(first: list[str], second: list[str]) -> int:
-    """Its length, by Hunt and Szymanski's method, which visits only the words that match."""
-    positions = defaultdict(list)
-    for position, word in enumerate(second):
-        positions[word].append(position)
-    ends: list[int] = []  # ends[n]: the earliest place in `second` where n + 1 common words end
-    for word in first:
-        for position in reversed(positions[word]):
-            n = bisect_left(ends, position)
-            ends[n : n + 1] = [position]
-    return len(ends)

@@ -29,10 +29,14 @@ class Guidance:
 
         `inputs` is [batch, length, width]; the others are [batch, heads, length, head width].
         """
-        guide, guided = self._rows(inputs.size(1))
+        _, guided = self._rows(inputs.size(1))
+        return torch.where(guided, self.weights(queries, keys) @ inputs, inputs)
+
+    def weights(self, queries: Tensor, keys: Tensor) -> Tensor:
+        """[batch, length, length], a_ij. Rows that are not guided mean nothing."""
+        guide, guided = self._rows(keys.size(2))
         scores = queries @ keys.transpose(-1, -2) / math.sqrt(keys.size(-1))
-        weights = (scores + guide.where(guided, 0)[:, None]).softmax(-1).mean(1)
-        return torch.where(guided, weights @ inputs, inputs)
+        return (scores + guide.where(guided, 0)[:, None]).softmax(-1).mean(1)
 
     def mask(self, length: int) -> Tensor:
         """[batch, 1, length, length], additive. A row with no key sees only itself."""

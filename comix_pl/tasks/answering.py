@@ -53,7 +53,6 @@ class Answerer(Understanding[Question, tuple[str, str], str]):
 
     name = "qa"
     fields = ("question", "context")
-    select_by = ("f1",)
     if_long = "are read in overlapping windows"
 
     def shape(self, examples: Sequence[Question]) -> Shape:

@@ -85,7 +85,6 @@ class Classifier(Understanding[Classified, Input, str], ABC):
 class Sentiment(Classifier[Labelled, str]):
     name = "sentiment"
     fields = ("text",)
-    select_by = ("f1_weighted",)
 
     def read(self, text: str) -> list[Window]:
         words = self.codec.words(text.split())
@@ -100,7 +99,6 @@ class Sentiment(Classifier[Labelled, str]):
 class NLI(Classifier[Inference, tuple[str, str]]):
     name = "nli"
     fields = ("premise", "hypothesis")
-    select_by = ("accuracy",)
 
     def read(self, text: tuple[str, str]) -> list[Window]:
         """The premise gives way first, until it is down to half of the room."""

@@ -20,7 +20,6 @@ class Summarizer(Generation):
     """Reads as much of a dialogue as fits, from its beginning."""
 
     name = "summarization"
-    select_by = ("rougeL",)
 
     def read(self, text: str) -> list[Word]:
         return truncate(self.codec, super().read(text), self.limit)

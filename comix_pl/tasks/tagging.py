@@ -54,7 +54,6 @@ class Tags:
 class Tagger(Understanding[Tokens, Sentence, list[str]]):
     name = "ner"
     fields = ("text",)
-    select_by = ("f1_entity", "f1_weighted")
     if_long = "are read in overlapping windows"
 
     def shape(self, examples: Sequence[Tokens]) -> Shape:

@@ -23,7 +23,6 @@ class Task(ABC, Generic[Example, Input, Output]):
 
     Attributes:
         fields: What an input consists of.
-        select_by: The validation scores that choose weights; the first one present counts.
         if_long: What training does with examples that do not fit, to end a sentence with.
         limit: The most pieces that the model reads at once, in either channel.
     """
@@ -31,7 +30,6 @@ class Task(ABC, Generic[Example, Input, Output]):
     name: ClassVar[str]
     model_class: ClassVar[type[Model]]
     fields: ClassVar[tuple[str, ...]]
-    select_by: ClassVar[tuple[str, ...]]
     if_long: ClassVar[str] = "are cut"
 
     def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from comix_pl.examples import Translation
-from comix_pl.metrics import Score
+from comix_pl.metrics import Score, phosim
 from comix_pl.metrics.torch import CorpusScores
 from comix_pl.tasks.generation import Generation
 
@@ -13,16 +13,15 @@ log = logging.getLogger(__name__)
 
 class Translator(Generation):
     name = "translation"
-    select_by = ("bleu",)
     if_long = "are left out of training"
 
     def longest_output(self, length: int) -> int:
         return 3 * length + 8
 
     def score(self, outputs: Sequence[str], examples: Sequence[Translation]) -> dict[str, Score]:
-        metric = CorpusScores()
-        metric.update(outputs, [example.target for example in examples])
-        return metric.scores()
+        metric, references = CorpusScores(), [example.target for example in examples]
+        metric.update(outputs, references)
+        return metric.scores() | {"phosim": phosim(outputs, references)}
 
     def baselines(self, examples: Sequence[Translation]) -> dict[str, list[str]]:
         return {"echo": [example.source for example in examples]}

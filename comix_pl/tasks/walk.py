@@ -65,13 +65,17 @@ class _Walk:
         complete = self.alive & (upcoming == PAST_END)
         # "play" gives way to "player" only if the model would sooner go on than do anything else.
         ends = complete.any(1) & (ranks.amax(1) < math.log(0.5))
-        self._end_word(ends, complete.int().argmax(1))
+        self._end_word(ends, self._priors.where(complete, -torch.inf).argmax(1))
 
         upcoming, ranks = self._upcoming(scores, vocabulary)
-        piece = upcoming.where(self.alive, PAST_END)[self.rows, ranks.argmax(1)]
+        piece = upcoming.where(self.alive, PAST_END)[self.rows, (ranks + self._priors).argmax(1)]
         self.alive &= upcoming == piece[:, None]
         self.depth += self.alive.any(1)
         return piece
+
+    @property
+    def _priors(self) -> Tensor:
+        return self.batch.priors[self.rows, self.position]
 
     def _upcoming(self, scores: Tensor, vocabulary: Vocabulary) -> tuple[Tensor, Tensor]:
         """Each word's next piece, and its score if the word is still in the running."""

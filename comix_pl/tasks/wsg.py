@@ -1,13 +1,12 @@
 """Weakly supervised generation (CoMix, section 3.2): the model builds its own mixed targets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from comix_pl.examples import Parallel, Tagged
 from comix_pl.models.codec import Codec
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.guidance import Guidance
@@ -18,17 +17,9 @@ from comix_pl.tasks.guides import Bilingual, Role
 from comix_pl.tasks.switches import Switches
 from comix_pl.tasks.targets import Target
 from comix_pl.tasks.walk import choose_by_decoding
+from comix_pl.text.mixers import Mixed
 
 
-@dataclass(frozen=True)
-class Mixed:
-    """A built target: its words, and which of them are English replacements."""
-
-    words: tuple[str, ...]
-    switched: tuple[bool, ...]
-
-
-@torch.no_grad()
 def build_targets(
     model: Any,
     batch: Switches,
@@ -36,7 +27,16 @@ def build_targets(
     vocabulary: Vocabulary,
     use_once: bool = False,
 ) -> list[Mixed]:
-    """Each matrix sentence with the replacements that the model ranks first, without dropout."""
+    """Each matrix sentence with the replacements that the model ranks first."""
+    chosen = choose_replacements(model, batch, guidance, vocabulary, use_once)
+    return list(map(batch.mixer.write, batch.examples, chosen))
+
+
+@torch.no_grad()
+def choose_replacements(
+    model: Any, batch: Switches, guidance: Guidance | None, vocabulary: Vocabulary, use_once: bool
+) -> list[dict[int, int]]:
+    """For each sentence, the English word's place by the matrix word's. There is no dropout."""
     choose = choose_by_decoding if model.codec.generative else _choose_at_masks
     was_training = model.training
     model.eval()
@@ -44,7 +44,11 @@ def build_targets(
         chosen = choose(model, batch, guidance, vocabulary, use_once)
     finally:
         model.train(was_training)
-    return [_mixed(*pair) for pair in zip(batch.examples, chosen.tolist(), strict=True)]
+    counts = (len(example.matrix.words) for example in batch.examples)
+    return [
+        {place: number - count for place, number in enumerate(row[:count]) if number >= count}
+        for row, count in zip(chosen.tolist(), counts, strict=True)
+    ]
 
 
 def lesson(codec: Codec, batch: Switches, targets: Sequence[Mixed]) -> tuple[Bilingual, Gold]:
@@ -52,7 +56,7 @@ def lesson(codec: Codec, batch: Switches, targets: Sequence[Mixed]) -> tuple[Bil
     if codec.generative:
         return batch.text, Target.of(codec, [codec.words(mixed.words) for mixed in targets])
     examples = [
-        replace(example, matrix=Tagged(mixed.words, example.matrix.tags))
+        replace(example, matrix=mixed)
         for example, mixed in zip(batch.examples, targets, strict=True)
     ]
     return masked_matrix(codec, examples, [mixed.switched for mixed in targets])
@@ -72,8 +76,8 @@ def _choose_at_masks(
     logits = vocabulary.logits(model.transform(states))
     switching = batch.candidates.any(-1)
     firsts = vocabulary.columns(batch.pieces[..., 0].clamp(min=0)).clamp(min=0)
-    ranks = torch.zeros_like(batch.candidates, dtype=torch.float)
-    ranks[switching] = logits.float().gather(1, firsts[switching.nonzero()[:, 0]])
+    ranks = batch.priors.clone()
+    ranks[switching] += logits.float().gather(1, firsts[switching.nonzero()[:, 0]])
 
     numbers = torch.arange(ranks.size(1), device=ranks.device)
     chosen, unused = numbers.repeat(len(ranks), 1), torch.ones_like(switching)
@@ -84,8 +88,3 @@ def _choose_at_masks(
         if use_once:
             unused &= numbers != chosen[:, position, None]
     return chosen
-
-
-def _mixed(example: Parallel, chosen: list[int]) -> Mixed:
-    words, count = example.matrix.words + example.english.words, len(example.matrix.words)
-    return Mixed(tuple(words[n] for n in chosen[:count]), tuple(n >= count for n in chosen[:count]))

@@ -17,6 +17,7 @@ UPOS = (
 
 # Treebanks cut "don't" into "do" and "n't". Taggers get that form, and the word its host's tag.
 _CLITIC = regex.compile(r"(.+?)(n['’]t|['’](?:s|m|d|re|ve|ll))", regex.IGNORECASE)
+CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
 
 
 class Tagger:

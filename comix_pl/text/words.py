@@ -9,12 +9,20 @@ import regex
 _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*"
 _TOKEN = regex.compile(rf"{_WORD}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_WORD})*|(?!\s)\X")
 _PUNCTUATION = regex.compile(r"[\p{P}\p{Cf}$+<=>^`|~]+")
+_QUOTED = regex.compile(r'" (.*?) "')
+_NEEDLESS_SPACE = regex.compile(r" (?=[.,?!:;%…\p{Pe}\p{Pf}-])|(?<=[\p{Ps}\p{Pi}¿¡-]) ")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 
 
 def tokenize(text: str) -> list[str]:
     """Words, numbers and single marks. "don't" and "3.5" stay whole; so does an emoji."""
     return [token for token in _TOKEN.findall(text) if _INVISIBLE.sub("", token)]
+
+
+def detokenize(tokens: Iterable[str]) -> str:
+    """Running text, with punctuation against its word."""
+    text = _QUOTED.sub(r'"\1"', " ".join(tokens))
+    return _NEEDLESS_SPACE.sub("", text)
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:

@@ -10,7 +10,7 @@ from jsonargparse.typing import OpenUnitInterval
 from comix_pl.corpora.intermediate import Names
 from comix_pl.corpora.mixed import MixedText
 from comix_pl.errors import ComixError
-from comix_pl.examples import Tokens
+from comix_pl.examples import Synthetic, Tokens
 from comix_pl.models.codec import Word
 from comix_pl.tasks.batches import Batch
 from comix_pl.tasks.mlm import mlm_batch
@@ -59,7 +59,10 @@ class MaskedData(ExampleData[Window]):
         return self.text.names
 
     def parts(self) -> tuple[Part[Window], Part[Window]]:
-        sentences = self.text.read()
+        made = [Tokens(one.tokens, one.tags) for one in self.made if isinstance(one, Synthetic)]
+        if made:
+            log.info("an earlier step made %d more sentences", len(made))
+        sentences = self.text.read(made)
         if self.masking == "standard":
             windows = [
                 slide(self.codec, self.codec.words(s.tokens), self.max_length) for s in sentences

@@ -14,6 +14,7 @@ from torch import Tensor
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
+from comix_pl.reports.details import Details
 from comix_pl.tasks.batches import Batch
 from comix_pl.text.pairs import Pair
 from comix_pl.training import processes
@@ -30,6 +31,7 @@ class Report:
     signatures: dict[str, str] = field(default_factory=dict)
     samples: list[dict[str, str]] = field(default_factory=list)
     confusion: dict[str, dict[str, int]] = field(default_factory=dict)
+    details: Details = field(default_factory=Details)
 
 
 class StageModule(LightningModule):

@@ -2,10 +2,13 @@
 
 import logging
 from abc import ABC
+from functools import cached_property
 from random import Random
+from typing import Any
 
 import numpy
 
+from comix_pl.corpora.aligning import MOST_PAIRS, TASK, Lessons
 from comix_pl.corpora.prepared import SIDES, PreparedCorpus
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
@@ -23,11 +26,33 @@ _MOST_VALIDATION = 100
 class ParallelData(ExampleData[Parallel], ABC):
     """Leaves out the task's evaluation sentences, and its own validation sentences."""
 
+    like: str | None = None
+
+    def __init__(self, dictionary: str | None = None, **options: Any) -> None:
+        """
+        Args:
+            dictionary: Word pairs that help alignment, where that is used: a name or a path.
+        """
+        super().__init__(**options)
+        self.dictionary = dictionary
+
     @property
     def set_names(self) -> list[str]:
-        return [*self.inputs.parallel, *filter(None, [self.inputs.lexicon])]
+        like = self.inputs.data if self.like == TASK else self.like
+        return [*self.inputs.parallel, *filter(None, [self.inputs.lexicon, self.dictionary, like])]
+
+    @cached_property
+    def lessons(self) -> Lessons:
+        """Learned from the training pairs, or from `MOST_PAIRS` of them."""
+        train = self.parts()[0]
+        numbers = sorted(Random(0).sample(range(len(train)), min(len(train), MOST_PAIRS)))
+        return Lessons(self.inputs, [train[n] for n in numbers], self.dictionary, self.like)
 
     def parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
+        return self._parts
+
+    @cached_property
+    def _parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
         corpus = PreparedCorpus(*(preparation.run() for preparation in self.inputs.preparations))
         usable = _without(corpus, numpy.arange(len(corpus)), self.inputs.splits.held_out)
         if overlap := len(corpus) - len(usable):

@@ -1,12 +1,16 @@
-"""The progress bar, and the loss and throughput that go to the logger."""
+"""The progress bar, the loss and throughput that go to the logger, and the learning curves."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
+import numpy
 from lightning import Callback, Trainer
 from tqdm import tqdm
 
 from comix_pl.training.tracking import log_report, log_scores
+
+_POINTS = 100
 
 
 class Progress(Callback):
@@ -15,6 +19,20 @@ class Progress(Callback):
     def __init__(self, title: str) -> None:
         self.title = title
         self.tokens, self.seconds = 0, 0.0
+        self._history: dict[str, dict[int, float]] = {}
+
+    @property
+    def curves(self) -> dict[str, list[list[float]]]:
+        """Tokens and values by score. Neighbouring points are averaged if there are many."""
+        curves = {}
+        for name, history in self._history.items():
+            stretches = numpy.array_split(list(history.items()), min(len(history), _POINTS))
+            curves[name] = [stretch.mean(0).round(4).tolist() for stretch in stretches]
+        return curves
+
+    def _note(self, scores: dict[str, float]) -> None:
+        for name, value in scores.items():
+            self._history.setdefault(name, {})[self.tokens] = value
 
     def on_train_start(self, trainer: Trainer, *_: Any) -> None:
         self._bar = tqdm(
@@ -38,14 +56,17 @@ class Progress(Callback):
             "train/tokens": self.tokens,
             "train/tokens_per_second": outputs["tokens"] / seconds,
         }
-        log_scores(trainer, scores | outputs["scores"])
+        log_scores(trainer, scores | outputs["scores"] | {f"{self.title}/train_loss": loss})
+        self._note({"train/loss": loss})
         self._bar.set_postfix_str(
             f"loss {loss:.2f}, {self.tokens / self.seconds:.0f} tokens/s", refresh=False
         )
         self._bar.update()
 
     def on_validation_end(self, trainer: Trainer, module: Any) -> None:
-        log_report(trainer, "val", module.report)
+        own = {f"{self.title}/val_loss": module.report.scores["val/loss"]}
+        log_report(trainer, "val", replace(module.report, scores=module.report.scores | own))
+        self._note(module.report.scores)
         scores = "  ".join(f"{name} {value:.2f}" for name, value in module.report.scores.items())
         if trainer.is_global_zero:
             tqdm.write(f"{self.title}, step {trainer.global_step}: {scores}")
@@ -54,7 +75,8 @@ class Progress(Callback):
         self._bar.close()
 
     def state_dict(self) -> dict[str, Any]:
-        return {"tokens": self.tokens, "seconds": self.seconds}
+        return {"tokens": self.tokens, "seconds": self.seconds, "history": self._history}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.tokens, self.seconds = state["tokens"], state["seconds"]
+        self._history = state.get("history", {})

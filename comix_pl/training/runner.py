@@ -6,7 +6,7 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout, suppress
 from dataclasses import asdict, replace
 from importlib.metadata import version
@@ -26,6 +26,7 @@ from comix_pl.chain.plan import Job, Step
 from comix_pl.corpora.made import read_made, write_made
 from comix_pl.errors import ComixError
 from comix_pl.reports.card import write_card
+from comix_pl.reports.details import Details
 from comix_pl.runs import RECORD, Run
 from comix_pl.tasks.registry import TASKS
 from comix_pl.training import hardware, processes
@@ -41,14 +42,30 @@ log = logging.getLogger(__name__)
 _LIBRARIES = ("comix-pl", "torch", "lightning", "transformers", "sacrebleu", "pyphonetics")
 
 
-def run_steps(
-    job: Job, steps: Sequence[Step], settings: Sequence[Settings], count: int, placement: Placement
+def run_chains(
+    chains: Sequence[tuple[Job, Sequence[Step], int]],
+    settings: Mapping[str, Settings],
+    placement: Placement,
 ) -> None:
-    """Run the stale ones among a chain's first `count` steps. `settings` are theirs, resolved."""
+    """Run the stale ones among each chain's first so many steps. `settings` are resolved, by id."""
+    job = chains[0][0]
     log.info("profile %s: %s", job.profile.name, job.profile.note)
     log.info("task %s, on %s", job.inputs.task, job.inputs.data)
     transformers.logging.disable_progress_bar()
     hardware.keep_freed_memory()
+    for job, steps, count in chains:
+        if len(chains) > 1:
+            log.info("chain %s, seed %d", ",".join(steps[-1].lineage), job.seed)
+        _run_steps(job, steps, settings, count, placement)
+
+
+def _run_steps(
+    job: Job,
+    steps: Sequence[Step],
+    settings: Mapping[str, Settings],
+    count: int,
+    placement: Placement,
+) -> None:
     group = f"{job.profile.name}/{job.inputs.task}/{','.join(steps[-1].lineage)}/seed{job.seed}"
     for number, step in enumerate(steps[:count], 1):
         if processes.agreed(step.done):
@@ -58,7 +75,7 @@ def run_steps(
         try:
             with _claimed(work, step), redirect_stdout(sys.stderr):
                 if not processes.agreed(step.done):  # another job may have just finished it
-                    _run(job, step, settings[number - 1], placement, group, work)
+                    _run(job, step, settings[step.id], placement, group, work)
         except SIGTERMException:  # Lightning would exit with 0, and make would go on
             sys.exit(128 + signal.SIGTERM)
 
@@ -140,19 +157,22 @@ def _run(
         parent=asdict(parent) if parent else None,
         **facts,
     )
-    _save(step.folder, work, run, module, others)
+    details = replace(report.details, curves=progress.curves)
+    _save(step.folder, work, run, details, module, others)
 
 
 def _save(
     destination: Path,
     work: Path,
     run: Run,
+    details: Details,
     module: StageModule,
     others: dict[str, dict[str, float]],
 ) -> None:
     with writing(destination), atomic(destination, work) as folder:
         module.model.save(folder)
         write_made(folder, module.made)
+        details.save(folder)
         records = {folder: run}
         for task, scores in others.items():
             other = replace(run, id=f"{run.id}-{task}", task=task, scores=scores, samples=[])
@@ -211,6 +231,7 @@ def _conclude(trainer: Trainer, module: StageModule, data: StageData) -> Report:
         module.report.signatures | final.signatures,
         final.samples or module.report.samples,
         final.confusion or module.report.confusion,
+        final.details,
     )
     log_report(trainer, "final", report)
     return report

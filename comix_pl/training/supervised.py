@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 from comix_pl.models.codec import Word
+from comix_pl.reports.details import Details
 from comix_pl.tasks.registry import TASKS
 from comix_pl.tasks.task import Task
 from comix_pl.tasks.windows import Window
@@ -66,6 +67,7 @@ class TaskData(ExampleData[Window]):
             {name: score.signature for name, score in scores.items()},
             [_sample(task, inputs[n], outputs[n], task.reference(examples[n])) for n in shown],
             task.confusion(outputs, examples),
+            Details(outputs=outputs),
         )
 
 

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import wandb
 from lightning import Trainer
@@ -100,6 +100,19 @@ def _logging_to(trainer: Trainer) -> Iterator[None]:
     except Exception as error:
         trainer.logger = None
         log.warning("W&B failed, and training goes on without it (%s)", error)
+
+
+def log_trial(folder: Path, agent: Mapping[str, str], scores: Mapping[str, float]) -> None:
+    """Give a sweep its result, in the run that the variables of its `agent` name."""
+    wandb.teardown()  # which has read the environment without them
+    os.environ.update(agent)
+    with (
+        _forgiving("W&B did not get the trial's score"),
+        wandb.init(
+            dir=folder, mode=cast(Any, mode()), settings=wandb.Settings(silent=True, console="off")
+        ) as run,
+    ):
+        run.log(dict(scores))
 
 
 def log_scores(trainer: Trainer, scores: Mapping[str, float]) -> None:

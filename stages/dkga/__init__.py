@@ -1,5 +1,6 @@
 """Domain knowledge guided attention."""
 
 from comix_pl.chain.stages import Stage
+from comix_pl.corpora.aligning import reads
 
-STAGE = Stage(__name__, "DKGAModule", "DKGAData", uses="parallel")
+STAGE = Stage(__name__, "DKGAModule", "DKGAData", "parallel", reads)

@@ -3,6 +3,7 @@ from typing import Any
 
 from comix_pl.corpora.checks import warn_of_faults
 from comix_pl.corpora.splits import PARTS
+from comix_pl.examples import Synthetic, Translation
 from comix_pl.training.supervised import TaskData
 
 log = logging.getLogger(__name__)
@@ -15,7 +16,12 @@ class FinetuneData(TaskData):
     def examples(self) -> tuple[list[Any], list[Any]]:
         splits = self.inputs.splits
         train = splits.train if self.validations else splits.unvalidated
-        return [*train, *self.made], splits.validation
+        return [*train, *self._usable], splits.validation
+
+    @property
+    def _usable(self) -> list[Translation]:
+        translates = self.inputs.task == "translation"
+        return [made for made in self.made if translates or not isinstance(made, Synthetic)]
 
     def plan(self) -> None:
         for note in self.inputs.splits.notes:
@@ -23,6 +29,8 @@ class FinetuneData(TaskData):
                 log.info("%s: %s", self.inputs.data, note)
         for part in PARTS:
             warn_of_faults(getattr(self.inputs.splits, part), f"{self.inputs.data}, {part}")
-        if self.made:
-            log.info("an earlier step made %d more training examples", len(self.made))
+        if self._usable:
+            log.info("an earlier step made %d more training examples", len(self._usable))
+        if len(self._usable) < len(self.made):
+            log.info("synthetic text is for translation and MLM, so this step does not read it")
         super().plan()

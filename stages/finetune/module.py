@@ -4,6 +4,7 @@ from typing import Any
 from jsonargparse.typing import NonNegativeInt, PositiveFloat, PositiveInt
 from lightning import Callback
 
+from comix_pl.corpora.kinds import KINDS
 from comix_pl.errors import ComixError, choose
 from comix_pl.tasks.classification import Classifier
 from comix_pl.training.module import Report, StageModule
@@ -60,7 +61,8 @@ class FinetuneModule(StageModule):
             raise ComixError("--model.stop_accuracy is for sentiment and nli; use stop_loss")
 
         scores = task.score(list(map(task.reference, validation)), validation)
-        self.select_by = self.asked or next(name for name in task.select_by if name in scores)
+        usual = (name for name in KINDS[task.name].main_scores if name in scores)
+        self.select_by = self.asked or next(usual)
         choose("validation score", self.select_by, dict.fromkeys([*scores, "loss", "last"]))
 
     def assess(self) -> Report:

@@ -90,6 +90,8 @@ class MultitaskData(StageData):
         return [name for member in self.members.values() for name in member.set_names]
 
     def measure(self) -> int:
+        if "mlm" in self.members:
+            self.members["mlm"].made = self.made
         tokens = sum(member.measure() for member in self.members.values())
         self.pieces_in_use = set().union(*(m.pieces_in_use for m in self.members.values()))
         return tokens

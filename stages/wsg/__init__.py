@@ -1,5 +1,6 @@
 """Weakly supervised generation."""
 
 from comix_pl.chain.stages import Stage
+from comix_pl.corpora.aligning import reads
 
-STAGE = Stage(__name__, "WSGModule", "WSGData", uses="parallel")
+STAGE = Stage(__name__, "WSGModule", "WSGData", "parallel", reads)

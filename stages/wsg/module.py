@@ -10,7 +10,8 @@ from comix_pl.models.guidance import Mode
 from comix_pl.tasks.batches import Batch, moved
 from comix_pl.tasks.guides import Guide, Kind
 from comix_pl.tasks.switches import Switches
-from comix_pl.tasks.wsg import Mixed, build_targets, lesson
+from comix_pl.tasks.wsg import build_targets, lesson
+from comix_pl.text.mixers import Mixed
 from comix_pl.training.module import Report, StageModule
 from comix_pl.training.processes import gathered
 
@@ -32,7 +33,7 @@ class WSGModule(StageModule):
     ) -> None:
         """
         Args:
-            guide: For the words drawn to switch: hard, soft or none, as in DKGA.
+            guide: For the words drawn to switch: any of DKGA's guides.
             mode: two_step or mask, as in DKGA.
             use_once: Let an English word replace at most one word of its sentence.
             label_smoothing: None by default, as in CoMix.
@@ -42,6 +43,11 @@ class WSGModule(StageModule):
             raise ComixError("WSG ranks words with the MLM head, which this backbone came without")
         self.guide, self.use_once = Guide(self.pair, guide, mode), use_once
         self._built: list[list[tuple[Parallel, Mixed]]] = []  # by batch
+
+    def begin(self, data: Any) -> None:
+        super().begin(data)
+        if self.guide.learns:
+            self.guide.learn(data.lessons.alignment)
 
     def objective(self, batch: Switches) -> Batch:
         guidance = self.guide(batch.text)

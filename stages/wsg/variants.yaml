@@ -2,3 +2,5 @@ paper: {model: {use_once: false}, data: {content_only: false, tau: 1.0}}
 soft: {model: {guide: soft}}
 none: {model: {guide: none}}
 mask: {model: {mode: mask}}
+learned: {model: {guide: learned}}
+align: {model: {guide: align, use_once: true}, data: {align: true, like: task, tau: 1.0}}

@@ -49,3 +49,10 @@ def test_variables_stay_text(make):
     assert f"--data={text}" in call
     assert call[-1] == text
     assert not Path("ran").exists()
+
+
+def test_compare_and_sweep_get_their_lists_whole(make):
+    [compare] = make("compare", "CHAINS=none dkga,wsg", "SEEDS=1 2")
+    [sweep] = make("sweep", "GRID=model.lr=1,2 data.tokens=3,4")
+    assert (compare[1], compare[-2]) == ("none dkga,wsg", "--seeds=1 2")
+    assert sweep[:3] == ["sweep", "default", "--grid=model.lr=1,2 data.tokens=3,4"]

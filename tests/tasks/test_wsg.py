@@ -11,8 +11,10 @@ from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.tasks.batches import IGNORE, Batch
 from comix_pl.tasks.denoising import dkga_batch
 from comix_pl.tasks.guides import Guide
-from comix_pl.tasks.switches import CONTENT_TAGS, draw_switches
-from comix_pl.tasks.wsg import Mixed, build_targets, lesson
+from comix_pl.tasks.switches import draw_switches
+from comix_pl.tasks.wsg import build_targets, lesson
+from comix_pl.text.mixers import Mixed, Mixer
+from comix_pl.text.pos import CONTENT_TAGS
 
 
 @pytest.fixture
@@ -22,7 +24,7 @@ def examples(inputs):
 
 
 def build(model, examples, pair, tau=1.0, content_only=False, use_once=False, vocabulary=None):
-    batch = draw_switches(model.codec, examples, pair, tau, content_only, Random(0))
+    batch = draw_switches(model.codec, examples, Mixer(pair, content_only), tau, Random(0))
     guidance = Guide(pair, "hard", "two_step")(batch.text)
     return build_targets(model, batch, guidance, vocabulary or WholeVocabulary(model.net), use_once)
 
@@ -87,7 +89,7 @@ def test_each_choice_is_ranked_first_given_the_target_before_it(load, pair, exam
     model = load()
     codec, checked = model.codec, 0
     for example in examples[:12]:
-        batch = draw_switches(codec, [example], pair, 1.0, False, Random(0))
+        batch = draw_switches(codec, [example], Mixer(pair), 1.0, Random(0))
         mixed = build_targets(model, batch, None, WholeVocabulary(model.net))[0]
         words = codec.words(example.matrix.words + example.english.words)
         for position in (n for n, switched in enumerate(mixed.switched) if switched):
@@ -104,13 +106,13 @@ def test_each_choice_is_ranked_first_given_the_target_before_it(load, pair, exam
 def test_an_encoder_ranks_at_one_mask_and_then_learns_with_a_mask_per_piece(load, pair):
     model = load("bert")
     codec, example = model.codec, parallel("ye/DET kapde/NOUN", "zqzq/NOUN phone/NOUN")
-    batch = draw_switches(codec, [example], pair, 1.0, False, Random(0))
+    batch = draw_switches(codec, [example], Mixer(pair), 1.0, Random(0))
     ids = batch.text.source.ids
     [logits] = model.net(**batch.text.source.inputs).logits[ids == codec.frame.mask]
     best = max(example.english.words, key=lambda word: logits[codec.word(word).pieces[0]])
     assert build_targets(model, batch, None, WholeVocabulary(model.net))[0].words == ("ye", best)
 
-    text, target = lesson(codec, batch, [Mixed(("ye", "zqzq"), (False, True))])
+    text, target = lesson(codec, batch, [Mixed(("ye", "zqzq"), ("DET", "NOUN"), (False, True))])
     masks = text.source.ids == codec.frame.mask
     assert masks.sum() > 1
     assert masks.equal(target.labels != IGNORE)
@@ -189,7 +191,7 @@ def test_on_a_toy_language_the_right_word_wins_far_above_chance(load, pair):
             text, target = dkga_batch(model.codec, sentences(32), 0.4, random)
         else:
             optimizer.param_groups[0]["lr"] = 1e-3
-            switches = draw_switches(model.codec, sentences(32), pair, 0.5, False, random)
+            switches = draw_switches(model.codec, sentences(32), Mixer(pair), 0.5, random)
             built = build_targets(model, switches, guide(switches.text), vocabulary)
             text, target = lesson(model.codec, switches, built)
         optimizer.zero_grad()

@@ -19,6 +19,7 @@ from comix_pl.tasks.guides import Guide
 from comix_pl.tasks.registry import TASKS
 from comix_pl.tasks.switches import draw_switches
 from comix_pl.tasks.wsg import build_targets
+from comix_pl.text.mixers import Mixer
 from comix_pl.text.words import sentence_key
 from comix_pl.training.datamodule import ExampleData
 from comix_stages.dkga.datamodule import DKGAData
@@ -124,7 +125,7 @@ def test_on_a_gpu_s_path_wsg_s_steps_ask_the_host_nothing(
     load, pair, examples, monkeypatch, channel
 ):
     model = load("bart", channel)
-    batch = draw_switches(model.codec, examples, pair, 1.0, False, Random(0))
+    batch = draw_switches(model.codec, examples, Mixer(pair), 1.0, Random(0))
     given = model, batch, Guide(pair, "hard", "two_step")(batch.text), WholeVocabulary(model.net)
 
     def built():

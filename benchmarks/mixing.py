@@ -1,0 +1,121 @@
+"""Measure how often a replacement is right, by a dictionary that no method has seen.
+
+Every noun, name, adverb and verb is drawn to switch. The eligible ones are those with an English
+word of their POS group. Half 1 of the sentences is for tuning, and half 2 for reporting.
+
+Usage: python -m benchmarks.mixing MODEL [--half 2] [--dictionary gatitos-hi] [--mirror DIR]
+"""
+
+import argparse
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from comix_pl.cli import flags
+from comix_pl.cli.output import print_table
+from comix_pl.corpora.aligning import Lessons, read_dictionary
+from comix_pl.corpora.inputs import Inputs
+from comix_pl.corpora.prepared import PreparedCorpus
+from comix_pl.examples import Parallel
+from comix_pl.models.vocabulary import WholeVocabulary
+from comix_pl.tasks.guides import Guide
+from comix_pl.tasks.registry import load_model
+from comix_pl.tasks.switches import draw_switches
+from comix_pl.tasks.synthesis import Choices, Synthesizer
+from comix_pl.tasks.wsg import choose_replacements
+from comix_pl.text.mixers import Mixer
+from comix_pl.text.pairs import load_pair
+from comix_pl.text.verbs import LIGHT
+
+
+def eligible(mixer: Mixer, example: Parallel) -> dict[int, list[int]]:
+    """Each such word's place, with those of its candidates."""
+    offers = enumerate(zip(mixer.offers(example), example.matrix.tags, strict=True))
+    return {
+        n: list(offer.priors) for n, (offer, tag) in offers if offer.priors and tag in mixer.rates
+    }
+
+
+def by_wsg(model: Any, mixer: Mixer, examples: Sequence[Parallel], once: bool) -> Iterator[Choices]:
+    guide, vocabulary = Guide(mixer.pair, "hard", "two_step"), WholeVocabulary(model.net)
+    for start in range(0, len(examples), 32):
+        batch = draw_switches(model.codec, examples[start : start + 32], mixer, 1, Random(0))
+        yield from choose_replacements(model, batch, guide(batch.text), vocabulary, once)
+
+
+def forms(word: str) -> set[str]:
+    """An English word matches any inflection of itself."""
+    from lemminflect import getAllLemmas
+
+    return {word.lower(), *(lemma for own in getAllLemmas(word.lower()).values() for lemma in own)}
+
+
+def judge(
+    mixer: Mixer,
+    examples: Sequence[Parallel],
+    choices: Sequence[Choices],
+    meanings: Mapping[str, set[str]],
+) -> dict[str, float]:
+    """`right` is over the words that the dictionary lists; `right_if_there`, over those of which
+    it lists a meaning that the English sentence has."""
+    count: Counter[str] = Counter()
+    for example, chosen in zip(examples, choices, strict=True):
+        for place in eligible(mixer, example):
+            word = example.matrix.words[place].lower()
+            light = example.matrix.tags[place] == "VERB" and word in LIGHT
+            count.update(eligible=1, full=not light)
+            if place in chosen:
+                count.update(replaced=1, full_replaced=not light)
+            if place in chosen and word in meanings:
+                fits = [bool(forms(english) & meanings[word]) for english in example.english.words]
+                count.update(listed=1, there=any(fits), right=fits[chosen[place]])
+    return {
+        "replaced": 100 * count["replaced"] / count["eligible"],
+        "without_light_verbs": 100 * count["full_replaced"] / count["full"],
+        "right": 100 * count["right"] / count["listed"],
+        "right_if_there": 100 * count["right"] / count["there"],
+        "judged": count["listed"],
+    }
+
+
+def main() -> None:
+    pair = load_pair("hi-en")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path, help="a folder from the wsg stage")
+    parser.add_argument("--half", type=int, choices=[1, 2], default=2)
+    parser.add_argument("--sentences", type=int, default=1000, help="at most (default: 1000)")
+    parser.add_argument("--parallel", type=flags.names, default=pair.sets.parallel)
+    parser.add_argument("--dictionary", default="gatitos-hi", help="for one more row of ours")
+    parser.add_argument("--judge", default="muse-hi")
+    flags.add_store(parser)
+    options = parser.parse_args()
+    inputs = Inputs(
+        pair, flags.store(options), parallel=options.parallel, lexicon=pair.sets.lexicon
+    )
+    corpus = PreparedCorpus(*(preparation.run() for preparation in inputs.preparations))
+    pairs = [corpus[number] for number in range(len(corpus))]
+    half = Random(0).sample(pairs, len(pairs))[options.half - 1 :: 2]
+    examples = sorted(half[: options.sentences], key=lambda example: len(example.matrix.words))
+    meanings = defaultdict[str, set[str]](set)
+    for word, english in read_dictionary(inputs, options.judge):
+        meanings[word.lower()] |= forms(english)
+
+    model, paper, random = load_model(options.model, "cpu"), Mixer(pair), Random(1)
+    choices: dict[str, list[Choices]] = {
+        "random": [
+            {n: random.choice(own) for n, own in eligible(paper, e).items()} for e in examples
+        ],
+        "wsg:paper": list(by_wsg(model, paper, examples, False)),
+        "wsg": list(by_wsg(model, Mixer(pair, content_only=True), examples, True)),
+    }
+    for name, dictionary in {"mix": None, "mix, dictionary": options.dictionary}.items():
+        synthesizer = Synthesizer(model, Lessons(inputs, pairs, dictionary).mixer, seed=1)
+        chosen = synthesizer.choose(examples, 1)
+        choices[name] = [chosen[example][0].chosen for example in examples]
+    print_table({name: judge(paper, examples, own, meanings) for name, own in choices.items()}, 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+data: {like: task, most: 4000, max_length: 192}

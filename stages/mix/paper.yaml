@@ -1,0 +1,1 @@
+data: {like: task, most: 40000, max_length: 512}

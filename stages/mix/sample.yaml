@@ -1,0 +1,1 @@
+data: {like: task, most: 200}
