@@ -1,5 +1,6 @@
 """PhoSim: how alike an output and its nearest reference sound, letter by letter."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
@@ -8,9 +9,10 @@ from comix_pl.metrics.base import References, Score, reference_lists
 from comix_pl.metrics.matches import Matches, longest_common_subsequence
 from comix_pl.text.phonetic import phonetic
 
-_SIGNATURE = "phosim|text:hinglish|order:4|repeat:0.5|refs:best"
 _ORDER = 4
-_REPEAT = 0.5
+_REPEAT = 0.9  # for each further use of a word that the reference does not have so often
+_STUTTER = 0.5  # and for a word twice running
+_SIGNATURE = f"phosim|text:hinglish|order:{_ORDER}|repeat:{_REPEAT}|stutter:{_STUTTER}|refs:best"
 
 
 def phosim(hypotheses: Sequence[str], references: References) -> Score:
@@ -35,8 +37,9 @@ def _similarity(hypothesis: list[str], reference: list[str]) -> float:
     first, second = "".join(hypothesis), "".join(reference)
     pieces = Matches.between(_grams(first), _grams(second))
     order = Matches(longest_common_subsequence(first, second), len(first), len(second))
-    stutters = max(_repeats(hypothesis) - _repeats(reference), 0)
-    return (pieces.f1 + order.f1) / 2 * _REPEAT**stutters
+    repeats = (Counter(hypothesis) - (Counter(reference) | Counter(set(hypothesis)))).total()
+    stutters = max(_stutters(hypothesis) - _stutters(reference), 0)
+    return (pieces.f1 + order.f1) / 2 * _REPEAT**repeats * _STUTTER**stutters
 
 
 def _grams(letters: str) -> list[str]:
@@ -44,5 +47,5 @@ def _grams(letters: str) -> list[str]:
     return [letters[n : n + _ORDER] for n in range(len(letters) - _ORDER + 1)] or letters.split()
 
 
-def _repeats(keys: list[str]) -> int:
+def _stutters(keys: list[str]) -> int:
     return sum(first == second for first, second in pairwise(keys))

@@ -7,7 +7,7 @@ import re
 
 # Chat forms that have too few letters left for any rule to restore.
 _SHORT = {"h": "hai", "k": "ke", "m": "mein", "b": "bhi", "nai": "nahi"}
-_SHORT |= dict.fromkeys(("bohot", "bohut", "bhut"), "bahut")
+_SHORT |= {"bi": "bhi", "bohot": "bahut", "bohut": "bahut"}
 _RULES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -21,7 +21,7 @@ _RULES = [
         ("z", "j"),
         ("m(?=[bp])", "n"),
         # Breath and a last nasal, which people write or leave out.
-        ("(?<=[kgcjtdbsr])h+|(?<=[eo])h$", ""),
+        ("(?<=[ctdsr])h+|(?<=.[kgjb])h+|(?<=[eo])h$", ""),
         ("ee", "i"),
         ("oo", "u"),
         ("(?<=.[eiou])n$", ""),

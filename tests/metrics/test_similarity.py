@@ -21,9 +21,11 @@ def test_spelling_spacing_and_punctuation_are_forgiven():
     assert phosim(["", "ghar"], ["ghar", ""]) == 0
 
 
-def test_a_repeat_halves_the_score_unless_the_reference_has_one():
+def test_repeats_cost_unless_the_reference_has_them():
     assert phosim(["dhire dhire chalo"], ["dheere dheere chalo"]) == 100
-    assert 25 < phosim(["tum ghar ghar chalo"], ["tum ghar chalo"]) < 50
+    # The letters are the same on both sides.
+    assert phosim(["tum kal tum"], ["tumkl tum"]) == pytest.approx(90)
+    assert phosim(["kal tum tum"], ["kltum tum"]) == pytest.approx(45)
 
 
 def test_a_sentence_is_most_like_itself():
