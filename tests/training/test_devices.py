@@ -23,7 +23,7 @@ COMIX = [sys.executable, "-m", "comix_pl.cli"]
 SAMPLE = Path(__file__).parents[2] / "data/sample"
 CHAINS = {
     "bart": ("translation", "dkga,wsg,finetune,selftrain,phonetic:denoise,finetune"),
-    "bert": ("sentiment", "dkga,wsg,mlm:switch,intermediate,multitask,phonetic,finetune"),
+    "bert": ("sentiment", "dkga,wsg,mix,mlm:switch,intermediate,multitask,phonetic,finetune"),
 }
 
 
@@ -56,7 +56,7 @@ def command(backbone, write):
         for number, step in enumerate(steps.split(","), 1):
             # Some batches of so few tokens have one example, which leaves a process idle.
             own = [f"data.tokens={tokens}", f"data.batch_tokens={100 if step == 'wsg' else 200}"]
-            own = ["data.most=5"] if step == "selftrain" else own
+            own = ["data.most=5"] if step in ("selftrain", "mix") else own
             arguments += [f"--{number}.{option}" for option in options + own]
         return arguments
 
