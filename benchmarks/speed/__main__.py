@@ -29,6 +29,7 @@ from comix_pl.text.pairs import load_pair
 from comix_pl.training import hardware
 
 TRAINING = ("classification", "mlm", "translation")
+STEPS = {"classification": 6, "mlm": 2, "translation": 4, "guided": 3}  # fewer where they are slow
 Figures = dict[str, Any]
 
 
@@ -37,7 +38,7 @@ def main() -> None:
     encoding, writing = (load_profile("cpu", task, pair) for task in ("sentiment", "translation"))
     parser = argparse.ArgumentParser("make bench ARGS=", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
-    parser.add_argument("--steps", type=int, default=6, help="timed steps for each (default: 6)")
+    parser.add_argument("--steps", type=int, help=f"timed steps (default: {STEPS})")
     parser.add_argument("--lines", type=int, default=96, help="to translate (default: 96)")
     parser.add_argument("--encoder", default=encoding.backbone)
     parser.add_argument("--generator", default=writing.backbone)
@@ -48,7 +49,7 @@ def main() -> None:
     flags.add_store(parser)
     flags.add_json(parser, "only one JSON object")
     options = parser.parse_args([*sys.argv[1:], *make_arguments()])
-    if min(options.steps, options.lines) < 1:
+    if options.lines < 1 or (options.steps is not None and options.steps < 1):
         parser.error("--steps and --lines must be at least 1")
 
     figures = {name: MEASURES[name](name, options) for name in options.only}
@@ -73,16 +74,15 @@ def _training(work: str, options: argparse.Namespace) -> Figures:
     # Only what fits, since the contenders treat a long example differently.
     encode = AutoTokenizer.from_pretrained(backbone).encode
     rows = [r for r in rows if max(len(encode(t, verbose=False)) for t in r) < MAX_LENGTH - 2]
-    trial = Trial(work, backbone, rows, options.steps)
+    trial = Trial(work, backbone, rows, options.steps or STEPS[work])
     runs: dict[str, Timing] = {
         "default": _apart("peer.train", trial, False),
         "tuned": _apart("peer.train", trial, True),
         "ours": _apart("ours.train", trial),
     }
     rate = _apart("trial.multiply_rate")
-    if hardware.precision("auto") == "bf16-mixed":
-        runs["tuned_bf16"] = _apart("peer.train", replace(trial, bf16=True), True)
-        runs["ours_bf16"] = _apart("ours.train", replace(trial, bf16=True))
+    if (best := hardware.precision()) != trial.precision:
+        runs["ours_bf16"] = _apart("ours.train", replace(trial, precision=best))
     ours, peers = runs["ours"], (runs["default"], runs["tuned"])
     return {
         "vs_default": ours.speed / runs["default"].speed,
@@ -97,9 +97,9 @@ def _training(work: str, options: argparse.Namespace) -> Figures:
     }
 
 
-def _guided(_: str, options: argparse.Namespace) -> Figures:
+def _guided(work: str, options: argparse.Namespace) -> Figures:
     """DKGA without a guide is our plain step, and the three stages get the same batches."""
-    trial = Trial("translation", options.generator, [], max(options.steps // 3, 1))
+    trial = Trial("translation", options.generator, [], options.steps or STEPS[work])
     given = [f"--parallel={options.parallel}", f"--data={options.translation}"]
     given += [f"--data-dir={options.data_dir}", "--task=translation"]
     given += [f"--mirror={options.mirror}"] if options.mirror else []

@@ -8,7 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import torch
 from lightning import Callback, Trainer
+from torch.backends import mkldnn
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.speed.trial import EXAMPLES, MAX_LENGTH, Timing, Trial, miniature, now, peak_gb
@@ -16,8 +18,8 @@ from comix_pl.chain.options import parse_overrides
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import plan
 from comix_pl.cli.jobs import add_job, job_of
-from comix_pl.training import hardware
 from comix_pl.training.batching import Room, pack
+from comix_pl.training.memory import tune_heap
 from comix_pl.training.progress import Progress
 from comix_pl.training.runner import assemble
 from comix_pl.training.settings import resolve
@@ -29,7 +31,8 @@ class _Clock(Callback):
 
     def __init__(self) -> None:
         self.ends: list[float] = []
-        self.counter = FlopCounterMode(display=False)
+        formulas = {torch.ops.mkldnn._linear_pointwise: _flops} if mkldnn.is_available() else {}
+        self.counter = FlopCounterMode(display=False, custom_mapping=formulas)
 
     def on_train_start(self, *_: Any) -> None:
         self.counter.__enter__()
@@ -38,6 +41,10 @@ class _Clock(Callback):
         if not self.ends:
             self.counter.__exit__(None, None, None)
         self.ends.append(now())
+
+
+def _flops(inputs: torch.Size, weight: torch.Size, *_: Any, **__: Any) -> int:
+    return 2 * inputs.numel() * weight[0]
 
 
 def train(trial: Trial) -> Timing:
@@ -57,7 +64,7 @@ def train(trial: Trial) -> Timing:
 
 def run_stage(trial: Trial, label: str, flags: list[str]) -> Timing:
     """Time a miniature of the stage's epoch. `flags` are those of `comix train`."""
-    hardware.keep_freed_memory()
+    tune_heap(trial.precision)
     module, data, settings = assembled(trial, label, flags)
     updates = len(data.train) / EXAMPLES
     budget = bisect_left(
@@ -90,7 +97,7 @@ def assembled(trial: Trial, label: str, flags: list[str]) -> tuple[Any, Any, Any
         [
             "--profile=cpu",
             f"--backbone={trial.backbone}",
-            f"--trainer.precision={'bf16-mixed' if trial.bf16 else '32-true'}",
+            f"--trainer.precision={trial.precision}",
             f"--data.max_length={MAX_LENGTH}",
             f"--data.tokens={10**9}",
             "--data.most_epochs=1",

@@ -30,7 +30,6 @@ def train(trial: Trial, tuned: bool) -> Timing:
             folder,
             per_device_train_batch_size=EXAMPLES,
             max_steps=trial.steps + 1,
-            bf16=trial.bf16,
             use_cpu=not torch.cuda.is_available(),
             save_strategy="no",
             **(tuning if tuned else {}),

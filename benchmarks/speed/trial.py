@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 import torch
 
-from comix_pl.training.hardware import peak_memory_gb
+from comix_pl.training.memory import peak_memory_gb
+from comix_pl.training.products import product
 
 EXAMPLES = 32  # in an update, on average
 MAX_LENGTH = 128
@@ -25,7 +26,7 @@ class Trial:
     backbone: str
     rows: list[tuple[str, str]]
     steps: int
-    bf16: bool = False
+    precision: str = "32-true"
 
 
 @dataclass(frozen=True)
@@ -72,12 +73,12 @@ def peak_gb() -> float:
 
 
 def multiply_rate() -> float:
-    """The best fp32 FLOP/s that this machine shows on large square matrices."""
+    """The best fp32 FLOP/s that this machine shows on large square matrices, by any library."""
     size, device = (8192, "cuda") if torch.cuda.is_available() else (2048, "cpu")
     matrix, best = torch.randn(size, size, device=device), 0.0
-    product = torch.empty_like(matrix)
-    for _ in range(10):
+    ways = [torch.mm, *[product] * (device == "cpu" and torch.backends.mkldnn.is_available())]
+    for multiply in ways * 5:
         began = now()
-        torch.mm(matrix, matrix, out=product)
+        multiply(matrix, matrix)
         best = max(best, 2 * size**3 / (now() - began))
     return best

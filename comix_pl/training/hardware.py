@@ -1,18 +1,18 @@
 """What this machine offers."""
 
-import ctypes
 import os
 import platform
-import sys
 from contextlib import AbstractContextManager, nullcontext
-from typing import Literal
+from typing import Any
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 
-def precision(accelerator: str) -> Literal["bf16-mixed", "32-true"]:
-    """bf16 only where the hardware multiplies in it; emulated, it is slower than fp32."""
+def precision(accelerator: str = "auto", asked: Any = "auto") -> Any:
+    """Unless asked for, bf16 only where the hardware has it; emulated, it is slower than fp32."""
+    if asked != "auto":
+        return asked
     if accelerator != "cpu" and torch.cuda.is_available():
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
@@ -27,27 +27,8 @@ def training_attention(device: torch.device) -> AbstractContextManager[object]:
     return sdpa_kernel(SDPBackend.MATH) if slow else nullcontext()
 
 
-def keep_freed_memory() -> None:
-    """Have glibc reuse freed tensors. Otherwise every step faults their pages in again."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, most_mappings = -1, -4  # from malloc.h
-        libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, 2**31 - 1)
-        libc.mallopt(most_mappings, 0)
-
-
 def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
     name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
     return f"{name}, {os.cpu_count()} cores"
-
-
-def peak_memory_gb() -> float | None:
-    """The most main memory that this process has held, where the system tells."""
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    unit = 1 if sys.platform == "darwin" else 1024
-    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9, 2)

@@ -20,7 +20,9 @@ from comix_pl.text.pairs import Pair
 from comix_pl.training import processes
 from comix_pl.training.datamodule import StageData
 from comix_pl.training.hardware import training_attention
+from comix_pl.training.memory import recomputing
 from comix_pl.training.optimizer import adamw, warm_up_and_decay
+from comix_pl.training.products import quick_products
 
 
 @dataclass
@@ -128,8 +130,10 @@ class StageModule(LightningModule):
         self.eval()
 
     def training_step(self, collated: Any, _: int) -> dict[str, Any]:
+        self.zero_grad()  # Lightning would keep the last step's through the forward pass
         batch = self.objective(collated)
-        with training_attention(self.device):
+        device = self.device
+        with training_attention(device), quick_products(device), recomputing(device):
             verdict = batch.judge(self.model, self.vocabulary, self.label_smoothing)
         own = [
             verdict.count,

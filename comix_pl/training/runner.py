@@ -29,7 +29,7 @@ from comix_pl.reports.card import write_card
 from comix_pl.reports.details import Details
 from comix_pl.runs import RECORD, Run
 from comix_pl.tasks.registry import TASKS
-from comix_pl.training import hardware, processes
+from comix_pl.training import hardware, memory, processes
 from comix_pl.training.checkpoints import Checkpoints
 from comix_pl.training.datamodule import StageData
 from comix_pl.training.module import Report, StageModule
@@ -52,7 +52,8 @@ def run_chains(
     log.info("profile %s: %s", job.profile.name, job.profile.note)
     log.info("task %s, on %s", job.inputs.task, job.inputs.data)
     transformers.logging.disable_progress_bar()
-    hardware.keep_freed_memory()
+    first = settings[chains[0][1][0].id]["trainer"]
+    memory.tune_heap(hardware.precision(first["accelerator"], first["precision"]))
     for job, steps, count in chains:
         if len(chains) > 1:
             log.info("chain %s, seed %d", ",".join(steps[-1].lineage), job.seed)
@@ -149,7 +150,7 @@ def _run(
             "tokens": progress.tokens,
             "training_seconds": round(progress.seconds, 1),
             "seconds": round(time.monotonic() - began, 1),
-            "peak_memory_gb": hardware.peak_memory_gb(),
+            "peak_memory_gb": memory.peak_memory_gb(),
             "hardware": hardware.describe(trainer.strategy.root_device),
             "precision": trainer.precision,
             "processes": placement.processes,

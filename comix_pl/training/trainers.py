@@ -43,7 +43,7 @@ def new_trainer(
         num_nodes=placement.nodes,
         strategy=strategy,
         plugins=[environment(placement), CheckpointFiles()],
-        precision=hardware.precision(accelerator) if precision == "auto" else precision,
+        precision=hardware.precision(accelerator, precision),
         logger=logger,
         callbacks=callbacks,
         max_epochs=-1,

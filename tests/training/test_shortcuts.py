@@ -21,6 +21,7 @@ from comix_pl.tasks.switches import draw_switches
 from comix_pl.tasks.wsg import build_targets
 from comix_pl.text.mixers import Mixer
 from comix_pl.text.words import sentence_key
+from comix_pl.training import memory, products
 from comix_pl.training.datamodule import ExampleData
 from comix_stages.dkga.datamodule import DKGAData
 
@@ -55,6 +56,34 @@ def test_skipping_unread_states_leaves_loss_and_gradients(load, inputs, examples
     torch.testing.assert_close(
         *(torch.autograd.grad(loss, weights, materialize_grads=True) for loss in (quick, full))
     )
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+@pytest.mark.parametrize("kind", ["bart", "mbart", *ENCODERS])
+def test_other_products_and_recomputing_leave_loss_and_gradients(load, examples, kind, monkeypatch):
+    model = load(kind)
+    text, target = dkga_batch(model.codec, examples, 0.4, Random(0))
+    batch, vocabulary = Batch(text.source, target), WholeVocabulary(model.net)
+    plain, calls, product = batch.judge(model, vocabulary).loss, [], products.product
+    monkeypatch.setattr(products, "product", lambda *given: calls.append(1) or product(*given))
+    with products.OneDNN(), memory.recomputing(torch.device("cpu")):
+        quick = batch.judge(model, vocabulary).loss
+    assert calls
+    torch.testing.assert_close(quick, plain)
+    weights = list(model.parameters())
+    torch.testing.assert_close(
+        *(torch.autograd.grad(loss, weights, materialize_grads=True) for loss in (quick, plain))
+    )
+
+
+def test_gelu_s_output_is_not_kept():
+    inputs, layer = torch.randn(2, 3, 4, requires_grad=True), torch.nn.Linear(4, 1)
+    with memory.recomputing(torch.device("cpu")):
+        hidden = torch.nn.functional.gelu(inputs)
+        loss, expected = layer(hidden).sum(), hidden.detach().sum((0, 1))
+    hidden.detach().zero_()
+    loss.backward()
+    torch.testing.assert_close(layer.weight.grad[0], expected)
 
 
 def test_a_word_never_trained_on_is_still_read_and_copied(chain, load, write):

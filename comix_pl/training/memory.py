@@ -1,0 +1,53 @@
+"""Keep training's main memory small, and its pages mapped."""
+
+import ctypes
+import os
+import platform
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+def tune_heap(precision: str) -> None:
+    """Call it before the first tensor operation."""
+    if platform.libc_ver()[0] != "glibc":
+        return
+    # Reuse freed tensors. Otherwise every step faults their pages in again.
+    trim_threshold, most_mappings = -1, -4  # from malloc.h
+    libc = ctypes.CDLL(None)
+    libc.mallopt(trim_threshold, 2**31 - 1)
+    libc.mallopt(most_mappings, 0)
+    # oneDNN caches a kernel for each shape, and those keep freed tensors from merging. bf16 needs
+    # the cache, since it decodes through oneDNN too.
+    if precision == "32-true":
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+
+
+def recomputing(device: torch.device) -> AbstractContextManager[object]:
+    """Work GELU's output out again in the backward pass. It is a quarter of what is saved."""
+    if device.type != "cpu":
+        return nullcontext()
+    return torch.autograd.graph.saved_tensors_hooks(_recipe, lambda recipe: recipe())
+
+
+def _recipe(saved: Tensor) -> Callable[[], Tensor]:
+    node = (saved if saved._base is None else saved._base).grad_fn
+    if node is None or node.name() != "GeluBackward0":
+        return saved.detach().detach
+    inputs, sort = node._saved_self.detach(), node._saved_approximate  # type: ignore[attr-defined]
+    view = saved.shape, saved.stride(), saved.storage_offset()
+    return lambda: functional.gelu(inputs, approximate=sort).as_strided(*view)
+
+
+def peak_memory_gb() -> float | None:
+    """The most main memory that this process has held, where the system tells."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9, 2)
