@@ -25,6 +25,7 @@ def tune_heap(precision: str) -> None:
     # the cache, since it decodes through oneDNN too.
     if precision == "32-true":
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+        os.environ.setdefault("LRU_CACHE_CAPACITY", "1")  # torch's own cache of them
 
 
 def recomputing(device: torch.device) -> AbstractContextManager[object]:
