@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 import regex
 
@@ -32,8 +33,13 @@ def token_spans(text: str) -> list[tuple[int, int]]:
 
 def bare_words(text: str) -> list[str]:
     """Lower-cased tokens without punctuation. An apostrophe joins; other marks separate."""
+    return list(_bare_words(text))
+
+
+@lru_cache(maxsize=1 << 12)  # scoring asks once for each metric
+def _bare_words(text: str) -> tuple[str, ...]:
     tokens = tokenize(unicodedata.normalize("NFC", text).lower())
-    return [word for token in tokens if (word := _PUNCTUATION.sub("", token))]
+    return tuple(word for token in tokens if (word := _PUNCTUATION.sub("", token)))
 
 
 def sentence_key(text: str) -> str:

@@ -6,6 +6,8 @@ import platform
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -29,19 +31,27 @@ def tune_heap(precision: str) -> None:
 
 
 def recomputing(device: torch.device) -> AbstractContextManager[object]:
-    """Work GELU's output out again in the backward pass. It is a quarter of what is saved."""
+    """Work GELU's and layer norm's outputs out again in the backward pass, to save neither."""
     if device.type != "cpu":
         return nullcontext()
     return torch.autograd.graph.saved_tensors_hooks(_recipe, lambda recipe: recipe())
 
 
 def _recipe(saved: Tensor) -> Callable[[], Tensor]:
-    node = (saved if saved._base is None else saved._base).grad_fn
-    if node is None or node.name() != "GeluBackward0":
+    node: Any = (saved if saved._base is None else saved._base).grad_fn
+    if node and node.name() == "GeluBackward0":
+        again = partial(functional.gelu, node._saved_self, approximate=node._saved_approximate)
+    elif node and node.name() == "NativeLayerNormBackward0":
+        names = "input", "result1", "result2", "weight", "bias"
+        again = partial(_normalized, *(getattr(node, f"_saved_{name}") for name in names))
+    else:
         return saved.detach().detach
-    inputs, sort = node._saved_self.detach(), node._saved_approximate  # type: ignore[attr-defined]
     view = saved.shape, saved.stride(), saved.storage_offset()
-    return lambda: functional.gelu(inputs, approximate=sort).as_strided(*view)
+    return lambda: again().as_strided(*view)
+
+
+def _normalized(inputs: Tensor, mean: Tensor, scale: Tensor, gain: Tensor, bias: Tensor) -> Tensor:
+    return (inputs - mean).mul_(scale).mul_(gain).add_(bias).to(inputs.dtype).contiguous()
 
 
 def peak_memory_gb() -> float | None:

@@ -76,10 +76,11 @@ def test_other_products_and_recomputing_leave_loss_and_gradients(load, examples,
     )
 
 
-def test_gelu_s_output_is_not_kept():
+@pytest.mark.parametrize("cheap", [torch.nn.GELU(), torch.nn.LayerNorm(4)])
+def test_an_output_that_is_cheap_to_work_out_is_not_kept(cheap):
     inputs, layer = torch.randn(2, 3, 4, requires_grad=True), torch.nn.Linear(4, 1)
     with memory.recomputing(torch.device("cpu")):
-        hidden = torch.nn.functional.gelu(inputs)
+        hidden = cheap(inputs)
         loss, expected = layer(hidden).sum(), hidden.detach().sum((0, 1))
     hidden.detach().zero_()
     loss.backward()
