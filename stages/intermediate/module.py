@@ -1,5 +1,6 @@
 from typing import Any
 
+from comix_pl.corpora.kinds import KINDS
 from comix_pl.training.module import Report, StageModule
 
 
@@ -7,7 +8,8 @@ class IntermediateModule(StageModule):
     """Train on a monolingual task before the code-mixed one, and keep the best on validation."""
 
     def begin(self, data: Any) -> None:
-        self.data, self.task, self.select_by = data, data.task_name, data.task.select_by[0]
+        self.data, self.task = data, data.task_name
+        self.select_by = KINDS[self.task].main_scores[0]
         self.model.net.config.max_source_tokens = data.max_length
         train, validation = data.examples
         self.model.set_heads({self.task: data.task.shape(train + validation)}, self.task)
