@@ -1,6 +1,7 @@
 """The `comix` command. Each subcommand is a module with `arguments(parser)` and `run(options)`."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -39,6 +40,7 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of the time of imports
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as input is, whatever the locale
     with logging_to_stderr():

@@ -1,5 +1,6 @@
 """The progress bar, the loss and throughput that go to the logger, and the learning curves."""
 
+import sys
 import time
 from dataclasses import replace
 from typing import Any
@@ -41,6 +42,7 @@ class Progress(Callback):
             initial=trainer.global_step,
             unit="step",
             disable=not trainer.is_global_zero,
+            mininterval=0.1 if sys.stderr.isatty() else 30,  # a log file keeps every redrawing
         )
 
     def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:
