@@ -76,7 +76,9 @@ def multiply_rate() -> float:
     """The best fp32 FLOP/s that this machine shows on large square matrices, by any library."""
     size, device = (8192, "cuda") if torch.cuda.is_available() else (2048, "cpu")
     matrix, best = torch.randn(size, size, device=device), 0.0
-    ways = [torch.mm, *[product] * (device == "cpu" and torch.backends.mkldnn.is_available())]
+    ways: list[Callable[..., object]] = [torch.mm]
+    if device == "cpu" and torch.backends.mkldnn.is_available():
+        ways.append(product)
     for multiply in ways * 5:
         began = now()
         multiply(matrix, matrix)

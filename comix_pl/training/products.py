@@ -28,7 +28,7 @@ class OneDNN(TorchFunctionMode):
         self, function: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         if function is functional.linear and not kwargs:
-            inputs, weight, bias = (*args, None)[:3]
+            (inputs, weight), bias = args[:2], args[2] if args[2:] else None
             if inputs.dtype == torch.float32 and inputs.shape[:-1].numel() >= _FEWEST_ROWS:
                 rows = _Linear.apply(inputs.flatten(0, -2), weight, bias)
                 return rows.unflatten(0, inputs.shape[:-1])

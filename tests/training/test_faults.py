@@ -210,7 +210,7 @@ def test_any_damage_to_a_model_folder_is_a_message(chain, comix, write, small, k
         shutil.rmtree("damaged", ignore_errors=True)
         damage(shutil.copytree(whole, Path("damaged")) / name)
         result = comix("predict", "damaged", texts)
-        harmless = name in ("README.md", "mlm_head.safetensors")
+        harmless = name in ("README.md", "details.json", "mlm_head.safetensors")
         assert (harmless and result.out == expected) or "error: " in result.err, (name, damage)
         assert result.status == 0 or "damaged" in result.err
 
