@@ -137,7 +137,7 @@ class AlignedMixer(Mixer):
             return tag == "VERB"
         if tag == "VERB":
             return bool(self._light) and verbs.following(matrix.words, place) in verbs.VERBALIZERS
-        return tag in CONTENT_TAGS
+        return tag in CONTENT_TAGS or tag == "INTJ"  # kripya is "please"
 
 
 def languages(mixed: Mixed, example: Parallel, matrix: str) -> tuple[str, ...]:

@@ -28,8 +28,8 @@ _TO_BE = {"hai", "hain", "hoon", "hun", "tha", "thi", "the", "thin"}
 _GONE = {"gaya", "gai", "gayi", "gaye", "gain", "gayin"}
 _BECAME = {"hua", "hui", "hue", "huye", "huin", "hon", "hoga", "hogi", "hoge", "honge", "hongi"}
 _GIVE_TAKE = _paradigms("d", "de", "di", "dij", "l", "le", "li", "lij")
-# What makes a verb of a noun or adjective: koshish karna, khush hona.
-VERBALIZERS = _paradigms("kar", "ho") | frozenset(_FORMS.values()) | _BECAME
+# What makes a verb of a noun or adjective: koshish karna, khush hona. Some write karana.
+VERBALIZERS = _paradigms("kar", "kara", "ho") | frozenset(_FORMS.values()) | _BECAME
 # These carry grammar more than meaning, and people leave them in Hindi.
 LIGHT = VERBALIZERS | _TO_BE | _GONE | _GIVE_TAKE | _paradigms("ja", "aa", "lag", "rah", "sak")
 _AFTER_A_STEM = _GIVE_TAKE | _paradigms("rah", "sak", "chuk", "pa", "pad", "dal", "kar", "ja")

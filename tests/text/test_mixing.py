@@ -112,6 +112,19 @@ def test_a_light_verb_stays_and_serves_the_word_before_it(pair, alignment):
     assert refusals == ["unfit part of speech", "not aligned"]
 
 
+def test_karna_is_light_as_the_lexicon_spells_it(pair, alignment):
+    example = parallel("koshish/NOUN karane/VERB", "tried/VERB")
+    mixed, refusals = mix_all(AlignedMixer(pair, alignment, []), example)
+    assert (mixed.words, refusals) == (("try", "karane"), ["", "a light verb"])
+
+
+def test_an_interjection_may_replace_a_word_but_a_pronoun_may_not(pair):
+    alignment = Alignment(list(toy(4)), [("kripya", "please"), ("tumhari", "your")])
+    example = parallel("kripya/NOUN tumhari/NOUN", "Please/INTJ your/PRON")
+    mixed, _ = mix_all(AlignedMixer(pair, alignment, []), example)
+    assert mixed.words == ("please", "tumhari")
+
+
 def test_a_pair_without_a_light_verb_keeps_its_verbs(alignment):
     mixed, _ = mix_all(AlignedMixer(load_pair("es-en"), alignment, []), next(toy()))
     assert mixed.switched == (True, True, False)
