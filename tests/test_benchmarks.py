@@ -2,11 +2,15 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
+from random import Random
 
 import pytest
+
+from comix_pl.examples import Labelled, Tokens
 
 ROOT = Path(__file__).parents[1]
 
@@ -52,3 +56,24 @@ def test_json_is_all_that_is_printed(backbone):
     assert mlm["vs_default"] == speeds["ours"] / speeds["default"]
     assert mlm["vs_tuned"] == speeds["ours"] / speeds["tuned"]
     assert decoding["lines"] == 3
+
+
+def test_respelling_keeps_case_tags_handles_and_english():
+    from benchmarks.respelling import Respeller
+
+    lexicon = [("नहीं", "nahi", 3), ("नहीं", "nhi", 1), ("तो", "to", 2), ("तो", "toh", 1)]
+    lexicon += [("घर", "ghar", 1), ("नही", "nahi", 1), ("नही", "nai", 1)]
+    respell = Respeller(lexicon, lambda word: word != "to")
+    tweet = respell(Labelled("Nahi, @nahi ghar to NHI #nahi toh", "neutral"), Random(0))
+    assert tweet == Labelled("Nhi, @nahi ghar to NAHI #nahi to", "neutral")
+    tagged = respell(Tokens(("nhi", "ghar"), ("O", "B-LOC")), Random(0))
+    assert tagged == Tokens(("nahi", "ghar"), ("O", "B-LOC"))
+
+
+def test_the_tables_of_results_are_those_of_their_summaries():
+    from benchmarks.tables import PAGE, filled
+
+    page = PAGE.read_text("utf-8")
+    assert filled(page) == page
+    named = re.findall(r"<!-- (results/\S+) -->", page)
+    assert sorted(ROOT / name for name in named) == sorted(ROOT.glob("results/*.json")) != []
