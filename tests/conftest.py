@@ -19,6 +19,7 @@ os.environ |= {"WANDB_MODE": "disabled", "HF_HUB_OFFLINE": "1"}
 for name in ("COMIX_ARGS", "MAKEFLAGS", "WANDB_API_KEY"):
     os.environ.pop(name, None)
 torch.set_num_threads(1)  # tiny models are quicker so
+os.environ["OMP_NUM_THREADS"] = "1"  # and in the processes that tests start
 
 
 @pytest.fixture(autouse=True)

@@ -116,11 +116,10 @@ def _small(line, backbone):
         return [*options, f"--data={ROOT / 'data/sample/sentiment'}"]
     if "TASK=qa" in line:
         return [*options, "--intermediate.data.tokens=600"]
-    if "pretrain" in line or "CHAIN=none" in line:
+    if "pretrain" in line:
         return options
-    return [
-        *options,
-        "--dkga.data.tokens=600",
-        "--dkga.data.validations=1",
-        "--wsg.data.tokens=600",
-    ]
+    options.append("--model.beams=1")
+    if "CHAIN=none" in line:
+        return options
+    budgets = [f"--{stage}.data.tokens=600" for stage in ("dkga", "wsg")]
+    return [*options, *budgets, "--dkga.data.validations=1"]

@@ -12,6 +12,7 @@ import pytest
 import torch
 from lightning.fabric.plugins.environments.lightning import find_free_network_port
 from safetensors.torch import load_file
+from warm import Python
 
 from comix_pl.chain.placement import Placement
 from comix_pl.errors import ComixError
@@ -19,7 +20,7 @@ from comix_pl.runs import Run
 from comix_pl.training import processes
 from comix_stages.dkga.datamodule import DKGAData
 
-COMIX = [sys.executable, "-m", "comix_pl.cli"]
+COMIX = ["-m", "comix_pl.cli"]
 SAMPLE = Path(__file__).parents[2] / "data/sample"
 CHAINS = {
     "bart": ("translation", "dkga,wsg,finetune,selftrain,phonetic:denoise,finetune"),
@@ -30,7 +31,6 @@ CHAINS = {
 @pytest.fixture(autouse=True)
 def _on_loopback(monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
 
 
@@ -89,7 +89,7 @@ def assert_same_result(comix, arguments):
 @pytest.mark.parametrize("strategy", ["ddp", "fsdp"])
 @pytest.mark.parametrize("kind", CHAINS)
 def test_every_stage_gives_one_process_s_model_and_scores(comix, command, kind, strategy):
-    result = run(*COMIX, *command(kind), "--devices=2", f"--strategy={strategy}")
+    result = Python(*COMIX, *command(kind), "--devices=2", f"--strategy={strategy}").success()
     assert result.stdout.count("model: ") == result.stderr.count("step 1 of") == 1
     assert not [line for line in result.stderr.splitlines() if "Warning" in line]
     assert_same_result(comix, command(kind))
@@ -103,7 +103,7 @@ def test_torchrun_logs_one_run_with_one_process_s_losses(comix, command, logged,
             patch.setenv(name, str(Path(name).absolute()))
         torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
         address = "--master-addr=127.0.0.1", f"--master-port={find_free_network_port()}"
-        assert run(*torchrun, *address, *COMIX[1:], *arguments).stdout.count("model: ") == 1
+        assert run(*torchrun, *address, *COMIX, *arguments).stdout.count("model: ") == 1
         [tracked] = Path("runs/wandb").glob("offline-run-*")
         history = run(
             sys.executable, "-m", "wandb", "leet", "history", "--keys=train/loss", tracked
@@ -120,22 +120,22 @@ def test_slurm_s_variables_for_two_nodes(comix, command):
     tasks = []
     for rank in (0, 1):
         slurm = {f"SLURM_{k}": str(v) for k, v in (job | {"PROCID": rank, "NODEID": rank}).items()}
-        tasks.append(subprocess.Popen([*COMIX, *arguments], env=os.environ | slurm | address))
-    assert [task.wait(600) for task in tasks] == [0, 0]
+        tasks.append(Python(*COMIX, *arguments, **slurm, **address))
+    assert [task.result().returncode for task in tasks] == [0, 0]
     assert_same_result(comix, arguments)
 
 
 @pytest.mark.parametrize("strategy", ["ddp", "fsdp"])
 def test_killed_processes_resume(comix, command, strategy):
-    arguments = [*command("bert", "finetune", 5000), "--trainer.checkpoint_minutes=0"]
+    arguments = [*command("bert", "finetune", 2500), "--trainer.checkpoint_minutes=0"]
     divided = [*COMIX, *arguments, "--devices=2", f"--strategy={strategy}"]
-    job = subprocess.Popen(divided, start_new_session=True)
+    job = Python(*divided)
     while not list(Path("runs").glob(".unfinished/*/resume*.ckpt")):
-        assert job.poll() is None
+        assert job.process.is_alive()
         time.sleep(0.01)
-    os.killpg(job.pid, signal.SIGKILL)
-    job.wait()
-    assert "resuming" in run(*divided).stderr
+    os.killpg(job.process.pid, signal.SIGKILL)
+    assert job.result().returncode == -signal.SIGKILL
+    assert "resuming" in Python(*divided).success().stderr
     assert_same_result(comix, arguments)
 
 

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 from safetensors.torch import load_file, save_file
+from warm import Python
 
 from comix_pl.runs import Run
 
@@ -26,7 +27,6 @@ from comix_pl.cli import main
 from comix_pl.training import progress, runner
 from comix_pl.training.module import StageModule
 
-torch.set_num_threads(1)
 PLACES = {
     "step": (progress, "log_scores"),
     "validation": (StageModule, "validation_step"),
@@ -57,8 +57,7 @@ print(json.dumps(statuses))
 
 
 def kill(arguments, faults):
-    command = [sys.executable, "-c", KILLER, json.dumps(arguments), json.dumps(faults)]
-    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    result = Python("-c", KILLER, json.dumps(arguments), json.dumps(faults)).success()
     assert "Traceback" not in result.stderr
     assert 0 not in json.loads(result.stdout)
     return result.stderr

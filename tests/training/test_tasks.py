@@ -2,8 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
 from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
@@ -11,6 +9,7 @@ from statistics import fmean
 import pytest
 import transformers
 from tiny import ENCODERS
+from warm import Python
 
 import comix_pl
 from comix_pl.corpora.made import read_made
@@ -25,7 +24,8 @@ FITTING = [
 ]
 PREDICT = """
 import json, sys, comix_pl
-print(json.dumps([comix_pl.load(folder).predict(texts) for folder, texts in json.load(sys.stdin)]))
+with open(sys.argv[1]) as jobs:
+    print(json.dumps([comix_pl.load(folder).predict(texts) for folder, texts in json.load(jobs)]))
 """
 
 
@@ -48,9 +48,8 @@ def test_a_task_reloads_in_a_new_process_with_the_same_predictions(chain, monkey
         folders.append(chain("finetune", *options, kind=kind))
         budget = f"--phonetic.data.tokens={600 * (kind in ENCODERS)}"
         folders.append(chain("phonetic:nogate,finetune", *options, budget, kind=kind))
-    jobs = json.dumps(list(zip(map(str, folders), asked, strict=True)))
-    printed = subprocess.check_output([sys.executable, "-c", PREDICT], input=jobs, text=True)
-    assert json.loads(printed) == expected
+    Path("jobs").write_text(json.dumps(list(zip(map(str, folders), asked, strict=True))))
+    assert json.loads(Python("-c", PREDICT, "jobs").success().stdout) == expected
     assert any(any(outputs) for outputs in expected)
 
 
