@@ -20,7 +20,7 @@ _SERVER.set_forkserver_preload(["lightning", "transformers.models.bart.modeling_
 
 
 class Python:
-    """`python -m MODULE ...` or `python -c CODE ...`, leading a process group of its own."""
+    """`python -m MODULE ...` or `python -c CODE ...`, running in the background."""
 
     def __init__(self, *arguments, **variables):
         self.arguments = list(map(str, arguments))
@@ -44,7 +44,6 @@ class Python:
 
 
 def _interpret(arguments, variables, outputs):
-    os.setsid()
     os.environ.clear()
     os.environ.update(variables)
     for stream, path in enumerate(outputs, 1):

@@ -1,7 +1,6 @@
 """Two CPU processes against one, with dropout off so that the arithmetic is the same."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -69,6 +68,13 @@ def run(*arguments):
     return result
 
 
+def as_under_torchrun(*arguments):
+    """Two processes, which start far sooner than those that `--devices` spawns."""
+    job = {"WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1"}
+    job["MASTER_PORT"] = str(find_free_network_port())
+    return [Python(*COMIX, *arguments, **job, RANK=rank, LOCAL_RANK=rank) for rank in "01"]
+
+
 def weights(runs):
     return load_file(f"{runs}/latest/model.safetensors")
 
@@ -89,9 +95,12 @@ def assert_same_result(comix, arguments):
 @pytest.mark.parametrize("strategy", ["ddp", "fsdp"])
 @pytest.mark.parametrize("kind", CHAINS)
 def test_every_stage_gives_one_process_s_model_and_scores(comix, command, kind, strategy):
-    result = Python(*COMIX, *command(kind), "--devices=2", f"--strategy={strategy}").success()
-    assert result.stdout.count("model: ") == result.stderr.count("step 1 of") == 1
-    assert not [line for line in result.stderr.splitlines() if "Warning" in line]
+    arguments = *command(kind), "--devices=2", f"--strategy={strategy}"
+    jobs = [Python(*COMIX, *arguments)] if strategy == "ddp" else as_under_torchrun(*arguments)
+    results = [job.success() for job in jobs]
+    out, err = ("".join(getattr(r, stream) for r in results) for stream in ("stdout", "stderr"))
+    assert out.count("model: ") == err.count("step 1 of") == 1
+    assert not [line for line in err.splitlines() if "Warning" in line]
     assert_same_result(comix, command(kind))
 
 
@@ -128,14 +137,15 @@ def test_slurm_s_variables_for_two_nodes(comix, command):
 @pytest.mark.parametrize("strategy", ["ddp", "fsdp"])
 def test_killed_processes_resume(comix, command, strategy):
     arguments = [*command("bert", "finetune", 2500), "--trainer.checkpoint_minutes=0"]
-    divided = [*COMIX, *arguments, "--devices=2", f"--strategy={strategy}"]
-    job = Python(*divided)
+    jobs = as_under_torchrun(*arguments, f"--strategy={strategy}")
     while not list(Path("runs").glob(".unfinished/*/resume*.ckpt")):
-        assert job.process.is_alive()
+        assert jobs[0].process.is_alive()
         time.sleep(0.01)
-    os.killpg(job.process.pid, signal.SIGKILL)
-    assert job.result().returncode == -signal.SIGKILL
-    assert "resuming" in Python(*divided).success().stderr
+    for job in jobs:
+        job.process.kill()
+    assert jobs[0].result().returncode == -signal.SIGKILL
+    leader, _ = (job.success() for job in as_under_torchrun(*arguments, f"--strategy={strategy}"))
+    assert "resuming" in leader.stderr
     assert_same_result(comix, arguments)
 
 
