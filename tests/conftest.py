@@ -1,5 +1,6 @@
 import functools
 import os
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,6 +21,10 @@ for name in ("COMIX_ARGS", "MAKEFLAGS", "WANDB_API_KEY"):
     os.environ.pop(name, None)
 torch.set_num_threads(1)  # tiny models are quicker so
 os.environ["OMP_NUM_THREADS"] = "1"  # and in the processes that tests start
+# Two-process tests run far quicker on busy cores if a waking thread does not preempt another.
+if hasattr(os, "SCHED_BATCH"):
+    with suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 @pytest.fixture(autouse=True)

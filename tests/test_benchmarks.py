@@ -1,18 +1,24 @@
 """That the benchmarks run and count rightly. How fast anything is, is for them to say."""
 
 import json
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 from random import Random
 
 import pytest
+from warm import Python
 
 from comix_pl.examples import Labelled, Tokens
 
 ROOT = Path(__file__).parents[1]
+# The benchmark, with contenders that are forked, to spare each the imports.
+FORKING = """
+import multiprocessing, runpy, sys
+sys.path.insert(0, sys.argv.pop(1))
+fork = multiprocessing.get_context("fork")
+multiprocessing.get_context = lambda *_: fork
+runpy.run_module("benchmarks.speed", run_name="__main__")
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -47,10 +53,9 @@ def test_the_contenders_count_real_tokens(backbone, load, work):
 def test_json_is_all_that_is_printed(backbone):
     sets = [f"--{name}=sample" for name in ("sentiment", "translation")]
     models = [f"--encoder={backbone('distilbert')}", f"--generator={backbone('bart')}"]
-    printed = subprocess.check_output(
-        [sys.executable, "-m", "benchmarks.speed", *sets, *models, "--steps=1", "--lines=3"],
-        env=os.environ | {"PYTHONPATH": str(ROOT), "COMIX_ARGS": "--json --only mlm decoding"},
-    )
+    options = {"COMIX_ARGS": "--json --only mlm decoding"}
+    arguments = str(ROOT), *sets, *models, "--steps=1", "--lines=3"
+    printed = Python("-c", FORKING, *arguments, **options).success().stdout
     mlm, decoding = json.loads(printed).values()
     speeds = {name: run["tokens_per_second"] for name, run in mlm["runs"].items()}
     assert mlm["vs_default"] == speeds["ours"] / speeds["default"]

@@ -13,8 +13,6 @@ from pathlib import Path
 from subprocess import CompletedProcess
 from tempfile import TemporaryDirectory
 
-import torch
-
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(["lightning", "transformers.models.bart.modeling_bart", "wandb"])
 
@@ -48,7 +46,6 @@ def _interpret(arguments, variables, outputs):
     os.environ.update(variables)
     for stream, path in enumerate(outputs, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), stream)
-    torch.set_num_threads(1)
     flag, what, *rest = arguments
     sys.argv = [flag, *rest]
     if flag == "-m":
