@@ -23,6 +23,7 @@ def command(summary: Mapping[str, Any]) -> str:
     rows = summary["rows"]
     chains = (row["chain"].removesuffix(f",{PLAIN}") for row in rows[1:])
     variables = {name.upper(): summary[name] for name in ("profile", "task", "pair", "data")}
+    variables |= {name.upper(): value for name, value in summary["start"].items()}
     variables |= {
         # A chain that fine-tunes twice in a row must say so.
         "CHAINS": " ".join(c + f",{PLAIN}" * c.endswith(PLAIN) for c in chains) or "none",

@@ -42,7 +42,8 @@ def run(options: Namespace) -> None:
     }
     summary = compare(groups, options.metric)
     if options.json:
-        print_json(summary | {"options": options.overrides})
+        given = {"backbone": options.backbone, "from": options.parent}
+        print_json(summary | {"options": options.overrides, "start": given})
         return
     print(title(summary))
     print_cells([COLUMNS, *map(cells, summary["rows"])])

@@ -1,5 +1,6 @@
 """Score tokens over the whole vocabulary, or train only the rows that a corpus uses."""
 
+import math
 from collections.abc import Collection
 from typing import Any, Protocol
 
@@ -41,25 +42,36 @@ class RowsInUse(nn.Module):
     """A trainable copy of some rows of the tied embeddings, which are frozen meanwhile.
 
     A corpus touches a fraction of a vocabulary, so this spares most of the output layer, its
-    gradient and its optimizer state. The training softmax runs over these rows alone.
+    gradient and its optimizer state. The other rows must still lose in the softmax, or the model
+    writes them later. So at most `sampled` of them join it, each standing for those skipped, and
+    `turn` says which.
     """
 
     ids: Tensor
     slots: Tensor
+    others: Tensor
 
-    def __init__(self, net: Any, ids: Collection[int]) -> None:
+    def __init__(self, net: Any, ids: Collection[int], sampled: int = 0) -> None:
         super().__init__()
+        self.sampled, self.turn = sampled, 0
         self._whole = WholeVocabulary(net)
         table = self._table.requires_grad_(False)
         self.register_buffer("ids", torch.tensor(sorted(ids), device=table.device))
         self.register_buffer("slots", self.ids.new_full((len(table),), -1))
         self.slots[self.ids] = torch.arange(len(ids), device=table.device)
+        self.register_buffer("others", (self.slots < 0).nonzero()[:, 0], persistent=False)
         self.weight = nn.Parameter(table[self.ids])
         lookups = [m for m in net.modules() if isinstance(m, nn.Embedding) and m.weight is table]
         self._hooks = [lookup.register_forward_hook(self._look_up) for lookup in lookups]
 
     def logits(self, states: Tensor) -> Tensor:
-        return functional.linear(states, self.weight, self._whole.bias[self.ids])
+        own = functional.linear(states, self.weight, self._whole.bias[self.ids])
+        if not (self.sampled and len(self.others)):
+            return own
+        stride = math.ceil(len(self.others) / self.sampled)
+        ids = self.others[self.turn % stride :: stride]
+        bias = self._whole.bias[ids] + math.log(stride)
+        return torch.cat([own, functional.linear(states, self._table[ids], bias)], -1)
 
     def columns(self, ids: Tensor) -> Tensor:
         return self.slots[ids]

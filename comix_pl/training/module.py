@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 import torch
-from jsonargparse.typing import ClosedUnitInterval, NonNegativeFloat, PositiveFloat
+from jsonargparse.typing import ClosedUnitInterval, NonNegativeFloat, NonNegativeInt, PositiveFloat
 from lightning import Callback, LightningModule
 from torch import Tensor
 
@@ -54,6 +54,7 @@ class StageModule(LightningModule):
         dropout: ClosedUnitInterval = 0.1,
         inner_dropout: ClosedUnitInterval = 0.0,
         rows_in_use: bool = True,
+        other_rows: NonNegativeInt = 0,
     ) -> None:
         """
         Args:
@@ -66,6 +67,7 @@ class StageModule(LightningModule):
             dropout: On embeddings and on each block's output.
             inner_dropout: On attention weights and feed-forward activations. Slow on a CPU.
             rows_in_use: Train only the embedding rows that the training text uses.
+            other_rows: How many of the rest, taken in turn, stand for them all in the softmax.
         """
         super().__init__()
         self.model, self.pair = model, pair
@@ -73,6 +75,7 @@ class StageModule(LightningModule):
         self.crf_lr = crf_lr
         self.weight_decay, self.label_smoothing = weight_decay, label_smoothing
         self.dropouts, self.rows_in_use = (float(dropout), float(inner_dropout)), rows_in_use
+        self.other_rows = other_rows
         self.task: str | None = None  # what the model can predict; the parent's to begin with
         self.rows: RowsInUse | None = None
         self.made: list[Translation] = []  # examples to hand on; the parent's to begin with
@@ -121,7 +124,7 @@ class StageModule(LightningModule):
         self._data = data
         self.model.set_dropout(*self.dropouts)
         if self.rows_in_use:
-            self.rows = RowsInUse(self.model.net, data.pieces_in_use)
+            self.rows = RowsInUse(self.model.net, data.pieces_in_use, self.other_rows)
         self.train()
         yield
         if self.rows:
@@ -131,6 +134,8 @@ class StageModule(LightningModule):
 
     def training_step(self, collated: Any, _: int) -> dict[str, Any]:
         self.zero_grad()  # Lightning would keep the last step's through the forward pass
+        if self.rows:
+            self.rows.turn = self.global_step
         batch = self.objective(collated)
         device = self.device
         with training_attention(device), quick_products(device), recomputing(device):

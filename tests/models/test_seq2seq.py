@@ -102,6 +102,33 @@ def test_rows_in_use_over_every_row_give_the_stock_gradient(load, kind):
     torch.testing.assert_close(rows.weight.grad, table.grad)
 
 
+def test_sampled_rows_sum_to_the_whole_softmax_over_their_turns(load):
+    net, states = load().net, torch.randn(3, 1, generator=torch.Generator().manual_seed(0))
+    whole = WholeVocabulary(net)
+    states, rows = states.expand(3, whole.table.size(1)), RowsInUse(net, {5, 9}, sampled=20)
+    totals = []
+    for rows.turn in range(math.ceil((len(whole.table) - 2) / 20)):
+        logits = rows.logits(states)
+        assert 2 < logits.size(1) <= 22
+        torch.testing.assert_close(logits[:, :2], whole.logits(states)[:, [5, 9]])
+        totals.append(logits.exp().sum(1))
+    torch.testing.assert_close(torch.stack(totals).mean(0), whole.logits(states).exp().sum(1))
+
+
+def test_with_every_other_row_sampled_the_loss_and_gradient_are_the_stock_ones(load):
+    model = load()
+    batch = translation_batch(model, PAIRS)
+    table = model.net.get_input_embeddings().weight
+    stock = batch.judge(model, WholeVocabulary(model.net), 0.1).loss
+    stock.backward()
+    used = set(batch.target.labels.clamp(min=0).flatten().tolist())
+    rows = RowsInUse(model.net, used, sampled=len(table))
+    loss = batch.judge(model, rows, 0.1).loss
+    loss.backward()
+    torch.testing.assert_close(loss, stock)
+    torch.testing.assert_close(rows.weight.grad, table.grad[rows.ids])
+
+
 def test_rows_in_use_change_only_their_rows_and_other_words_are_still_encoded(load):
     model = load()
     lookup = model.net.get_encoder().embed_tokens

@@ -5,6 +5,7 @@ from random import Random
 import numpy
 import pytest
 import torch
+from safetensors.torch import load_file
 from tiny import ENCODERS, batch_of
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -85,6 +86,14 @@ def test_an_output_that_is_cheap_to_work_out_is_not_kept(cheap):
     hidden.detach().zero_()
     loss.backward()
     torch.testing.assert_close(layer.weight.grad[0], expected)
+
+
+def test_for_a_classifier_training_the_rows_in_use_is_training_them_all(chain):
+    """Except for weight decay on the others, which have no gradient."""
+    options = "--task=sentiment", "--data.tokens=1500", "--model.weight_decay=0"
+    flags = (f"--model.rows_in_use={flag}" for flag in ("true", "false"))
+    folders = [chain("finetune", *options, flag, kind="bert") for flag in flags]
+    torch.testing.assert_close(*(load_file(folder / "model.safetensors") for folder in folders))
 
 
 def test_a_word_never_trained_on_is_still_read_and_copied(chain, load, write):
