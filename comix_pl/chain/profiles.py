@@ -29,6 +29,6 @@ def load_profile(name: str, task: str, pair: Pair) -> Profile:
     profiles = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
     fields = choose("profile", name, profiles)
     sections = fields.pop("for")
-    for selector in (KINDS[task].model, task, pair.name):
+    for selector in (KINDS[task].model, task, pair.name, f"{task} {pair.name}"):
         fields |= sections.get(selector, {})
     return Profile(name, **fields | {"sets": replace(pair.sets, **fields.get("sets", {}))})

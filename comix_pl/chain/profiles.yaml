@@ -1,5 +1,5 @@
 # What a profile sets for the whole chain. Each stage has its own YAML per profile.
-# `for` holds settings for a sort of model (generation, encoder), a task or a pair.
+# `for` holds settings for a sort of model (generation, encoder), a task, a pair, or both.
 # `sets` replaces public sets that the pair's own file names.
 sample:
   note: a smoke check, with small budgets and the backbone cut to 3 layers a stack; see PROFILE=cpu
@@ -27,6 +27,9 @@ cpu:
   for:
     generation: {backbone: facebook/bart-base}
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
+    # Of the chains in docs/results.md, each of these is the best on validation data.
+    sentiment hi-en: {chain: "mlm:switch,finetune"}
+    sentiment es-en: {chain: "intermediate,finetune"}
     nli: {chain: "intermediate,finetune"}
     qa: {chain: "intermediate,finetune"}
 

@@ -9,6 +9,7 @@ from comix_pl.chain.options import parse_overrides
 from comix_pl.chain.plan import Job, parse_chain, plan
 from comix_pl.chain.profiles import DEFAULT_CHAIN, load_profile
 from comix_pl.errors import ComixError
+from comix_pl.text.pairs import load_pair
 from comix_pl.training.settings import resolve
 
 
@@ -80,6 +81,19 @@ def test_every_profile_is_valid_and_its_second_pass_spares_the_old_weights(job, 
     settings = [resolve(step.name, step.stage, step.settings) for step in planned]
     first, second = settings[2]["model"], settings[4]["model"]
     assert second["lr"] < min(first["lr"], second["phonetic_lr"])
+
+
+@pytest.mark.parametrize(
+    ("profile", "task", "pair", "chain"),
+    [
+        ("cpu", "sentiment", "es-en", "intermediate,finetune"),
+        ("cpu", "sentiment", "ta-en", "finetune"),
+        ("cpu", "ner", "es-en", "finetune"),
+        ("sample", "sentiment", "es-en", "finetune"),
+    ],
+)
+def test_a_default_chain_may_be_for_one_task_of_one_pair(profile, task, pair, chain):
+    assert load_profile(profile, task, load_pair(pair)).chain == chain
 
 
 @pytest.mark.parametrize(
