@@ -18,8 +18,8 @@ from comix_pl.models.channels import Channel, additive, encode_channel, encode_t
 from comix_pl.models.family import Blocks
 from comix_pl.models.guidance import Guidance
 
-# The gate is a bias on the decoder's attention scores for phonetic keys. It starts low enough to
-# hide them, and is scaled so that a few hundred optimizer steps can open it.
+# The gate is a bias on the decoder's attention scores for phonetic keys. Closed, it hides them.
+# The scale lets it move faster than a weight does at the same learning rate.
 GATE_CLOSED = -10.0
 GATE_SCALE = 200.0
 

@@ -2,6 +2,8 @@
 model: {gate: true}
 data: {max_length: 192}
 for:
+  # A pass this short hardly moves the gate, so one that starts shut would stay shut.
+  generation: {model: {gate_bias: -2}}
   summarization: {data: {max_length: 384}}
   encoder:
     model: {lr: 5.0e-5, phonetic_lr: 3.0e-4, label_smoothing: 0.0}

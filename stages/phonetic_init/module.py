@@ -3,6 +3,7 @@ from typing import Any
 from jsonargparse.typing import PositiveInt
 
 from comix_pl.errors import choose
+from comix_pl.models.phonetic import GATE_CLOSED
 from comix_pl.models.phonetic_init import add_phonetic_channel
 from comix_pl.text.phonetic import SCHEMES
 from comix_pl.training.datamodule import StageData
@@ -17,6 +18,7 @@ class PhoneticInitModule(StageModule):
         pieces: PositiveInt = 16_000,
         scheme: str = "soundex",
         gate: bool = False,
+        gate_bias: float = GATE_CLOSED,
         **options: Any,
     ) -> None:
         """
@@ -24,10 +26,12 @@ class PhoneticInitModule(StageModule):
             pieces: The most phonetic pieces; never more than a quarter of the text vocabulary.
             scheme: How words become phonetic codes.
             gate: Hide the channel from the decoder or heads at first, until training opens it.
+            gate_bias: What a decoder's gate first adds to the attention scores of phonetic keys.
         """
         super().__init__(**options)
         choose("phonetic scheme", scheme, SCHEMES)
         self.pieces, self.scheme, self.gate = pieces, scheme, gate
+        self.gate_bias = gate_bias
 
     def begin(self, data: Any) -> None:
         if data.tokens or self.task != data.inputs.task:
@@ -38,7 +42,7 @@ class PhoneticInitModule(StageModule):
             name.replace("val/", "before/"): v for name, v in self.report.scores.items()
         }
         self.model = data.model = add_phonetic_channel(
-            self.model, data.training_text, self.pieces, self.scheme, self.gate
+            self.model, data.training_text, self.pieces, self.scheme, self.gate, self.gate_bias
         )
         data.plan()
 

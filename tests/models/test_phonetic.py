@@ -85,6 +85,14 @@ def test_only_a_gated_channel_starts_at_the_parents_behaviour(load, gate):
     assert torch.allclose(*logits, atol=1e-3) == gate
 
 
+@pytest.mark.parametrize("bias", [-10, -2, 0])
+def test_the_gate_starts_at_the_bias_asked_for(load, bias):
+    model = add_phonetic_channel(load(), sample_text(), gate=True, gate_bias=bias)
+    source = translation_batch(model, PAIRS).source
+    memory = model.net.get_encoder()(source.ids, source.present)
+    assert torch.allclose(memory.key_bias, (source.ids >= model.codec.text_size) * float(bias))
+
+
 def test_every_phonetic_weight_gets_a_gradient(load):
     model = load(channel="gated")
     translation_batch(model, PAIRS).judge(model, WholeVocabulary(model.net)).loss.backward()
