@@ -58,6 +58,7 @@ def curves_svg(panels: Mapping[str, Lines], names: Sequence[str]) -> bytes:
                 style = {"color": f"C{names.index(name)}", "label": None if number else name}
                 axes.plot(tokens / 1000, values, marker="o" * (len(points) < 20), **style)
         axes.set(title=title, xlabel="thousand tokens")
+        axes.set_xlim(0, 1.04 * axes.dataLim.x1 or None)
         axes.spines[["top", "right"]].set_visible(False)
     for text in axes.legend(fontsize="small", frameon=False).get_texts():
         text.set_parse_math(False)
