@@ -75,6 +75,14 @@ def test_respelling_keeps_case_tags_handles_and_english():
     assert tagged == Tokens(("nahi", "ghar"), ("O", "B-LOC"))
 
 
+def test_out_of_domain_takes_each_source_once_with_all_its_references():
+    from benchmarks.out_of_domain import sampled
+
+    pairs = [("a", "1"), ("b", "2"), ("a", "3"), ("a", "1"), ("c", "4"), ("d", "5")]
+    assert sampled(pairs, 2) == {"a": ["1", "3"], "c": ["4"]}
+    assert list(sampled(pairs, 9)) == ["a", "b", "c", "d"]
+
+
 def test_the_tables_of_results_are_those_of_their_summaries():
     from benchmarks.tables import PAGE, filled
 

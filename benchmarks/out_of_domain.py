@@ -1,0 +1,68 @@
+"""Score Hinglish translation models on Hinglish-TOP and HinGE, beside the echo, a plain copy.
+
+Of each set it takes evenly spaced sources, each once, with all the references that people wrote.
+
+Usage: python -m benchmarks.out_of_domain MODEL [MODEL ...] [--most N] [--mirror DIR]
+"""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+import comix_pl
+from comix_pl import metrics
+from comix_pl.cli import flags
+from comix_pl.cli.output import print_table
+from comix_pl.corpora.inputs import Inputs
+from comix_pl.corpora.ratings import read_ratings
+from comix_pl.corpora.sources import Reading
+from comix_pl.corpora.store import Store
+from comix_pl.runs import Run
+from comix_pl.text.pairs import load_pair
+
+SHOWN = "bleu", "phobleu", "chrf"
+Pairs = Iterable[tuple[str, str]]
+
+
+def hinglish_top(store: Store) -> Pairs:
+    test = Inputs(load_pair("hi-en"), store, "hinglish-top").splits.test
+    return [(example.source, example.target) for example in test]
+
+
+def hinge(store: Store) -> Pairs:
+    [[ratings, references]] = store.fetch_set("hinge", "ratings")["train"]
+    rated = read_ratings(ratings, references, Reading())
+    return [(one.source, reference) for one in rated for reference in one.references]
+
+
+def sampled(pairs: Pairs, most: int) -> dict[str, list[str]]:
+    references: dict[str, list[str]] = {}
+    for source, reference in dict.fromkeys(pairs):
+        references.setdefault(source, []).append(reference)
+    items, count = list(references.items()), min(most, len(references))
+    return dict(items[n * len(items) // count] for n in range(count))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", type=Path, nargs="+", metavar="MODEL")
+    parser.add_argument("--most", type=int, default=300, help="sources from each set")
+    flags.add_store(parser)
+    options = parser.parse_args()
+    runs = {folder: Run.load(folder) for folder in options.models}
+    for folder, run in runs.items():
+        if (run.task, run.pair) != ("translation", "hi-en"):
+            parser.error(f"{folder} is not a model for translation into Hinglish")
+    for read in hinglish_top, hinge:
+        references = sampled(read(flags.store(options)), options.most)
+        sources = list(references)
+        outputs = {"echo": sources}
+        for folder, run in runs.items():
+            outputs[f"{run.chain} ({run.id})"] = comix_pl.load(folder).predict(sources)
+        scores = {n: metrics.score(own, list(references.values())) for n, own in outputs.items()}
+        print(f"{read.__name__}: {len(sources)} sources")
+        print_table({name: {key: own[key] for key in SHOWN} for name, own in scores.items()})
+
+
+if __name__ == "__main__":
+    main()
