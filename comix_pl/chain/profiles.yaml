@@ -28,6 +28,7 @@ cpu:
     generation: {backbone: facebook/bart-base}
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
     # Of the chains in docs/results.md, each of these is the best on validation data.
+    ner hi-en: {chain: "phonetic,finetune"}
     sentiment hi-en: {chain: "mlm:switch,finetune"}
     sentiment es-en: {chain: "intermediate,finetune"}
     nli: {chain: "intermediate,finetune"}
