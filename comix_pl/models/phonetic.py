@@ -5,6 +5,7 @@ the end of the text vocabulary. The encoder parts them, encodes each channel and
 So the memory is as long as the input, and the stock decoder and `generate` work unchanged.
 """
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,8 @@ from comix_pl.errors import ComixError
 from comix_pl.models.channels import Channel, additive, encode_channel, encode_text
 from comix_pl.models.family import Blocks
 from comix_pl.models.guidance import Guidance
+
+log = logging.getLogger(__name__)
 
 # The gate is a bias on the decoder's attention scores for phonetic keys. Closed, it hides them.
 # The scale lets it move faster than a weight does at the same learning rate.
@@ -49,6 +52,15 @@ class PhoneticChannel(nn.Module):
         self._names = {n: str(layers.index(layers[n])) for n in numbers}  # ALBERT repeats a layer
         self.attention = nn.ModuleDict()
         self.copy_attention(blocks)
+
+    def gate_bias(self) -> Tensor | None:
+        return None if self.gate is None else GATE_CLOSED + GATE_SCALE * self.gate
+
+    def set_gate_bias(self, bias: float) -> None:
+        if self.gate is not None:
+            nn.init.constant_(self.gate, (bias - GATE_CLOSED) / GATE_SCALE)
+        elif bias != GATE_CLOSED:
+            log.warning("--model.gate_bias has no effect here: it is for a decoder with a gate")
 
     def copy_attention(self, blocks: Blocks) -> None:
         for name in self._names.values():
@@ -104,9 +116,8 @@ class PhoneticEncoder:
         states, is_sound = self.phonetic(
             self.blocks_class(self), self.embed_tokens, input_ids, present.bool(), guidance
         )
-        gate = self.phonetic.gate
-        bias = None if gate is None else is_sound * (GATE_CLOSED + GATE_SCALE * gate)
-        return Memory(last_hidden_state=states, key_bias=bias)
+        bias = self.phonetic.gate_bias()
+        return Memory(last_hidden_state=states, key_bias=None if bias is None else is_sound * bias)
 
 
 class PhoneticModel:

@@ -13,7 +13,7 @@ from comix_pl.models.codec import Codec, Word
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.fusion import FusedChannel
 from comix_pl.models.model import Model
-from comix_pl.models.phonetic import GATE_CLOSED, GATE_SCALE
+from comix_pl.models.phonetic import GATE_CLOSED
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.sounds import SoundTokenizer
 
@@ -40,8 +40,7 @@ def add_phonetic_channel(
     words = codec.words({word for sentence in sentences for word in sentence.split()})
     table = model.net.get_input_embeddings().weight
     model.phonetic.embeddings.weight.copy_(mean_embeddings(table, words, len(sounds)))
-    if model.phonetic.gate is not None:
-        model.phonetic.gate.fill_((gate_bias - GATE_CLOSED) / GATE_SCALE)
+    model.phonetic.set_gate_bias(gate_bias)
     return model.train(parent.net.training)
 
 

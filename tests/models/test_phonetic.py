@@ -93,6 +93,14 @@ def test_the_gate_starts_at_the_bias_asked_for(load, bias):
     assert torch.allclose(memory.key_bias, (source.ids >= model.codec.text_size) * float(bias))
 
 
+@pytest.mark.parametrize(
+    ("gate", "bias", "warns"), [(False, -2, True), (False, -10, False), (True, -2, False)]
+)
+def test_a_bias_with_no_gate_to_take_it_is_warned_of(load, caplog, gate, bias, warns):
+    add_phonetic_channel(load(), sample_text(), gate=gate, gate_bias=bias)
+    assert ("gate_bias has no effect" in caplog.text) == warns
+
+
 def test_every_phonetic_weight_gets_a_gradient(load):
     model = load(channel="gated")
     translation_batch(model, PAIRS).judge(model, WholeVocabulary(model.net)).loss.backward()
