@@ -49,16 +49,16 @@ def main() -> None:
     parser.add_argument("--most", type=int, default=300, help="sources from each set")
     flags.add_store(parser)
     options = parser.parse_args()
-    runs = {folder: Run.load(folder) for folder in options.models}
-    for folder, run in runs.items():
+    models = {}
+    for folder in options.models:
+        run = Run.load(folder)
         if (run.task, run.pair) != ("translation", "hi-en"):
             parser.error(f"{folder} is not a model for translation into Hinglish")
+        models[f"{run.chain} ({run.id})"] = comix_pl.load(folder)
     for read in hinglish_top, hinge:
         references = sampled(read(flags.store(options)), options.most)
         sources = list(references)
-        outputs = {"echo": sources}
-        for folder, run in runs.items():
-            outputs[f"{run.chain} ({run.id})"] = comix_pl.load(folder).predict(sources)
+        outputs = {"echo": sources} | {name: own.predict(sources) for name, own in models.items()}
         scores = {n: metrics.score(own, list(references.values())) for n, own in outputs.items()}
         print(f"{read.__name__}: {len(sources)} sources")
         print_table({name: {key: own[key] for key in SHOWN} for name, own in scores.items()})
