@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 import torch
 
+from comix_pl.models.products import product
 from comix_pl.training.memory import peak_memory_gb
-from comix_pl.training.products import product
 
 EXAMPLES = 32  # in an update, on average
 MAX_LENGTH = 128

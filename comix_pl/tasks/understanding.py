@@ -12,6 +12,7 @@ from tqdm import tqdm
 from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.heads import Head
+from comix_pl.models.products import quick_products
 from comix_pl.tasks.batches import Source
 from comix_pl.tasks.task import Example, Input, Output, Task
 from comix_pl.tasks.windows import Window
@@ -82,7 +83,8 @@ class Understanding(Task[Example, Input, Output]):
     def _forward(self, windows: Sequence[Window]) -> Tensor:
         device = self.model.net.device
         source = Source.of(self.codec, [window.words for window in windows]).to(device)
-        with torch.autocast(device.type, enabled=False):  # as a loaded model would run
+        # In fp32, as a loaded model would run.
+        with torch.autocast(device.type, enabled=False), quick_products(device):
             return self.head(source.encoded_by(self.model)).cpu()
 
     def _predict(self, texts: Sequence[Input], beams: int | None, batch_size: int) -> list[Output]:

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
+from comix_pl.models.products import quick_products
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
 from comix_pl.reports.details import Details
 from comix_pl.tasks.batches import Batch
@@ -22,7 +23,6 @@ from comix_pl.training.datamodule import StageData
 from comix_pl.training.hardware import training_attention
 from comix_pl.training.memory import recomputing
 from comix_pl.training.optimizer import adamw, warm_up_and_decay
-from comix_pl.training.products import quick_products
 
 
 @dataclass
@@ -55,6 +55,7 @@ class StageModule(LightningModule):
         inner_dropout: ClosedUnitInterval = 0.0,
         rows_in_use: bool = True,
         other_rows: NonNegativeInt = 0,
+        embedding_lr: PositiveFloat | None = None,
     ) -> None:
         """
         Args:
@@ -68,11 +69,12 @@ class StageModule(LightningModule):
             inner_dropout: On attention weights and feed-forward activations. Slow on a CPU.
             rows_in_use: Train only the embedding rows that the training text uses.
             other_rows: How many of the rest, taken in turn, stand for them all in the softmax.
+            embedding_lr: The peak rate of the backbone's token embeddings, if it differs.
         """
         super().__init__()
         self.model, self.pair = model, pair
         self.lr, self.phonetic_lr, self.warmup = lr, phonetic_lr or lr, warmup
-        self.crf_lr = crf_lr
+        self.crf_lr, self.embedding_lr = crf_lr, embedding_lr or lr
         self.weight_decay, self.label_smoothing = weight_decay, label_smoothing
         self.dropouts, self.rows_in_use = (float(dropout), float(inner_dropout)), rows_in_use
         self.other_rows = other_rows
@@ -186,6 +188,8 @@ class StageModule(LightningModule):
         new = set(self.model.phonetic.parameters()) if self.model.phonetic else set()
         rates = {p: self.phonetic_lr if p in new else self.lr for p in self.parameters()}
         rates |= {p: self.crf_lr for name, p in self.named_parameters() if ".crf." in name}
+        embeddings = self.rows or self.model.net.get_input_embeddings()
+        rates[embeddings.weight] = self.embedding_lr
         optimizer = adamw(rates, self.weight_decay)
         scheduler = warm_up_and_decay(optimizer, self.trainer.max_steps, self.warmup)
         return {

@@ -12,6 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import comix_pl
 from comix_pl.corpora import prepared
+from comix_pl.models import products
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.tasks import walk
 from comix_pl.tasks.batches import Batch, moved
@@ -22,7 +23,7 @@ from comix_pl.tasks.switches import draw_switches
 from comix_pl.tasks.wsg import build_targets
 from comix_pl.text.mixers import Mixer
 from comix_pl.text.words import sentence_key
-from comix_pl.training import memory, products
+from comix_pl.training import memory
 from comix_pl.training.datamodule import ExampleData
 from comix_stages.dkga.datamodule import DKGAData
 

@@ -117,6 +117,16 @@ def test_the_second_pass_moves_phonetic_weights_faster(train):
         assert moved > 1e-4 if "phonetic" in name else 0 < moved < 1e-4
 
 
+@pytest.mark.parametrize("rows_in_use", [True, False])
+def test_token_embeddings_may_have_a_rate_of_their_own(train, rows_in_use):
+    parent = train("finetune", *QUICK)
+    rates = "--model.lr=1e-6", "--model.embedding_lr=1e-3", f"--model.rows_in_use={rows_in_use}"
+    child = train("finetune", "--from", parent, *QUICK, *rates)
+    old, new = (load_file(folder / "model.safetensors") for folder in (parent, child))
+    fast = [name for name in old if (new[name] - old[name]).abs().max() > 1e-4]
+    assert fast == ["model.shared.weight"]
+
+
 def test_the_best_validation_is_the_one_saved(train, monkeypatch):
     scores, weights = iter([1.0, 5.0, 2.0]), []
 
