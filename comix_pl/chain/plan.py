@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from comix_pl.chain.options import Override, Settings, merge
-from comix_pl.chain.profiles import Profile
+from comix_pl.chain.profiles import Profile, selectors
 from comix_pl.chain.stages import Stage, find_stage
 from comix_pl.corpora.files import digest, model_key
 from comix_pl.corpora.inputs import Inputs
@@ -97,8 +97,8 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
         if stage.needs not in (None, sort):
             tasks = ", ".join(task for task, kind in KINDS.items() if kind.model == stage.needs)
             raise ComixError(f"the {name} stage is for {tasks}, but TASK is {inputs.task}")
-        selectors, before = (sort, inputs.task), list(map(stage_name, lineage))
-        layers = [stage.settings(job.profile.name, selectors, label.partition(":")[2], before)]
+        sections, before = selectors(inputs.task, inputs.pair), list(map(stage_name, lineage))
+        layers = [stage.settings(job.profile.name, sections, label.partition(":")[2], before)]
         if not lineage and job.profile.layers:
             layers.append({"backbone": job.profile.layers})
         for override in overrides:

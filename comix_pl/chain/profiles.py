@@ -25,10 +25,15 @@ class Profile:
     chain: str = DEFAULT_CHAIN
 
 
+def selectors(task: str, pair: Pair) -> tuple[str, ...]:
+    """The `for` sections that apply, in a profile's or a stage's YAML. Later ones win."""
+    return KINDS[task].model, task, pair.name, f"{task} {pair.name}"
+
+
 def load_profile(name: str, task: str, pair: Pair) -> Profile:
     profiles = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
     fields = choose("profile", name, profiles)
     sections = fields.pop("for")
-    for selector in (KINDS[task].model, task, pair.name, f"{task} {pair.name}"):
+    for selector in selectors(task, pair):
         fields |= sections.get(selector, {})
     return Profile(name, **fields | {"sets": replace(pair.sets, **fields.get("sets", {}))})

@@ -11,14 +11,13 @@ from textwrap import shorten
 from types import SimpleNamespace
 from typing import Any
 
-from comix_pl.chain.profiles import load_profile
+from comix_pl.chain.profiles import load_profile, selectors
 from comix_pl.chain.stages import find_stage
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
 from comix_pl.corpora.checks import garbled, labels_of, warn_of_placeholders
 from comix_pl.corpora.datasets import SAMPLE
 from comix_pl.corpora.inputs import Inputs
-from comix_pl.corpora.kinds import KINDS
 from comix_pl.corpora.splits import keys_of
 from comix_pl.errors import ComixError
 from comix_pl.metrics import cmi
@@ -102,8 +101,8 @@ def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Any]], s
     from comix_pl.tasks.windows import MAX_LENGTH
 
     profile, task = load_profile(options.profile, inputs.task, inputs.pair), TASKS[inputs.task]
-    selectors = KINDS[inputs.task].model, inputs.task
-    settings = find_stage("finetune").settings(profile.name, selectors, None, [])
+    sections = selectors(inputs.task, inputs.pair)
+    settings = find_stage("finetune").settings(profile.name, sections, None, [])
     limit = options.max_length or settings["data"].get("max_length", MAX_LENGTH)
     try:
         codec = task.model_class.load_codec(
