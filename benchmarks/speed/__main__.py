@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--steps", type=int, help=f"timed steps (default: {STEPS})")
     parser.add_argument("--lines", type=int, default=96, help="to translate (default: 96)")
-    parser.add_argument("--encoder", default=encoding.backbone)
+    parser.add_argument("--encoder", default="distilbert/distilbert-base-multilingual-cased")
     parser.add_argument("--generator", default=writing.backbone)
     parser.add_argument("--translator", help="a fine-tuned folder to decode with, if not that")
     parser.add_argument("--sentiment", default=encoding.sets.tasks["sentiment"])

@@ -27,9 +27,9 @@ cpu:
   for:
     generation: {backbone: facebook/bart-base}
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
-    # Of the chains in docs/results.md, each of these is the best on validation data.
+    # Of the models in docs/results.md, each of these is the best on validation data.
     ner hi-en: {chain: "phonetic,finetune"}
-    sentiment hi-en: {chain: "mlm:switch,finetune"}
+    sentiment hi-en: {backbone: FacebookAI/xlm-roberta-base}
     sentiment es-en: {chain: "intermediate,finetune"}
     nli: {chain: "intermediate,finetune"}
     qa: {chain: "intermediate,finetune"}

@@ -7,7 +7,8 @@ import pytest
 
 from comix_pl.chain.options import parse_overrides
 from comix_pl.chain.plan import Job, parse_chain, plan
-from comix_pl.chain.profiles import DEFAULT_CHAIN, load_profile
+from comix_pl.chain.profiles import DEFAULT_CHAIN, load_profile, selectors
+from comix_pl.chain.stages import find_stage
 from comix_pl.errors import ComixError
 from comix_pl.text.pairs import load_pair
 from comix_pl.training.settings import resolve
@@ -94,6 +95,16 @@ def test_every_profile_is_valid_and_its_second_pass_spares_the_old_weights(job, 
 )
 def test_a_default_chain_may_be_for_one_task_of_one_pair(profile, task, pair, chain):
     assert load_profile(profile, task, load_pair(pair)).chain == chain
+
+
+def test_a_stage_may_have_settings_for_one_task_of_one_pair():
+    def own_rate(task, pair):
+        sections = selectors(task, load_pair(pair))
+        return "embedding_lr" in find_stage("finetune").settings("cpu", sections, None, [])["model"]
+
+    assert own_rate("sentiment", "hi-en")
+    assert not own_rate("sentiment", "es-en")
+    assert not own_rate("ner", "hi-en")
 
 
 @pytest.mark.parametrize(
