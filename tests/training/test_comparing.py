@@ -130,7 +130,7 @@ def test_a_sweep_ranks_by_validation_and_exports_the_same_trials(comix, job, req
     assert len(list(Path("runs").glob("finetune-*"))) == 4
     [logged] = Path("runs/wandb").glob("offline-run-*-agents")
     summary = subprocess.check_output([sys.executable, "-m", "wandb", "leet", "summary", logged])
-    assert f"{rows[2]['score']:.6f}"[:-1] in summary.decode()
+    assert json.loads(summary)["summary"]["val/loss"] == pytest.approx(rows[2]["score"])
 
 
 def test_the_report_is_whole_and_keeps_text_as_text(comix, backbone, write):
