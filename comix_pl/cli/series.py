@@ -48,9 +48,7 @@ def run_series(
         print_states(steps)
         return []
     stale = sum(not step.done for step in steps)
-    log.info(
-        "%d chains have %d different steps, of which %d are to run", len(plans), len(steps), stale
-    )
+    log.info("chains: %d, different steps: %d, to run: %d", len(plans), len(steps), stale)
     if stale:
         train([(own, steps, len(steps)) for own, steps in plans], placement)
     if placement.rank:
