@@ -30,7 +30,7 @@ cpu:
     # Of the models in docs/results.md, each of these is the best on validation data.
     ner hi-en: {chain: "phonetic,finetune"}
     sentiment hi-en: {backbone: FacebookAI/xlm-roberta-base}
-    sentiment es-en: {chain: "intermediate,finetune"}
+    sentiment es-en: {chain: "mlm:control,finetune"}
     nli: {chain: "intermediate,finetune"}
     qa: {chain: "intermediate,finetune"}
 

@@ -87,7 +87,7 @@ def test_every_profile_is_valid_and_its_second_pass_spares_the_old_weights(job, 
 @pytest.mark.parametrize(
     ("profile", "task", "pair", "chain"),
     [
-        ("cpu", "sentiment", "es-en", "intermediate,finetune"),
+        ("cpu", "sentiment", "es-en", "mlm:control,finetune"),
         ("cpu", "sentiment", "ta-en", "finetune"),
         ("cpu", "ner", "es-en", "finetune"),
         ("sample", "sentiment", "es-en", "finetune"),
