@@ -29,6 +29,15 @@ OPTIONS := PROFILE TASK PAIR CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED DEVIC
 $(foreach name,$(OPTIONS),$(eval override $(name) := $$(value $(name))))
 export $(OPTIONS)
 
+# make takes any NAME=VALUE, so data=my.csv would train on the sample. Libraries' settings may pass.
+PASSED := $(OPTIONS) BIN WANDB_% HF_% CUDA_% NCCL_% GLOO_% MASTER_% OMP_% MKL_% TORCH% PYTORCH_% \
+          PYTHON% PIP_% STANZA_% TOKENIZERS_% TRANSFORMERS_% TMPDIR %_proxy %_PROXY
+TYPED  := $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
+ifeq ($(MAKELEVEL),0)
+$(foreach name,$(filter-out $(PASSED),$(TYPED)),$(error unknown variable $(name). Variables are in \
+  capitals: $(OPTIONS). Set any other in the environment, before the word make))
+endif
+
 BIN   := .venv/bin
 COMIX := COMIX_ARGS="$$ARGS" $(BIN)/comix
 STORE := $${MIRROR:+"--mirror=$$MIRROR"}

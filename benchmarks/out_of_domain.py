@@ -14,9 +14,9 @@ from comix_pl import metrics
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_table
 from comix_pl.corpora.inputs import Inputs
-from comix_pl.corpora.ratings import read_ratings
-from comix_pl.corpora.sources import Reading
 from comix_pl.corpora.store import Store
+from comix_pl.formats.examples.ratings import read_ratings
+from comix_pl.formats.reading import Reading
 from comix_pl.runs import Run
 from comix_pl.text.pairs import load_pair
 

@@ -21,6 +21,7 @@ from comix_pl.cli import flags
 from comix_pl.cli.output import print_table
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
+from comix_pl.corpora.own import own_data
 from comix_pl.examples import Labelled, Tokens
 from comix_pl.reports.comparison import main_score
 from comix_pl.runs import Run
@@ -91,7 +92,7 @@ def main() -> None:
     options, rows = parser.parse_args(), {}
     for folder in options.models:
         run = Run.load(folder)
-        inputs = Inputs.of(run, flags.store(options))
+        inputs, _ = own_data(folder, flags.store(options))
         if run.task not in ("sentiment", "ner") or not inputs.pair.sets.lexicon:
             parser.error(f"{folder} is not a sentiment or NER model of a pair that has a lexicon")
         rows[f"{run.chain}, seed {run.seed}"] = measure(folder, inputs)

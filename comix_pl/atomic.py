@@ -1,14 +1,18 @@
 """Write files and folders so that they appear whole or not at all, even after a power cut."""
 
 import os
+import re
+import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from filelock import FileLock, Timeout
 
 from comix_pl.errors import ComixError
 
-PARTIAL = ".partial-"  # what a killed writer's leftovers begin with
+_PARTIAL = ".partial-"
 
 
 @contextmanager
@@ -16,16 +20,48 @@ def atomic(destination: Path, drafts: Path | None = None) -> Iterator[Path]:
     """Yield a path to create, and move it to `destination` if the block succeeds.
 
     The path is under `drafts`, which must be on the same disk; by default, beside the destination.
+    What a killed writer has left there is cleared away.
     """
-    for folder in filter(None, (destination.parent, drafts)):
+    drafts = drafts or destination.parent
+    for folder in (destination.parent, drafts):
         folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=PARTIAL, dir=drafts or destination.parent) as scratch:
-        draft = Path(scratch) / destination.name
-        yield draft
-        for path in filter(Path.is_file, [draft, *draft.rglob("*")]):
-            with path.open("r+b") as file:
-                os.fsync(file)
-        draft.replace(destination)
+    clear_partial(drafts)
+    scratch = drafts / f"{_PARTIAL}{secrets.token_hex(4)}"
+    with locked(scratch.with_suffix(".lock")):
+        try:
+            scratch.mkdir()
+            (usual := scratch / ".mode").touch()  # some libraries write for their owner alone
+            draft = scratch / destination.name
+            yield draft
+            for path in filter(Path.is_file, [draft, *draft.rglob("*")]):
+                with suppress(OSError):  # a disk that has no modes
+                    shutil.copymode(usual, path)
+                with path.open("r+b") as file:
+                    os.fsync(file)
+            if destination.is_dir() and draft.is_dir():
+                destination.replace(scratch / ".replaced")
+            draft.replace(destination)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def clear_partial(folder: Path) -> None:
+    """Remove the drafts whose writers are gone."""
+    for name in {path.stem for path in folder.glob(f"{_PARTIAL}*")}:
+        if re.fullmatch(rf"{_PARTIAL}\w{{8}}", name):
+            with suppress(Timeout, OSError), locked(folder / f"{name}.lock", timeout=0):
+                shutil.rmtree(folder / name)
+
+
+@contextmanager
+def locked(path: Path, timeout: float = -1) -> Iterator[None]:
+    """Keep other processes out. The lock's file is gone afterwards."""
+    with FileLock(path, timeout=timeout):
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                path.unlink()  # whoever was waiting for it finds that, and makes a new one
 
 
 @contextmanager

@@ -1,19 +1,28 @@
-"""The record that a stage leaves beside its model, as `run.json`."""
+"""The record that a stage leaves beside its model, as `run.json`, and the folder's checksums."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
+import xxhash
+
 from comix_pl.errors import ComixError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD = "run.json"
+# Only people and reports read these. Settings files may be edited, so they need only be sound.
+_UNCHECKED, _EDITABLE = (RECORD, "README.md", "details.json"), "config.json"
 
 
 @dataclass(frozen=True)
 class Run:
-    """How a model was made and what it scored; docs/reference.md describes each field."""
+    """How a model was made and what it scored; docs/reference.md describes each field.
+
+    The defaults are what a record of format 1 means by lacking the field.
+    """
 
     id: str
     stage: str
@@ -33,6 +42,10 @@ class Run:
     cost: dict[str, Any]
     parent: dict[str, Any] | None
     confusion: dict[str, dict[str, int]] = field(default_factory=dict)
+    parts: dict[str, dict[str, int]] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)
+    text_preparation: list[str] = field(default_factory=list)
+    files: dict[str, str | None] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
 
     @property
@@ -57,16 +70,63 @@ class Run:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        path = folder / RECORD
-        if not path.is_file():
-            raise ComixError(f"{folder} is not a comix model folder: it has no {RECORD}")
         try:
-            fields = json.loads(path.read_text(encoding="utf-8"))
-            if fields["format_version"] > FORMAT_VERSION:
-                raise ComixError(
-                    f"{path} has format version {fields['format_version']}, and this release "
-                    f"reads up to {FORMAT_VERSION}: upgrade comix-pl"
-                )
-            return cls(**fields)
-        except (ValueError, KeyError, TypeError) as error:
-            raise ComixError(f"{path} is damaged: {error}") from error
+            return cls(**read_record(folder))
+        except TypeError as error:
+            raise ComixError(f"{folder / RECORD} is damaged: {error}") from error
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """A record's fields, just as they are stored."""
+    path = folder / RECORD
+    if not path.is_file():
+        raise ComixError(f"{folder} is not a comix model folder: it has no {RECORD}")
+    try:
+        fields = json.loads(path.read_text(encoding="utf-8"))
+        if fields["format_version"] > FORMAT_VERSION:
+            raise ComixError(
+                f"{path} has format version {fields['format_version']}, and this release "
+                f"reads up to {FORMAT_VERSION}: upgrade comix-pl"
+            )
+        return fields
+    except (ValueError, KeyError, TypeError) as error:
+        raise ComixError(f"{path} is damaged: {error}") from error
+
+
+def checksums(folder: Path) -> dict[str, str | None]:
+    """For a record's `files`."""
+    files = (f for f in sorted(folder.iterdir()) if f.is_file() and f.name not in _UNCHECKED)
+    return {f.name: None if f.name.endswith(_EDITABLE) else _checksum(f) for f in files}
+
+
+def find_damage(folder: Path) -> str | None:
+    """What is wrong with the files of a model folder, if anything is."""
+    if not (folder / RECORD).is_file():
+        return f"{RECORD} is missing"
+    # `transformers` would take defaults in place of these two, and say nothing.
+    settings = ["tokenizer_config.json", *map(str, folder.glob("generation_config.json"))]
+    for name, checksum in (dict.fromkeys(settings) | Run.load(folder).files).items():
+        if not (file := folder / Path(name).name).is_file():
+            return f"{file.name} is missing"
+        if not (_checksum(file) == checksum if checksum else _is_json(file)):
+            return f"{file.name} is not as it was written"
+    return None
+
+
+def _is_json(file: Path) -> bool:
+    try:
+        json.loads(file.read_bytes())
+    except ValueError:
+        return False
+    return True
+
+
+def _checksum(file: Path) -> str:
+    status = file.stat()
+    return _hashed(file.resolve(), status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=256)
+def _hashed(file: Path, *version: int) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, xxhash.xxh3_128).hexdigest()

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy
 import pytest
 
 import comix_pl
@@ -51,3 +52,35 @@ def test_every_line_gets_one_output_in_order(comix, write, folder):
     assert printed[1] == comix("predict", folder, write("one.txt", lines[1])).out.strip() != ""
     records = comix("predict", folder, path, "--json").out.split("\n")[:-1]
     assert [next(iter(json.loads(record).values())) for record in records] == lines
+
+
+@every_folder
+def test_a_folder_keeps_the_preparation_of_text_that_it_was_trained_with(folder):
+    model, is_new = comix_pl.load(folder), Run.load(folder).format_version > 1
+
+    def ids(text):
+        return model.encode([text])["input_ids"][0].tolist()
+
+    if model.codec.tokenizer.unk_token == "[UNK]":
+        assert (ids("movie😍😍") == ids("movie 😍")) == is_new
+    else:
+        assert (ids("caf\u00e9") == ids("cafe\u0301")) == is_new
+
+
+@every_folder
+def test_python_takes_any_iterable_and_no_table(folder):
+    class DataFrame(list):
+        columns = ("text",)
+
+    model = comix_pl.load(folder)
+    blank, output = model.predict(["", "kal aana"])
+    given = (None, "kal aana", float("nan"))
+    for texts in (given, iter(given), numpy.array(given, dtype=object)):
+        assert model.predict(texts) == [blank, output, blank]
+    for wrong, name in [
+        (DataFrame(["a"]), "DataFrame"),
+        ({"text": ["a"]}, "dict"),
+        ("a", "string"),
+    ]:
+        with pytest.raises(comix_pl.ComixError, match=name):
+            model.predict(wrong)

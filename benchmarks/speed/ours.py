@@ -22,7 +22,6 @@ from comix_pl.training.batching import Room, pack
 from comix_pl.training.memory import tune_heap
 from comix_pl.training.progress import Progress
 from comix_pl.training.runner import assemble
-from comix_pl.training.settings import resolve
 from comix_pl.training.trainers import new_trainer
 
 
@@ -107,5 +106,4 @@ def assembled(trial: Trial, label: str, flags: list[str]) -> tuple[Any, Any, Any
     )
     job = job_of(options, [label])
     [step] = plan(job, [label], parse_overrides(overrides))
-    settings = resolve(step.name, step.stage, step.settings)
-    return *assemble(job, step, settings, job.seed), settings
+    return *assemble(job, step, job.seed), step.settings

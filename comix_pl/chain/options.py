@@ -66,6 +66,11 @@ def parse_grid(text: str) -> dict[str, list[Any]]:
     return grid
 
 
+def option_text(value: Any) -> str:
+    """A value as it is typed on the command line."""
+    return value if isinstance(value, str) else json.dumps(value)
+
+
 def _value(text: str, argument: str) -> Any:
     try:
         return json.loads(text)  # first, because YAML takes 1e-4 for a string

@@ -1,36 +1,51 @@
 """Turn a chain into steps, each named by a hash of all that its result depends on.
 
 A step is stale exactly when no folder has its name, so changed settings never overwrite a run.
+The hash covers the resolved options that can change the result, the data, the seed, the parent
+and the revision of the code.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from comix_pl.chain.options import Override, Settings, merge
 from comix_pl.chain.profiles import Profile, selectors
+from comix_pl.chain.settings import deciding, resolve
 from comix_pl.chain.stages import Stage, find_stage
-from comix_pl.corpora.files import digest, model_key
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.kinds import KINDS
 from comix_pl.errors import ComixError
-from comix_pl.runs import RECORD, Run
+from comix_pl.hashing import digest, model_key
+from comix_pl.runs import Run, find_damage
+
+# Raise it when code that stages share changes their results, to make every model stale.
+REVISION = 1
 
 
 @dataclass(frozen=True)
 class Job:
-    """What the steps of a chain share. `start` is a model folder or a hub name."""
+    """What the steps of a chain share.
+
+    Attributes:
+        start: A model folder or a hub name.
+        force: Whether to train the steps that are done too.
+        share_texts: Whether the user's own texts may go to W&B and into model folders.
+    """
 
     profile: Profile
     inputs: Inputs
     start: str
     seed: int
     runs: Path
+    force: bool = False
+    share_texts: bool = False
 
 
 @dataclass(frozen=True)
 class Step:
-    """One stage with its settings. `lineage` lists the steps that lead to its model, itself too."""
+    """One stage with every option's value. `lineage` lists the steps up to and with this one."""
 
     id: str
     name: str
@@ -43,7 +58,15 @@ class Step:
 
     @property
     def done(self) -> bool:
-        return (self.folder / RECORD).is_file()
+        return self.folder.exists()
+
+    @property
+    def damage(self) -> str | None:
+        """What is wrong with the folder of a step that is done, if anything is."""
+        return find_damage(self.folder) if self.done else None
+
+    def options(self, section: str) -> Any:
+        return self.stage.sections[section](**self.settings[section])
 
     @property
     def repeat(self) -> int:
@@ -62,7 +85,7 @@ def parse_chain(text: str, until: str | None = None) -> list[str]:
     to end.
     """
     labels = [label for part in text.lower().split(",") if (label := part.strip())]
-    labels = [] if labels == ["none"] else labels
+    labels = ["finetune"] if labels == ["none"] else labels
     names = [stage_name(label) for label in labels]
     if until == "finetune":
         return labels if names[-1:] == [until] else [*labels, until]
@@ -79,38 +102,54 @@ def scopes(labels: Sequence[str]) -> set[str | None]:
 
 
 def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) -> list[Step]:
+    """The steps, checked as far as is possible without a model. Nothing is trained."""
+    earlier = Run.find(job.start)
+    lineage = tuple(earlier.chain.split(",")) if earlier else ()
+    resolved = _settings(job, labels, overrides, lineage)  # first, since it needs no data
+    parent, parent_id = job.start, earlier.id if earlier else model_key(job.start)
+    inputs, steps = job.inputs, []
+    for label, (stage, settings) in zip(labels, resolved, strict=True):
+        name, data = stage_name(label), inputs.hashes(stage.uses)
+        for section, options in stage.sections.items():
+            own = options(**settings[section])
+            own.check(inputs, list(map(stage_name, lineage)))
+            data |= own.reads(inputs)
+        task = None if stage.uses == "parallel" else inputs.task
+        code = [name, REVISION, stage.revision]
+        given = [deciding(stage.sections, settings), task, inputs.pair.settings, job.seed]
+        parent_id = f"{name}-{digest([code, given, data, parent_id])[:12]}"
+        lineage, folder = (*lineage, label), job.runs / parent_id
+        steps.append(Step(parent_id, name, stage, settings, data, parent, lineage, folder))
+        parent = str(folder)
+    return steps
+
+
+def _settings(
+    job: Job, labels: Sequence[str], overrides: Sequence[Override], lineage: Sequence[str]
+) -> list[tuple[Stage, Settings]]:
+    """Each step's stage, and every option's value: the default, the YAML's or the user's."""
     names = [stage_name(label) for label in labels]
     stages = [find_stage(name) for name in names]
     for override in overrides:
         if override.scope not in scopes(labels):
             raise ComixError(f"--{override.scope}.* matches no step of {','.join(labels)}")
-
-    earlier = Run.find(job.start)
-    lineage = tuple(earlier.chain.split(",")) if earlier else ()
-    parent, parent_id = job.start, earlier.id if earlier else model_key(job.start)
-    inputs, sort, steps = job.inputs, KINDS[job.inputs.task].model, []
+    task, before, resolved = job.inputs.task, list(map(stage_name, lineage)), []
     for number, (label, name, stage) in enumerate(zip(labels, names, stages, strict=True), 1):
-        if stage.once and name in map(stage_name, lineage):
+        if stage.once and name in before:
             raise ComixError(
                 f"step {number} repeats {name}, which a model can go through only once"
             )
-        if stage.needs not in (None, sort):
-            tasks = ", ".join(task for task, kind in KINDS.items() if kind.model == stage.needs)
-            raise ComixError(f"the {name} stage is for {tasks}, but TASK is {inputs.task}")
-        sections, before = selectors(inputs.task, inputs.pair), list(map(stage_name, lineage))
+        if stage.needs not in (None, KINDS[task].model):
+            tasks = ", ".join(own for own, kind in KINDS.items() if kind.model == stage.needs)
+            raise ComixError(f"the {name} stage is for {tasks}, but TASK is {task}")
+        sections = selectors(task, job.inputs.pair)
         layers = [stage.settings(job.profile.name, sections, label.partition(":")[2], before)]
-        if not lineage and job.profile.layers:
+        if not before and job.profile.layers:
             layers.append({"backbone": job.profile.layers})
         for override in overrides:
             unscoped = "1" if override.section == "backbone" else names[-1]
             if (override.scope or unscoped) in (name, str(number)):
                 layers.append(override.settings)
-        settings = merge(*layers)
-        data = stage.hashes(inputs, settings)
-        task = None if stage.uses == "parallel" else inputs.task
-        key = digest([name, settings, data, parent_id, task, inputs.pair.settings, job.seed])
-        parent_id, lineage = f"{name}-{key[:12]}", (*lineage, label)
-        folder = job.runs / parent_id
-        steps.append(Step(parent_id, name, stage, settings, data, parent, lineage, folder))
-        parent = str(folder)
-    return steps
+        resolved.append((stage, resolve(name, stage.sections, merge(*layers))))
+        before.append(name)
+    return resolved

@@ -1,6 +1,6 @@
 """Find stages through their entry points, and read their YAML."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
@@ -10,7 +10,8 @@ from typing import Any
 import yaml
 
 from comix_pl.chain.options import Settings, merge
-from comix_pl.corpora.inputs import Inputs, Uses
+from comix_pl.chain.settings import BackboneOptions, Options, Sections, TrainerOptions
+from comix_pl.corpora.inputs import Uses
 from comix_pl.errors import choose
 
 
@@ -22,19 +23,28 @@ class Stage:
         package: Holds `module.py`, `datamodule.py`, and maybe `PROFILE.yaml` and `variants.yaml`.
         module: The name of the LightningModule in `module.py`.
         datamodule: The name of the LightningDataModule in `datamodule.py`.
-        uses: The data that the stage reads.
-        reads: Hashes of any other data, given the inputs and the `data` options that are set.
+        model_options: What the module takes, as `--model.*`.
+        data_options: What the DataModule takes, as `--data.*`.
+        uses: The data that the stage reads, besides what its options lead to.
         needs: The one sort of model that the stage is for, if it is not for both.
         once: Whether a model can go through the stage only once.
+        revision: Raise it when the stage's code changes its result, to make its models stale.
     """
 
     package: str
     module: str
     datamodule: str
+    model_options: type[Options]
+    data_options: type[Options]
     uses: Uses
-    reads: Callable[[Inputs, dict[str, Any]], dict[str, str]] | None = None
     needs: str | None = None
     once: bool = False
+    revision: int = 1
+
+    @property
+    def sections(self) -> Sections:
+        own = {"model": self.model_options, "data": self.data_options}
+        return own | {"backbone": BackboneOptions, "trainer": TrainerOptions}
 
     def classes(self) -> tuple[Any, Any]:
         return (
@@ -60,10 +70,6 @@ class Stage:
             ]
         varied = choose("variant", variant, self._yaml("variants")) if variant else {}
         return merge(*layers, varied)
-
-    def hashes(self, inputs: Inputs, settings: Settings) -> dict[str, str]:
-        other = self.reads(inputs, settings.get("data", {})) if self.reads else {}
-        return inputs.hashes(self.uses) | other
 
     def _yaml(self, name: str) -> dict[str, Any]:
         file = files(self.package) / f"{name}.yaml"

@@ -1,15 +1,14 @@
 """Flags that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import comix_pl
-from comix_pl.corpora.files import STDIN
 from comix_pl.corpora.kinds import KINDS
-from comix_pl.corpora.sources import Reading
 from comix_pl.corpora.store import Store
+from comix_pl.formats.reading import SEPARATORS, STDIN, Reading
 from comix_pl.metrics import Score, cmi
 from comix_pl.text.pairs import Pair
 from comix_pl.text.phonetic import SCHEMES
@@ -29,15 +28,32 @@ def add_encoding(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", default="utf-8", help="of your files (default: utf-8)")
 
 
-def add_reading(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--columns", type=names, help="names or numbers in the task's order: en,text or 1,2"
+def add_reading(parser: ArgumentParser, prefix: str = "", of: str = "your data") -> None:
+    """The flags that settle how a table is read. A command's further files have a `prefix`."""
+    group = parser.add_argument_group(f"reading {of}")
+    group.add_argument(
+        f"--{prefix}columns",
+        type=lambda text: [name.strip() for name in text.split(",")],
+        help="names or numbers in the task's order: en,text or 1,2",
     )
-    add_encoding(parser)
+    group.add_argument(
+        f"--{prefix}header", action=BooleanOptionalAction, help="whether a row names the columns"
+    )
+    group.add_argument(f"--{prefix}sheet", help="a workbook's sheet, by name or number")
+    group.add_argument(
+        f"--{prefix}separator",
+        type=lambda text: {mark: name for name, mark in SEPARATORS.items()}.get(text, text.lower()),
+        choices=SEPARATORS,
+        help="what parts the columns; with none, each line is one text",
+    )
+    if not prefix:
+        add_encoding(parser)
 
 
-def reading(options: Namespace) -> Reading:
-    return Reading(options.columns, options.encoding)
+def reading(options: Namespace, prefix: str = "") -> Reading:
+    names = "columns", "header", "sheet", "separator"
+    given = {name: getattr(options, prefix.replace("-", "_") + name) for name in names}
+    return Reading(encoding=options.encoding, flags=f"--{prefix}", **given)
 
 
 def add_store(parser: ArgumentParser) -> None:

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from comix_pl.chain.profiles import load_profile, selectors
+from comix_pl.chain.settings import MAX_LENGTH
 from comix_pl.chain.stages import find_stage
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
@@ -98,7 +99,6 @@ def _mixing(inputs: Inputs, options: Namespace) -> Callable[[Sequence[str]], str
 
 def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Any]], str]:
     from comix_pl.tasks.registry import TASKS
-    from comix_pl.tasks.windows import MAX_LENGTH
 
     profile, task = load_profile(options.profile, inputs.task, inputs.pair), TASKS[inputs.task]
     sections = selectors(inputs.task, inputs.pair)

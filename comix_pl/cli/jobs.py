@@ -2,15 +2,15 @@
 
 import logging
 import os
+import shlex
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from comix_pl.chain.options import parse_overrides
+from comix_pl.chain.options import option_text, parse_overrides
 from comix_pl.chain.placement import Placement, Strategy
 from comix_pl.chain.plan import Job, Step, plan, stage_name
 from comix_pl.chain.profiles import load_profile
@@ -19,8 +19,10 @@ from comix_pl.cli import flags
 from comix_pl.cli.output import print_confusion, print_table
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.corpora.inputs import Inputs
-from comix_pl.corpora.sources import Reading
+from comix_pl.corpora.seen import Seen
 from comix_pl.errors import ComixError
+from comix_pl.hashing import digest
+from comix_pl.reports.details import Details
 from comix_pl.runs import Run
 from comix_pl.text.pairs import load_pair
 
@@ -44,7 +46,10 @@ def add_job(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--test-share", type=float, help="how much to set aside if there is no test or dev part"
     )
-    parser.add_argument("--parallel-columns", type=flags.names, help="as --columns, for those")
+    parser.add_argument(
+        "--validation-share", type=float, help="how much to set aside if there is no part for that"
+    )
+    flags.add_reading(parser, "parallel-", "the parallel text")
     flags.add_lexicon(parser)
     flags.add_store(parser)
     parser.add_argument("--seed", type=int, default=1)
@@ -61,7 +66,15 @@ def add_job(parser: ArgumentParser) -> None:
         choices=get_args(Strategy),
         help="with several devices: ddp (default) copies the model to each, and fsdp shards it",
     )
-    parser.add_argument("--dry-run", action="store_true", help="list the steps and which are stale")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="check all, and list each step with its settings"
+    )
+    parser.add_argument("--force", action="store_true", help="train the steps that are done too")
+    parser.add_argument(
+        "--share-texts",
+        action="store_true",
+        help="let sample outputs on your own data go to W&B and into the model folder",
+    )
     parser.set_defaults(overrides=[])
 
 
@@ -71,11 +84,13 @@ def job_of(options: Namespace, labels: Sequence[str]) -> Job:
         raise ComixError(f"{options.parent} is not a model folder")
     if options.seed < 0:
         raise ComixError("the seed must not be negative")
-    if options.test_share is not None and not 0 < options.test_share < 1:
-        raise ComixError("--test-share must be between 0 and 1")
+    for share in (options.test_share, options.validation_share):
+        if share is not None and not 0 < share < 1:
+            raise ComixError("--test-share and --validation-share must be between 0 and 1")
     start = options.parent and os.path.expanduser(options.parent)  # noqa: PTH111
     pair, task = load_pair(options.pair), options.task or _default_task(start, labels)
     profile = load_profile(options.profile, task, pair)
+    start = start or os.path.expanduser(options.backbone or profile.backbone)  # noqa: PTH111
     inputs = Inputs(
         pair,
         flags.store(options),
@@ -83,14 +98,17 @@ def job_of(options: Namespace, labels: Sequence[str]) -> Job:
         options.parallel or profile.sets.parallel,
         options.lexicon or profile.sets.lexicon,
         flags.reading(options),
-        Reading(options.parallel_columns, options.encoding),
+        flags.reading(options, "parallel-"),
         task,
         profile.sets,
         options.group_by,
         options.test_share,
+        options.validation_share,
+        Seen.load(Path(start)),
     )
-    start = start or os.path.expanduser(options.backbone or profile.backbone)  # noqa: PTH111
-    return Job(profile, inputs, start, options.seed, options.runs)
+    return Job(
+        profile, inputs, start, options.seed, options.runs, options.force, options.share_texts
+    )
 
 
 def _default_task(parent: str | None, labels: Sequence[str]) -> str:
@@ -106,53 +124,78 @@ def run_chain(
 ) -> None:
     """Bring the chain up to date and summarise it, or with `pause_after` go only that far."""
     names = list(map(stage_name, labels))
-    if pause_after and (pause_after not in names or options.dry_run):
+    if pause_after and (pause_after not in names or options.dry_run or job.force):
         return  # before planning, which reads all the data
     placement = Placement.find(options.devices, options.strategy)
     steps = plan(job, labels, parse_overrides(options.overrides))
+    if options.dry_run:
+        dry_run([(job, steps)])
+        return
     count = names.index(pause_after) + 1 if pause_after else len(steps)
-    stale = not all(step.done for step in steps[:count])
-    if stale and not options.dry_run:
-        train([(job, steps, count)], placement)
+    has_trained = train([(job, steps, count)], placement)
     if pause_after or placement.rank:
         return
-    if options.dry_run:
-        print_states(steps)
-        return
-    if not stale:
+    if not has_trained:
         log.info("profile %s: %s is up to date", job.profile.name, ",".join(labels))
     link_latest(steps[-1].folder)
     _summarise(job, steps[-1])
 
 
-def print_states(steps: Iterable[Step]) -> None:
-    for step in steps:
-        print(f"{'done' if step.done else 'stale'}\t{step.folder}")
+def dry_run(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
+    """Print each step's state and settings. A model is checked if that needs no download."""
+    _check([(job, steps) for job, steps in chains if Path(job.start).is_dir()])
+    for job, step in {step.id: (job, step) for job, steps in chains for step in steps}.values():
+        state = "stale" if job.force or not step.done else "damaged" if step.damage else "done"
+        print(f"{state}\t{step.folder}")
+        for section, own in step.settings.items():
+            values = (f"--{section}.{name}={option_text(value)}" for name, value in own.items())
+            print(f"  {shlex.join(values)}")
 
 
-def train(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Placement) -> None:
-    """Of each chain, run the stale steps among the first so many."""
+def train(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Placement) -> bool:
+    """Run the stale ones among each chain's first so many steps, and say whether there were any."""
+    for job, steps, _ in chains:
+        for step in () if job.force else steps:
+            if step.damage:
+                raise ComixError(
+                    f"{step.folder} is damaged: {step.damage}. Delete it to have it trained again"
+                )
+    if all(step.done and not job.force for job, steps, count in chains for step in steps[:count]):
+        return False
     if placement.processes > 1:  # DDP's advice is for us, not for users; read when torch loads
         os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
+    _check([(job, steps) for job, steps, _ in chains])
     from comix_pl.training.launching import launch
     from comix_pl.training.runner import run_chains
-    from comix_pl.training.settings import resolve
 
-    # All of them first: a mistyped option for the last step must not cost the hours before it.
-    settings = {s.id: resolve(s.name, s.stage, s.settings) for _, steps, _ in chains for s in steps}
-    launch(partial(run_chains, chains, settings), placement)
+    launch(partial(run_chains, chains), placement)
+    return True
+
+
+def _check(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
+    """All of them first: a mistake in the last step must not cost the hours before it."""
+    for job, steps in {digest([s.settings for s in c[1]]): c for c in chains}.values():
+        if stale := [step for step in steps if job.force or not step.done]:
+            from comix_pl.training.preflight import check
+
+            check(job, stale)
 
 
 def link_latest(folder: Path) -> None:
+    """The model is safe by now, so a failure is only told of."""
     link = folder.with_name("latest")
-    with suppress(FileExistsError):  # another job has just made it
-        link.unlink(missing_ok=True)
+    try:
+        if link.is_symlink():
+            link.unlink(missing_ok=True)
         link.symlink_to(folder.name, target_is_directory=True)
+    except OSError as error:
+        if not link.is_symlink():  # or else another job has just made it
+            log.warning("%s cannot be made a link (%s); use %s", link, error.strerror, folder)
 
 
 def _summarise(job: Job, step: Step) -> None:
     run = Run.load(step.folder)
-    for sample in run.samples:
+    for sample in run.samples or Details.load(step.folder, run, job.inputs.store).samples:
         print("".join(f"{name:>10}: {text}\n" for name, text in sample.items()))
     rows: dict[str, dict[str, float]] = defaultdict(dict)
     for name, value in run.scores.items():

@@ -10,12 +10,13 @@ from tempfile import TemporaryDirectory
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
 from comix_pl.corpora.aligning import MOST_PAIRS, TASK, Lessons
-from comix_pl.corpora.bitext import text_of
-from comix_pl.corpora.files import STDIN, read_text
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.prepared import PreparedCorpus
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
+from comix_pl.formats.examples.bitext import text_of
+from comix_pl.formats.reading import STDIN
+from comix_pl.formats.records.documents import Document
 from comix_pl.runs import Run
 from comix_pl.text.pairs import load_pair
 
@@ -87,9 +88,9 @@ def _read(inputs: Inputs, options: Namespace) -> list[tuple[str, Parallel]]:
     with TemporaryDirectory() as folder:
         name, reading = options.file, inputs.data_reading
         if name == str(STDIN):  # preparing reads its input twice
-            text = read_text(STDIN, reading.encoding)
-            name = f"{folder}/stdin.{'jsonl' if text.lstrip().startswith('{') else 'txt'}"
-            Path(name).write_text(text, reading.encoding)
+            name = f"{folder}/standard input"
+            with Document(STDIN).open() as piped:
+                Path(name).write_bytes(piped.read())
         [preparation] = replace(inputs, parallel=[name], parallel_reading=reading).preparations
         corpus = PreparedCorpus(preparation.run())
         return [(text_of(row[0]), corpus[n]) for n, row in enumerate(preparation.rows())]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from comix_pl.metrics import Score
+from comix_pl.metrics.labels import MOST_TABULATED
 
 
 def print_json(value: object) -> None:
@@ -32,7 +33,9 @@ def print_cells(rows: Sequence[Sequence[str]]) -> None:
 
 
 def print_confusion(counts: Mapping[str, Mapping[str, int]]) -> None:
-    if counts:
+    if len(counts) > MOST_TABULATED:
+        print(f"\n{len(counts):,} labels are too many for a table; the JSON has the confusions")
+    elif counts:
         print("\nright labels in rows, predicted ones in columns:")
         print_table(counts, digits=0)
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from comix_pl.cli import flags
-from comix_pl.corpora.files import read_lines
+from comix_pl.formats.records.documents import read_lines
 from comix_pl.text.phonetic import phonetic
 
 

@@ -1,16 +1,17 @@
 """Predict for each input in a file: one output line each, in order.
 
-An input is a line of text. For nli and qa it is a row: premise and hypothesis, or question and
-context.
+An input is a line of text or a row of a table, read as in training. Labels are ignored.
 """
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from dataclasses import replace
 
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
-from comix_pl.corpora.files import read_lines
-from comix_pl.corpora.texts import read_inputs, read_texts
+from comix_pl.corpora.kinds import KINDS
+from comix_pl.formats.examples import read_inputs
+from comix_pl.runs import Run
+from comix_pl.text.pairs import load_pair
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -21,19 +22,19 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    model, reading = flags.model(options), flags.reading(options)
-    inputs: list[Any]
-    if len(model.fields) > 1:
-        inputs = read_inputs(options.file, model.fields, reading)
-    elif options.columns or options.file.suffix.lower() not in ("", ".txt"):
-        inputs = read_texts([options.file], reading)
-    else:
-        inputs = read_lines(options.file, options.encoding)
+    record, model = Run.load(options.model), flags.model(options)
+    form = KINDS[model.name].form(load_pair(record.pair))
+    reading = replace(flags.reading(options), remembered=record.columns)
+    inputs = read_inputs([options.file], form, reading)
     outputs = model.predict(inputs, beams=options.beams, batch_size=options.batch_size)
-    for text, output in zip(inputs, outputs, strict=True):
-        if options.json:
-            tokens = {"tokens": str(text).split()} if isinstance(output, list) else {}
-            record = dict(zip(model.fields, text if len(model.fields) > 1 else [text], strict=True))
-            print_json(record | tokens | {"prediction": output})
-        else:
+    for given, output in zip(inputs, outputs, strict=True):
+        if not options.json:
             print(" ".join(output if isinstance(output, list) else output.splitlines()))
+        elif isinstance(output, list):
+            text, tokens = (
+                (given, given.split()) if isinstance(given, str) else (" ".join(given), given)
+            )
+            print_json({"text": text, "tokens": tokens, "prediction": output})
+        else:
+            texts = given if len(model.fields) > 1 else [given]
+            print_json(dict(zip(model.fields, texts, strict=True)) | {"prediction": output})

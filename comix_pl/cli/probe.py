@@ -5,12 +5,14 @@ from pathlib import Path
 
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json, print_table
-from comix_pl.corpora.word_pairs import read_word_pairs
+from comix_pl.formats.examples import Examples
+from comix_pl.formats.examples.word_pairs import WORD_PAIRS
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, help="a model folder from any stage")
     flags.add_file(parser)
+    flags.add_reading(parser)
     flags.add_device(parser)
     parser.add_argument("--plot", type=Path, help="draw the similarities into a .png, .svg or .pdf")
     flags.add_json(parser, "one object a pair")
@@ -21,7 +23,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    pairs = read_word_pairs(options.file, options.encoding)
+    pairs = list(Examples([options.file], WORD_PAIRS, flags.reading(options)))
     from comix_pl.tasks.probe import similarities
     from comix_pl.tasks.registry import load_model
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from comix_pl.atomic import atomic
 from comix_pl.cli import flags
-from comix_pl.corpora.inputs import Inputs
+from comix_pl.corpora.own import own_data
 from comix_pl.errors import ComixError
 from comix_pl.reports.comparison import PLAIN, Result, by_recipe
 from comix_pl.runs import RECORD, Run
@@ -38,8 +38,8 @@ def run(options: Namespace) -> None:
             raise ComixError(f"{folder} comes from the {record.stage} stage, and not from {PLAIN}")
         if record.data["test"] != first.data["test"]:
             raise ComixError(f"{folder} and {folders[0]} were tested on different examples")
-    inputs = Inputs.of(first, flags.store(options))
-    if inputs.hashes("task")["test"] != first.data["test"]:
+    inputs, is_same = own_data(folders[0], flags.store(options))
+    if not is_same:
         raise ComixError(f"{inputs.data} has changed since {folders[0]} was tested on it")
     results = [Result(folder, inputs) for folder in dict.fromkeys(f.resolve() for f in folders)]
     page = render(by_recipe(results), options.metric)

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from comix_pl.cli import flags
-from comix_pl.corpora.files import read_lines
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
+from comix_pl.formats.records.documents import read_lines
 from comix_pl.text.romanize import Romanizer
 
 

@@ -10,7 +10,7 @@ from comix_pl.chain.options import Override
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, plan
 from comix_pl.cli import flags
-from comix_pl.cli.jobs import add_job, print_states, train
+from comix_pl.cli.jobs import add_job, dry_run, train
 from comix_pl.errors import ComixError, choose
 from comix_pl.metrics.tallies import score_names
 
@@ -45,12 +45,11 @@ def run_series(
     steps = {step.id: step for _, own in plans for step in own}.values()
     placement = Placement.find(options.devices, options.strategy)
     if options.dry_run:
-        print_states(steps)
+        dry_run(plans)
         return []
-    stale = sum(not step.done for step in steps)
+    stale = sum(job.force or not step.done for step in steps)
     log.info("chains: %d, different steps: %d, to run: %d", len(plans), len(steps), stale)
-    if stale:
-        train([(own, steps, len(steps)) for own, steps in plans], placement)
+    train([(own, steps, len(steps)) for own, steps in plans], placement)
     if placement.rank:
         return []
     return [[own[-1].folder for _, own in plans[n :: len(recipes)]] for n in range(len(recipes))]

@@ -1,6 +1,5 @@
 """Try every combination in a grid of options, and rank them by their validation scores."""
 
-import json
 import os
 import shlex
 from argparse import SUPPRESS, ArgumentParser, Namespace
@@ -11,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from comix_pl.chain.options import parse_grid, parse_overrides
+from comix_pl.chain.options import option_text, parse_grid, parse_overrides
 from comix_pl.chain.plan import Job, parse_chain, plan
 from comix_pl.cli.jobs import job_of, link_latest
 from comix_pl.cli.output import print_json, print_table
@@ -45,7 +44,7 @@ def run(options: Namespace) -> None:
     job = job_of(options, parse_chain(options.chain if named else "none", PLAIN))
     labels = parse_chain(options.chain if named else job.profile.chain, PLAIN)
     points = [
-        [f"--{name}={_text(value)}" for name, value in zip(grid, values, strict=True)]
+        [f"--{name}={option_text(value)}" for name, value in zip(grid, values, strict=True)]
         for values in product(*grid.values())
     ]
     recipes = [(labels, parse_overrides([*options.overrides, *point])) for point in points]
@@ -84,10 +83,6 @@ def _summarise(
         print(f"\nbest: {shlex.join(best)}\nmodel: {folders[0]}")
 
 
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
-
-
 def _exported(job: Job, grid: dict[str, list[Any]], options: Namespace) -> dict[str, Any]:
     _add_grid(own := ArgumentParser(allow_abbrev=False))
     metric = options.metric or KINDS[job.inputs.task].main_scores[0]
@@ -97,7 +92,7 @@ def _exported(job: Job, grid: dict[str, list[Any]], options: Namespace) -> dict[
         "method": "grid",
         "metric": {"name": f"val/{metric}", "goal": "minimize" if metric == "loss" else "maximize"},
         "parameters": {
-            name: {"values": [v if type(v) in (int, float) else _text(v) for v in values]}
+            name: {"values": [v if type(v) in (int, float) else option_text(v) for v in values]}
             for name, values in grid.items()
         },
         "command": ["comix", "sweep", *rest, "--trial", "${args}"],

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from comix_pl.cli import flags
 from comix_pl.corpora.taggers import STEPS, train_catalogue_tagger, train_tagger
-from comix_pl.corpora.treebanks import read_treebank
 from comix_pl.errors import ComixError
+from comix_pl.formats.examples.treebanks import read_treebank
 from comix_pl.text.pairs import load_pair
 
 

@@ -4,6 +4,7 @@ from argparse import Action, ArgumentParser, Namespace
 from typing import Any
 
 from comix_pl.chain.plan import stage_name
+from comix_pl.chain.settings import options_parser
 from comix_pl.chain.stages import find_stage
 from comix_pl.cli.jobs import add_job, job_of, run_chain
 
@@ -12,13 +13,8 @@ class _HelpWithStageOptions(Action):
     def __call__(self, parser: ArgumentParser, namespace: Namespace, *_: Any, **__: Any) -> None:
         parser.print_help()
         if namespace.stage:
-            from comix_pl.training.settings import stage_parser
-
-            print(
-                stage_parser(find_stage(stage_name(namespace.stage)))
-                .format_help()
-                .removeprefix("usage: ")
-            )
+            sections = find_stage(stage_name(namespace.stage)).sections
+            print(options_parser(sections).format_help().removeprefix("usage: "))
         parser.exit()
 
 

@@ -4,17 +4,16 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from comix_pl.corpora.bitext import read_bitext, text_of
 from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.datasets import Located, locate
-from comix_pl.corpora.files import digest
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.kinds import KINDS
-from comix_pl.corpora.sources import Reading
-from comix_pl.corpora.texts import read_texts
 from comix_pl.examples import Parallel, Translation, texts_of
+from comix_pl.formats.examples import Examples
+from comix_pl.formats.examples.bitext import parallel_text, text_of
+from comix_pl.formats.examples.texts import read_texts
+from comix_pl.hashing import digest
 from comix_pl.text.alignment import Alignment
 from comix_pl.text.mixers import AlignedMixer
 from comix_pl.text.rates import learn_rates
@@ -56,10 +55,10 @@ class Lessons:
         return AlignedMixer(self.inputs.pair, self.alignment, verbs, rates)
 
 
-def reads(inputs: Inputs, options: dict[str, Any]) -> dict[str, str]:
-    """For a stage's hash."""
-    readers = {"dictionary": read_dictionary, "like": _mixed}
-    return {n: digest(read(inputs, options[n])) for n, read in readers.items() if options.get(n)}
+def content_hashes(inputs: Inputs, dictionary: str | None, like: str | None) -> dict[str, str]:
+    """For a step's hash."""
+    hashes = {"dictionary": digest(read_dictionary(inputs, dictionary))} if dictionary else {}
+    return hashes | ({"like": digest(_mixed(inputs, like))} if like else {})
 
 
 def read_dictionary(inputs: Inputs, name: str) -> list[tuple[str, str]]:
@@ -68,7 +67,7 @@ def read_dictionary(inputs: Inputs, name: str) -> list[tuple[str, str]]:
     for source in located.sources:
         rows = [
             list(map(text_of, row))
-            for row in read_bitext(source, inputs.pair, False, located.reading)
+            for row in Examples(source, parallel_text(inputs.pair), located.reading)
         ]
         latin = [sum(row[side].isascii() for row in rows) for side in (0, 1)]
         swapped = inputs.pair.romanizer and latin[0] < latin[1]
@@ -87,15 +86,14 @@ def _mixed(inputs: Inputs, name: str) -> list[str]:
         examples = inputs.splits.train
     else:
         located, entry = _locate(inputs, name, None), catalogue().sets.get(name)
-        sources = located.parts.get("train", located.sources)
+        sources = located.training_sources
         if not entry or entry.kind not in KINDS:
             return [text for source in sources for text in read_texts(source, located.reading)]
-        read = KINDS[entry.kind].read
-        examples = [e for source in sources for e in read(source, inputs.pair, located.reading)]
+        examples = located.read(KINDS[entry.kind].form(inputs.pair)).parts["train"]
     return [
         t for e in examples for t in ([e.target] if isinstance(e, Translation) else texts_of(e))
     ]
 
 
 def _locate(inputs: Inputs, name: str, kind: str | None) -> Located:
-    return locate(name, kind, inputs.store, Reading(encoding=inputs.data_reading.encoding))
+    return locate(name, kind, inputs.store, inputs.data_reading.without_flags())

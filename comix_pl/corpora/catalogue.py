@@ -27,6 +27,7 @@ class Entry:
         labels: New names for the labels that the files have. Null leaves a label's rows out.
         group_by: The fields that no two parts may share, in place of the task's usual ones.
         test_share: How much to set aside for testing, where the set has only a training part.
+        validation_share: Likewise for validation.
     """
 
     kind: str
@@ -39,6 +40,7 @@ class Entry:
     labels: dict[str, str | None] = field(default_factory=dict)
     group_by: list[str] | None = None
     test_share: float | None = None
+    validation_share: float | None = None
 
 
 @dataclass(frozen=True)

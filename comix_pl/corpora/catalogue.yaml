@@ -6,6 +6,7 @@ sets:
     kind: translation
     credit: Chen, Aguilar, Srinivasan, Diab and Solorio 2022 (CALCS, LinCE)
     licence: not stated; third-party copy
+    validation_share: 0.025
     parts:
       train:
         - [lince-mt/train.txt]
@@ -16,6 +17,7 @@ sets:
     credit: Agarwal et al. 2022
     licence: Apache-2.0
     optional: [test]
+    validation_share: 0.07
     parts:
       train:
         - [hinglish-top/train.tsv]
@@ -134,6 +136,7 @@ sets:
     credit: Patwa et al. 2020 (SemEval-2020 Task 9)
     licence: not stated; third-party copy
     optional: [test]
+    validation_share: 0.07
     parts:
       train:
         - [sentimix-hi/Hinglish_train_14k_split_conll.txt]
@@ -394,6 +397,7 @@ sets:
     kind: summarization
     credit: Chen, Liu, Chen and Zhang 2021 (DialogSum), model-translated with gpt-4o-mini by Srivastava 2026
     licence: not stated
+    validation_share: 0.05
     parts:
       train:
         - [dialogsum-hinglish/hinglish_training_data_5000_.csv]

@@ -1,14 +1,18 @@
 """Signs that a data set is not what its user takes it for."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from comix_pl.errors import ComixError
 from comix_pl.examples import Question, Tokens, texts_of
+from comix_pl.text.labels import respelled
 
 log = logging.getLogger(__name__)
 
 _ENOUGH_TO_VARY = 5
+_MANY_LABELS = 100
 
 
 def labels_of(example: Any) -> list[str]:
@@ -17,6 +21,33 @@ def labels_of(example: Any) -> list[str]:
     if isinstance(example, Question):
         return ["answerable" if example.answers else "unanswerable"]
     return [example.label] if hasattr(example, "label") else []
+
+
+def check_labels(examples: Sequence[Any], name: str) -> None:
+    """Refuse to train on one class, or on labels that are really ids or texts."""
+    labels = [label for example in examples for label in labels_of(example)]
+    distinct = set(labels)
+    if len(distinct) == 1 and hasattr(examples[0], "label"):
+        raise ComixError(f"{name}: every training example has the label {labels[0]!r}")
+    if len(distinct) > max(_MANY_LABELS, len(labels) / 2):
+        raise ComixError(
+            f"{name}: there are {len(distinct):,} labels for {len(labels):,} examples, such as "
+            f"{labels[0][:40]!r}, and a label needs several to be learned. If that is the wrong "
+            "column, give --columns"
+        )
+
+
+def check_known_labels(examples: Sequence[Any], known: Sequence[str], name: str) -> None:
+    """A label that the model cannot give is always wrong. If all are, it is another set's."""
+    labels = respelled([label for example in examples for label in labels_of(example)], known)
+    unknown = Counter(label for label in labels if label not in known) if known else Counter()
+    if not unknown:
+        return
+    found, own = (", ".join([*names][:10]) for names in (unknown, known))
+    if unknown.total() == len(labels):
+        raise ComixError(f"{name}: the model knows none of these labels ({found}); it gives {own}")
+    message = "%s: %d of %d labels are unknown to the model (%s), and count as its mistakes"
+    log.warning(message, name, unknown.total(), len(labels), found)
 
 
 def is_garbled(text: str) -> bool:

@@ -1,35 +1,41 @@
 """All the data of a chain, read when first needed."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from comix_pl.corpora.bitext import text_of
 from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.datasets import locate
-from comix_pl.corpora.files import digest
+from comix_pl.corpora.datasets import DataSet, is_public, locate
 from comix_pl.corpora.kinds import KINDS
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
 from comix_pl.corpora.preparing import Preparation
-from comix_pl.corpora.sources import Reading
+from comix_pl.corpora.seen import Seen
 from comix_pl.corpora.splits import PARTS, Splits, Splitter
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
-from comix_pl.runs import Run
+from comix_pl.formats.examples.bitext import text_of
+from comix_pl.formats.reading import Reading
+from comix_pl.hashing import digest
 from comix_pl.text.language import WordLanguages
-from comix_pl.text.pairs import Pair, Sets, load_pair
+from comix_pl.text.pairs import Pair, Sets
 from comix_pl.text.romanize import Romanizer
 
 Uses = Literal["parallel", "task", "other"]
+
+
+def examples_key(examples: Sequence[Any]) -> str:
+    return digest(list(map(astuple, examples)))
 
 
 @dataclass
 class Inputs:
     """`data` is the task's set, and `parallel` the pretraining corpora: names or paths.
 
-    `sets` are what the other stages read by default. `group_by` and `test_share` are as in
-    `Splitter`, and default to the set's or the task's own.
+    Attributes:
+        sets: What the other stages read by default.
+        group_by: As in `Splitter`, as are the shares; by default the set's or the task's own.
+        seen: What the starting model has trained on, which is left out of the test part.
     """
 
     pair: Pair
@@ -43,24 +49,12 @@ class Inputs:
     sets: Sets = field(default_factory=Sets)
     group_by: Sequence[str] | None = None
     test_share: float | None = None
-
-    @classmethod
-    def of(cls, run: Run, store: Store) -> Self:
-        """The task data of a model's chain, read and split as it was then."""
-        own = run.inputs
-        return cls(
-            load_pair(run.pair),
-            store,
-            own["data"],
-            data_reading=Reading(own["columns"], own["encoding"]),
-            task=str(own.get("task", run.task)),
-            group_by=own.get("group_by"),
-            test_share=own.get("test_share"),
-        )
+    validation_share: float | None = None
+    seen: Seen = field(default_factory=Seen)
 
     @cached_property
-    def parts(self) -> dict[str, list[Any]]:
-        """The task's examples as its files have them. A lone file is the part `train`."""
+    def data_set(self) -> DataSet:
+        """The task's examples as its files have them."""
         if not self.data:
             raise ComixError(
                 f"there is no public {self.task} data for {self.pair.name}: supply yours with DATA="
@@ -70,18 +64,43 @@ class Inputs:
             "languages" if entry and (entry.kind, self.task) == ("languages", "ner") else self.task
         )
         located = locate(self.data, kind, self.store, self.data_reading)
-        return located.read(KINDS[self.task].read, self.pair)
+        return located.read(KINDS[self.task].form(self.pair))
+
+    @property
+    def parts(self) -> dict[str, list[Any]]:
+        return self.data_set.parts
 
     @property
     def splitter(self) -> Splitter:
         kind, entry = KINDS[self.task], catalogue().sets.get(self.data)
         group_by = self.group_by or (entry and entry.group_by) or kind.group_by
-        share = self.test_share or (entry.test_share if entry else None)
-        return Splitter(group_by, kind.most_carved, share)
+        return Splitter(
+            group_by,
+            kind.most_validated,
+            self.test_share or (entry.test_share if entry else None),
+            self.validation_share or (entry.validation_share if entry else None),
+        )
 
     @cached_property
     def splits(self) -> Splits:
-        return self.splitter.split(self.parts, self.data)
+        splitter = self.splitter
+        splits = splitter.split(self.parts, self.data)
+        if not (test := self.seen.unseen(splits.test, splitter.group_by)):
+            raise ComixError(f"{self.data}: the model has trained on every test example")
+        if known := len(splits.test) - len(test):
+            splits.notes.append(f"{known} test examples were trained on before and are left out")
+        return replace(splits, test=test)
+
+    def sizes(self, uses: Uses) -> dict[str, dict[str, int]]:
+        """By part, how many examples are used, and how many rows of its files could not be."""
+        unusable = dict(self.data_set.unusable)
+        if "test" not in unusable:
+            unusable["test"] = unusable.pop("validation", 0)
+        sizes = {p: (len(getattr(self.splits, p)), unusable.get(p, 0)) for p in PARTS}
+        if uses == "parallel":
+            surveys = [preparation.survey for preparation in self.preparations]
+            sizes["parallel"] = sum(s.pairs for s in surveys), sum(s.unusable for s in surveys)
+        return {part: {"examples": used, "unusable": left} for part, (used, left) in sizes.items()}
 
     @cached_property
     def romanizer(self) -> Romanizer:
@@ -102,19 +121,27 @@ class Inputs:
                 "name the parallel text to pretrain on: PARALLEL=DIR or --parallel DIR"
             )
         lexicon = find_lexicon(self.lexicon, self.store) if self.lexicon else None
-        located = (locate(n, "parallel", self.store, self.parallel_reading) for n in self.parallel)
+        # Beside the user's own files, for which the flags are then meant, public sets take none.
+        own = [name for name in self.parallel if not is_public(name)] or self.parallel
+        located = (
+            locate(
+                name, "parallel", self.store, self.parallel_reading if name in own else Reading()
+            )
+            for name in self.parallel
+        )
         return [Preparation(corpus, self.pair, self.store, lexicon) for corpus in located]
 
     def describe(self) -> dict[str, object]:
         """The names that the user gave, for the run record."""
         named = {"data": self.data, "parallel": list(self.parallel), "lexicon": self.lexicon}
-        splitting = {"group_by": self.group_by, "test_share": self.test_share}
-        return {"task": self.task} | named | asdict(self.data_reading) | splitting
+        splitting: dict[str, object] = {"group_by": self.group_by, "test_share": self.test_share}
+        splitting["validation_share"] = self.validation_share
+        return {"task": self.task} | named | self.data_reading.settings | splitting
 
     def hashes(self, uses: Uses) -> dict[str, str]:
         """What a stage's result depends on. Pretraining depends on what it must leave out."""
         if uses == "task":
-            return {part: digest(list(map(astuple, getattr(self.splits, part)))) for part in PARTS}
+            return {part: examples_key(getattr(self.splits, part)) for part in PARTS}
         hashes = {"held_out": digest(sorted(self.splits.held_out))}
         if uses == "parallel":
             hashes["parallel"] = digest([preparation.key for preparation in self.preparations])

@@ -7,13 +7,12 @@ from typing import Any, Literal, get_args
 
 from comix_pl.corpora.carrying import romanize_examples
 from comix_pl.corpora.datasets import Located, locate, relabel
-from comix_pl.corpora.files import digest, model_key
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.kinds import KINDS
-from comix_pl.corpora.sources import Reading
 from comix_pl.corpora.splits import Splitter
 from comix_pl.errors import ComixError
 from comix_pl.examples import texts_of
+from comix_pl.hashing import digest, model_key
 from comix_pl.text.labels import NOT_ENTAILMENT, meaning
 from comix_pl.text.words import sentence_key
 
@@ -68,7 +67,7 @@ class Sides:
         """A side's training and validation examples, in Latin letters."""
         kind, train, validation = KINDS[self.task], [], []
         for located in self._locate(side):
-            parts = located.read(kind.read, self.inputs.pair)
+            parts = located.read(kind.form(self.inputs.pair)).parts
             if "train" not in parts:
                 raise ComixError(f"{located.name}: found no train file, only {', '.join(parts)}")
             own = [
@@ -76,7 +75,7 @@ class Sides:
                 for p in ("train", "validation")
             ]
             # Before rewriting, so that a translated set is split just as its original is.
-            splitter = Splitter(kind.group_by, _MOST_VALIDATION)
+            splitter = Splitter(kind.group_by, _MOST_VALIDATION, by_position=True)
             rest, held = splitter.hold_out(own[0], own[1], "validation", [])
             train += self._unseen(self._rewritten(rest, side, located.name), located.name)
             validation += self._rewritten(held, side, located.name)
@@ -94,7 +93,7 @@ class Sides:
                 f"there is no {language} {self.task} data at hand: supply a file or folder "
                 f"with --data.{side}{other}"
             )
-        reading = Reading(encoding=self.inputs.data_reading.encoding)
+        reading = self.inputs.data_reading.without_flags()
         return [locate(name, self.task, self.inputs.store, reading) for name in names]
 
     def _rewritten(self, examples: list[Any], side: str, name: str) -> list[Any]:

@@ -1,20 +1,15 @@
 """The tasks as kinds of data: how each is read, and what its parts must not share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from comix_pl.corpora.bitext import read_bitext, text_of
-from comix_pl.corpora.classes import read_inferences, read_labelled
-from comix_pl.corpora.dialogues import read_dialogues
-from comix_pl.corpora.questions import read_questions
-from comix_pl.corpora.sources import Reading
-from comix_pl.corpora.store import Source
-from comix_pl.corpora.tokens import read_tokens
-from comix_pl.examples import Translation
+from comix_pl.formats.examples import Form
+from comix_pl.formats.examples.bitext import SUMMARIES, translations
+from comix_pl.formats.examples.classes import INFERENCES, LABELLED
+from comix_pl.formats.examples.questions import QUESTIONS
+from comix_pl.formats.examples.tokens import SENTENCES
 from comix_pl.text.pairs import Pair
-
-Reader = Callable[[Source, Pair, Reading], Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -27,32 +22,21 @@ class Kind:
     """
 
     model: str
-    read: Reader
+    form: Callable[[Pair], Form[Any]]
     group_by: tuple[str, ...]
     main_scores: tuple[str, ...]
 
     @property
-    def most_carved(self) -> int:
-        """The most examples to set aside for a missing part. Generating is slow."""
+    def most_validated(self) -> int:
+        """How many of the examples that are set aside to validate on. Generating is slow."""
         return 200 if self.model == "generation" else 1000
 
 
-def _read_translations(source: Source, pair: Pair, reading: Reading) -> list[Translation]:
-    rows = read_bitext(source, pair, True, reading)
-    return [Translation(text_of(english), text_of(mixed)) for english, mixed in rows]
-
-
-def _for_any_pair(read: Callable[[Source, Reading], Sequence[Any]]) -> Reader:
-    return lambda source, _, reading: read(source, reading)
-
-
 KINDS = {
-    "translation": Kind("generation", _read_translations, ("source", "target"), ("bleu",)),
-    "summarization": Kind(
-        "generation", _for_any_pair(read_dialogues), ("source", "target"), ("rougeL",)
-    ),
-    "sentiment": Kind("encoder", _for_any_pair(read_labelled), ("text",), ("f1_weighted",)),
-    "ner": Kind("encoder", _for_any_pair(read_tokens), ("text",), ("f1_entity", "f1_weighted")),
-    "nli": Kind("encoder", _for_any_pair(read_inferences), ("premise",), ("accuracy",)),
-    "qa": Kind("encoder", _for_any_pair(read_questions), ("context",), ("f1",)),
+    "translation": Kind("generation", translations, ("source", "target"), ("bleu",)),
+    "summarization": Kind("generation", lambda _: SUMMARIES, ("source", "target"), ("rougeL",)),
+    "sentiment": Kind("encoder", lambda _: LABELLED, ("text",), ("f1_weighted",)),
+    "ner": Kind("encoder", lambda _: SENTENCES, ("text",), ("f1_entity", "f1_weighted")),
+    "nli": Kind("encoder", lambda _: INFERENCES, ("premise",), ("accuracy",)),
+    "qa": Kind("encoder", lambda _: QUESTIONS, ("context",), ("f1",)),
 }

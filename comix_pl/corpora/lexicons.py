@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.files import read_lines
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
+from comix_pl.formats.records.documents import read_lines
 
 
 def find_lexicon(name: str, store: Store) -> Path:

@@ -6,22 +6,24 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from comix_pl.corpora.documents import Document, as_list, as_text
 from comix_pl.examples import Synthetic, Translation
+from comix_pl.formats.records.documents import Document
+from comix_pl.formats.records.objects import read_json
+from comix_pl.formats.records.tables import as_list, as_text
 
 FILE = "made.jsonl"
 
 
 def read_made(folder: Path) -> list[Translation]:
-    records = Document.read(folder / FILE).objects() if (folder / FILE).is_file() else ()
-    return [_example(row, where) for where, row in records if row]
+    records = read_json(Document(folder / FILE)) if (folder / FILE).is_file() else ()
+    return [_example(row) for _, row in records if row]
 
 
-def _example(row: dict[str, Any], where: str) -> Translation:
-    source, target = (as_text(row.get(name), where) for name in ("source", "target"))
+def _example(row: dict[str, Any]) -> Translation:
+    source, target = (as_text(row.get(name)) for name in ("source", "target"))
     if "tags" not in row:
         return Translation(source, target)
-    tokens, tags = (tuple(as_list(row.get(name), where)) for name in ("tokens", "tags"))
+    tokens, tags = (tuple(as_list(row.get(name))) for name in ("tokens", "tags"))
     return Synthetic(source, target, tokens, tags)
 
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from comix_pl.corpora.datasets import Located, locate
-from comix_pl.corpora.files import digest, model_key, read_lines, sha256
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.intermediate import Names, listed
-from comix_pl.corpora.kinds import KINDS
-from comix_pl.corpora.sources import Reading
-from comix_pl.corpora.texts import read_texts
-from comix_pl.errors import ComixError
 from comix_pl.examples import Tokens, texts_of
+from comix_pl.formats.examples import Examples
+from comix_pl.formats.examples.texts import read_texts
+from comix_pl.formats.examples.tokens import SENTENCES
+from comix_pl.formats.records.documents import read_lines
+from comix_pl.hashing import digest, model_key, sha256
 from comix_pl.text.switching import tag_by_lists
 from comix_pl.text.words import sentence_key
 
@@ -49,13 +49,13 @@ class MixedText:
         tagged = [*made] + [
             sentence
             for located in self._tagged_sets
-            for source in _training(located)
-            for sentence in KINDS["ner"].read(source, self.inputs.pair, located.reading)
+            for source in located.training_sources
+            for sentence in Examples(source, SENTENCES, located.reading)
         ]
         plain = [
             text
             for located in self._plain_sets
-            for source in _training(located)
+            for source in located.training_sources
             for text in read_texts(source, located.reading)
         ]
         if not (self._tagged_sets or self.text) and (self.tagger or self.word_lists or not made):
@@ -86,14 +86,5 @@ class MixedText:
         return self._locate(self.text, None)
 
     def _locate(self, names: Names, kind: str | None) -> list[Located]:
-        reading = Reading(encoding=self.inputs.data_reading.encoding)
+        reading = self.inputs.data_reading.without_flags()
         return [locate(name, kind, self.inputs.store, reading) for name in listed(names)]
-
-
-def _training(located: Located) -> list[list[Path]]:
-    """The sources that are not named as evaluation parts."""
-    parts = located.parts
-    sources = [s for part in parts if part not in ("validation", "test") for s in parts[part]]
-    if not sources:
-        raise ComixError(f"{located.name} has only evaluation files; name one to train on it")
-    return sources

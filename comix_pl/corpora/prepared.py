@@ -38,11 +38,13 @@ class Sentences:
         running = numpy.concatenate([[0], numpy.asarray(values)[self.words].cumsum()])
         return numpy.diff(running[self.bounds])
 
-    def has_key(self, keys: set[str]) -> NDArray[numpy.bool_]:
-        """Which sentences have their `sentence_key` among these."""
+    def keys(self) -> Any:
+        """Each sentence's `sentence_key`, in an Arrow array."""
         bare = self._joined(lambda word: "".join(bare_words(word)), "")
-        own = compute.if_else(compute.equal(bare, ""), self._joined(str, " "), bare)
-        found = compute.is_in(own, pyarrow.array(list(keys), pyarrow.string()))
+        return compute.if_else(compute.equal(bare, ""), self._joined(str, " "), bare)
+
+    def has_key(self, keys: set[str]) -> NDArray[numpy.bool_]:
+        found = compute.is_in(self.keys(), pyarrow.array(list(keys), pyarrow.string()))
         return found.to_numpy(zero_copy_only=False)
 
     def _joined(self, rewrite: Callable[[str], str], between: str) -> Any:

@@ -4,25 +4,27 @@ import json
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import joblib
 import pyarrow
-from filelock import FileLock
 from tqdm import tqdm
 
-from comix_pl.atomic import atomic
-from comix_pl.corpora.bitext import Side, read_bitext
+from comix_pl.atomic import atomic, locked
 from comix_pl.corpora.datasets import Located
-from comix_pl.corpora.files import digest, sha256
 from comix_pl.corpora.lexicons import read_lexicon
 from comix_pl.corpora.prepared import SCHEMA
 from comix_pl.corpora.store import Store
-from comix_pl.corpora.taggers import train_catalogue_tagger
+from comix_pl.corpora.taggers import tagger_key, train_catalogue_tagger
 from comix_pl.examples import Tagged
+from comix_pl.formats.examples import Examples
+from comix_pl.formats.examples.bitext import Side, parallel_text
+from comix_pl.hashing import digest, sha256
 from comix_pl.text.pairs import Pair
 from comix_pl.text.pos import Tagger
 from comix_pl.text.romanize import Romanizer
@@ -30,9 +32,17 @@ from comix_pl.text.words import tokenize
 
 log = logging.getLogger(__name__)
 
-_RECIPE = 1  # raise it when tokenizing or romanizing changes, so that caches are made again
+_RECIPE = 2  # raise it when reading, tokenizing or romanizing changes, to have caches made again
 _CHUNK = 500
 _CHUNKS_PER_WORKER = 10  # fewer would not repay a worker's start
+
+
+class Survey(NamedTuple):
+    """How many pairs a corpus has, how many rows are left out, and which languages lack tags."""
+
+    pairs: int
+    unusable: int
+    untagged: list[str]
 
 
 class Preparation:
@@ -45,8 +55,8 @@ class Preparation:
     def key(self) -> str:
         """Changes with anything that the prepared text depends on."""
         lexicon = self._lexicon and list(read_lexicon(self._lexicon))
-        taggers = {name: sha256(model) if model else "stock" for name, model in self._taggers}
-        return digest([_RECIPE, self._pair.romanizer, lexicon, self._content, taggers])
+        taggers = {name: tagger_key(name, self._store) for name in self.survey.untagged}
+        return digest([self._pair.romanizer, lexicon, self._content, taggers])
 
     def run(self) -> Path:
         """The prepared file, which is made if it is not there yet."""
@@ -59,38 +69,38 @@ class Preparation:
 
     def rows(self) -> Iterator[tuple[Side, Side]]:
         """English and matrix sentences, as the files have them."""
-        for source in self._located.sources:
-            yield from read_bitext(source, self._pair, False, self._located.reading)
+        return chain.from_iterable(self._readers())
+
+    def _readers(self) -> Iterator[Examples[tuple[Side, Side]]]:
+        form = parallel_text(self._pair)
+        return (Examples(source, form, self._located.reading) for source in self._located.sources)
 
     @cached_property
     def _content(self) -> list[object]:
-        reading = self._located.reading
         hashes = [[sha256(file) for file in source] for source in self._located.sources]
-        return [hashes, reading.columns, reading.encoding]
+        return [_RECIPE, hashes, self._located.reading.settings]
 
     @cached_property
-    def _survey(self) -> tuple[int, list[str]]:
-        """How many pairs there are, and which languages lack tags.
-
-        Reading it all finds a bad line before hours of tagging. The answer is kept for next time.
-        """
+    def survey(self) -> Survey:
+        """Reading it all finds a bad file before hours of tagging. The answer is kept."""
         name = digest([self._content, self._pair.settings])[:16]
         path = self._store.prepared / "surveys" / f"{name}.json"
         if not path.exists():
-            pairs, untagged, languages = 0, set[str](), ("en", self._pair.matrix)
-            for row in tqdm(self.rows(), desc="checking", unit="pair", delay=2, leave=False):
-                untagged.update(
-                    n for n, side in zip(languages, row, strict=True) if isinstance(side, str)
-                )
-                pairs += 1
+            pairs, unusable, untagged = 0, 0, set[str]()
+            for reader in self._readers():
+                for row in tqdm(reader, desc="checking", unit="pair", delay=2, leave=False):
+                    sides = zip(("en", self._pair.matrix), row, strict=True)
+                    untagged.update(language for language, side in sides if isinstance(side, str))
+                    pairs += 1
+                unusable += reader.unusable
             with atomic(path) as draft:
-                draft.write_text(json.dumps([pairs, sorted(untagged)]))
-        return tuple(json.loads(path.read_text()))
+                draft.write_text(json.dumps([pairs, unusable, sorted(untagged)]))
+        return Survey(*json.loads(path.read_text()))
 
     @cached_property
     def _taggers(self) -> tuple[tuple[str, Path | None], ...]:
         """Each language that has untagged text, with its tagger; None is Stanza's stock one."""
-        models = {language: self._store.tagger(language) for language in self._survey[1]}
+        models = {language: self._store.tagger(language) for language in self.survey.untagged}
         for language, model in models.items():
             with self._lock(f"tagger-{language}"):
                 if self._store.mirror and not model.exists():
@@ -100,16 +110,16 @@ class Preparation:
             (name, model.absolute() if model.exists() else None) for name, model in models.items()
         )
 
-    def _lock(self, name: str) -> FileLock:
+    def _lock(self, name: str) -> AbstractContextManager[None]:
         """So that of several processes one does the work, and the others wait for it."""
-        return FileLock(self._store.prepared / ".unfinished" / f"{name}.lock")
+        return locked(self._store.prepared / ".unfinished" / f"{name}.lock")
 
     def _make(self, path: Path, work: Path) -> None:
         for language, model in self._taggers:
             log.info("tagging %s with %s", language, model or "Stanza's stock model")
         lexicon = self._lexicon and self._lexicon.absolute()
         recipe = _Recipe(self.key, self._pair.matrix, self._pair.romanizer, lexicon, self._taggers)
-        pairs = self._survey[0]
+        pairs = self.survey.pairs
         files = [work.absolute() / f"{start}.arrow" for start in range(0, pairs, _CHUNK)]
         missing = {file for file in files if not file.exists()}
         if len(missing) < len(files):

@@ -2,18 +2,19 @@
 
 import logging
 import shutil
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from comix_pl.atomic import atomic
 from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.files import sha256
 from comix_pl.errors import ComixError, choose
+from comix_pl.formats.reading import Source
+from comix_pl.hashing import sha256
 
 log = logging.getLogger(__name__)
 
-# One file, or an English file and its translation.
-Source = list[Path]
+RETRY_SECONDS = (1, 3, 9)
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,18 @@ class Store:
 
 
 def _download(url: str, path: Path) -> None:
+    """Try again after a fault that may pass: a lost connection, or a busy or failing server."""
     from pooch import HTTPDownloader
+    from requests import RequestException
 
-    HTTPDownloader(progressbar=True)(url, str(path), None)
+    for wait in (*RETRY_SECONDS, None):
+        try:
+            return HTTPDownloader(progressbar=True)(url, str(path), None)
+        except RequestException as error:
+            status = 0 if error.response is None else error.response.status_code
+            if wait is None or (400 <= status < 500 and status not in (408, 429)):
+                raise
+            log.warning(
+                "the download failed (%s); trying again in %g s", type(error).__name__, wait
+            )
+            time.sleep(wait)

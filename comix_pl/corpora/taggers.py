@@ -1,5 +1,6 @@
 """Train Stanza's POS tagger from a treebank."""
 
+import json
 import logging
 import random
 from collections.abc import Iterator, Sequence
@@ -11,9 +12,10 @@ from tqdm import tqdm
 from comix_pl.atomic import atomic
 from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.store import Store
-from comix_pl.corpora.treebanks import read_treebank
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
+from comix_pl.formats.examples.treebanks import read_treebank
+from comix_pl.hashing import sha256
 from comix_pl.text.pos import Tagger
 
 log = logging.getLogger(__name__)
@@ -83,17 +85,37 @@ def train_catalogue_tagger(
     language: str, store: Store, steps: int = STEPS, seed: int = 1
 ) -> float | None:
     """Train on the catalogue's treebank for the language, and save where preparing looks."""
-    name = f"treebank-{language}"
-    if name not in catalogue().sets:
-        raise ComixError(
-            f"the catalogue has no treebank for {language}: train a tagger on yours with "
-            f"`comix tagger --lang {language} --train FILE`, or supply tagged parallel text"
-        )
+    name = _treebank(language)
     parts = store.fetch_set(name, "treebank")
     train = read_treebank(parts["train"][0][0])
     test = read_treebank(parts["test"][0][0]) if "test" in parts else []
     test = test[: catalogue().sets[name].test_sentences]
-    return train_tagger(language, train, test, store.tagger(language), steps, seed)
+    model = store.tagger(language)
+    found = train_tagger(language, train, test, model, steps, seed)
+    with atomic(model.with_suffix(".json")) as draft:
+        draft.write_text(json.dumps({sha256(model): [name, steps, seed]}))
+    return found
+
+
+def tagger_key(language: str, store: Store) -> object:
+    """What tells a language's tagger from others, for hashes. It trains none.
+
+    One from the catalogue's treebank goes by its recipe, which is known before it is trained.
+    """
+    model = store.tagger(language)
+    if not model.exists():
+        return [_treebank(language), STEPS, 1] if store.mirror else "stock"
+    recipe, checksum = model.with_suffix(".json"), sha256(model)
+    return json.loads(recipe.read_text()).get(checksum, checksum) if recipe.exists() else checksum
+
+
+def _treebank(language: str) -> str:
+    if (name := f"treebank-{language}") not in catalogue().sets:
+        raise ComixError(
+            f"the catalogue has no treebank for {language}: train a tagger on yours with "
+            f"`comix tagger --lang {language} --train FILE`, or supply tagged parallel text"
+        )
+    return name
 
 
 def accuracy(tagger: Tagger, sentences: Sequence[Tagged]) -> float:

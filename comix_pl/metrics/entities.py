@@ -1,6 +1,6 @@
 """Scores for tagging, with one tag per word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from comix_pl.errors import ComixError
@@ -8,7 +8,9 @@ from comix_pl.metrics.base import Score, check_aligned
 from comix_pl.metrics.labels import label_scores
 from comix_pl.metrics.matches import Matches
 
-_PREFIXES = ("B-", "I-", "E-", "S-")
+# What each prefix means: a first word, a middle one, a last one, or an entity of one word.
+_ROLES = {"B-": "B", "I-": "I", "M-": "I", "E-": "E", "L-": "E", "S-": "S", "U-": "S"}
+_PREFIXES = tuple(_ROLES)
 
 
 def tag_scores(
@@ -23,8 +25,9 @@ def tag_scores(
     }
     if not any(tag.startswith(_PREFIXES) for tag in {*predicted_tags, *gold_tags}):
         return words
-    entities = entity_matches(predicted, gold)
-    method = "mean:micro|mode:conlleval|over:entities"
+    strict = marks_ends(gold_tags)
+    entities = entity_matches(predicted, gold, strict)
+    method = f"mean:micro|mode:{'strict' if strict else 'conlleval'}|over:entities"
     return {
         "f1_entity": Score(entities.f1, f"f1|{method}"),
         "precision": Score(entities.precision, f"precision|{method}"),
@@ -34,8 +37,16 @@ def tag_scores(
     }
 
 
-def entity_matches(predicted: Sequence[Sequence[str]], gold: Sequence[Sequence[str]]) -> Matches:
-    return Matches.between(_entities(predicted), _entities(gold))
+def marks_ends(tags: Iterable[str]) -> bool:
+    """Whether the scheme is BILOU or IOBES, in which an entity counts only if it is closed."""
+    roles = set(map(_role, set(tags)))
+    return "S" in roles or {"B", "E"} <= roles
+
+
+def entity_matches(
+    predicted: Sequence[Sequence[str]], gold: Sequence[Sequence[str]], strict: bool
+) -> Matches:
+    return Matches.between(_entities(predicted, strict), _entities(gold, strict))
 
 
 def _check_sentences(predicted: Sequence[Sequence[str]], gold: Sequence[Sequence[str]]) -> None:
@@ -47,13 +58,16 @@ def _check_sentences(predicted: Sequence[Sequence[str]], gold: Sequence[Sequence
             raise ComixError(f"sentence {number}: {len(found)} tags for {len(wanted)} words")
 
 
-def _entities(sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, int, int, str]]:
-    """Each entity's sentence, first word, last word and type. A stray I- tag starts one."""
+def _entities(
+    sentences: Sequence[Sequence[str]], strict: bool
+) -> Iterator[tuple[int, int, int, str]]:
+    """Each one's sentence, first word, last word and type. Unless `strict`, any tag starts one."""
     for number, tags in enumerate(sentences):
         first = 0
         for position, (tag, following) in enumerate(zip(tags, [*tags[1:], "O"], strict=False)):
             if not _continues(tag, following):
-                if tag != "O":
+                is_closed = (_role(tags[first]), _role(tag)) in (("B", "E"), ("S", "S"))
+                if tag != "O" and (is_closed or not strict):
                     yield number, first, position, _type(tag)
                 first = position + 1
 
@@ -61,10 +75,14 @@ def _entities(sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, int, in
 def _continues(tag: str, following: str) -> bool:
     return (
         "O" not in (tag, following)
-        and not tag.startswith(("E-", "S-"))
-        and not following.startswith(("B-", "S-"))
+        and _role(tag) not in ("E", "S")
+        and _role(following) not in ("B", "S")
         and _type(tag) == _type(following)
     )
+
+
+def _role(tag: str) -> str | None:
+    return _ROLES.get(tag[:2])
 
 
 def _type(tag: str) -> str:

@@ -7,25 +7,29 @@ from statistics import fmean
 from comix_pl.metrics.base import Score, check_aligned
 from comix_pl.metrics.matches import Matches
 
+MOST_TABULATED = 100  # labels; the table grows with their square
+
 
 def confusion(predicted: Sequence[str], gold: Sequence[str]) -> dict[str, dict[str, int]]:
-    """Counts by gold label, then by predicted label, for every label on either side."""
+    """Counts by gold label, then by predicted label. Past `MOST_TABULATED`, zeros are left out."""
     check_aligned(predictions=predicted, labels=gold)
     labels = sorted({*predicted, *gold})
-    counts = Counter(zip(gold, predicted, strict=True))
-    return {row: {column: counts[row, column] for column in labels} for row in labels}
+    zeros = dict.fromkeys(labels, 0) if len(labels) <= MOST_TABULATED else {}
+    table = {label: dict(zeros) for label in labels}
+    for (row, column), count in Counter(zip(gold, predicted, strict=True)).items():
+        table[row][column] = count
+    return table
 
 
 def label_scores(predicted: Sequence[str], gold: Sequence[str]) -> dict[str, Score]:
-    return confusion_scores(confusion(predicted, gold))
+    check_aligned(predictions=predicted, labels=gold)
+    right = Counter(label for label, found in zip(gold, predicted, strict=True) if label == found)
+    found, wanted = Counter(predicted), Counter(gold)
+    return match_scores([Matches(right[n], found[n], wanted[n]) for n in sorted(found | wanted)])
 
 
-def confusion_scores(table: dict[str, dict[str, int]]) -> dict[str, Score]:
+def match_scores(labels: Sequence[Matches]) -> dict[str, Score]:
     """Accuracy, three averages of F1, and precision and recall weighted by support."""
-    labels = [
-        Matches(row[label], sum(other[label] for other in table.values()), sum(row.values()))
-        for label, row in table.items()
-    ]
     support = [label.gold for label in labels]
     accuracy = 100 * sum(label.right for label in labels) / sum(support)
     scores = {

@@ -10,7 +10,8 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
 from comix_pl.metrics.base import References, Score, reference_lists
-from comix_pl.text.phonetic import phonetic
+from comix_pl.text.phonetic import scored_codes, scored_name
+from comix_pl.text.preparation import nfc
 from comix_pl.text.words import bare_words
 
 
@@ -19,7 +20,7 @@ class Scorer:
     """A sacrebleu metric, applied after rewriting both sides."""
 
     metric: Any
-    rewrite: Callable[[str], str] = str
+    rewrite: Callable[[str], str] = nfc
     text: str = "raw"
 
     def statistics(self, hypotheses: Sequence[str], references: References) -> list[list[int]]:
@@ -31,7 +32,8 @@ class Scorer:
     def from_counts(self, counts: Sequence[int]) -> Score:
         value = self.metric._compute_score_from_stats(list(counts)).score
         name = type(self.metric).__name__.lower()
-        return Score(min(value, 100.0), f"{name}|text:{self.text}|{self.metric.get_signature()}")
+        method = f"{name}|text:{self.text}|norm:nfc|{self.metric.get_signature()}"
+        return Score(min(value, 100.0), method)
 
     def __call__(self, hypotheses: Sequence[str], references: References) -> Score:
         rows = self.statistics(hypotheses, references)
@@ -40,14 +42,14 @@ class Scorer:
 
 def scorers(scheme: str = "soundex", sentence_level: bool = False) -> dict[str, Scorer]:
     new_bleu = partial(BLEU, force=True, effective_order=sentence_level)
-    codes = partial(phonetic, scheme=scheme)
+    codes = partial(scored_codes, scheme=scheme)
     return {
         "bleu": Scorer(new_bleu()),
         "bleu_uncased": Scorer(new_bleu(lowercase=True)),
         "bleu_nopunct": Scorer(new_bleu(lowercase=True, tokenize="none"), _bare, "nopunct"),
-        "phobleu": Scorer(new_bleu(tokenize="none"), codes, scheme),
+        "phobleu": Scorer(new_bleu(tokenize="none"), codes, scored_name(scheme)),
         "chrf": Scorer(CHRF()),
-        "phochrf": Scorer(CHRF(), codes, scheme),
+        "phochrf": Scorer(CHRF(), codes, scored_name(scheme)),
     }
 
 

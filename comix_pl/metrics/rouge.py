@@ -9,7 +9,7 @@ from statistics import fmean
 
 from comix_pl.metrics.base import References, Score, reference_lists
 from comix_pl.metrics.matches import Matches, longest_common_subsequence
-from comix_pl.text.phonetic import phonetic
+from comix_pl.text.phonetic import scored_codes, scored_name
 from comix_pl.text.words import bare_words
 
 
@@ -30,12 +30,12 @@ def sentence_rouge(
     """Each sentence's F-measures, against the reference that suits each best."""
 
     def codes(text: str) -> list[str]:
-        return phonetic(text, scheme).split()
+        return scored_codes(text, scheme).split()
 
     lists = reference_lists(hypotheses, references)
     return [
         _best(hypothesis, texts, bare_words, prefix="", text="nopunct")
-        | _best(hypothesis, texts, codes, prefix="pho", text=scheme)
+        | _best(hypothesis, texts, codes, prefix="pho", text=scored_name(scheme))
         for hypothesis, texts in zip(hypotheses, lists, strict=True)
     ]
 
@@ -53,7 +53,7 @@ def _best(
     return {
         prefix + name: Score(
             max(matches[name].f1 for matches in each),
-            f"{name}|text:{text}|measure:f|refs:best|stem:no",
+            f"{name}|text:{text}|norm:nfc|measure:f|refs:best|stem:no",
         )
         for name in each[0]
     }

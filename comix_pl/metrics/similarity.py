@@ -12,7 +12,9 @@ from comix_pl.text.phonetic import phonetic
 _ORDER = 4
 _REPEAT = 0.9  # for each further use of a word that the reference does not have so often
 _STUTTER = 0.5  # and for a word twice running
-_SIGNATURE = f"phosim|text:hinglish|order:{_ORDER}|repeat:{_REPEAT}|stutter:{_STUTTER}|refs:best"
+_SIGNATURE = (
+    f"phosim|text:hinglish|norm:nfc|order:{_ORDER}|repeat:{_REPEAT}|stutter:{_STUTTER}|refs:best"
+)
 
 
 def phosim(hypotheses: Sequence[str], references: References) -> Score:

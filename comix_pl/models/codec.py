@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any
 
 from comix_pl.models.family import Frame
 from comix_pl.models.sounds import SoundTokenizer
+from comix_pl.text.preparation import NFC, SPLIT_UNKNOWN, TEXT_PREPARATION, nfc
+from comix_pl.text.words import tokenize
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,19 @@ class Codec:
 
     Args:
         text_size: The rows of the text embeddings; phonetic ids start here.
+        preparation: What is done to a word first, by the names in `text.preparation`.
     """
 
     def __init__(
-        self, tokenizer: Any, frame: Frame, text_size: int, sounds: SoundTokenizer | None = None
+        self,
+        tokenizer: Any,
+        frame: Frame,
+        text_size: int,
+        sounds: SoundTokenizer | None = None,
+        preparation: Sequence[str] = TEXT_PREPARATION,
     ) -> None:
         self.tokenizer, self.frame = tokenizer, frame
-        self.text_size, self.sounds = text_size, sounds
+        self.text_size, self.sounds, self.preparation = text_size, sounds, preparation
         self.word = lru_cache(maxsize=1 << 18)(self._word)
         self.separator = Word(
             (frame.end,) * frame.separators, self._sound_ids([SoundTokenizer.END])
@@ -103,12 +111,20 @@ class Codec:
         return " ".join(text.split())
 
     def _word(self, word: str) -> Word:
+        word = nfc(word) if NFC in self.preparation else word
+        pieces, unknown = self._pieces(word), self.tokenizer.unk_token_id
+        if SPLIT_UNKNOWN in self.preparation and unknown in pieces:
+            apart = (piece for token in tokenize(word) for piece in self._pieces(token))
+            runs = groupby(apart, key=lambda piece: piece == unknown)
+            pieces = [p for is_unknown, run in runs for p in ([unknown] if is_unknown else run)]
+        sounds = self._sound_ids(self.sounds(word)) if self.sounds else ()
+        return Word(tuple(pieces or [unknown]), sounds)
+
+    def _pieces(self, word: str) -> list[int]:
         # A user's "<mask>" or "</s>" is text like any other.
-        pieces = self.tokenizer.encode(
+        return self.tokenizer.encode(
             word, add_special_tokens=False, split_special_tokens=True, verbose=False
         )
-        sounds = self._sound_ids(self.sounds(word)) if self.sounds else ()
-        return Word(tuple(pieces or [self.tokenizer.unk_token_id]), sounds)
 
     def _sound_ids(self, pieces: Iterable[int]) -> tuple[int, ...]:
         return tuple(self.text_size + piece for piece in pieces) if self.sounds else ()

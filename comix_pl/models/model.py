@@ -1,8 +1,7 @@
 """A backbone with its tokenizers: what a model folder holds."""
 
-import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
@@ -17,7 +16,10 @@ from comix_pl.errors import ComixError
 from comix_pl.models.codec import Codec
 from comix_pl.models.extended import PREFIX
 from comix_pl.models.sounds import SoundTokenizer
-from comix_pl.runs import RECORD
+from comix_pl.runs import RECORD, find_damage
+from comix_pl.text.preparation import TEXT_PREPARATION
+
+_LEAST_USED = 0.9  # of the embedding rows by the tokenizer; some models have a few to spare
 
 
 class Model(nn.Module, ABC):
@@ -33,10 +35,16 @@ class Model(nn.Module, ABC):
         self.family = self._family(net.config)
 
     @classmethod
-    def load(cls, name: str | Path, language: str) -> Self:
+    def load(
+        cls, name: str | Path, language: str, preparation: Sequence[str] = TEXT_PREPARATION
+    ) -> Self:
         """Open a folder or a hub model, for text in the matrix `language` and English."""
         with _opening(name):
-            return cls._open(name, *cls._config_and_codec(name, language))
+            config, codec = cls._config_and_codec(name, language)
+            codec.preparation = preparation
+            model = cls._open(name, config, codec)
+        _check_weights(name, model)
+        return model
 
     @classmethod
     def load_codec(cls, name: str | Path, language: str) -> Codec:
@@ -46,7 +54,9 @@ class Model(nn.Module, ABC):
 
     @classmethod
     def _config_and_codec(cls, name: str | Path, language: str) -> tuple[Any, Codec]:
-        _check_settings(Path(name))
+        is_ours = Path(name, RECORD).is_file()
+        if is_ours and (damage := find_damage(Path(name))):
+            raise ComixError(f"{name} is damaged: {damage}")
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         family = cls._family(config)
         tokenizer = AutoTokenizer.from_pretrained(
@@ -54,6 +64,12 @@ class Model(nn.Module, ABC):
         )
         if len(tokenizer) <= len(tokenizer.get_added_vocab()) + 1:  # what is made without files
             raise ComixError(f"{name} lacks its tokenizer's files")
+        rows, pieces = config.vocab_size, len(tokenizer)
+        if not is_ours and not _LEAST_USED * rows <= pieces <= rows:
+            raise ComixError(
+                f"{name} has the tokenizer of another model: that has {pieces:,} pieces, and the "
+                f"weights are for {rows:,}. Save the model's own tokenizer beside them"
+            )
         sounds = None
         if scheme := getattr(config, "phonetic_scheme", None):
             sounds = SoundTokenizer((Path(name) / SoundTokenizer.FILE).read_bytes(), scheme)
@@ -135,14 +151,11 @@ def require(name: str | Path, missing: Iterable[str]) -> None:
         raise ComixError(f"{name} lacks weights, such as {lacking[0]}")
 
 
-def _check_settings(folder: Path) -> None:
-    """In a folder of ours, refuse the faults for which `transformers` would take defaults."""
-    if (folder / RECORD).is_file():
-        for file in [folder / "tokenizer_config.json", *folder.glob("generation_config.json")]:
-            try:
-                json.loads(file.read_bytes())
-            except (OSError, ValueError) as error:
-                raise ComixError(f"{file} is damaged: {error}") from error
+def _check_weights(name: str | Path, model: nn.Module) -> None:
+    """Zeros, as a broken copy leaves, show even in a folder that has no checksums."""
+    for path, part in model.named_modules():
+        if isinstance(part, nn.Linear) and "fusion" not in path and not part.weight.any():
+            raise ComixError(f"{name} is damaged: the weights of {path} are all zero")
 
 
 @contextmanager

@@ -32,7 +32,9 @@ def add_phonetic_channel(
         raise ComixError("the model has a phonetic channel already")
     text_size = parent.codec.text_size
     sounds = SoundTokenizer.train(sentences, min(pieces, text_size // 4), scheme)
-    codec = Codec(parent.codec.tokenizer, parent.codec.frame, text_size, sounds)
+    codec = Codec(
+        parent.codec.tokenizer, parent.codec.frame, text_size, sounds, parent.codec.preparation
+    )
     settings = {"phonetic_pieces": len(sounds), "phonetic_scheme": scheme, "phonetic_gate": gate}
     widen = _widen_encoder if isinstance(parent, Encoder) else _widen_seq2seq
     model = widen(parent, codec, settings)

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
+from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES
 from comix_pl.runs import Run
 
 _PIPELINES = {
@@ -64,7 +64,7 @@ def _sections(run: Run) -> Iterator[str]:
 def _terms(name: str) -> list[str]:
     if entry := catalogue().sets.get(name):
         return [entry.credit, entry.licence]
-    if name in (SAMPLE, f"{SAMPLE}-en", f"{SAMPLE}-hi"):
+    if name in SAMPLES:
         return ["model-written, for comix-pl", "MIT"]
     return ["supplied by the trainer", "not known"]
 

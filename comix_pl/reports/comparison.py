@@ -9,11 +9,11 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from comix_pl.corpora.files import digest
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.kinds import KINDS
 from comix_pl.corpora.splits import keys_of
 from comix_pl.errors import ComixError, choose
+from comix_pl.hashing import digest
 from comix_pl.metrics.resampling import interval, resamples
 from comix_pl.metrics.tallies import tally
 from comix_pl.reports.details import Details
@@ -48,7 +48,7 @@ class Result:
 
     @cached_property
     def outputs(self) -> list[Any]:
-        if outputs := Details.load(self.folder).outputs:
+        if outputs := Details.load(self.folder, self.run, self.inputs.store).outputs:
             return outputs
         from comix_pl.tasks.registry import load_task
 

@@ -1,11 +1,18 @@
-"""What a model folder keeps for comparisons and reports, as `details.json`."""
+"""What a model folder keeps for comparisons and reports, as `details.json`.
+
+What holds the user's own texts stays in the data folder instead, and so does not travel.
+"""
 
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from comix_pl.atomic import atomic
+from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
+from comix_pl.hashing import digest
+from comix_pl.runs import Run
 
 FILE = "details.json"
 
@@ -18,20 +25,30 @@ class Details:
         curves: By score, its values so far, each after the tokens trained on by then.
         outputs: For the test examples, in order.
         attention: A DKGA map: `weights` has a row for each `matrix` word, by `english` word.
+        samples: Some outputs with their inputs, if the record may not have them.
     """
 
     curves: dict[str, list[list[float]]] = field(default_factory=dict)
     outputs: list[Any] = field(default_factory=list)
     attention: dict[str, list[Any]] = field(default_factory=dict)
+    samples: list[dict[str, str]] = field(default_factory=list)
 
     def save(self, folder: Path) -> None:
         (folder / FILE).write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
 
+    def save_locally(self, run: Run, store: Store) -> None:
+        with atomic(_local(run, store)) as draft:
+            draft.write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
+
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        if not (folder / FILE).is_file():
-            return cls()
+    def load(cls, folder: Path, run: Run, store: Store) -> Self:
+        """The local copy if this machine has one, and otherwise the folder's."""
+        file = next(filter(Path.is_file, [_local(run, store), folder / FILE]), None)
         try:
-            return cls(**json.loads((folder / FILE).read_text(encoding="utf-8")))
+            return cls(**json.loads(file.read_text(encoding="utf-8"))) if file else cls()
         except (ValueError, TypeError) as error:
-            raise ComixError(f"{folder / FILE} is damaged: {error}") from error
+            raise ComixError(f"{file} is damaged: {error}") from error
+
+
+def _local(run: Run, store: Store) -> Path:
+    return store.prepared / "outputs" / f"{digest([run.id, run.files])[:16]}.json"

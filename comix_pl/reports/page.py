@@ -44,7 +44,8 @@ def _steps(groups: Groups) -> Iterator[tuple[str, Run, Details]]:
         for result in results:
             for step in result.run.lineage:
                 beside = result.folder.resolve().with_name(step.id)
-                yield name, step, Details.load(result.folder if step is result.run else beside)
+                folder = result.folder if step is result.run else beside
+                yield name, step, Details.load(folder, step, result.inputs.store)
 
 
 def _curves(groups: Groups, metric: str) -> Iterator[tuple[str, str]]:

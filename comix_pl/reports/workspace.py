@@ -5,15 +5,17 @@ from collections.abc import Iterable
 from wandb_workspaces import workspaces
 from wandb_workspaces.reports import v2 as panels
 
+from comix_pl.reports.series import SERIES
+
 _BY_CHAIN = ("phobleu", "bleu", "rougeL", "f1_weighted", "f1_entity", "f1", "accuracy")
 
 
 def build(entity: str, project: str, stages: Iterable[str]) -> workspaces.Workspace:
     def line(key: str) -> panels.LinePlot:
-        return panels.LinePlot(title=key, x="trainer/global_step", y=[key], groupby="chain")
+        return panels.LinePlot(title=key, x="trainer/global_step", y=[key], groupby=SERIES)
 
     def bars(key: str) -> panels.BarPlot:
-        return panels.BarPlot(title=key, metrics=[key], groupby="chain", groupby_rangefunc="stddev")
+        return panels.BarPlot(title=key, metrics=[key], groupby=SERIES, groupby_rangefunc="stddev")
 
     sections: dict[str, list[object]] = {
         "Test scores by chain": [bars(f"test/{name}") for name in _BY_CHAIN],

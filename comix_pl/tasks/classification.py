@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import confusion, label_scores
@@ -19,7 +18,7 @@ from comix_pl.tasks.batches import Batch, Source, Verdict
 from comix_pl.tasks.task import Input
 from comix_pl.tasks.understanding import Understanding
 from comix_pl.tasks.windows import Window, truncate
-from comix_pl.text.labels import meaning
+from comix_pl.text.labels import respelled
 
 Classified = TypeVar("Classified", Labelled, Inference)
 
@@ -45,8 +44,6 @@ class Classes:
 class Classifier(Understanding[Classified, Input, str], ABC):
     def shape(self, examples: Sequence[Classified]) -> Shape:
         labels = tuple(sorted({example.label for example in examples}))
-        if len(labels) < 2:
-            raise ComixError(f"every training example has the label {labels[0]!r}")
         return Shape("SequenceClassification", labels)
 
     def windows(self, example: Classified) -> list[Window]:
@@ -70,6 +67,9 @@ class Classifier(Understanding[Classified, Input, str], ABC):
     def score(self, outputs: Sequence[str], examples: Sequence[Classified]) -> dict[str, Score]:
         return label_scores(outputs, self._gold(examples))
 
+    def score_names(self, examples: Sequence[Classified]) -> list[str]:
+        return list(label_scores([""], [""]))
+
     def confusion(
         self, outputs: Sequence[str], examples: Sequence[Classified]
     ) -> dict[str, dict[str, int]]:
@@ -77,9 +77,7 @@ class Classifier(Understanding[Classified, Input, str], ABC):
 
     def _gold(self, examples: Sequence[Classified]) -> list[str]:
         """The right labels as the model spells them, so that another set can be scored too."""
-        spelling = {meaning(label): label for label in self.labels}
-        labels = (example.label for example in examples)
-        return [n if n in self.labels else spelling.get(meaning(n), n) for n in labels]
+        return respelled([example.label for example in examples], self.labels)
 
 
 class Sentiment(Classifier[Labelled, str]):

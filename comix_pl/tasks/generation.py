@@ -48,7 +48,7 @@ class Generation(Task[Translation, str, str]):
         source = Source.of(self.codec, [window.words for window in windows])
         return Batch(source, Target.of(self.codec, [window.gold for window in windows]))
 
-    def encode(self, texts: Sequence[str]) -> dict[str, Tensor]:
+    def _encode(self, texts: Sequence[str]) -> dict[str, Tensor]:
         return Source.of(self.codec, [self.read(text) for text in texts]).inputs
 
     @staticmethod

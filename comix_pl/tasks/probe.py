@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from comix_pl.corpora.word_pairs import WordPair
 from comix_pl.errors import ComixError
+from comix_pl.formats.examples.word_pairs import WordPair
 from comix_pl.tasks.batches import Source
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel, Synthetic
 from comix_pl.metrics import cmi
 from comix_pl.models.vocabulary import WholeVocabulary
@@ -153,4 +154,6 @@ def gather(outcomes: Sequence[Outcome], tau: float) -> list[Synthetic]:
         counts.update(outcome.counts)
     for what, count in counts.most_common():
         log.info("%8d %s", count, what)
+    if not made:
+        raise ComixError("no mixed sentence could be made; the counts above say why")
     return made

@@ -54,6 +54,7 @@ class Tags:
 class Tagger(Understanding[Tokens, Sentence, list[str]]):
     name = "ner"
     fields = ("text",)
+    takes_tokens = True
     if_long = "are read in overlapping windows"
 
     def shape(self, examples: Sequence[Tokens]) -> Shape:

@@ -1,12 +1,13 @@
 """What every downstream task provides, for training and for prediction."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from torch import Tensor
 
 from comix_pl.errors import ComixError
+from comix_pl.formats.objects import as_inputs
 from comix_pl.metrics import Score
 from comix_pl.models.heads import Shape
 from comix_pl.models.model import Model
@@ -23,6 +24,7 @@ class Task(ABC, Generic[Example, Input, Output]):
 
     Attributes:
         fields: What an input consists of.
+        takes_tokens: Whether an input may be a list of tokens.
         if_long: What training does with examples that do not fit, to end a sentence with.
         limit: The most pieces that the model reads at once, in either channel.
     """
@@ -31,6 +33,7 @@ class Task(ABC, Generic[Example, Input, Output]):
     model_class: ClassVar[type[Model]]
     fields: ClassVar[tuple[str, ...]]
     if_long: ClassVar[str] = "are cut"
+    takes_tokens: ClassVar[bool] = False
 
     def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
         self.model, self.codec = model, model.codec
@@ -55,26 +58,22 @@ class Task(ABC, Generic[Example, Input, Output]):
     @abstractmethod
     def batch(self, windows: Sequence[Window]) -> Batch: ...
 
-    @abstractmethod
-    def encode(self, texts: Sequence[Input]) -> dict[str, Tensor]:
+    def encode(self, texts: Iterable[Input | None]) -> dict[str, Tensor]:
         """Input for the folder's `transformers` model, phonetic pieces included."""
+        return self._encode(as_inputs(texts, self.fields, self.takes_tokens))
+
+    @abstractmethod
+    def _encode(self, texts: Sequence[Input]) -> dict[str, Tensor]: ...
 
     def predict(
-        self, texts: Sequence[Input], *, beams: int | None = None, batch_size: int = 32
+        self, texts: Iterable[Input | None], *, beams: int | None = None, batch_size: int = 32
     ) -> list[Output]:
-        """One output per input, in order. A blank input gives a blank one."""
-        if isinstance(texts, str):
-            raise ComixError("predict takes a list of texts, not one string")
+        """One output per input, in order. A blank input, None or NaN gives a blank output."""
         if batch_size < 1 or (beams is not None and beams < 1):
             raise ComixError("the beams and the batch size must be at least 1")
         if beams and not self.codec.generative:
             raise ComixError(f"beams are for generation, and this is a {self.name} model")
-        if len(self.fields) > 1 and any(
-            isinstance(text, str) or len(text) != len(self.fields)  # type: ignore[arg-type]
-            for text in texts
-        ):
-            raise ComixError(f"{self.name} takes a list of ({', '.join(self.fields)}) pairs")
-        return self._predict(texts, beams, batch_size)
+        return self._predict(as_inputs(texts, self.fields, self.takes_tokens), beams, batch_size)
 
     @abstractmethod
     def _predict(
@@ -92,6 +91,10 @@ class Task(ABC, Generic[Example, Input, Output]):
 
     @abstractmethod
     def score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> dict[str, Score]: ...
+
+    def score_names(self, examples: Sequence[Example]) -> list[str]:
+        """Those that `score` gives for these examples. It needs no head."""
+        return list(self.score(list(map(self.reference, examples)), examples))
 
     def baselines(self, examples: Sequence[Example]) -> dict[str, list[Output]]:
         """Outputs that need no model, to be scored beside the model's."""

@@ -55,7 +55,7 @@ class Understanding(Task[Example, Input, Output]):
     @abstractmethod
     def decide(self, text: Input, logits: Tensor) -> Output: ...
 
-    def encode(self, texts: Sequence[Input]) -> dict[str, Tensor]:
+    def _encode(self, texts: Sequence[Input]) -> dict[str, Tensor]:
         read = [self.read(text) for text in texts]
         if long := sum(len(windows) > 1 or windows[0].cut for windows in read):
             log.warning("%d inputs are longer than %d pieces, and are cut", long, self.limit)

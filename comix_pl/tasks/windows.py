@@ -10,8 +10,6 @@ from torch import Tensor
 
 from comix_pl.models.codec import Codec, Word
 
-MAX_LENGTH = 128  # pieces, unless a profile or the user says otherwise
-
 
 @dataclass
 class Window:

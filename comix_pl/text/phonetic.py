@@ -37,8 +37,22 @@ def hinglish(word: str) -> str:
 
 
 SCHEMES: dict[str, Callable[[str], str]] = {"soundex": soundex, "hinglish": hinglish}
+_DIGITS = re.compile(r"(\d+)")
 
 
 def phonetic(text: str, scheme: str = "soundex") -> str:
     """The codes of a text's words, separated by spaces. Punctuation has none."""
     return " ".join(map(choose("phonetic scheme", scheme, SCHEMES), bare_words(text)))
+
+
+def scored_codes(text: str, scheme: str = "soundex") -> str:
+    """The codes that scores compare. Soundex alone would make Rs500 and Rs9000 one word."""
+    if scheme != "soundex":
+        return phonetic(text, scheme)
+    runs = (filter(None, _DIGITS.split(word)) for word in bare_words(text))
+    return " ".join("_".join(map(soundex, word)) for word in runs)
+
+
+def scored_name(scheme: str) -> str:
+    """Those codes' name in a signature."""
+    return "soundex+digits" if scheme == "soundex" else scheme

@@ -1,15 +1,19 @@
 """Keep the best weights, and a checkpoint from which a stopped run goes on unchanged."""
 
 import shutil
+import signal
+import sys
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
 from lightning import Callback, Trainer
 from lightning.fabric.plugins.io.torch_io import TorchCheckpointIO
-from lightning.pytorch.utilities.exceptions import SIGTERMException
 
 from comix_pl.atomic import atomic, writing
 from comix_pl.errors import ComixError
@@ -18,6 +22,26 @@ from comix_pl.training.module import Report, StageModule
 
 # Best weights hold their own report: they may be newer than the checkpoint that a run resumes from.
 _REPORT = "report"
+
+
+def _exit(*_: object) -> NoReturn:
+    sys.exit(128 + signal.SIGTERM)  # Lightning would exit with 0, and make would go on
+
+
+def _on_sigterm(handler: Any) -> Any:
+    """Set the handler, where that can be done, and return the last one."""
+    is_main = threading.current_thread() is threading.main_thread()
+    return signal.signal(signal.SIGTERM, handler) if is_main else None
+
+
+@contextmanager
+def exiting_on_sigterm() -> Iterator[None]:
+    """By an exception, so that drafts and locks are cleared away."""
+    earlier = _on_sigterm(_exit)
+    try:
+        yield
+    finally:
+        _on_sigterm(earlier or signal.SIG_DFL)
 
 
 class CheckpointFiles(TorchCheckpointIO):
@@ -29,7 +53,11 @@ class CheckpointFiles(TorchCheckpointIO):
 
 
 class Checkpoints(Callback):
-    """Keeps in `folder` one file to resume from, and one for each of the module's `choices`."""
+    """Keeps in `folder` one file to resume from, and one for each of the module's `choices`.
+
+    SIGTERM in a training step saves once that is over. At any other time it ends the run at once,
+    which loses little: a checkpoint is saved one step before each validation and before the end.
+    """
 
     def __init__(self, folder: Path, minutes: float, seed: int, sharded: bool = False) -> None:
         plain, fsdp = folder / "resume.ckpt", folder / "resume-fsdp.ckpt"
@@ -40,7 +68,7 @@ class Checkpoints(Callback):
                 f"resume it likewise, or delete {folder} to start again"
             )
         self._seconds, self._seed = 60 * minutes, seed
-        self._saved_at = time.monotonic()
+        self._saved_at, self._terminated = time.monotonic(), False
         self._best: dict[str, Report] = {}
         self._in_memory: set[str] = set()  # choices whose best weights are the last ones
 
@@ -66,16 +94,34 @@ class Checkpoints(Callback):
         turn = trainer.global_step * processes.count() + processes.rank()
         torch.manual_seed(self._seed * 1_000_003 + turn)
 
+    def on_train_start(self, *_: Any) -> None:
+        _on_sigterm(self._note_sigterm)
+
+    def _note_sigterm(self, *_: object) -> None:
+        self._terminated = True
+
     def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
+        step, interval = trainer.global_step, int(trainer.val_check_interval or 1)
+        is_late = time.monotonic() - self._saved_at >= self._seconds
+        terminated, is_late = map(bool, processes.summed([self._terminated, is_late]))
         # Not while a validation is due, which a run resumed from here would skip.
-        if trainer.global_step % int(trainer.val_check_interval or 1) == 0:
-            return
-        due = trainer.received_sigterm or time.monotonic() - self._saved_at >= self._seconds
-        if processes.agreed(due) and not trainer.should_stop:
+        may_save = not trainer.enable_validation if trainer.should_stop else step % interval
+        if may_save and (
+            terminated or is_late or trainer.should_stop or (step + 1) % interval == 0
+        ):
             trainer.save_checkpoint(self.resume, weights_only=False)
             self._saved_at = time.monotonic()
+        if terminated:
+            _exit()
+
+    def on_validation_start(self, *_: Any) -> None:
+        _on_sigterm(_exit)
+        if self._terminated:
+            _exit()
 
     def on_validation_end(self, trainer: Trainer, module: Any) -> None:
+        if trainer.state.fn == "fit":
+            self.on_train_start()
         choices = module.choices() if trainer.state.fn == "fit" else {}
         for choice, score in choices.items():
             name, sign = f"val/{score}", -1 if score.endswith("loss") else 1
@@ -91,8 +137,8 @@ class Checkpoints(Callback):
                 CheckpointFiles().save_checkpoint(saved, self._weights(choice))
 
     def teardown(self, trainer: Trainer, *_: Any, **__: Any) -> None:
-        if trainer.received_sigterm:  # Lightning acts on it only between training steps
-            raise SIGTERMException
+        if self._terminated or trainer.received_sigterm:
+            _exit()
 
     @property
     def choices(self) -> list[str]:

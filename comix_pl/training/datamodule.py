@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
@@ -10,16 +10,15 @@ from typing import Any, Generic, TypeVar
 
 import numpy
 import torch
-from jsonargparse.typing import NonNegativeInt, PositiveFloat, PositiveInt
 from lightning import LightningDataModule
 
+from comix_pl.chain.settings import DataOptions
 from comix_pl.corpora.inputs import Inputs
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.models.codec import Codec, Word, pieces_of
 from comix_pl.models.model import Model
 from comix_pl.tasks.batches import WHOLE, moved
-from comix_pl.tasks.windows import MAX_LENGTH
 from comix_pl.training import processes
 from comix_pl.training.batching import Integers, Room, epochs, pack
 
@@ -66,36 +65,17 @@ class StageData(LightningDataModule, ABC):
         pieces_in_use: The text pieces that training will look up.
     """
 
-    def __init__(
-        self,
-        inputs: Inputs,
-        model: Model,
-        seed: int,
-        tokens: NonNegativeInt = 100_000,
-        most_epochs: PositiveFloat | None = None,
-        batch_tokens: PositiveInt = 800,
-        batch_size: PositiveInt | None = None,
-        max_length: PositiveInt = MAX_LENGTH,
-        validations: NonNegativeInt = 2,
-    ) -> None:
-        """
-        Args:
-            tokens: How long to train: text pieces in sources and targets, without padding.
-            most_epochs: Train for fewer tokens if the data would come round more often than this.
-            batch_tokens: The most text pieces in a batch, with padding.
-            batch_size: So many examples a batch, in place of batch_tokens.
-            max_length: The most pieces in a sequence. The log counts what is cut or left out.
-            validations: How often to validate. The last time is at the last step.
-        """
+    def __init__(self, inputs: Inputs, model: Model, seed: int, options: DataOptions) -> None:
         super().__init__()
-        if max_length > model.positions:
+        self.inputs, self.model, self.seed, self.options = inputs, model, seed, options
+        self.tokens, self.validations = options.tokens, options.validations
+        self.room = Room(options.batch_tokens, options.batch_size)
+        self.max_length = options.max_length
+        if self.max_length > model.positions:
             raise ComixError(
-                f"--data.max_length is {max_length}, but the model reads {model.positions} tokens"
+                f"--data.max_length is {self.max_length}, but the model reads "
+                f"{model.positions} tokens"
             )
-        self.inputs, self.model, self.seed = inputs, model, seed
-        self.tokens, self.most_epochs = tokens, most_epochs
-        self.room, self.max_length = Room(batch_tokens, batch_size), max_length
-        self.validations = validations
         self.made: list[Translation] = []
         self.batches: list[Planned] = []
         self.pieces_in_use: set[int] = set()
@@ -105,9 +85,18 @@ class StageData(LightningDataModule, ABC):
         return self.model.codec
 
     @property
+    def masks_words(self) -> bool:
+        """Whether training on it teaches an encoder's MLM head."""
+        return False
+
+    @property
     def set_names(self) -> list[str]:
         """The data that the stage reads, for the model card."""
         return [self.inputs.data]
+
+    @abstractmethod
+    def training_keys(self) -> Iterable[str]:
+        """The `sentence_key` of each text that the stage learns from."""
 
     @abstractmethod
     def measure(self) -> int:
@@ -124,7 +113,7 @@ class StageData(LightningDataModule, ABC):
     def plan(self) -> None:
         """Lay out enough batches for the budget, and a whole number between validations."""
         epoch, self.batches = self.measure(), []
-        left = budget = round(min(self.tokens, epoch * (self.most_epochs or self.tokens)))
+        left = budget = round(min(self.tokens, epoch * (self.options.most_epochs or self.tokens)))
         stream = self.stream(budget)
         while left > 0 or len(self.batches) % max(self.validations, 1):
             self.batches.append(next(stream))

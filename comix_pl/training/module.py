@@ -7,10 +7,10 @@ from statistics import fmean
 from typing import Any
 
 import torch
-from jsonargparse.typing import ClosedUnitInterval, NonNegativeFloat, NonNegativeInt, PositiveFloat
 from lightning import Callback, LightningModule
 from torch import Tensor
 
+from comix_pl.chain.settings import ModelOptions
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.models.products import quick_products
@@ -41,43 +41,9 @@ class StageModule(LightningModule):
 
     select_by = "loss"
 
-    def __init__(
-        self,
-        model: Any,
-        pair: Pair,
-        lr: PositiveFloat = 1e-4,
-        phonetic_lr: PositiveFloat | None = None,
-        crf_lr: PositiveFloat = 0.02,
-        warmup: ClosedUnitInterval = 0.1,
-        weight_decay: NonNegativeFloat = 0.01,
-        label_smoothing: ClosedUnitInterval = 0.1,
-        dropout: ClosedUnitInterval = 0.1,
-        inner_dropout: ClosedUnitInterval = 0.0,
-        rows_in_use: bool = True,
-        other_rows: NonNegativeInt = 0,
-        embedding_lr: PositiveFloat | None = None,
-    ) -> None:
-        """
-        Args:
-            lr: The peak learning rate.
-            phonetic_lr: The peak rate of the phonetic channel's weights, if it differs.
-            crf_lr: The peak rate of a CRF's transition scores, which have far to go.
-            warmup: The share of steps over which the rate rises. It then falls to zero.
-            weight_decay: AdamW's decay, on matrices only.
-            label_smoothing: For the training loss; validation has none.
-            dropout: On embeddings and on each block's output.
-            inner_dropout: On attention weights and feed-forward activations. Slow on a CPU.
-            rows_in_use: Train only the embedding rows that the training text uses.
-            other_rows: How many of the rest, taken in turn, stand for them all in the softmax.
-            embedding_lr: The peak rate of the backbone's token embeddings, if it differs.
-        """
+    def __init__(self, model: Any, pair: Pair, options: ModelOptions) -> None:
         super().__init__()
-        self.model, self.pair = model, pair
-        self.lr, self.phonetic_lr, self.warmup = lr, phonetic_lr or lr, warmup
-        self.crf_lr, self.embedding_lr = crf_lr, embedding_lr or lr
-        self.weight_decay, self.label_smoothing = weight_decay, label_smoothing
-        self.dropouts, self.rows_in_use = (float(dropout), float(inner_dropout)), rows_in_use
-        self.other_rows = other_rows
+        self.model, self.pair, self.options = model, pair, options
         self.task: str | None = None  # what the model can predict; the parent's to begin with
         self.rows: RowsInUse | None = None
         self.made: list[Translation] = []  # examples to hand on; the parent's to begin with
@@ -87,6 +53,9 @@ class StageModule(LightningModule):
     def objective(self, batch: Any) -> Batch:
         """Source, target and guidance, from what the DataModule collated."""
         return batch
+
+    def check(self, data: StageData) -> None:
+        """Refuse what would fail. Called for every step of a chain before the first one trains."""
 
     def begin(self, data: StageData) -> None:
         """Called once before training, with the trainer attached."""
@@ -124,9 +93,9 @@ class StageModule(LightningModule):
     def fitting(self, data: StageData) -> Iterator[None]:
         """Ready the model for training, and leave it a plain one in evaluation mode."""
         self._data = data
-        self.model.set_dropout(*self.dropouts)
-        if self.rows_in_use:
-            self.rows = RowsInUse(self.model.net, data.pieces_in_use, self.other_rows)
+        self.model.set_dropout(self.options.dropout, self.options.inner_dropout)
+        if self.options.rows_in_use:
+            self.rows = RowsInUse(self.model.net, data.pieces_in_use, self.options.other_rows)
         self.train()
         yield
         if self.rows:
@@ -141,7 +110,7 @@ class StageModule(LightningModule):
         batch = self.objective(collated)
         device = self.device
         with training_attention(device), quick_products(device), recomputing(device):
-            verdict = batch.judge(self.model, self.vocabulary, self.label_smoothing)
+            verdict = batch.judge(self.model, self.vocabulary, self.options.label_smoothing)
         own = [
             verdict.count,
             verdict.count * verdict.loss.item(),
@@ -186,12 +155,13 @@ class StageModule(LightningModule):
 
     def configure_optimizers(self) -> Any:
         new = set(self.model.phonetic.parameters()) if self.model.phonetic else set()
-        rates = {p: self.phonetic_lr if p in new else self.lr for p in self.parameters()}
-        rates |= {p: self.crf_lr for name, p in self.named_parameters() if ".crf." in name}
+        options = self.options
+        rates = {p: (p in new and options.phonetic_lr) or options.lr for p in self.parameters()}
+        rates |= {p: options.crf_lr for name, p in self.named_parameters() if ".crf." in name}
         embeddings = self.rows or self.model.net.get_input_embeddings()
-        rates[embeddings.weight] = self.embedding_lr
-        optimizer = adamw(rates, self.weight_decay)
-        scheduler = warm_up_and_decay(optimizer, self.trainer.max_steps, self.warmup)
+        rates[embeddings.weight] = options.embedding_lr or options.lr
+        optimizer = adamw(rates, options.weight_decay)
+        scheduler = warm_up_and_decay(optimizer, self.trainer.max_steps, options.warmup)
         return {
             "optimizer": optimizer,
             "lr_scheduler": {"scheduler": scheduler, "interval": "step"},

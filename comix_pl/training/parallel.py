@@ -2,12 +2,13 @@
 
 import logging
 from abc import ABC
+from collections.abc import Iterator
 from functools import cached_property
 from random import Random
-from typing import Any
 
 import numpy
 
+from comix_pl.chain.settings import ParallelOptions
 from comix_pl.corpora.aligning import MOST_PAIRS, TASK, Lessons
 from comix_pl.corpora.prepared import SIDES, PreparedCorpus
 from comix_pl.errors import ComixError
@@ -26,27 +27,27 @@ _MOST_VALIDATION = 100
 class ParallelData(ExampleData[Parallel], ABC):
     """Leaves out the task's evaluation sentences, and its own validation sentences."""
 
-    like: str | None = None
-
-    def __init__(self, dictionary: str | None = None, **options: Any) -> None:
-        """
-        Args:
-            dictionary: Word pairs that help alignment, where that is used: a name or a path.
-        """
-        super().__init__(**options)
-        self.dictionary = dictionary
+    options: ParallelOptions
 
     @property
     def set_names(self) -> list[str]:
-        like = self.inputs.data if self.like == TASK else self.like
-        return [*self.inputs.parallel, *filter(None, [self.inputs.lexicon, self.dictionary, like])]
+        like = self.inputs.data if self.options.like == TASK else self.options.like
+        others = self.inputs.lexicon, self.options.dictionary, like
+        return [*self.inputs.parallel, *filter(None, others)]
+
+    def training_keys(self) -> Iterator[str]:
+        train = self.parts()[0]
+        for side in SIDES if self.tokens else ():
+            for sentences in train.collection.scan(side, train.indices):
+                yield from sentences.keys().to_pylist()
 
     @cached_property
     def lessons(self) -> Lessons:
         """Learned from the training pairs, or from `MOST_PAIRS` of them."""
         train = self.parts()[0]
         numbers = sorted(Random(0).sample(range(len(train)), min(len(train), MOST_PAIRS)))
-        return Lessons(self.inputs, [train[n] for n in numbers], self.dictionary, self.like)
+        pairs = [train[number] for number in numbers]
+        return Lessons(self.inputs, pairs, self.options.dictionary, self.options.like)
 
     def parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
         return self._parts

@@ -15,12 +15,19 @@ _POINTS = 100
 
 
 class Progress(Callback):
-    """Counts real tokens, and the time of training steps alone."""
+    """Counts real tokens, and in `seconds` the time of training steps alone."""
 
     def __init__(self, title: str) -> None:
         self.title = title
         self.tokens, self.seconds = 0, 0.0
+        self.shares_texts = False  # whether sample outputs may go to the logger
         self._history: dict[str, dict[int, float]] = {}
+        self._started = time.monotonic()
+
+    @property
+    def elapsed(self) -> float:
+        """Seconds since the step began, with those before any checkpoint that it resumed from."""
+        return time.monotonic() - self._started
 
     @property
     def curves(self) -> dict[str, list[list[float]]]:
@@ -67,7 +74,8 @@ class Progress(Callback):
 
     def on_validation_end(self, trainer: Trainer, module: Any) -> None:
         own = {f"{self.title}/val_loss": module.report.scores["val/loss"]}
-        log_report(trainer, "val", replace(module.report, scores=module.report.scores | own))
+        report = replace(module.report, scores=module.report.scores | own)
+        log_report(trainer, "val", report, self.shares_texts)
         self._note(module.report.scores)
         scores = "  ".join(f"{name} {value:.2f}" for name, value in module.report.scores.items())
         if trainer.is_global_zero:
@@ -77,8 +85,10 @@ class Progress(Callback):
         self._bar.close()
 
     def state_dict(self) -> dict[str, Any]:
-        return {"tokens": self.tokens, "seconds": self.seconds, "history": self._history}
+        counts = {"tokens": self.tokens, "seconds": self.seconds, "elapsed": self.elapsed}
+        return counts | {"history": self._history}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.tokens, self.seconds = state["tokens"], state["seconds"]
-        self._history = state.get("history", {})
+        self._history = state["history"]
+        self._started -= state["elapsed"]

@@ -2,37 +2,33 @@
 
 import logging
 import platform
-import shutil
-import signal
 import sys
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout, suppress
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stdout
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
-from filelock import FileLock, Timeout
 from lightning import Trainer
-from lightning.pytorch.utilities.exceptions import SIGTERMException
 
-from comix_pl.atomic import PARTIAL, atomic, writing
-from comix_pl.chain.options import Settings
+from comix_pl.atomic import atomic, writing
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, Step
+from comix_pl.corpora.datasets import is_public
 from comix_pl.corpora.made import read_made, write_made
-from comix_pl.errors import ComixError
+from comix_pl.corpora.own import data_path
+from comix_pl.corpora.seen import Seen
 from comix_pl.reports.card import write_card
 from comix_pl.reports.details import Details
-from comix_pl.runs import RECORD, Run
-from comix_pl.tasks.registry import TASKS
-from comix_pl.training import hardware, memory, processes
-from comix_pl.training.checkpoints import Checkpoints
+from comix_pl.reports.series import SERIES, series
+from comix_pl.runs import Run, checksums, read_record
+from comix_pl.training import hardware, memory, processes, workfolder
+from comix_pl.training.checkpoints import Checkpoints, exiting_on_sigterm
 from comix_pl.training.datamodule import StageData
 from comix_pl.training.module import Report, StageModule
+from comix_pl.training.preflight import construct, open_parent
 from comix_pl.training.progress import Progress
 from comix_pl.training.tracking import log_report, tracked
 from comix_pl.training.trainers import new_trainer
@@ -42,75 +38,49 @@ log = logging.getLogger(__name__)
 _LIBRARIES = ("comix-pl", "torch", "lightning", "transformers", "sacrebleu", "pyphonetics")
 
 
-def run_chains(
-    chains: Sequence[tuple[Job, Sequence[Step], int]],
-    settings: Mapping[str, Settings],
-    placement: Placement,
-) -> None:
-    """Run the stale ones among each chain's first so many steps. `settings` are resolved, by id."""
+def run_chains(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Placement) -> None:
+    """Run the stale ones among each chain's first so many steps."""
     job = chains[0][0]
     log.info("profile %s: %s", job.profile.name, job.profile.note)
     log.info("task %s, on %s", job.inputs.task, job.inputs.data)
-    transformers.logging.disable_progress_bar()
-    first = settings[chains[0][1][0].id]["trainer"]
+    first = chains[0][1][0].settings["trainer"]
     memory.tune_heap(hardware.precision(first["accelerator"], first["precision"]))
-    for job, steps, count in chains:
-        if len(chains) > 1:
-            log.info("chain %s, seed %d", ",".join(steps[-1].lineage), job.seed)
-        _run_steps(job, steps, settings, count, placement)
+    trained: set[str] = set()
+    with exiting_on_sigterm():
+        for job, steps, count in chains:
+            if len(chains) > 1:
+                log.info("chain %s, seed %d", ",".join(steps[-1].lineage), job.seed)
+            for number in range(count):
+                _run_if_stale(job, steps, number, placement, trained)
+    if processes.leads():
+        workfolder.tidy(job.runs)
 
 
-def _run_steps(
-    job: Job,
-    steps: Sequence[Step],
-    settings: Mapping[str, Settings],
-    count: int,
-    placement: Placement,
+def _run_if_stale(
+    job: Job, steps: Sequence[Step], number: int, placement: Placement, trained: set[str]
 ) -> None:
-    group = f"{job.profile.name}/{job.inputs.task}/{','.join(steps[-1].lineage)}/seed{job.seed}"
-    for number, step in enumerate(steps[:count], 1):
-        if processes.agreed(step.done):
-            continue
-        log.info("step %d of %d: %s from %s", number, len(steps), step.lineage[-1], step.parent)
-        work = job.runs / ".unfinished" / step.id
-        try:
-            with _claimed(work, step), redirect_stdout(sys.stderr):
-                if not processes.agreed(step.done):  # another job may have just finished it
-                    _run(job, step, settings[step.id], placement, group, work)
-        except SIGTERMException:  # Lightning would exit with 0, and make would go on
-            sys.exit(128 + signal.SIGTERM)
+    """`trained` are the steps that this command has run, which `force` does not run again."""
+    step, chain = steps[number], ",".join(steps[-1].lineage)
+    is_forced = job.force and step.id not in trained
+    if processes.agreed(step.done) and not is_forced:
+        return
+    log.info("step %d of %d: %s from %s", number + 1, len(steps), step.lineage[-1], step.parent)
+    group = f"{job.profile.name}/{job.inputs.task}/{chain}/seed{job.seed}"
+    with workfolder.claimed(step.folder) as work, redirect_stdout(sys.stderr):
+        if is_forced or not processes.agreed(step.done):  # another job may have just finished it
+            _run(job, step, placement, group, work)
+    trained.add(step.id)
 
 
-@contextmanager
-def _claimed(work: Path, step: Step) -> Iterator[None]:
-    """Keep other jobs away from the step's `work` folder, and clear it once the step is done."""
-    work.parent.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as held:
-        lock = FileLock(work.with_suffix(".lock"), timeout=0)
-        if processes.leads():
-            with suppress(Timeout):
-                held.enter_context(lock)
-        if not processes.agreed(lock.is_locked):
-            raise ComixError(f"another process is training {step.folder}")
-        if processes.leads():
-            for leftover in work.glob(f"{PARTIAL}*"):
-                shutil.rmtree(leftover)
-        yield
-        if processes.leads():
-            shutil.rmtree(work, ignore_errors=True)
-
-
-def _run(
-    job: Job, step: Step, settings: Settings, placement: Placement, group: str, work: Path
-) -> None:
-    began = time.monotonic()
-    if step.folder.exists():
-        raise ComixError(f"{step.folder} has lost its {RECORD}; move it away to train it again")
+def _run(job: Job, step: Step, placement: Placement, group: str, work: Path) -> None:
+    progress = Progress(step.name)
     seed = job.seed + 1000 * step.repeat  # a second pass sees the data in another order
     torch.manual_seed(seed)
     parent = Run.find(step.parent)
-    module, data = assemble(job, step, settings, seed)
+    module, data = assemble(job, step, seed)
     module.task, module.made = parent.task if parent else None, list(data.made)
+    sets = list(dict.fromkeys(data.set_names))
+    progress.shares_texts = shares_texts = job.share_texts or all(map(is_public, sets))
     facts: dict[str, Any] = {
         "stage": step.name,
         "chain": ",".join(step.lineage),
@@ -119,27 +89,30 @@ def _run(
         "seed": job.seed,
         "backbone": parent.backbone if parent else step.parent,
     }
-    progress = Progress(step.name)
-    minutes = settings["trainer"]["checkpoint_minutes"]
+    minutes = step.settings["trainer"]["checkpoint_minutes"]
     checkpoints = Checkpoints(work, minutes, seed, sharded=placement.strategy == "fsdp")
-    config = facts | settings | {"task": job.inputs.task, "parent": parent and parent.id}
-    tracking = (
-        tracked(job.runs, step.id, group, config) if processes.leads() else nullcontext(False)
-    )
+    config = facts | step.settings | {"task": job.inputs.task, "parent": parent and parent.id}
+    config[SERIES] = series(facts["chain"], job.inputs.task, sets, step.data)
+    tracking = tracked(job.runs, work, group, config) if processes.leads() else nullcontext(False)
     with tracking as logger:
         callbacks = [progress, *module.callbacks(), checkpoints]
-        trainer = new_trainer(settings["trainer"], placement, logger, callbacks)
+        trainer = new_trainer(step.settings["trainer"], placement, logger, callbacks)
         others = _train(trainer, module, data, checkpoints, work)
         report = _conclude(trainer, module, data)
+        log_report(trainer, "final", report, shares_texts)
     if not processes.leads():
         return
 
     run = Run(
         id=step.id,
         task=module.task,
-        settings=settings,
-        inputs=job.inputs.describe() | {"sets": list(dict.fromkeys(data.set_names))},
+        settings=step.settings,
+        inputs=job.inputs.describe()
+        | {"sets": sets, "data_path": data_path(job.inputs.data, step.folder)},
         data=step.data,
+        parts=job.inputs.sizes(step.stage.uses),
+        columns=job.inputs.data_set.columns,
+        text_preparation=list(module.model.codec.preparation),
         versions={"python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
         scores=report.scores,
@@ -149,47 +122,51 @@ def _run(
         cost={
             "tokens": progress.tokens,
             "training_seconds": round(progress.seconds, 1),
-            "seconds": round(time.monotonic() - began, 1),
+            "seconds": round(progress.elapsed, 1),
             "peak_memory_gb": memory.peak_memory_gb(),
             "hardware": hardware.describe(trainer.strategy.root_device),
             "precision": trainer.precision,
             "processes": placement.processes,
         },
-        parent=asdict(parent) if parent else None,
+        parent=_ancestry(read_record(Path(step.parent)), job.share_texts) if parent else None,
         **facts,
     )
     details = replace(report.details, curves=progress.curves)
-    _save(step.folder, work, run, details, module, others)
-
-
-def _save(
-    destination: Path,
-    work: Path,
-    run: Run,
-    details: Details,
-    module: StageModule,
-    others: dict[str, dict[str, float]],
-) -> None:
-    with writing(destination), atomic(destination, work) as folder:
+    seen = Seen.load(Path(step.parent)) | Seen.of(data.training_keys())
+    with writing(step.folder), atomic(step.folder, work) as folder:
         module.model.save(folder)
         write_made(folder, module.made)
-        details.save(folder)
-        records = {folder: run}
         for task, scores in others.items():
             other = replace(run, id=f"{run.id}-{task}", task=task, scores=scores, samples=[])
-            records[(work / task).replace(folder / f"best-{task}")] = other
-        for path, record in records.items():
-            record.save(path)
-            write_card(path, record)
+            _seal((work / task).replace(folder / f"best-{task}"), replace(other, columns={}), seen)
+        if shares_texts:
+            details.save(folder)
+            _seal(folder, run, seen)
+        else:
+            Details(details.curves).save(folder)
+            sealed = _seal(folder, replace(run, samples=[]), seen)
+            replace(details, samples=run.samples).save_locally(sealed, job.inputs.store)
 
 
-def assemble(job: Job, step: Step, settings: Settings, seed: int) -> tuple[StageModule, StageData]:
-    model = TASKS[job.inputs.task].model_class.load(step.parent, job.inputs.pair.matrix)
-    backbone = settings["backbone"]
-    model.keep_layers(backbone["encoder_layers"], backbone["decoder_layers"])
-    module_class, data_class = step.stage.classes()
-    module = module_class(model=model, pair=job.inputs.pair, **settings["model"])
-    data = data_class(inputs=job.inputs, model=model, seed=seed, **settings["data"])
+def _ancestry(record: dict[str, Any], share_texts: bool) -> dict[str, Any]:
+    """A parent's record for its child to hold, without any texts of the user's own."""
+    is_shared = share_texts or all(map(is_public, Run(**record).sets))
+    return record | {
+        "samples": record["samples"] if is_shared else [],
+        "parent": record["parent"] and _ancestry(record["parent"], share_texts),
+    }
+
+
+def _seal(folder: Path, run: Run, seen: Seen) -> Run:
+    """Add what the model has seen, its record with the files' checksums, and its card."""
+    seen.save(folder)
+    (run := replace(run, files=checksums(folder))).save(folder)
+    write_card(folder, run)
+    return run
+
+
+def assemble(job: Job, step: Step, seed: int) -> tuple[StageModule, StageData]:
+    module, data = construct(job, step, open_parent(job, step), seed)
     data.made = read_made(Path(step.parent))
     data.plan()
     return module, data
@@ -227,12 +204,10 @@ def _train(
 
 def _conclude(trainer: Trainer, module: StageModule, data: StageData) -> Report:
     final = module.eval().to(trainer.strategy.root_device).conclude(data)
-    report = Report(
+    return Report(
         module.report.scores | final.scores,
         module.report.signatures | final.signatures,
         final.samples or module.report.samples,
         final.confusion or module.report.confusion,
         final.details,
     )
-    log_report(trainer, "final", report)
-    return report

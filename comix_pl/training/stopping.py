@@ -15,6 +15,10 @@ class StopRule(Callback):
     def __init__(self, accuracy: float | None, loss: float | None) -> None:
         self.accuracy, self.loss = accuracy, loss
         self._recent: list[list[float]] = []
+        self._is_met = False
+
+    def on_train_start(self, trainer: Trainer, *_: Any) -> None:
+        trainer.should_stop = self._is_met  # before the checkpoint that it resumes from
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
         latest = [outputs["scores"]["train/loss"], outputs["scores"].get("train/accuracy", 0.0)]
@@ -23,12 +27,12 @@ class StopRule(Callback):
         met = (self.loss and loss <= self.loss) or (self.accuracy and accuracy >= self.accuracy)
         if met and len(self._recent) == _STEPS:
             log.info("the stopping rule is met at step %d", trainer.global_step)
-            trainer.should_stop = True
+            self._is_met = trainer.should_stop = True
         elif trainer.global_step == trainer.max_steps:
             log.warning("the budget ended before the stopping rule was met")
 
     def state_dict(self) -> dict[str, Any]:
-        return {"recent": self._recent}
+        return {"recent": self._recent, "is_met": self._is_met}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._recent = state["recent"]
+        self._recent, self._is_met = state["recent"], state["is_met"]

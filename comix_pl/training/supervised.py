@@ -1,16 +1,18 @@
 """Labelled data and its scores, for the stages that train or validate on a task."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from random import Random
 from typing import Any
 
+from comix_pl.examples import texts_of
 from comix_pl.models.codec import Word
 from comix_pl.reports.details import Details
 from comix_pl.tasks.registry import TASKS
 from comix_pl.tasks.task import Task
 from comix_pl.tasks.windows import Window
+from comix_pl.text.words import sentence_key
 from comix_pl.training.datamodule import ExampleData, Part
 from comix_pl.training.module import Report
 from comix_pl.training.processes import divided
@@ -35,6 +37,9 @@ class TaskData(ExampleData[Window]):
     def examples(self) -> tuple[list[Any], list[Any]]:
         """For training and for validation."""
         return self.inputs.splits.train, self.inputs.splits.validation
+
+    def training_keys(self) -> Iterable[str]:
+        return (sentence_key(text) for example in self.examples[0] for text in texts_of(example))
 
     def parts(self) -> tuple[Part[Window], Part[Window]]:
         train, validation = self.examples

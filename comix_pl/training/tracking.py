@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,8 +12,8 @@ from typing import Any, cast
 import wandb
 from lightning import Trainer
 from lightning.pytorch.loggers import WandbLogger
-from requests.utils import get_netrc_auth
 
+from comix_pl.metrics.labels import MOST_TABULATED
 from comix_pl.training.module import Report
 
 log = logging.getLogger(__name__)
@@ -21,23 +22,33 @@ _PATIENCE = 30.0  # seconds
 
 
 def mode() -> str:
-    """WANDB_MODE if it asks for no server; otherwise online only with a key, so nothing prompts."""
-    asked = os.environ.get("WANDB_MODE", "online")
-    if asked != "online":
-        return asked
-    server = os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")
-    return "online" if os.environ.get("WANDB_API_KEY") or get_netrc_auth(server) else "offline"
+    """What the user has told W&B, by WANDB_MODE or `wandb offline`; online only with a login."""
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")  # crash reports to W&B's makers
+    settings = wandb.setup().settings
+    if settings.mode in ("offline", "dryrun", "disabled"):
+        return settings.mode.replace("dryrun", "offline")
+    return "online" if wandb.login(prompt=False, verify=False) else "offline"
+
+
+def _run_id(work: Path) -> str:
+    """A resumed step goes on with its run. A retrained one cannot: W&B never takes an id twice."""
+    file = work / "wandb-id"
+    if not file.exists():
+        file.write_text(f"{work.name}-{secrets.token_hex(4)}")
+    return file.read_text()
 
 
 @contextmanager
-def tracked(folder: Path, name: str, group: str, config: Mapping[str, Any]) -> Iterator[Any]:
+def tracked(folder: Path, work: Path, group: str, config: Mapping[str, Any]) -> Iterator[Any]:
     """A logger, or False. No fault of W&B's ends training: the run goes offline, or unlogged."""
-    logger = None
-    for way in dict.fromkeys([mode(), "offline"]):
+    logger, wanted = None, "offline"
+    with _forgiving("W&B could not read its settings"):
+        wanted = mode()
+    for way in dict.fromkeys([wanted, "offline" if wanted == "online" else wanted]):
         with _forgiving(f"W&B failed to start {way}"):
-            if way != mode():
+            if way != wanted:
                 wandb.teardown()  # or the failed attempt would keep the run's id
-            logger = _start(way, folder, name, group, config)
+            logger = _start(way, folder, work, group, config)
             break
     if not logger:
         yield False
@@ -57,14 +68,14 @@ def tracked(folder: Path, name: str, group: str, config: Mapping[str, Any]) -> I
                 log.info("W&B run: %s", url)
 
 
-def _start(way: str, folder: Path, name: str, group: str, config: Mapping[str, Any]) -> WandbLogger:
-    if way != "online":
-        os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+def _start(
+    way: str, folder: Path, work: Path, group: str, config: Mapping[str, Any]
+) -> WandbLogger:
     patience = float(os.environ.get("WANDB_INIT_TIMEOUT", _PATIENCE))
     logger = WandbLogger(
         project=os.environ.get("WANDB_PROJECT", "comix-pl"),
-        name=name,
-        id=name,
+        name=work.name,
+        id=_run_id(work),
         group=group,
         job_type=config["stage"],
         config=dict(config),
@@ -121,12 +132,12 @@ def log_scores(trainer: Trainer, scores: Mapping[str, float]) -> None:
             trainer.logger.log_metrics(dict(scores), step=trainer.global_step)
 
 
-def log_report(trainer: Trainer, part: str, report: Report) -> None:
+def log_report(trainer: Trainer, part: str, report: Report, with_texts: bool) -> None:
     log_scores(trainer, report.scores)
     tables: dict[str, tuple[list[str], list[list[Any]]]] = {}
-    if report.samples:
+    if report.samples and with_texts:
         tables["samples"] = list(report.samples[0]), [list(s.values()) for s in report.samples]
-    if report.confusion:
+    if 0 < len(report.confusion) <= MOST_TABULATED:
         rows = [[label, *row.values()] for label, row in report.confusion.items()]
         tables["confusion"] = ["right \\ predicted", *report.confusion], rows
     for name, table in tables.items():

@@ -1,6 +1,9 @@
 """Domain knowledge guided attention."""
 
 from comix_pl.chain.stages import Stage
-from comix_pl.corpora.aligning import reads
 
-STAGE = Stage(__name__, "DKGAModule", "DKGAData", "parallel", reads)
+from .options import DKGADataOptions, DKGAOptions
+
+STAGE = Stage(
+    __name__, "DKGAModule", "DKGAData", DKGAOptions, DKGADataOptions, uses="parallel", revision=1
+)

@@ -1,7 +1,4 @@
 from random import Random
-from typing import Any
-
-from jsonargparse.typing import ClosedUnitInterval
 
 from comix_pl.examples import Parallel
 from comix_pl.tasks.batches import Gold
@@ -9,19 +6,19 @@ from comix_pl.tasks.denoising import dkga_batch
 from comix_pl.tasks.guides import Bilingual
 from comix_pl.training.parallel import ParallelData
 
+from .options import DKGADataOptions
+
 
 class DKGAData(ParallelData):
     """Parallel text with matrix words masked."""
 
-    def __init__(self, mask_rate: ClosedUnitInterval = 0.4, **options: Any) -> None:
-        """
-        Args:
-            mask_rate: The chance that a matrix word is masked, and so guided.
-        """
-        super().__init__(**options)
-        self.mask_rate = mask_rate
+    options: DKGADataOptions
+
+    @property
+    def masks_words(self) -> bool:
+        return True
 
     def collate(
         self, examples: list[Parallel], random: Random, share: slice
     ) -> tuple[Bilingual, Gold]:
-        return dkga_batch(self.codec, examples, self.mask_rate, random, share)
+        return dkga_batch(self.codec, examples, self.options.mask_rate, random, share)

@@ -1,13 +1,13 @@
 from typing import Any
 
-from jsonargparse.typing import NonNegativeFloat
-
-from comix_pl.models.guidance import Mode
 from comix_pl.reports.details import Details
 from comix_pl.tasks.attention import attention_map
 from comix_pl.tasks.batches import Batch, Gold
-from comix_pl.tasks.guides import Bilingual, Guide, Kind
+from comix_pl.tasks.guides import Bilingual, Guide
+from comix_pl.text.pairs import Pair
 from comix_pl.training.module import Report, StageModule
+
+from .options import DKGAOptions
 
 _SHOWN_WORDS = 9
 
@@ -15,22 +15,9 @@ _SHOWN_WORDS = 9
 class DKGAModule(StageModule):
     """Recover masked matrix words while attention is guided to compatible English ones."""
 
-    def __init__(
-        self,
-        guide: Kind = "hard",
-        mode: Mode = "two_step",
-        transitions: dict[str, dict[str, NonNegativeFloat]] | None = None,
-        **options: Any,
-    ) -> None:
-        """
-        Args:
-            guide: hard POS groups; POS transition probabilities, soft by rule or learned from word
-                alignment; align, that alignment itself; or none (the control).
-            mode: two_step (Fig. 15 of CoMix) or mask (its Eq. 1-2).
-            transitions: For the soft guide, P(English tag | matrix tag) in place of the default.
-        """
-        super().__init__(**options)
-        self.guide = Guide(self.pair, guide, mode, transitions)
+    def __init__(self, model: Any, pair: Pair, options: DKGAOptions) -> None:
+        super().__init__(model, pair, options)
+        self.guide = Guide(pair, options.guide, options.mode, options.transitions)
 
     def begin(self, data: Any) -> None:
         super().begin(data)

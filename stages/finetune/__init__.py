@@ -1,5 +1,16 @@
 """Fine-tune on the task."""
 
+from comix_pl.chain.settings import DataOptions
 from comix_pl.chain.stages import Stage
 
-STAGE = Stage(__name__, "FinetuneModule", "FinetuneData", uses="task")
+from .options import FinetuneOptions
+
+STAGE = Stage(
+    __name__,
+    "FinetuneModule",
+    "FinetuneData",
+    FinetuneOptions,
+    DataOptions,
+    uses="task",
+    revision=1,
+)

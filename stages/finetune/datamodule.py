@@ -1,4 +1,5 @@
 import logging
+from functools import cached_property
 from typing import Any
 
 from comix_pl.corpora.checks import warn_of_faults
@@ -16,12 +17,13 @@ class FinetuneData(TaskData):
     def examples(self) -> tuple[list[Any], list[Any]]:
         splits = self.inputs.splits
         train = splits.train if self.validations else splits.unvalidated
-        return [*train, *self._usable], splits.validation
+        return [*train, *(self._usable if self.made else ())], splits.validation
 
-    @property
+    @cached_property
     def _usable(self) -> list[Translation]:
-        translates = self.inputs.task == "translation"
-        return [made for made in self.made if translates or not isinstance(made, Synthetic)]
+        translates, splits = self.inputs.task == "translation", self.inputs.splits
+        fitting = (made for made in self.made if translates or not isinstance(made, Synthetic))
+        return self.inputs.splitter.apart(fitting, splits.validation + splits.test)
 
     def plan(self) -> None:
         for note in self.inputs.splits.notes:
@@ -31,6 +33,6 @@ class FinetuneData(TaskData):
             warn_of_faults(getattr(self.inputs.splits, part), f"{self.inputs.data}, {part}")
         if self._usable:
             log.info("an earlier step made %d more training examples", len(self._usable))
-        if len(self._usable) < len(self.made):
-            log.info("synthetic text is for translation and MLM, so this step does not read it")
+        if unused := len(self.made) - len(self._usable):
+            log.info("%d that it made hold evaluation text or are not for this task", unused)
         super().plan()

@@ -1,72 +1,58 @@
 from dataclasses import replace
 from typing import Any
 
-from jsonargparse.typing import NonNegativeInt, PositiveFloat, PositiveInt
 from lightning import Callback
 
 from comix_pl.corpora.kinds import KINDS
 from comix_pl.errors import ComixError, choose
 from comix_pl.tasks.classification import Classifier
+from comix_pl.text.pairs import Pair
 from comix_pl.training.module import Report, StageModule
 from comix_pl.training.stopping import StopRule
+
+from .options import FinetuneOptions
 
 
 class FinetuneModule(StageModule):
     """Train on the task, keep the best weights on validation, and score them on the test part."""
 
-    def __init__(
-        self,
-        select_by: str | None = None,
-        stop_accuracy: PositiveFloat | None = None,
-        stop_loss: PositiveFloat | None = None,
-        crf: bool = True,
-        beams: PositiveInt = 4,
-        validation_beams: PositiveInt = 1,
-        length_penalty: float = 1.0,
-        no_repeat_ngram_size: NonNegativeInt = 0,
-        **options: Any,
-    ) -> None:
-        """
-        Args:
-            select_by: The validation score that chooses the weights to keep; or loss, or last.
-                By default the task's main score.
-            stop_accuracy: Stop when training accuracy, in percent over 20 steps, reaches this.
-            stop_loss: Stop when the training loss over 20 steps is down to this.
-            crf: For ner. Without it, each word is tagged by itself.
-            beams: For generating on the test part, and saved with the model for prediction.
-            validation_beams: For validation during training.
-            length_penalty: Above 1, beam search leans to longer outputs.
-            no_repeat_ngram_size: Forbid repeating so many pieces in a row; 0 allows any.
-        """
-        super().__init__(**options)
-        self.asked, self.crf, self.validation_beams = select_by, crf, validation_beams
-        self.stop_accuracy, self.stop_loss = stop_accuracy, stop_loss
-        if self.model.codec.generative:
-            searching = {"length_penalty": length_penalty} if beams > 1 else {}
-            self.model.set_decoding(
-                num_beams=beams, no_repeat_ngram_size=no_repeat_ngram_size, **searching
-            )
+    options: FinetuneOptions
+
+    def __init__(self, model: Any, pair: Pair, options: FinetuneOptions) -> None:
+        super().__init__(model, pair, options)
+        if model.codec.generative:
+            searching = {"length_penalty": options.length_penalty} if options.beams > 1 else {}
+            repeats = options.no_repeat_ngram_size
+            model.set_decoding(num_beams=options.beams, no_repeat_ngram_size=repeats, **searching)
 
     def callbacks(self) -> list[Callback]:
-        stops = self.stop_accuracy or self.stop_loss
-        return [StopRule(self.stop_accuracy, self.stop_loss)] if stops else []
+        limits = self.options.stop_accuracy, self.options.stop_loss
+        return [StopRule(*limits)] if any(limits) else []
+
+    def check(self, data: Any) -> None:
+        if self.options.stop_accuracy and not isinstance(data.task, Classifier):
+            raise ComixError("--model.stop_accuracy is for sentiment and nli; use stop_loss")
+        self._criterion(data)
 
     def begin(self, data: Any) -> None:
         self.data, self.task, self.made = data, data.task_name, []
         self.model.net.config.max_source_tokens = data.max_length
-        task, (train, validation) = data.task, data.examples
-        if shape := task.shape(train + validation):
-            self.model.set_heads({self.task: replace(shape, crf=shape.crf and self.crf)}, self.task)
-        if self.stop_accuracy and not isinstance(task, Classifier):
-            raise ComixError("--model.stop_accuracy is for sentiment and nli; use stop_loss")
+        train, validation = data.examples
+        if shape := data.task.shape(train + validation):
+            shape = replace(shape, crf=shape.crf and self.options.crf)
+            self.model.set_heads({self.task: shape}, self.task)
+        self.select_by = self._criterion(data)
 
-        scores = task.score(list(map(task.reference, validation)), validation)
+    def _criterion(self, data: Any) -> str:
+        """The validation score that chooses the weights."""
+        task, validation = data.task, data.examples[1]
+        scores = task.score_names(validation)
         usual = (name for name in KINDS[task.name].main_scores if name in scores)
-        self.select_by = self.asked or next(usual)
-        choose("validation score", self.select_by, dict.fromkeys([*scores, "loss", "last"]))
+        known = {name: name for name in [*scores, "loss", "last"]}
+        return choose("validation score", self.options.select_by or next(usual), known)
 
     def assess(self) -> Report:
-        return self.data.score(self.data.examples[1], self.validation_beams)
+        return self.data.score(self.data.examples[1], self.options.validation_beams)
 
     def conclude(self, data: Any) -> Report:
         test = data.inputs.splits.test

@@ -13,17 +13,14 @@ _SAMPLES = 12
 class MixModule(WSGModule):
     """Mix parallel text by word alignment, and hand it on with the model, which does not change."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(guide="align", mode="two_step", use_once=True, **options)
-
     def begin(self, data: Any) -> None:
         self.guide.learn(data.lessons.alignment)
 
     def conclude(self, data: Any) -> Report:
-        synthesizer = Synthesizer(self.model, data.mixer, data.seed, data.variants)
-        pairs, tau = data.pairs(), data.tau
-        if data.cmi is not None:
-            tau = synthesizer.tau_for(data.cmi, [example for _, example in pairs])
+        synthesizer = Synthesizer(self.model, data.mixer, data.seed, data.options.variants)
+        pairs, tau = data.pairs(), data.options.tau
+        if data.options.cmi is not None:
+            tau = synthesizer.tau_for(data.options.cmi, [example for _, example in pairs])
         made = gather(divided(partial(synthesizer, tau=tau), pairs), tau)
         self.made += made
         shown = made[:: max(len(made) // _SAMPLES, 1)][:_SAMPLES]

@@ -2,4 +2,15 @@
 
 from comix_pl.chain.stages import Stage
 
-STAGE = Stage(__name__, "PhoneticInitModule", "PhoneticInitData", uses="task", once=True)
+from .options import PhoneticDataOptions, PhoneticOptions
+
+STAGE = Stage(
+    __name__,
+    "PhoneticInitModule",
+    "PhoneticInitData",
+    PhoneticOptions,
+    PhoneticDataOptions,
+    uses="task",
+    once=True,
+    revision=1,
+)

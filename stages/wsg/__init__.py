@@ -1,6 +1,9 @@
 """Weakly supervised generation."""
 
 from comix_pl.chain.stages import Stage
-from comix_pl.corpora.aligning import reads
 
-STAGE = Stage(__name__, "WSGModule", "WSGData", "parallel", reads)
+from .options import WSGDataOptions, WSGOptions
+
+STAGE = Stage(
+    __name__, "WSGModule", "WSGData", WSGOptions, WSGDataOptions, uses="parallel", revision=1
+)

@@ -1,19 +1,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from jsonargparse.typing import ClosedUnitInterval
-
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.metrics import cmi
-from comix_pl.models.guidance import Mode
 from comix_pl.tasks.batches import Batch, moved
-from comix_pl.tasks.guides import Guide, Kind
+from comix_pl.tasks.guides import Guide
 from comix_pl.tasks.switches import Switches
 from comix_pl.tasks.wsg import build_targets, lesson
 from comix_pl.text.mixers import Mixed
+from comix_pl.text.pairs import Pair
 from comix_pl.training.module import Report, StageModule
 from comix_pl.training.processes import gathered
+
+from .options import WSGOptions
 
 _SAMPLES = 12
 
@@ -23,25 +23,11 @@ class WSGModule(StageModule):
 
     select_by = "last"  # the targets change with the model, so a lower loss can mean collapse
 
-    def __init__(
-        self,
-        guide: Kind = "hard",
-        mode: Mode = "two_step",
-        use_once: bool = False,
-        label_smoothing: ClosedUnitInterval = 0.0,
-        **options: Any,
-    ) -> None:
-        """
-        Args:
-            guide: For the words drawn to switch: any of DKGA's guides.
-            mode: two_step or mask, as in DKGA.
-            use_once: Let an English word replace at most one word of its sentence.
-            label_smoothing: None by default, as in CoMix.
-        """
-        super().__init__(label_smoothing=label_smoothing, **options)
+    def __init__(self, model: Any, pair: Pair, options: WSGOptions) -> None:
+        super().__init__(model, pair, options)
         if not self.model.predicts_words:
             raise ComixError("WSG ranks words with the MLM head, which this backbone came without")
-        self.guide, self.use_once = Guide(self.pair, guide, mode), use_once
+        self.guide, self.use_once = Guide(pair, options.guide, options.mode), options.use_once
         self._built: list[list[tuple[Parallel, Mixed]]] = []  # by batch
 
     def begin(self, data: Any) -> None:

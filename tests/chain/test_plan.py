@@ -11,7 +11,7 @@ from comix_pl.chain.profiles import DEFAULT_CHAIN, load_profile, selectors
 from comix_pl.chain.stages import find_stage
 from comix_pl.errors import ComixError
 from comix_pl.text.pairs import load_pair
-from comix_pl.training.settings import resolve
+from comix_stages import wsg
 
 
 @pytest.fixture
@@ -50,10 +50,22 @@ def test_parse_chain(chain, until, expected):
         (["--5.model.lr=1e-5"], [5]),
         (["--backbone.decoder_layers=1"], [1, 2, 3, 4, 5]),
         (["--dkga.model.lr=2e-4"], []),  # the profile's own value
+        (["--model.weight_decay=0.01", "--model.length_penalty=1"], []),  # the defaults
+        (["--trainer.checkpoint_minutes=1", "--trainer.accelerator=cpu"], []),
+        (["--trainer.precision=32-true"], [3, 4, 5]),
     ],
 )
 def test_an_option_makes_its_step_and_the_later_ones_stale(job, options, stale):
     assert changed(steps(job), steps(job, *options)) == stale
+
+
+def test_a_new_default_or_revision_makes_a_step_stale(job, monkeypatch):
+    before = steps(job)
+    with monkeypatch.context() as patch:
+        patch.setattr(wsg.STAGE.model_options.__dataclass_fields__["guide"], "default", "soft")
+        assert changed(before, steps(job)) == [2, 3, 4, 5]
+    monkeypatch.setattr(wsg, "STAGE", replace(wsg.STAGE, revision=wsg.STAGE.revision + 1))
+    assert changed(before, steps(job)) == [2, 3, 4, 5]
 
 
 def test_seed_backbone_and_variant_count(job):
@@ -79,7 +91,7 @@ def test_data_counts_by_content_and_only_for_the_stages_that_read_it(job, write)
 @pytest.mark.parametrize("profile", ["sample", "cpu", "paper"])
 def test_every_profile_is_valid_and_its_second_pass_spares_the_old_weights(job, profile):
     planned = steps(replace(job, profile=load_profile(profile, "translation", job.inputs.pair)))
-    settings = [resolve(step.name, step.stage, step.settings) for step in planned]
+    settings = [step.settings for step in planned]
     first, second = settings[2]["model"], settings[4]["model"]
     assert second["lr"] < min(first["lr"], second["phonetic_lr"])
 

@@ -3,7 +3,9 @@ import json
 import sys
 
 import pytest
+from reading import CASES
 
+from comix_pl import metrics
 from comix_pl.cli import COMMANDS, main
 
 
@@ -46,6 +48,33 @@ def test_score(comix, write):
     ).out
     assert [json.loads(line)["phobleu"] for line in lines.splitlines()] == pytest.approx([100, 100])
     assert "phobleu" in comix("score", *files).out
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis"),
+    [
+        ("score-ref-two-columns.tsv", "score-hyp.txt"),
+        ("score-ref.txt", "score-hyp.jsonl"),
+        ("score-ref-trailing-blank.txt", "score-hyp.txt"),
+        ("score-nfc.txt", "score-nfd.txt"),
+    ],
+)
+def test_the_same_texts_in_any_form_score_100(comix, reference, hypothesis):
+    printed = comix("score", "--ref", CASES / reference, "--hyp", CASES / hypothesis, "--json").out
+    scores = json.loads(printed)
+    assert all("|norm:nfc|" in signature for signature in scores.pop("signatures").values())
+    assert scores == pytest.approx(dict.fromkeys(scores, 100))
+
+
+@pytest.mark.parametrize("scheme", ["soundex", "hinglish"])
+@pytest.mark.parametrize(("first", "second"), [("Rs500", "Rs9000"), ("3ala", "7ala")])
+def test_digits_tell_words_apart(scheme, first, second):
+    def scores(word):
+        return metrics.score([f"yeh {word} ka hai na"], [f"yeh {first} ka hai na"], scheme=scheme)
+
+    for name in ("phobleu", "phochrf", "phorouge1", "phorougeL", "phosim"):
+        assert scores(second)[name] < 99 < scores(first.upper())[name]
+    assert "soundex+digits" in metrics.phobleu(["a"], ["a"]).signature
 
 
 def test_score_adds_cmi(comix, write):

@@ -19,13 +19,13 @@ def test_the_report(comix, write, backbone):
     write("set/test.tsv", table([("Main ghar ja raha hoon!", "a"), *((c, "a") for c in "uvwx")]))
     options = "--task=sentiment", f"--backbone={backbone('bert')}", "--max-length=6"
     result = comix("inspect", "set", *options)
-    test, train = result.out.split("train: ")
+    train, test = result.out.removeprefix("train: ").split("test: ")
     assert train.startswith("4 examples, 1 of them repeats")
     assert "3.2 words on average, 5 at most; Latin 95.9%, Devanagari 4.1%; CMI " in train
     assert "labels: a 2, b 2" in train
     assert "garbled: 1, such as example 4" in train
     assert "too long: 1 (20.0%) exceed 6 pieces, and are cut" in test
-    assert train.endswith("overlap: 1 of test (20.0%) share a text with train\n")
+    assert test.endswith("overlap: 1 of test (20.0%) share a text with train\n")
     assert "test: every example has 'a'" in result.err
 
 

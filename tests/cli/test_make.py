@@ -56,3 +56,11 @@ def test_compare_and_sweep_get_their_lists_whole(make):
     [sweep] = make("sweep", "GRID=model.lr=1,2 data.tokens=3,4")
     assert (compare[1], compare[-2]) == ("none dkga,wsg", "--seeds=1 2")
     assert sweep[:3] == ["sweep", "default", "--grid=model.lr=1,2 data.tokens=3,4"]
+
+
+@pytest.mark.parametrize("variable", ["data=my.csv", "DATASET=my.csv"])
+def test_an_unknown_variable_stops_make(make, capfd, variable):
+    with pytest.raises(subprocess.CalledProcessError):
+        make("finetune", variable)
+    assert f"unknown variable {variable.split('=')[0]}" in capfd.readouterr().err
+    assert make("pretrain-dkga", "WANDB_MODE=disabled")

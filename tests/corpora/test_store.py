@@ -21,6 +21,7 @@ def served(tmp_path, monkeypatch, write):
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "mirror")
     )
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    monkeypatch.setattr("comix_pl.corpora.store.RETRY_SECONDS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     file = File(
         f"http://127.0.0.1:{server.server_port}/toy/train.tsv",
@@ -89,3 +90,15 @@ def test_a_download_that_breaks_off_leaves_nothing(comix, served, monkeypatch):
     monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", lambda _, __, to: to.write(b"hel"))
     assert "cannot fetch" in comix("data", "toy").err
     assert list(COPY.parent.iterdir()) == []
+
+
+@pytest.mark.parametrize(("code", "tries", "status"), [(503, 3, 0), (429, 3, 0), (404, 1, 1)])
+def test_a_fault_that_may_pass_is_tried_again(comix, served, monkeypatch, code, tries, status):
+    asked, answer = [], SimpleHTTPRequestHandler.do_GET
+
+    def failing_twice(handler):
+        asked.append(handler.path)
+        return answer(handler) if len(asked) > 2 else handler.send_error(code)
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", failing_twice)
+    assert (comix("data", "toy").status, len(asked)) == (status, tries)

@@ -35,12 +35,27 @@ from comix_pl.metrics.answers import answer_scores, f1_interval
     ],
 )
 def test_by_hand(prediction, answers, em, f1):
-    assert answer_scores([prediction], [answers]) == pytest.approx({"em": em, "f1": f1})
+    scores = answer_scores([prediction], [answers])
+    assert (scores["em"], scores["f1"]) == pytest.approx((em, f1))
+
+
+@pytest.mark.parametrize(
+    ("prediction", "answer", "em", "f1"),
+    [
+        ("gaye", "gaye the", 100, 100),
+        ("an old, red fort", "A Red Fort", 0, 80),
+        ("घर", "घर।", 0, 0),
+    ],
+)
+def test_squad_s_own_scores_by_hand(prediction, answer, em, f1):
+    scores = answer_scores([prediction], [[answer]])
+    assert (scores["squad_em"], scores["squad_f1"]) == pytest.approx((em, f1))
+    assert scores["squad_f1"] != pytest.approx(scores["f1"])
 
 
 def test_scores_are_means_over_questions():
     scores = answer_scores(["x", "x y z", "x"], [["x"], ["x"], []])
-    assert scores == pytest.approx({"em": 100 / 3, "f1": 50})
+    assert (scores["em"], scores["f1"]) == pytest.approx((100 / 3, 50))
 
 
 def test_interval_is_seeded_and_near_the_binomial_one():

@@ -2,6 +2,7 @@ from random import Random
 
 import pytest
 from seqeval import metrics as seqeval
+from seqeval.scheme import BILOU, IOBES
 
 from comix_pl import ComixError
 from comix_pl.metrics.entities import tag_scores
@@ -38,17 +39,24 @@ def test_other_tag_sets_are_scored_by_word():
     assert "over:words" in scores["f1_macro"].signature
 
 
-@pytest.mark.parametrize("prefixes", ["BI", "BIES"])
+def test_an_entity_that_is_not_closed_is_none_in_bilou():
+    scores = tag_scores([["B-PER", "O", "O", "U-LOC"]], [["B-PER", "L-PER", "O", "U-LOC"]])
+    assert (scores["precision"], scores["recall"]) == (100, 50)
+    assert scores["f1_entity"] == pytest.approx(200 / 3)
+    assert "mode:strict" in scores["f1_entity"].signature
+
+
+@pytest.mark.parametrize(("prefixes", "scheme"), [("BI", None), ("BIES", IOBES), ("BILU", BILOU)])
 @pytest.mark.parametrize("seed", range(10))
-def test_scores_equal_seqevals(seed, prefixes):
+def test_scores_equal_seqevals(seed, prefixes, scheme):
     random = Random(seed)
     tags = ["O", "O", *(f"{prefix}-{kind}" for prefix in prefixes for kind in ("PER", "ORG-X"))]
-    gold = [random.choices(tags, k=random.randint(0, 8)) for _ in range(20)]
+    gold = [random.choices(tags, k=random.randint(0, 8)) for _ in range(40)]
     predicted = [[t if random.random() < 0.7 else random.choice(tags) for t in s] for s in gold]
-    scores = tag_scores(predicted, gold)
-    assert scores["f1_entity"] == pytest.approx(100 * seqeval.f1_score(gold, predicted))
-    assert scores["precision"] == pytest.approx(100 * seqeval.precision_score(gold, predicted))
-    assert scores["recall"] == pytest.approx(100 * seqeval.recall_score(gold, predicted))
+    scores, how = tag_scores(predicted, gold), {"mode": scheme and "strict", "scheme": scheme}
+    theirs = seqeval.f1_score, seqeval.precision_score, seqeval.recall_score
+    for name, score in zip(("f1_entity", "precision", "recall"), theirs, strict=True):
+        assert scores[name] == pytest.approx(100 * score(gold, predicted, **how))
 
 
 @pytest.mark.parametrize(

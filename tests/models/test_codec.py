@@ -47,3 +47,10 @@ def test_a_missing_language_tag_is_named(backbone):
 def test_special_tokens_in_a_users_text_stay_text(load):
     codec = load().codec
     assert codec.decode(codec.target(codec.words(["a</s>", "<mask>"]))) == "a</s> <mask>"
+
+
+@pytest.mark.parametrize("kind", ["bart", "xlmr", "bert"])
+def test_composed_and_decomposed_letters_are_one_text(load, kind):
+    codec = load(kind, "open").codec
+    assert codec.word("caf\u00e9") == codec.word("cafe\u0301")
+    assert codec.word("\u095b\u0930") == codec.word("\u091c\u093c\u0930")

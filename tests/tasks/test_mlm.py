@@ -9,6 +9,7 @@ from comix_pl.tasks.batches import IGNORE
 from comix_pl.tasks.mlm import choose_masks
 from comix_pl.text.switching import at_switch, tag_by_lists
 from comix_stages.mlm.datamodule import MLMData
+from comix_stages.mlm.options import MLMDataOptions
 
 
 def places(text):
@@ -46,10 +47,10 @@ def test_the_rate_is_met_among_the_allowed_words():
 
 @pytest.fixture
 def planned(load, inputs, caplog):
-    caplog.set_level("INFO", "comix_pl")
+    caplog.set_level("INFO", "comix_stages")
 
     def planned(**options):
-        data = MLMData(inputs=inputs, model=load("bert"), seed=1, tokens=6000, **options)
+        data = MLMData(inputs, load("bert"), 1, MLMDataOptions(tokens=6000, **options))
         data.plan()
         return data
 

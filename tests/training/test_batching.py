@@ -3,6 +3,7 @@ import pytest
 
 from comix_pl.training.batching import Room, epoch, halves, proportional
 from comix_stages.dkga.datamodule import DKGAData
+from comix_stages.dkga.options import DKGADataOptions
 
 
 @pytest.fixture(params=range(3))
@@ -22,7 +23,7 @@ def test_an_epoch_has_each_example_once_within_budget_and_little_padding(lengths
 
 def test_a_plan_meets_its_token_budget_and_follows_the_seed(load, inputs):
     def planned(seed, **options):
-        data = DKGAData(inputs=inputs, model=load(), seed=seed, tokens=60_000, **options)
+        data = DKGAData(inputs, load(), seed, DKGADataOptions(tokens=60_000, **options))
         data.plan()
         return data.batches
 
@@ -67,7 +68,7 @@ def test_pretraining_leaves_out_evaluation_sentences_and_counts_long_ones(
     for name, text in {"train": "a\tb", "dev": "W1, x!\tc", "test": "d\tk 2"}.items():
         write(f"task/{name}.tsv", text.replace("k 2", inputs.romanizer("क 2")))
     inputs.data = "task"
-    data = DKGAData(inputs=inputs, model=load(), seed=1, max_length=50)
+    data = DKGAData(inputs, load(), 1, DKGADataOptions(max_length=50))
     data.plan()
     train, validation = (
         {part[n].english.words[0] for n in range(len(part))}

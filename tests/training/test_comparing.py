@@ -14,6 +14,7 @@ import yaml
 from tiny import parallel
 
 from comix_pl.chain.options import parse_grid
+from comix_pl.corpora.store import Store
 from comix_pl.reports.comparison import Result, compare
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run
@@ -151,14 +152,14 @@ def test_the_report_is_whole_and_keeps_text_as_text(comix, backbone, write):
         "data:image/svg+xml"
     ] * 2
     dkga = Run.load(Path("runs/latest")).parent
-    details = Details.load(Path("runs", dkga["id"]))
+    details = Details.load(Path("runs", dkga["id"]), Run(**dkga), Store())
     assert details.curves["val/loss"][-1] == [
         dkga["cost"]["tokens"],
         round(dkga["scores"]["val/loss"], 4),
     ]
     assert page.count('<td style="background') == sum(map(len, details.attention["weights"])) > 0
 
-    write("task/test.tsv", "other\ttext")
+    write("task/test.tsv", "other\tdoosra")
     assert "has changed" in comix("report").err
 
 

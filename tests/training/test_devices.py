@@ -18,6 +18,7 @@ from comix_pl.errors import ComixError
 from comix_pl.runs import Run
 from comix_pl.training import processes
 from comix_stages.dkga.datamodule import DKGAData
+from comix_stages.dkga.options import DKGADataOptions
 
 COMIX = ["-m", "comix_pl.cli"]
 SAMPLE = Path(__file__).parents[2] / "data/sample"
@@ -157,7 +158,7 @@ def test_a_fault_in_every_process_is_one_message(comix, command):
 
 @pytest.mark.parametrize("count", [2, 3, 7])
 def test_the_processes_see_each_example_once_an_epoch(inputs, load, monkeypatch, count):
-    data = DKGAData(inputs=inputs, model=load(), seed=1, most_epochs=1, validations=1, tokens=10**9)
+    data = DKGAData(inputs, load(), 1, DKGADataOptions(most_epochs=1, validations=1, tokens=10**9))
     data.plan()
     data.collate = lambda examples, _, share: examples[share]
     monkeypatch.setattr(processes, "count", lambda: count)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 import socket
@@ -11,6 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import torch
 from safetensors.torch import load_file, save_file
 from warm import Python
 
@@ -31,6 +33,7 @@ PLACES = {
     "step": (progress, "log_scores"),
     "validation": (StageModule, "validation_step"),
     "checkpoint": (torch, "save"),
+    "test": (runner, "_conclude"),
     "folder": (runner, "write_made"),
 }
 arguments, statuses = json.loads(sys.argv[1]), []
@@ -104,6 +107,25 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(chain, backbone, s
     assert not any(contents("मेरे runs/.unfinished").values())
 
 
+@pytest.mark.parametrize(
+    ("place", "rule"),
+    [("validation", []), ("test", []), ("folder", []), ("test", ["--model.stop_loss=9"])],
+)
+def test_sigterm_after_a_step_costs_one_step_at_most(chain, backbone, logged, place, rule):
+    options = ["--task=nli", "--data.batch_size=2", "--data.tokens=2500", *rule]
+    options += [f"--data.validations={int(not rule)}", f"--backbone={backbone('bert')}"]
+    kill(["chain", "finetune", *options], [("SIGTERM", place, 1)])
+    [checkpoint] = Path("runs/.unfinished").rglob("resume.ckpt")
+    state = torch.load(checkpoint)
+    state["callbacks"]["Progress"]["elapsed"] += 600
+    torch.save(state, checkpoint)
+    resumed = chain("finetune", *options)
+    assert len(logged) == int(not rule)
+    assert Run.load(resumed).cost["seconds"] > 600
+    unbroken = chain("finetune", *options, "--runs=unbroken")
+    assert Run.load(resumed).files == Run.load(unbroken).files
+
+
 @pytest.fixture
 def with_wandb(monkeypatch):
     for name in ("WANDB_CACHE_DIR", "WANDB_DATA_DIR", "WANDB_CONFIG_DIR", "NETRC"):
@@ -116,7 +138,8 @@ def test_sigterm_saves_at_once_and_the_wandb_run_goes_on(backbone, with_wandb):
     arguments = ["chain", "dkga", *QUICK[:2], f"--backbone={backbone()}"]
     assert "resuming" in kill(arguments, [("SIGTERM", "step", 2), ("SIGINT", "step", 1)])
     [work] = (path for path in Path("runs/.unfinished").iterdir() if path.is_dir())
-    assert {file.name for file in Path("runs/wandb").rglob("*.wandb")} == {f"run-{work.name}.wandb"}
+    first, second = (file.name for file in Path("runs/wandb").glob("offline-*/*.wandb"))
+    assert first == second and work.name in first
 
 
 @pytest.fixture
@@ -206,12 +229,14 @@ def test_any_damage_to_a_model_folder_is_a_message(chain, comix, write, small, k
 
     damages = [(file.name, how) for file in whole.iterdir() for how in (Path.unlink, cut_short)]
     for name, damage in [*damages, ("model.safetensors", drop_a_weight)]:
-        shutil.rmtree("damaged", ignore_errors=True)
-        damage(shutil.copytree(whole, Path("damaged")) / name)
-        result = comix("predict", "damaged", texts)
+        shutil.rmtree("copy", ignore_errors=True)
+        damage(shutil.copytree(whole, Path("copy")) / name)
+        result = comix("predict", "copy", texts)
         harmless = name in ("README.md", "details.json", "mlm_head.safetensors")
         assert (harmless and result.out == expected) or "error: " in result.err, (name, damage)
-        assert result.status == 0 or "damaged" in result.err
+        assert result.status == 0 or re.search(
+            "copy(/run.json)? is (damaged|not a comix)", result.err
+        )
 
 
 def test_a_backbone_of_the_wrong_family_is_refused_before_any_work(chain):

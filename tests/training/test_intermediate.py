@@ -18,8 +18,10 @@ from comix_pl.runs import Run
 from comix_pl.training import progress
 from comix_pl.training.module import Report
 from comix_stages.intermediate.datamodule import IntermediateData
+from comix_stages.intermediate.options import IntermediateDataOptions
 from comix_stages.multitask.datamodule import MultitaskData
 from comix_stages.multitask.module import MultitaskModule
+from comix_stages.multitask.options import MultitaskDataOptions
 
 SAMPLE = Path(str(files("comix_sample")))
 QUICK = ["--data.tokens=1500", "--data.validations=1"]
@@ -35,7 +37,8 @@ def for_task(inputs):
 @pytest.fixture
 def planned(load, for_task):
     def planned(kind, task, **options):
-        data = kind(inputs=for_task(task), model=load("bert"), seed=1, **options)
+        own = IntermediateDataOptions if kind is IntermediateData else MultitaskDataOptions
+        data = kind(for_task(task), load("bert"), 1, own(**options))
         data.plan()
         return data
 

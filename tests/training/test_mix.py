@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from reading import CASES
 from tiny import PAPER_EXAMPLE, parallel
 
 from comix_pl.corpora.aligning import read_dictionary
@@ -126,3 +127,9 @@ def test_synthetic_text_goes_to_code_switched_mlm(chain):
     assert "made 200 more sentences" in chain.log
     assert "of 320 sentences have no switch" in chain.log
     assert "150 training examples" in chain.log
+
+
+def test_making_nothing_is_a_failure(comix):
+    result = comix("mix", CASES.parent / "format-1/translation", CASES / "mix-nothing-written.tsv")
+    assert (result.status, result.out) == (1, "")
+    assert "no mixed sentence" in result.err

@@ -26,6 +26,7 @@ from comix_pl.text.words import sentence_key
 from comix_pl.training import memory
 from comix_pl.training.datamodule import ExampleData
 from comix_stages.dkga.datamodule import DKGAData
+from comix_stages.dkga.options import DKGADataOptions
 
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
@@ -122,7 +123,7 @@ def test_a_word_never_trained_on_is_still_read_and_copied(chain, load, write):
 @pytest.mark.parametrize(("kind", "channel"), [("bart", None), ("mbart", "open"), ("xlmr", "open")])
 def test_measuring_word_by_word_is_measuring_each_example(load, inputs, monkeypatch, kind, channel):
     monkeypatch.setattr(prepared, "_AT_ONCE", 70)
-    data = DKGAData(inputs=inputs, model=load(kind, channel), seed=1)
+    data = DKGAData(inputs, load(kind, channel), 1, DKGADataOptions())
     for part in data.parts():
         assert data.sizes(part).tolist() == ExampleData.sizes(data, part).tolist()
         assert data.pieces(part) == ExampleData.pieces(data, part)

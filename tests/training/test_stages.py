@@ -15,7 +15,7 @@ from transformers import AutoModelForSeq2SeqLM
 
 import comix_pl
 from comix_pl.runs import Run
-from comix_pl.training import progress, tracking
+from comix_pl.training import progress
 from comix_pl.training.module import Report
 from comix_stages.finetune.module import FinetuneModule
 
@@ -63,7 +63,7 @@ def test_the_chain_passes_models_on_and_repeats_nothing(train, comix, write, log
     budgets = ["--dkga.data.tokens=2000", "--wsg.data.tokens=1000"]
     first = train("dkga", "--data.tokens=2000", kind=kind)
     written = (first / "run.json").stat().st_mtime_ns
-    last = train("default", *budgets, *QUICK, kind=kind)
+    last = train("default", *budgets, *QUICK, "--share-texts", kind=kind)
     steps = len(logged)
     assert (
         train("default", *budgets, *QUICK, kind=kind)
@@ -217,7 +217,6 @@ def test_without_an_account_wandb_logs_offline_and_the_run_reads_back(
     monkeypatch.setenv("NETRC", "missing")
     for name in ("WANDB_CACHE_DIR", "WANDB_DATA_DIR", "WANDB_CONFIG_DIR"):
         monkeypatch.setenv(name, str(Path(name).absolute()))
-    assert tracking.mode() == "offline"
     command = [
         "chain",
         "wsg,finetune",
@@ -237,7 +236,7 @@ def test_without_an_account_wandb_logs_offline_and_the_run_reads_back(
     assert "Warning" not in result.stderr
     run = Run.load(Path("runs/latest"))
     [wsg], [finetune] = (
-        Path("runs/wandb").glob(f"offline-run-*-{name}") for name in (run.parent["id"], run.id)
+        Path("runs/wandb").glob(f"offline-run-*-{name}-*") for name in (run.parent["id"], run.id)
     )
 
     def history(key):

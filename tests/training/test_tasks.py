@@ -66,7 +66,9 @@ def test_a_task_is_learned_and_the_commands_serve_it(chain, comix, task, kind, s
     options = "--data.tokens=60000", "--data.most_epochs=30", "--model.lr=4e-3", "--model.dropout=0"
     folder = chain("finetune", f"--task={task}", *options, "--model.select_by=last", kind=kind)
     [train] = (SAMPLE / task).glob("train.*")
-    scores = json.loads(comix("evaluate", folder, train, "--own-test", "--json").out)
+    scores = json.loads(
+        comix("evaluate", folder, train, "--own-test", "--keep-trained", "--json").out
+    )
     assert scores[str(train)][score] > least
     assert scores["sample"][score] == Run.load(folder).scores[f"test/{score}"]
     assert ("confusion" in scores["sample"]) == (score == "accuracy")

@@ -1,0 +1,105 @@
+"""A text and what to write for it: translations, parallel text, summaries, and lines to score."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from comix_pl.examples import Tagged, Translation
+from comix_pl.formats.examples import Example, Form, NoTarget, Values, filled, read_inputs
+from comix_pl.formats.examples.texts import ANY_TEXT, DIALOGUE_NAMES, ENGLISH_NAMES, SOURCE_NAMES
+from comix_pl.formats.examples.treebanks import checked_tags, stream_treebank
+from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.records import read_records
+from comix_pl.formats.records.columns import Selection
+from comix_pl.formats.records.documents import side_by_side
+from comix_pl.formats.records.tables import Record, Table, Unusable, as_text
+from comix_pl.formats.schema import Field, Schema
+from comix_pl.text.pairs import Pair
+
+_TARGET_NAMES = "target tgt trg translation reference output"
+_ENGLISH = Field(ENGLISH_NAMES, SOURCE_NAMES, ANY_TEXT)
+
+# A side is plain text, or words with their tags.
+Side = str | Tagged
+
+
+def text_of(side: Side) -> str:
+    return side if isinstance(side, str) else " ".join(side.words)
+
+
+def translations(pair: Pair) -> Form[Translation]:
+    """English with its code-mixed rendering."""
+    schema = Schema({"source": _ENGLISH, "target": _mixed(pair)})
+    return _bitext(pair, schema, lambda values: Translation(*map(text_of, _sides(values))))
+
+
+def parallel_text(pair: Pair) -> Form[tuple[Side, Side]]:
+    """English with the matrix language, either of which may have a column of POS tags."""
+    matrix = Field(f"{pair.matrix} {pair.matrix_name}", _TARGET_NAMES, role="target")
+    fields = {"source": _ENGLISH, "target": matrix}
+    for name, side in list(fields.items()):
+        names = " ".join(f"{name}_pos" for name in f"{side.names} {side.general}".split())
+        fields[f"{name}_pos"] = Field(names, holds="other", role="named")
+    return _bitext(pair, Schema(fields), _sides)
+
+
+SUMMARIES = Form(
+    Schema(
+        {
+            "dialogue": Field(DIALOGUE_NAMES, "source text", ANY_TEXT),
+            "summary": Field("summary", "target", role="target"),
+        }
+    ),
+    lambda values: Translation(filled(values, "dialogue"), filled(values, "summary", NoTarget)),
+)
+
+
+def read_outputs(path: Path, pair: Pair, reading: Reading, predicted: bool) -> list[str]:
+    """References, or what was `predicted`: a line each, or the target side of a table."""
+    target = _mixed(pair)
+    names = f"{'prediction hypothesis hyp ' * predicted}{target.names} summary"
+    fields = {
+        "source": Field(f"{ENGLISH_NAMES} {SOURCE_NAMES} {DIALOGUE_NAMES}", role="extra"),
+        "target": Field(names, target.general, "text prediction"),
+    }
+    form = Form(Schema(fields), lambda values: filled(values, "target"))
+    return read_inputs([path], form, reading)
+
+
+def _mixed(pair: Pair) -> Field:
+    names = f"{pair.mixed_name} cs_query code_mixed {pair.matrix}_en"
+    return Field(names, _TARGET_NAMES, role="target")
+
+
+def _bitext(pair: Pair, schema: Schema, build: Callable[[Values], Example]) -> Form[Example]:
+    def read(source: Source, schema: Schema, reading: Reading) -> Selection:
+        if source[0].suffix.lower() == ".tmx" and not reading.columns:
+            reading = replace(reading, columns=["en", pair.matrix])
+        if len(source) == 2 and source[0].suffix.lower() == ".conllu":
+            return Selection(Table(source[0], iter(())), {}, {}, _treebanks(source, reading))
+        return read_records(source, schema, reading)
+
+    return Form(schema, build, read)
+
+
+def _treebanks(source: Source, reading: Reading) -> Iterator[Record]:
+    treebanks = [stream_treebank(path, reading.encoding) for path in source]
+    sentences = side_by_side(source, treebanks, Tagged((), ()), "sentences")
+    for number, (english, other) in enumerate(sentences, 1):
+        yield Record(f"{source[0]}: sentence {number}", {"source": english, "target": other})
+
+
+def _sides(values: Values) -> tuple[Side, Side]:
+    return _side(values, "source", Unusable), _side(values, "target", NoTarget)
+
+
+def _side(values: Values, name: str, if_empty: type[Unusable]) -> Side:
+    if isinstance(values[name], Tagged):
+        return values[name]
+    text = filled(values, name, if_empty)
+    if not (tags := as_text(values.get(f"{name}_pos")).split()):
+        return text
+    side = Tagged(tuple(text.split()), checked_tags(tags))
+    if len(side.words) != len(side.tags):
+        raise Unusable(f"{len(side.words)} words but {len(side.tags)} tags")
+    return side

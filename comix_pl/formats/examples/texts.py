@@ -1,0 +1,23 @@
+"""The names that a column of text goes by, and text without labels to learn from."""
+
+from comix_pl.formats.examples import Form, filled, read_inputs
+from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.schema import Field, Schema
+
+TEXT_NAMES = "tweet sentence review comment utterance message content"
+DIALOGUE_NAMES = "dialogue dialog transcript conversation"
+ENGLISH_NAMES, SOURCE_NAMES = "english en eng en_query", "source src input"
+# For prediction, a model that reads one text takes any of these if its own names are absent.
+ANY_TEXT = f"text {TEXT_NAMES} {DIALOGUE_NAMES} english en_query {SOURCE_NAMES}"
+
+TEXT = Field("text", TEXT_NAMES, ANY_TEXT)
+# What follows the text in a table without a header is its label or its translation.
+_TEXTS = Form(
+    Schema({"text": TEXT, "label": Field("label", holds="other", role="target")}),
+    lambda values: filled(values, "text"),
+)
+
+
+def read_texts(source: Source, reading: Reading) -> list[str]:
+    """The texts of a source's first file, without the blank ones."""
+    return [text for typed in read_inputs(source[:1], _TEXTS, reading) if (text := typed.strip())]

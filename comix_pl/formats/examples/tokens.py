@@ -1,0 +1,218 @@
+"""Sentences with a tag for each token: from rows of tokens, lists, `word/tag` or spans."""
+
+import ast
+import json
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from comix_pl.examples import Tokens
+from comix_pl.formats.examples import Form, NoTarget, Values
+from comix_pl.formats.examples.texts import ANY_TEXT, TEXT_NAMES
+from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.records import read_records
+from comix_pl.formats.records.columns import Selection
+from comix_pl.formats.records.tables import Fault, Record, Unusable, as_list, as_text, is_blank
+from comix_pl.formats.schema import Field, Schema, name_key
+from comix_pl.text.words import token_spans
+
+log = logging.getLogger(__name__)
+
+BLANK_TOKEN = "_"
+_TOKEN_NAMES = "tokens words token word"
+_SCHEMA = Schema(
+    {
+        "tokens": Field(_TOKEN_NAMES, f"text {TEXT_NAMES}", ANY_TEXT, holds="other"),
+        "tags": Field(
+            "tags ner_tags tag ner_tag ner entities spans labels label entity",
+            "lang language langs",
+            holds="other",
+            role="target",
+        ),
+        "sentence": Field(
+            "sentence_id sent_id sentence sent sentence# tweet_id utterance_id",
+            holds="other",
+            role="named",
+        ),
+    },
+    by_token=True,
+)
+_STRING = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
+_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_STRING}|-?\d+)[,\s]*)*\]")
+
+
+def _read(source: Source, schema: Schema, reading: Reading) -> Selection:
+    """A record for each sentence, whether a row is a sentence or a token."""
+    selection = read_records(source, schema, reading)
+    if _has_a_token_per_row(selection):
+        records = _sentences(selection.records, "sentence" in selection.first, schema.predicting)
+    elif any(_are_spans(_unpacked(tags)) for tags in selection.first.get("tags", [])):
+        records = map(_with_spans, selection.records)
+    else:
+        return selection
+    return replace(selection, records=records)
+
+
+def _has_a_token_per_row(selection: Selection) -> bool:
+    def are_words(name: str) -> bool:
+        values = [_unpacked(value) for value in selection.first[name] if not is_blank(value)]
+        return 2 * sum(isinstance(v, str) and len(v.split()) == 1 for v in values) > len(values)
+
+    if "tokens" not in selection.first or selection.table.plain or not are_words("tokens"):
+        return False
+    if "tags" in selection.first and not all(map(is_blank, selection.first["tags"])):
+        return are_words("tags")
+    is_named_so = name_key(selection.columns.get("tokens", "")) in _TOKEN_NAMES.split()
+    return is_named_so or "sentence" in selection.first
+
+
+def _sentences(records: Iterable[Record], has_ids: bool, predicting: bool) -> Iterator[Record]:
+    """A new id opens a sentence, and an empty one continues it. Without ids, blank rows do."""
+    rows: list[Record] = []
+    current = None
+    for record in records:
+        where, values = record
+        if values and all(is_blank(values.get(name)) for name in ("tokens", "tags")):
+            if not predicting:  # such as a footer
+                yield Record(where, {"tokens": Fault("it has no token and no tag")})
+            continue
+        own = values.get("sentence")
+        is_new = not is_blank(own) and own != current
+        if rows and (is_new or not (values or has_ids)):
+            yield _sentence(rows)
+            rows = []
+        current = own if is_new else current
+        rows += [record] if values else []
+    if rows:
+        yield _sentence(rows)
+
+
+def _sentence(rows: list[Record]) -> Record:
+    def cell(where: str, value: Any, name: str) -> Any:
+        if name == "tags" and is_blank(value):
+            return Fault("the tag is empty", where)
+        return replace(value, where=where) if isinstance(value, Fault) else value
+
+    lists = {
+        name: [cell(where, values.get(name), name) for where, values in rows]
+        for name in ("tokens", "tags")
+    }
+    is_untagged = all(is_blank(values.get("tags")) for _, values in rows)
+    return Record(rows[0].where, lists | ({"tags": ""} if is_untagged else {}))
+
+
+def _unpacked(value: Any) -> Any:
+    """A list that a cell holds as JSON, or as Python or NumPy prints one; or else the value."""
+    if not isinstance(value, str) or not (text := value.strip()).startswith("["):
+        return value
+    try:
+        return json.loads(
+            text.replace("'", '"') if _is_printed_spans(text) else text, parse_int=str
+        )
+    except (ValueError, RecursionError):
+        if not _PRINTED_LIST.fullmatch(text):
+            return value
+    try:
+        return [str(ast.literal_eval(item)) for item in re.findall(rf"{_STRING}|-?\d+", text)]
+    except (ValueError, SyntaxError):
+        return value
+
+
+def _is_printed_spans(text: str) -> bool:
+    return text.startswith("[[") and '"' not in text
+
+
+def _are_spans(tags: Any) -> bool:
+    return isinstance(tags, list) and any(isinstance(tag, list | dict) for tag in tags)
+
+
+def _with_spans(record: Record) -> Record:
+    """In a file of spans, a text that has none has no entity."""
+    if not record.values:
+        return record
+    tags = record.values["tags"]
+    return Record(record.where, record.values | {"spans": [] if is_blank(tags) else tags})
+
+
+def _tagged_spans(text: str, listed: list[Any]) -> Tokens:
+    """The text is cut into words and marks, and wherever a span begins or ends."""
+    spans = sorted({_span(item, text) for item in listed})
+    if any(first[1] > second[0] for first, second in pairwise(spans)):
+        raise Unusable("its spans overlap")
+    edges = {edge for start, end, _ in spans for edge in (start, end)}
+    tokens, tags, last = [], [], None
+    for begin, stop in token_spans(text):
+        for start, end in pairwise([begin, *sorted(e for e in edges if begin < e < stop), stop]):
+            span = next((span for span in spans if span[0] <= start < span[1]), None)
+            tokens.append(text[start:end])
+            tags.append(f"{'I' if span == last else 'B'}-{span[2]}".upper() if span else "O")
+            last = span
+    return Tokens(tuple(tokens), tuple(tags))
+
+
+def _span(item: Any, text: str) -> tuple[int, int, str]:
+    """As doccano, spaCy, Prodigy and Label Studio write one. Offsets count characters from 0."""
+    match item:
+        case (
+            [start, end, label]
+            | {"start": start, "end": end, "label": label}
+            | {"start": start, "end": end, "labels": [label]}
+            | {"start_offset": start, "end_offset": end, "label": label}
+        ) if all(re.fullmatch(r"\d{1,9}", str(edge)) for edge in (start, end)):
+            start, end = int(start), int(end)
+        case _:
+            raise Unusable(f"expected a span's start, end and label, found {str(item)[:40]}")
+    found = text[start:end]
+    stated = item.get("text", found) if isinstance(item, dict) else found
+    if end > len(text) or not found.strip() or as_text(stated).strip() != found.strip():
+        raise Unusable(f"the span from {start} to {end} does not fit the text")
+    return start, end, "_".join(as_text(label).split())
+
+
+def _items(value: Any) -> list[str]:
+    value = _unpacked(value)
+    if value is None or isinstance(value, str):
+        return as_text(value).split()
+    return [as_text(item).strip() for item in as_list(value)]
+
+
+def _build(values: Values) -> Tokens:
+    """Tags are upper-cased. A blank token keeps its place and its tag, as `BLANK_TOKEN`."""
+    if "spans" in values:
+        sentence = _tagged_spans(as_text(values["tokens"]), as_list(_unpacked(values["spans"])))
+    else:
+        tokens = tuple(token or BLANK_TOKEN for token in _items(values["tokens"]))
+        tags = tuple(tag.upper() for tag in _items(values["tags"]))
+        sentence = Tokens(tokens, tags)
+        if values["tags"] == [] and isinstance(values["tokens"], str):  # a text with no span
+            sentence = _tagged_spans(values["tokens"], [])
+    if not sentence.tokens:
+        raise Unusable("it has no tokens")
+    if not any(sentence.tags):
+        raise NoTarget("it has no tags")
+    if len(sentence.tokens) != len(sentence.tags) or not all(sentence.tags):
+        raise Unusable(f"{len(sentence.tokens)} tokens and {sum(map(bool, sentence.tags))} tags")
+    return sentence
+
+
+def _input(values: Values) -> str | list[str]:
+    """A text, or the tokens that a file has cut it into."""
+    value = values.get("tokens")
+    tokens = _unpacked(value)
+    if isinstance(tokens, list) and (value is tokens or all(isinstance(t, str) for t in tokens)):
+        return [token or BLANK_TOKEN for token in _items(tokens)]
+    return as_text(value)
+
+
+SENTENCES = Form(_SCHEMA, _build, _read, _input)
+
+
+def tag_names(tags: set[str], name: str) -> dict[str, str]:
+    """Among entity tags, OTHER means outside; among languages it is a class like the rest."""
+    if all(tag.isdecimal() for tag in tags):
+        log.warning("%s: the tags are numbers; entities need names such as B-PER and O", name)
+    marks_entities = any(tag.startswith(("B-", "I-")) for tag in tags)
+    return {tag: "O" if marks_entities and tag == "OTHER" else tag for tag in tags}

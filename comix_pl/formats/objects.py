@@ -1,0 +1,51 @@
+"""Take inputs from Python: any iterable of texts, of pairs, or of lists of tokens."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Number
+from typing import Any
+
+from comix_pl.errors import ComixError
+
+
+def as_inputs(given: Any, fields: Sequence[str], takes_tokens: bool = False) -> list[Any]:
+    """Strings, or tuples of them. None, NaN and pandas' NA are blank."""
+    wanted = f"({', '.join(fields)}) pairs" if len(fields) > 1 else "texts"
+    is_table = hasattr(given, "columns") or hasattr(given, "column_names")
+    if is_table or isinstance(given, Mapping):
+        columns = ", ".join(f"data[{field!r}]" for field in fields)
+        raise ComixError(
+            f"expected a list of {wanted}, not a {type(given).__name__}: "
+            f"pass {f'zip({columns})' if len(fields) > 1 else columns}"
+        )
+    if not _is_list(given):
+        found = "one string" if isinstance(given, str) else type(given).__name__
+        raise ComixError(f"expected a list of {wanted}, not {found}")
+
+    def convert(item: Any) -> Any:
+        if len(fields) == 1:
+            return list(map(_text, item)) if takes_tokens and _is_list(item) else _text(item)
+        if _is_missing(item):
+            return ("",) * len(fields)
+        if not _is_list(item) or len(texts := tuple(map(_text, item))) != len(fields):
+            raise ComixError(f"expected a list of {wanted}, but it holds {repr(item)[:60]}")
+        return texts
+
+    return list(map(convert, given))
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _is_missing(value: Any) -> bool:
+    is_nan = isinstance(value, Number) and value != value
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _text(value: Any) -> str:
+    """A number is its digits, as a spreadsheet's column may hold one among its texts."""
+    if _is_missing(value):
+        return ""
+    if not isinstance(value, str | Number):
+        raise ComixError(f"expected a text, but found {repr(value)[:60]}")
+    return str(value)

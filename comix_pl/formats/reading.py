@@ -1,0 +1,44 @@
+"""What the user, or a model, says about how a file is to be read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+STDIN = Path("-")
+SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|", "none": ""}
+
+# One file, or two that belong together: English and its translation, or texts and their labels.
+Source = list[Path]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Whatever is None is found from the file, which must then allow only one reading.
+
+    Attributes:
+        columns: Names, or numbers from 1, in the order of the task's fields.
+        header: Whether a row names the columns.
+        sheet: A workbook's sheet, by name or by number from 1.
+        separator: A key of `SEPARATORS`.
+        remembered: By field, the columns that a model was trained on; and its `sheet`. They are
+            tried first, and passed over if the file lacks them.
+        flags: What this file's command-line flags begin with, for advice. None if it has none.
+    """
+
+    columns: Sequence[str] | None = None
+    encoding: str = "utf-8"
+    header: bool | None = None
+    sheet: str | None = None
+    separator: str | None = None
+    remembered: Mapping[str, str] = field(default_factory=dict)
+    flags: str | None = "--"
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What the user gave, as plain data."""
+        names = "columns", "encoding", "header", "sheet", "separator"
+        return {name: getattr(self, name) for name in names}
+
+    def without_flags(self) -> "Reading":
+        """For a further file of the same user, to which only the encoding applies."""
+        return Reading(encoding=self.encoding, flags=None)

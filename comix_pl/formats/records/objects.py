@@ -1,0 +1,200 @@
+"""Read the formats whose rows name their own values: JSON, JSON Lines, TMX and plain pickles."""
+
+import json
+import pickle
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, NoReturn
+from xml.etree import ElementTree
+
+from comix_pl.errors import ComixError
+from comix_pl.formats.records.conll import sentence
+from comix_pl.formats.records.documents import Document
+from comix_pl.formats.records.tables import Fault
+
+DEEPEST = 100  # levels of JSON or XML
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
+_XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_SQUAD_LEVELS = {"data": "article", "paragraphs": "paragraph", "qas": "question"}
+_PRECOG_FIELDS = 9
+
+# A place in a file, and the object there. A blank line is an empty object.
+Objects = Iterator[tuple[str, dict[str, Any]]]
+
+
+def is_json(document: Document) -> bool:
+    return bool(_JSON.match(next(document.chunks())))
+
+
+def read_json(document: Document) -> Objects:
+    """One value, or one on each line, whatever the file's name. Numbers are kept as text."""
+    if not _has_an_object_per_line(document):
+        text = "".join(document.chunks())
+        whole = _parse(document, text, 1) if text.strip() else []
+        if not isinstance(whole, list):
+            yield str(document.path), _object(whole, str(document.path))
+            return
+        for number, item in enumerate(whole, 1):
+            yield (where := f"{document.path}: item {number}"), _object(item, where)
+        return
+    for number, line in enumerate(document.lines(), 1):
+        where = f"{document.path}:{number}"
+        yield where, _object(_parse(document, line, number), where) if line.strip() else {}
+
+
+def _has_an_object_per_line(document: Document) -> bool:
+    if not document.opening.startswith("{") or document.opening == "{":
+        return False
+    text = ""
+    for chunk in document.chunks():
+        text = (text + chunk).lstrip()
+        if "\n" in chunk and (second := text.partition("\n")[2].lstrip()):
+            return second.startswith("{")
+    return document.suffix == ".jsonl"
+
+
+def _parse(document: Document, text: str, line: int) -> Any:
+    try:
+        value = json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+        if text.count("[") + text.count("{") <= DEEPEST or _depth(value) <= DEEPEST:
+            return value
+    except json.JSONDecodeError as error:
+        line += error.lineno - 1
+        raise ComixError(f"{document.path}:{line}: not JSON ({error.msg})") from error
+    except RecursionError:
+        pass
+    raise ComixError(f"{document.path}:{line}: JSON may be nested {DEEPEST} deep at most")
+
+
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+
+
+def _object(value: Any, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        found = json.dumps(value, ensure_ascii=False, default=str)[:40]
+        raise ComixError(f"{where}: expected an object with fields, found {found}")
+    return value
+
+
+def flattened(objects: Iterable[tuple[str, dict[str, Any]]]) -> Objects:
+    """Undo the nesting of SQuAD, of Hugging Face's translation sets and of Label Studio."""
+    for where, values in objects:
+        match values:
+            case {"translation": dict(sides)}:
+                yield where, sides
+            case {"data": dict(data)}:
+                yield where, data | _label_studio(values.get("annotations", []))
+            case {"data": list()} | {"paragraphs": list()} | {"qas": list()}:
+                yield from flattened(_squad_level(where, values))
+            case {"is_impossible": True}:
+                yield where, {"answers": []} | values
+            case _:
+                yield where, values
+
+
+def _squad_level(where: str, values: dict[str, Any]) -> Objects:
+    """A question takes its paragraph's context."""
+    key = next(key for key in _SQUAD_LEVELS if isinstance(values.get(key), list))
+    context = {"context": values["context"]} if "context" in values else {}
+    for number, item in enumerate(values[key], 1):
+        place = f"{where}, {_SQUAD_LEVELS[key]} {number}"
+        yield place, context | _object(item, place)
+
+
+def _label_studio(annotations: Any) -> dict[str, Any]:
+    """What a task's annotators gave, under the names that readers look for."""
+    done = [
+        _results(annotation["result"])
+        for annotation in (annotations if isinstance(annotations, list) else [])
+        if isinstance(annotation, dict)
+        and isinstance(annotation.get("result"), list)
+        and not annotation.get("was_cancelled")
+    ]
+    if not done:
+        return {"tags": Fault("the task is not annotated")} if annotations == [] else {}
+    return {
+        name: done[0].get(name)
+        if all(other.get(name) == done[0].get(name) for other in done)
+        else Fault("its annotations differ")
+        for name in dict.fromkeys(name for results in done for name in results)
+    }
+
+
+def _results(results: list[Any]) -> dict[str, Any]:
+    found: dict[str, Any] = {"tags": []}
+    for result in results:
+        match result:
+            case {"value": {"labels": list(), "start": _, "end": _} as span}:
+                found["tags"] = sorted([*found["tags"], span], key=lambda one: str(one["start"]))
+            case {"value": {"choices": list(choices)}}:
+                found["label"] = found.get("label", []) + choices
+            case {"value": {"text": [written]}}:
+                found["target"] = written
+    return found
+
+
+def read_tmx(document: Document) -> Objects:
+    """Each unit's text, by language."""
+    units = (element for element in _elements(document) if element.tag == "tu")
+    for number, unit in enumerate(units, 1):
+        texts = {
+            variant.get(_XML_LANGUAGE, "").lower().split("-")[0]: "".join(segment.itertext())
+            for variant in unit.iter("tuv")
+            for segment in variant.iter("seg")
+        }
+        unit.clear()
+        yield f"{document.path}: unit {number}", texts
+
+
+def _elements(document: Document) -> Iterator[Any]:
+    """Each element of an XML file, as soon as it ends."""
+    parser: Any = ElementTree.XMLPullParser(["start", "end"])
+    depth = 0
+    try:
+        for text in chain(document.chunks(), [None]):
+            if text is None:
+                parser.close()
+            else:
+                parser.feed(text)
+            for event, element in parser.read_events():
+                depth += 1 if event == "start" else -1
+                if depth > DEEPEST:
+                    raise ComixError(f"{document.path}: XML may be nested {DEEPEST} deep at most")
+                if event == "end":
+                    yield element
+    except ElementTree.ParseError as error:
+        raise ComixError(f"{document.path}:{error.position[0]}: not TMX ({error})") from error
+
+
+class _PlainUnpickler(pickle.Unpickler):
+    """Builds lists, dictionaries and strings. It can look nothing up, so it can call nothing."""
+
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise pickle.UnpicklingError(f"it asks for {module}.{name}, and loading never runs code")
+
+
+def read_pickle(document: Document) -> Objects:
+    """The pickles of two public sets: Precog's tagged tweets, and HinGE's references by source."""
+    with document.open() as file:
+        try:
+            whole = _PlainUnpickler(file, encoding=document.encoding).load()
+        except Exception as error:  # a damaged pickle can raise nearly anything
+            raise ComixError(f"{document.path}: not a pickle of plain lists ({error})") from error
+    items = whole.items() if isinstance(whole, dict) else whole if type(whole) is list else [None]
+    for number, item in enumerate(items, 1):
+        where = f"{document.path}: item {number}"
+        match item:
+            case (str(source), list(references)):
+                yield from ((where, {"source": source, "reference": r}) for r in references)
+            case [_, *_] if all(map(_is_precog_token, item)):
+                yield where, sentence([token[0] for token in item], [token[-1] for token in item])
+            case _:
+                raise ComixError(f"{where}: expected a list of tokens, or of references")
+
+
+def _is_precog_token(token: object) -> bool:
+    return isinstance(token, list) and list(map(type, token)) == [str] * _PRECOG_FIELDS

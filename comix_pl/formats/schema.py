@@ -1,0 +1,97 @@
+"""The fields that a reader wants from a table, and the column names that they go by."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from comix_pl.errors import ComixError
+
+
+def name_key(name: str) -> str:
+    """Column names count in any case, with or without spaces, `_` and `-`."""
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+@dataclass(frozen=True)
+class Field:
+    """One value of an example. Its names are separated by spaces.
+
+    Attributes:
+        names: Names that leave no doubt. Of several in one table, the first listed wins.
+        general: Names that other things go by too, as `source` may be a text's origin. They count
+            only without one of `names`, and two of them in one table are two readings.
+        borrowed: Other tasks' names, which count only in a table that has no other running text.
+        holds: What the values look like, by which a table without a header is checked.
+        role: An `input` is what a model reads, and a `target` what it learns to give. An `extra`
+            may be absent, and so may one that is `named`, which only a header or `--columns` finds.
+        verbatim: Whether spaces at either end are kept.
+    """
+
+    names: str
+    general: str = ""
+    borrowed: str = ""
+    holds: Literal["text", "label", "other"] = "text"
+    role: Literal["input", "target", "extra", "named"] = "input"
+    verbatim: bool = False
+
+
+@dataclass(frozen=True)
+class Schema:
+    """`fields` are in the order of a table without a header, and of `--columns`.
+
+    Attributes:
+        predicting: Whether targets may be absent.
+        by_token: Whether a row may be one token of a sentence.
+    """
+
+    fields: Mapping[str, Field]
+    predicting: bool = False
+    by_token: bool = False
+
+    def with_role(self, *roles: str) -> list[str]:
+        return [name for name, field in self.fields.items() if field.role in roles]
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        return self.with_role("input")
+
+    @cached_property
+    def required(self) -> list[str]:
+        return self.inputs if self.predicting else self.with_role("input", "target")
+
+    @cached_property
+    def positional(self) -> list[str]:
+        return self.with_role("input", "target", "extra")
+
+    @property
+    def takes_lines(self) -> bool:
+        """Whether a whole line can be a row."""
+        return len(self.required) == 1
+
+    def for_prediction(self) -> "Schema":
+        return replace(self, predicting=True)
+
+    def assign(self, columns: Sequence[str], flags: str | None) -> dict[str, str]:
+        """`--columns`, by field."""
+        names = self.required if len(columns) == len(self.required) else list(self.fields)
+        if not len(self.required) <= len(columns) <= len(self.fields):
+            raise ComixError(
+                f"{flags or '--'}columns takes a name or a number for each of: "
+                + ", ".join(self.required)
+            )
+        return dict(zip(names, columns, strict=False))
+
+    def candidates(self, name: str, header: Sequence[str], taken: Iterable[int]) -> list[int]:
+        """The columns that have the best of a field's names which the header has."""
+        field = self.fields[name]
+        tiers = [*field.names.split(), field.general, field.borrowed if self.predicting else ""]
+        keys = dict(enumerate(map(name_key, header)))
+        for column in taken:
+            keys.pop(column, None)
+        for tier in tiers:
+            wanted = set(map(name_key, tier.split()))
+            if found := [column for column, key in keys.items() if key in wanted]:
+                return found
+        return []
