@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import torch
 
-from comix_pl.models.products import product
+from comix_pl.models.internals import product
 from comix_pl.training.memory import peak_memory_gb
 
 EXAMPLES = 32  # in an update, on average

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import Any
 
-from comix_pl.models.family import Frame
+from comix_pl.models.frames import Frame
 from comix_pl.models.sounds import SoundTokenizer
 from comix_pl.text.preparation import NFC, SPLIT_UNKNOWN, TEXT_PREPARATION, nfc
 from comix_pl.text.words import tokenize

@@ -10,9 +10,10 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from comix_pl.errors import ComixError
-from comix_pl.models import ENCODER_FAMILIES, fusion
+from comix_pl.models import fusion
 from comix_pl.models.codec import Codec
 from comix_pl.models.extended import PREFIX
+from comix_pl.models.family import ENCODER_FAMILIES
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.heads import Head, Kind, Shape
 from comix_pl.models.model import Model, read_weights, require
@@ -78,10 +79,10 @@ class Encoder(Model):
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
         if decoder:
             raise ComixError("--backbone.decoder_layers is set, but the model has no decoder")
-        layers = self.family.blocks(self.base).layers
+        layers = self.family.layers(self.base)
         if encoder and encoder < len(layers):
             kept = self._evenly(layers, encoder)
-            if self.family.stack:
+            if not self.family.repeats:
                 self.base.set_submodule(self.family.stack, kept)
             self.net.config.num_hidden_layers = encoder
 

@@ -1,8 +1,9 @@
-"""Encoders with a phonetic channel or a CRF, as classes that `transformers` can open.
+"""Models with a phonetic channel or a CRF, as classes that `transformers` can open.
 
 Their model type differs from the stock one, so that no program can load half of one by mistake.
 """
 
+from importlib import import_module
 from typing import Any
 
 import torch
@@ -11,9 +12,10 @@ from torch import Tensor
 from torchcrf import CRF
 from transformers import modeling_outputs
 
-from comix_pl.models.family import EncoderFamily
+from comix_pl.models.family import EncoderFamily, Family
 from comix_pl.models.fusion import FusedChannel, encode
 from comix_pl.models.heads import logits
+from comix_pl.models.phonetic import PhoneticEncoder, PhoneticModel
 
 PREFIX = "comix-"
 _OUTPUTS = {
@@ -36,7 +38,7 @@ class Extended:
     def __init__(self, config: Any) -> None:
         super().__init__(config)  # type: ignore[call-arg]
         if getattr(config, "phonetic_pieces", 0):
-            self.base_model.phonetic = FusedChannel(self.family.blocks(self.base_model), config)
+            self.base_model.phonetic = FusedChannel(self.family, self.base_model)
         if getattr(config, "crf", False) and self.kind == "TokenClassification":
             self.crf = CRF(config.num_labels, batch_first=True)
         self.post_init()
@@ -61,10 +63,26 @@ class Extended:
         return output(logits=scores)
 
 
-def register_extended(model_type: str, family: EncoderFamily) -> None:
+def _register_config(model_type: str, family: Family) -> Any:
     stock = getattr(transformers, f"{family.prefix}Config")
     config = type(f"Comix{stock.__name__}", (stock,), {"model_type": PREFIX + model_type})
     transformers.AutoConfig.register(PREFIX + model_type, config, exist_ok=True)
+    return config
+
+
+def register_seq2seq(model_type: str, family: Family) -> None:
+    config = _register_config(model_type, family)
+    stock = getattr(transformers, f"{family.prefix}ForConditionalGeneration")
+    plain = getattr(import_module(stock.__module__), f"{family.prefix}Encoder")
+    members = {"family": family, "stock": plain, "__module__": __name__}
+    encoder = type(f"Phonetic{plain.__name__}", (PhoneticEncoder, plain), members)
+    members = {"config_class": config, "encoder_class": encoder, "__module__": __name__}
+    model = type(f"Phonetic{family.prefix}", (PhoneticModel, stock), members)
+    transformers.AutoModelForSeq2SeqLM.register(config, model, exist_ok=True)
+
+
+def register_encoder(model_type: str, family: EncoderFamily) -> None:
+    config = _register_config(model_type, family)
     for kind in _OUTPUTS:
         name = f"{family.prefix}For{kind}"
         members = {"config_class": config, "family": family, "kind": kind, "__module__": __name__}

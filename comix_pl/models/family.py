@@ -1,115 +1,118 @@
-"""What the rest of the library needs to know about a family of backbones."""
+"""The backbone families: a row each, saying where a stock model keeps its parts."""
 
-from collections.abc import Callable, Sequence
-from copy import deepcopy
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModelForSeq2SeqLM
+from torch.nn import functional
 
 from comix_pl.errors import ComixError
-
-# Rewrites self-attention's input, given that input and the block's queries and keys for it.
-Mix = Callable[[Tensor, Tensor, Tensor], Tensor]
+from comix_pl.models.frames import Frame, bart_frame, encoder_frame, mbart_frame
 
 
-class Blocks(Protocol):
-    """A stock encoder's sub-blocks, callable one at a time. States are [batch, length, width]."""
-
-    layers: Sequence[Any]
-
-    def embed(self, tokens: Tensor, segments: Tensor | None = None) -> Tensor:
-        """Add positions, from 0, to token embeddings; and token types, if the family has them."""
-
-    def attend(self, layer: Any, states: Tensor, mask: Tensor, mix: Mix | None = None) -> Tensor:
-        """Self-attention with its residual and norm. `mask` is additive and has four axes."""
-
-    def feed_forward(self, layer: Any, states: Tensor) -> Tensor:
-        """The feed-forward block with its residual and norm."""
-
-    def finish(self, states: Tensor) -> Tensor:
-        """Whatever follows the last layer."""
-
-    def copy_attention(self, layer: Any) -> nn.Module:
-        """A copy of a layer's self-attention, which `attend` takes in place of the layer."""
-
-
-def mixed(mix: Mix | None, inputs: Tensor, query: Any, key: Any, heads: int) -> Tensor:
-    """What self-attention receives in place of `inputs`, given its two projections."""
-    if mix is None:
-        return inputs
-    queries, keys = (
-        project(inputs).unflatten(-1, (heads, -1)).transpose(1, 2) for project in (query, key)
-    )
-    return mix(inputs, queries, keys)
-
-
-def copy_parts(layer: Any, names: Sequence[str]) -> nn.Module:
-    """Copies of some of a layer's modules, which go on sharing its config."""
-    shared = {id(part.config): part.config for part in layer.modules() if hasattr(part, "config")}
-    return nn.ModuleDict({name: deepcopy(getattr(layer, name), shared) for name in names})
-
-
-@dataclass(frozen=True)
-class Frame:
-    """The special token ids around a backbone's input and output.
+@dataclass(frozen=True, kw_only=True)
+class Family:
+    """Paths are those of `nn.Module.get_submodule`.
 
     Attributes:
-        target_prefix: Empty for a model that has no decoder.
-        separators: How many `end` tokens stand between two sentences.
-        segments: Whether the model is told which of two sentences a token is in.
+        prefix: What the family's class names begin with in `transformers`.
+        stack: The path from the encoder to its list of layers.
+        attention: A layer's modules that make up its self-attention, with the norm.
+        frame: Given a tokenizer and the matrix language, the special tokens around a text.
+        repeats: Whether the stack is one layer, which is run again and again.
     """
 
-    source_prefix: tuple[int, ...]
-    source_suffix: tuple[int, ...]
-    target_prefix: tuple[int, ...]
-    end: int
-    pad: int
-    mask: int
-    separators: int = 1
-    segments: bool = False
-
-
-def encoder_frame(tokenizer: Any, language: str) -> Frame:
-    start, end, mask = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.mask_token_id
-    if None in (start, end, mask):
-        raise ComixError(f"{tokenizer.name_or_path} lacks a start, separator or mask token")
-    separators = tokenizer.num_special_tokens_to_add(pair=True) - 2
-    segments = "token_type_ids" in tokenizer.model_input_names
-    return Frame((start,), (end,), (), end, tokenizer.pad_token_id, mask, separators, segments)
-
-
-@dataclass(frozen=True)
-class Family:
-    blocks: Callable[[Any], Blocks]
+    prefix: str
+    stack: str
+    attention: tuple[str, ...]
     frame: Callable[[Any, str], Frame]
-    tokenizer_options: dict[str, Any]
+    tokenizer_options: Mapping[str, bool] = field(default_factory=dict)
+    repeats: bool = False
+
+    def layers(self, encoder: Any) -> list[nn.Module]:
+        """In the order in which they run."""
+        layers = list(encoder.get_submodule(self.stack))
+        if self.repeats and (len(layers) > 1 or encoder.config.num_hidden_groups > 1):
+            raise ComixError("an ALBERT model must have one group of one shared layer")
+        return layers * encoder.config.num_hidden_layers if self.repeats else layers
 
 
-@dataclass(frozen=True)
-class Seq2SeqFamily(Family):
-    phonetic_model: Any
-
-    def register(self) -> None:
-        config = self.phonetic_model.config_class
-        AutoConfig.register(config.model_type, config, exist_ok=True)
-        AutoModelForSeq2SeqLM.register(config, self.phonetic_model, exist_ok=True)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class EncoderFamily(Family):
     """
     Attributes:
-        prefix: What the family's class names begin with in `transformers`.
-        stack: The path to the list of layers in the base model; None if one layer is repeated.
+        feed_forward: The paths from a layer to the two linear layers of its feed-forward block.
         transform: Given a masked language model and states, its head up to the tied embeddings.
         classify: Given a sequence classifier and states, its logits.
         unused_positions: How many position embeddings no token gets.
     """
 
-    prefix: str
-    stack: str | None
+    frame: Callable[[Any, str], Frame] = encoder_frame
+    feed_forward: tuple[str, str]
     transform: Callable[[Any, Tensor], Tensor]
     classify: Callable[[Any, Tensor], Tensor]
     unused_positions: int = 0
+
+
+# With a prefix space, a word has the same pieces wherever it stands.
+_PREFIX_SPACE = {"add_prefix_space": True}
+_BART = Family(
+    prefix="Bart",
+    stack="layers",
+    attention=("self_attn", "self_attn_layer_norm"),
+    frame=bart_frame,
+    tokenizer_options=_PREFIX_SPACE,
+)
+SEQ2SEQ_FAMILIES = {
+    "bart": _BART,
+    "mbart": replace(
+        _BART,
+        prefix="MBart",
+        frame=mbart_frame,
+        # Without these, IndicBART's tokenizer strips vowel signs and capitals.
+        tokenizer_options={"keep_accents": True, "do_lower_case": False},
+    ),
+}
+
+_BERT = EncoderFamily(
+    prefix="Bert",
+    stack="encoder.layer",
+    attention=("attention",),
+    feed_forward=("intermediate.dense", "output.dense"),
+    transform=lambda net, states: net.cls.predictions.transform(states),
+    classify=lambda net, states: net.classifier(net.dropout(net.bert.pooler(states))),
+)
+_ROBERTA = replace(
+    _BERT,
+    prefix="Roberta",
+    tokenizer_options=_PREFIX_SPACE,
+    transform=lambda net, x: net.lm_head.layer_norm(functional.gelu(net.lm_head.dense(x))),
+    classify=lambda net, states: net.classifier(states),
+    unused_positions=2,
+)
+ENCODER_FAMILIES = {
+    "albert": EncoderFamily(
+        prefix="Albert",
+        stack="encoder.albert_layer_groups.0.albert_layers",
+        repeats=True,
+        attention=("attention",),
+        feed_forward=("ffn", "ffn_output"),
+        tokenizer_options={"keep_accents": True},  # or IndicBERT's strips vowel signs
+        transform=lambda net, x: (head := net.predictions).LayerNorm(
+            head.activation(head.dense(x))
+        ),
+        classify=lambda net, x: net.classifier(net.dropout(net.albert.pooler(x[:, 0]).tanh())),
+    ),
+    "bert": _BERT,
+    "distilbert": EncoderFamily(
+        prefix="DistilBert",
+        stack="transformer.layer",
+        attention=("attention", "sa_layer_norm"),
+        feed_forward=("ffn.lin1", "ffn.lin2"),
+        transform=lambda net, x: net.vocab_layer_norm(net.activation(net.vocab_transform(x))),
+        classify=lambda net, x: net.classifier(net.dropout(net.pre_classifier(x[:, 0]).relu())),
+    ),
+    "roberta": _ROBERTA,
+    "xlm-roberta": replace(_ROBERTA, prefix="XLMRoberta"),
+}

@@ -4,24 +4,26 @@ Each word's phonetic states are averaged and added to its text states through on
 first token gets the average over the sentence. So the stock heads read both channels unchanged.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from comix_pl.errors import ComixError
-from comix_pl.models.channels import encode_text
-from comix_pl.models.family import Blocks, EncoderFamily
-from comix_pl.models.guidance import Guidance
+from comix_pl.models.family import EncoderFamily
+from comix_pl.models.guidance import Guidance, stock_forward
 from comix_pl.models.phonetic import NEEDS_SOUNDS, PhoneticChannel
 
 
 class FusedChannel(PhoneticChannel):
     """`bias` is for phonetic MLM, whose output layer is tied to the channel's embeddings."""
 
-    def __init__(self, blocks: Blocks, config: Any) -> None:
+    def __init__(self, family: EncoderFamily, base: Any) -> None:
+        config = base.config
         width = getattr(config, "embedding_size", config.hidden_size)
-        super().__init__(blocks, config.phonetic_pieces, width, gated=False)
+        super().__init__(family, base, config.phonetic_pieces, width, gated=False)
         self.fusion = nn.Linear(config.hidden_size, config.hidden_size, bias=False)
         self.bias = nn.Parameter(torch.zeros(config.phonetic_pieces))
 
@@ -46,11 +48,30 @@ def encode(
 
     With the mask `wanted`, only those states need be right.
     """
-    blocks, lookup = family.blocks(base), base.get_input_embeddings()
     channel = getattr(base, "phonetic", None)
     if channel is None:
-        return encode_text(blocks, lookup(ids), present, guidance, token_type_ids, wanted)
+        embeddings = base.get_input_embeddings()(ids)
+        with _finishing_only(wanted, family, base):
+            return stock_forward(base, embeddings, present, guidance, token_type_ids)
     if word_ids is None:
         raise ComixError(NEEDS_SOUNDS)
-    states, is_sound = channel(blocks, lookup, ids, present, guidance, token_type_ids)
+    states, is_sound = channel(base, type(base).forward, ids, present, guidance, token_type_ids)
     return channel.fuse(states, is_sound, word_ids)
+
+
+@contextmanager
+def _finishing_only(wanted: Tensor | None, family: EncoderFamily, base: Any) -> Iterator[None]:
+    """The states that nothing will read skip the last layer's feed-forward block."""
+    if wanted is None or family.repeats:
+        yield
+        return
+
+    def gather(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+        return inputs[0][wanted]
+
+    def scatter(_: nn.Module, __: Any, rows: Tensor) -> Tensor:
+        return rows.new_zeros(*wanted.shape, rows.size(-1)).index_put((wanted,), rows)
+
+    first, second = map(family.layers(base)[-1].get_submodule, family.feed_forward)
+    with first.register_forward_pre_hook(gather), second.register_forward_hook(scatter):
+        yield

@@ -1,13 +1,22 @@
-"""Domain knowledge guided attention (CoMix, section 3.1). It adds no parameters."""
+"""Domain knowledge guided attention (CoMix, section 3.1). It adds no parameters.
+
+It is an attention function that `transformers` calls in each layer of a stock encoder. The
+projections are affine and each row of weights sums to one, so mixing a layer's queries, keys and
+values is mixing its input, as the paper has it.
+"""
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
 
 Mode = Literal["two_step", "mask"]
+IMPLEMENTATION = "comix_guided"
 
 
 @dataclass
@@ -24,13 +33,16 @@ class Guidance:
     guide: Tensor
     mode: Mode
 
-    def mix(self, inputs: Tensor, queries: Tensor, keys: Tensor) -> Tensor:
-        """Replace each guided x_i by sum_j a_ij x_j, with a averaged over the heads.
+    def mix(self, queries: Tensor, keys: Tensor, values: Tensor) -> list[Tensor]:
+        """In each of them, replace a guided x_i by sum_j a_ij x_j, with a averaged over the heads.
 
-        `inputs` is [batch, length, width]; the others are [batch, heads, length, head width].
+        They are [batch, heads, length, head width].
         """
-        _, guided = self._rows(inputs.size(1))
-        return torch.where(guided, self.weights(queries, keys) @ inputs, inputs)
+        guided, weights = self._rows(keys.size(2))[1][:, None], self.weights(queries, keys)
+        return [
+            torch.where(guided, torch.einsum("bij,bhjd->bhid", weights, x), x)
+            for x in (queries, keys, values)
+        ]
 
     def weights(self, queries: Tensor, keys: Tensor) -> Tensor:
         """[batch, length, length], a_ij. Rows that are not guided mean nothing."""
@@ -47,3 +59,48 @@ class Guidance:
     def _rows(self, length: int) -> tuple[Tensor, Tensor]:
         guide = self.guide[:, :length, :length]
         return guide, guide.isfinite().any(-1, keepdim=True)
+
+
+def _attend(
+    module: nn.Module,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    guidance: Guidance | None = None,
+    **options: Any,
+) -> tuple[Tensor, None]:
+    if guidance and guidance.mode == "mask":
+        attention_mask = guidance.mask(key.size(2))
+    elif guidance:
+        query, key, value = guidance.mix(query, key, value)
+    return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
+
+
+AttentionInterface.register(IMPLEMENTATION, _attend)
+AttentionMaskInterface.register(IMPLEMENTATION, sdpa_mask)
+
+
+def additive(attention_mask: Tensor, dtype: torch.dtype) -> Tensor:
+    """[batch, 1, 1, length]: 0 at a token, and the lowest float at padding.
+
+    Given this, `transformers` makes no mask of its own, for which it would wait on a GPU.
+    """
+    zeros = torch.zeros_like(attention_mask, dtype=dtype)
+    return zeros.masked_fill(~attention_mask, torch.finfo(dtype).min)[:, None, None]
+
+
+def stock_forward(
+    forward: Any,
+    embeddings: Tensor,
+    attention_mask: Tensor,
+    guidance: Guidance | None = None,
+    token_type_ids: Tensor | None = None,
+) -> Tensor:
+    """[batch, length, width], the last states of a stock encoder's `forward`."""
+    extras = {"guidance": guidance, "token_type_ids": token_type_ids}
+    return forward(
+        inputs_embeds=embeddings,
+        attention_mask=additive(attention_mask, embeddings.dtype),
+        **{name: value for name, value in extras.items() if value is not None},
+    ).last_hidden_state

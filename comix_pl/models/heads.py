@@ -56,8 +56,9 @@ class Head(nn.Module):
     def __init__(self, family: EncoderFamily, shape: Shape, net: Any, base: Any) -> None:
         """Take over the task model `net`, swapping its base model for `base`."""
         super().__init__()
-        if pooler := getattr(net.base_model, "pooler", None):
-            base.pooler = pooler
+        for name in ("pooler", "pooler_activation"):  # which a masked language model lacks
+            if part := getattr(net.base_model, name, None):
+                setattr(base, name, part)
         setattr(net, net.base_model_prefix, base)
         self.family, self.shape, self.net = family, shape, net
 

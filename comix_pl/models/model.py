@@ -15,6 +15,7 @@ from transformers import AutoConfig, AutoTokenizer
 from comix_pl.errors import ComixError
 from comix_pl.models.codec import Codec
 from comix_pl.models.extended import PREFIX
+from comix_pl.models.guidance import IMPLEMENTATION
 from comix_pl.models.sounds import SoundTokenizer
 from comix_pl.runs import RECORD, find_damage
 from comix_pl.text.preparation import TEXT_PREPARATION
@@ -137,6 +138,7 @@ def read_weights(kind: str, name: str | Path, config: Any) -> tuple[Any, set[str
             name,
             config=deepcopy(config),
             dtype=torch.float32,
+            attn_implementation=IMPLEMENTATION,
             trust_remote_code=False,
             output_loading_info=True,
         )

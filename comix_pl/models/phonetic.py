@@ -1,4 +1,7 @@
-"""The phonetic channel (CoMix, section 3.3), and mixins that add it to an encoder-decoder.
+"""The phonetic channel (CoMix, section 3.3).
+
+The channel is a twin of the stock encoder: it keeps alternate layers, has a self-attention of its
+own in each, and shares every other weight.
 
 A row of input ids is the text's pieces followed by the phonetic pieces, which are numbered from
 the end of the text vocabulary. The encoder parts them, encodes each channel and joins them again.
@@ -6,8 +9,10 @@ So the memory is as long as the input, and the stock decoder and `generate` work
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import copy, deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -15,9 +20,8 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
 
 from comix_pl.errors import ComixError
-from comix_pl.models.channels import Channel, additive, encode_channel, encode_text
-from comix_pl.models.family import Blocks
-from comix_pl.models.guidance import Guidance
+from comix_pl.models.family import Family
+from comix_pl.models.guidance import Guidance, additive, stock_forward
 
 log = logging.getLogger(__name__)
 
@@ -42,16 +46,12 @@ class Memory(BaseModelOutput):
 class PhoneticChannel(nn.Module):
     """All that the channel adds: embeddings, and a self-attention in alternate layers."""
 
-    def __init__(self, blocks: Blocks, pieces: int, width: int, gated: bool) -> None:
+    def __init__(self, family: Family, encoder: Any, pieces: int, width: int, gated: bool) -> None:
         super().__init__()
         self.embeddings = nn.Embedding(pieces, width)
         self.gate = nn.Parameter(torch.zeros(1)) if gated else None
-        # Counted from the top, so that both channels leave through the same last layer.
-        layers = list(blocks.layers)
-        numbers = range(1 - len(layers) % 2, len(layers), 2)
-        self._names = {n: str(layers.index(layers[n])) for n in numbers}  # ALBERT repeats a layer
-        self.attention = nn.ModuleDict()
-        self.copy_attention(blocks)
+        self.family, self.attention = family, nn.ModuleDict()
+        self.copy_attention(encoder)
 
     def gate_bias(self) -> Tensor | None:
         return None if self.gate is None else GATE_CLOSED + GATE_SCALE * self.gate
@@ -62,20 +62,44 @@ class PhoneticChannel(nn.Module):
         elif bias != GATE_CLOSED:
             log.warning("--model.gate_bias has no effect here: it is for a decoder with a gate")
 
-    def copy_attention(self, blocks: Blocks) -> None:
-        for name in self._names.values():
-            self.attention[name] = blocks.copy_attention(blocks.layers[int(name)])
+    def _layers(self, encoder: Any) -> list[tuple[str, nn.Module]]:
+        """Counted from the top, so that both channels leave through the same last layer."""
+        layers = self.family.layers(encoder)
+        return [(str(layers.index(layer)), layer) for layer in layers[1 - len(layers) % 2 :: 2]]
+
+    def copy_attention(self, encoder: Any) -> None:
+        shared = {id(encoder.config): encoder.config}
+        for name, layer in dict(self._layers(encoder)).items():
+            parts = {part: getattr(layer, part) for part in self.family.attention}
+            self.attention[name] = nn.ModuleDict(deepcopy(parts, shared))
+
+    def _twin(self, encoder: Any) -> Any:
+        """Made for each pass, which costs little and leaves every weight with one owner."""
+        layers = self._layers(encoder)
+        own = (
+            _swapped(layer, dict(self.attention[name].named_children()))
+            for name, layer in dict(layers).items()
+        )
+        twin = _swapped(encoder, {self.family.stack: nn.ModuleList(own)})
+        if self.family.repeats:
+            twin.encoder.config = copy(encoder.config)
+            twin.encoder.config.num_hidden_layers = len(layers)
+        return twin
 
     def forward(
         self,
-        blocks: Blocks,
-        lookup: Any,
+        encoder: Any,
+        forward: Callable[..., Any],
         ids: Tensor,
         present: Tensor,
         guidance: Guidance | None = None,
         segments: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """States for both channels, each in its id's place, and which of them are phonetic."""
+        """States for both channels, each in its id's place, and which of them are phonetic.
+
+        `forward` is that of the encoder's stock class.
+        """
+        lookup = encoder.get_input_embeddings()
         is_sound = present & (ids >= lookup.num_embeddings)
         is_text = present & ~is_sound
         if not is_sound.any(1).all():
@@ -84,10 +108,11 @@ class PhoneticChannel(nn.Module):
         sound_ids, has_sound = _gather(ids - lookup.num_embeddings, is_sound)
 
         segments = None if segments is None else _gather(segments, is_text)[0]
-        text = encode_text(blocks, lookup(text_ids), has_text, guidance, segments)
+        text = stock_forward(
+            partial(forward, encoder), lookup(text_ids), has_text, guidance, segments
+        )
         tokens = self.embeddings(sound_ids) * getattr(lookup, "embed_scale", 1)
-        attention = {number: self.attention[name] for number, name in self._names.items()}
-        sound = encode_channel(blocks, Channel(tokens, has_sound, attention))
+        sound = stock_forward(partial(forward, self._twin(encoder)), tokens, has_sound)
 
         states = text.new_zeros(*ids.shape, text.size(-1))
         states[is_text], states[is_sound] = text[has_text], sound[has_sound]
@@ -95,14 +120,15 @@ class PhoneticChannel(nn.Module):
 
 
 class PhoneticEncoder:
-    blocks_class: Callable[[Any], Blocks]
-    config: Any
-    embed_tokens: Any
+    """A mixin for an encoder-decoder's stock encoder."""
+
+    family: Family
+    stock: Any
 
     def __init__(self, config: Any) -> None:
         super().__init__(config)  # type: ignore[call-arg]
         self.phonetic = PhoneticChannel(
-            self.blocks_class(self), config.phonetic_pieces, config.d_model, config.phonetic_gate
+            self.family, self, config.phonetic_pieces, config.d_model, config.phonetic_gate
         )
 
     def forward(
@@ -114,13 +140,15 @@ class PhoneticEncoder:
     ) -> Memory:
         present = torch.ones_like(input_ids) if attention_mask is None else attention_mask
         states, is_sound = self.phonetic(
-            self.blocks_class(self), self.embed_tokens, input_ids, present.bool(), guidance
+            self, self.stock.forward, input_ids, present.bool(), guidance
         )
         bias = self.phonetic.gate_bias()
         return Memory(last_hidden_state=states, key_bias=None if bias is None else is_sound * bias)
 
 
 class PhoneticModel:
+    """A mixin for a stock encoder-decoder."""
+
     encoder_class: Any
     model: Any
     post_init: Callable[[], None]
@@ -131,6 +159,16 @@ class PhoneticModel:
         if config.phonetic_gate:
             self.model.register_forward_pre_hook(_apply_gate, with_kwargs=True)
         self.post_init()
+
+
+def _swapped(module: nn.Module, parts: Mapping[str, nn.Module]) -> Any:
+    """A module that shares all of this one's parts but those at these paths."""
+    twin = copy(module)
+    twin._modules = dict(module._modules)
+    for path, part in parts.items():
+        name, _, rest = path.partition(".")
+        setattr(twin, name, _swapped(getattr(twin, name), {rest: part}) if rest else part)
+    return twin
 
 
 def _gather(ids: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:

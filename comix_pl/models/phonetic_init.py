@@ -7,11 +7,14 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
 from comix_pl.errors import ComixError
 from comix_pl.models.codec import Codec, Word
 from comix_pl.models.encoder import Encoder
+from comix_pl.models.extended import PREFIX
 from comix_pl.models.fusion import FusedChannel
+from comix_pl.models.guidance import IMPLEMENTATION
 from comix_pl.models.model import Model
 from comix_pl.models.phonetic import GATE_CLOSED
 from comix_pl.models.seq2seq import Seq2Seq
@@ -48,18 +51,18 @@ def add_phonetic_channel(
 
 def _widen_seq2seq(parent: Any, codec: Codec, settings: dict[str, Any]) -> Model:
     settings = parent.net.config.to_dict() | settings
-    del settings["model_type"]
-    net = parent.family.phonetic_model(parent.family.phonetic_model.config_class(**settings))
+    config = AutoConfig.for_model(PREFIX + settings.pop("model_type"), **settings)
+    net = AutoModelForSeq2SeqLM.from_config(config, attn_implementation=IMPLEMENTATION)
     net.load_state_dict(parent.net.state_dict(), strict=False)
     net.generation_config = parent.net.generation_config
-    net.get_encoder().phonetic.copy_attention(parent.family.blocks(net.get_encoder()))
+    net.get_encoder().phonetic.copy_attention(net.get_encoder())
     return Seq2Seq(net, codec)
 
 
 def _widen_encoder(parent: Any, codec: Codec, settings: dict[str, Any]) -> Model:
     model = deepcopy(parent, {id(parent.codec): codec})
     model.net.config.update(settings)
-    model.base.phonetic = FusedChannel(model.family.blocks(model.base), model.net.config)
+    model.base.phonetic = FusedChannel(model.family, model.base)
     start = nn.init.zeros_ if settings["phonetic_gate"] else nn.init.eye_
     start(model.phonetic.fusion.weight)
     return model

@@ -7,10 +7,9 @@ from torch import Tensor
 from transformers import GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
-from comix_pl.models import SEQ2SEQ_FAMILIES
-from comix_pl.models.channels import additive, encode_text
 from comix_pl.models.codec import Codec
-from comix_pl.models.guidance import Guidance
+from comix_pl.models.family import SEQ2SEQ_FAMILIES
+from comix_pl.models.guidance import Guidance, additive, stock_forward
 from comix_pl.models.model import Model, read_weights, require
 
 
@@ -27,9 +26,7 @@ class Seq2Seq(Model):
         encoder = self.net.get_encoder()
         if self.phonetic:
             return encoder(ids, present, guidance)
-        states = encode_text(
-            self.family.blocks(encoder), encoder.embed_tokens(ids), present, guidance
-        )
+        states = stock_forward(encoder, encoder.embed_tokens(ids), present, guidance)
         return BaseModelOutput(last_hidden_state=states)
 
     def decode(self, ids: Tensor, memory: Any, present: Tensor, **cache: Any) -> Any:

@@ -4,14 +4,6 @@ import ctypes
 import os
 import platform
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from functools import partial
-from typing import Any
-
-import torch
-from torch import Tensor
-from torch.nn import functional
 
 
 def tune_heap(precision: str) -> None:
@@ -28,30 +20,6 @@ def tune_heap(precision: str) -> None:
     if precision == "32-true":
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
         os.environ.setdefault("LRU_CACHE_CAPACITY", "1")  # torch's own cache of them
-
-
-def recomputing(device: torch.device) -> AbstractContextManager[object]:
-    """Work GELU's and layer norm's outputs out again in the backward pass, to save neither."""
-    if device.type != "cpu":
-        return nullcontext()
-    return torch.autograd.graph.saved_tensors_hooks(_recipe, lambda recipe: recipe())
-
-
-def _recipe(saved: Tensor) -> Callable[[], Tensor]:
-    node: Any = (saved if saved._base is None else saved._base).grad_fn
-    if node and node.name() == "GeluBackward0":
-        again = partial(functional.gelu, node._saved_self, approximate=node._saved_approximate)
-    elif node and node.name() == "NativeLayerNormBackward0":
-        names = "input", "result1", "result2", "weight", "bias"
-        again = partial(_normalized, *(getattr(node, f"_saved_{name}") for name in names))
-    else:
-        return saved.detach().detach
-    view = saved.shape, saved.stride(), saved.storage_offset()
-    return lambda: again().as_strided(*view)
-
-
-def _normalized(inputs: Tensor, mean: Tensor, scale: Tensor, gain: Tensor, bias: Tensor) -> Tensor:
-    return (inputs - mean).mul_(scale).mul_(gain).add_(bias).to(inputs.dtype).contiguous()
 
 
 def peak_memory_gb() -> float | None:

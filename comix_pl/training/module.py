@@ -13,7 +13,7 @@ from torch import Tensor
 from comix_pl.chain.settings import ModelOptions
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
-from comix_pl.models.products import quick_products
+from comix_pl.models.internals import quick_products, recomputing
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
 from comix_pl.reports.details import Details
 from comix_pl.tasks.batches import Batch
@@ -21,7 +21,6 @@ from comix_pl.text.pairs import Pair
 from comix_pl.training import processes
 from comix_pl.training.datamodule import StageData
 from comix_pl.training.hardware import training_attention
-from comix_pl.training.memory import recomputing
 from comix_pl.training.optimizer import adamw, warm_up_and_decay
 
 

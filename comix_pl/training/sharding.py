@@ -13,9 +13,9 @@ from torch.distributed.fsdp import FSDPModule, fully_shard, register_fsdp_forwar
 class Sharding(Callback):
     """Shards the module while it trains, and leaves a plain model in it afterwards.
 
-    A unit is a linear layer, because the encoder's blocks are called part by part. Weights stay
-    whole from their first use in a step to their backward pass, and throughout a validation, so
-    that processes may decode for different numbers of steps.
+    A unit is a linear layer, because the phonetic channel shares parts of the encoder's layers.
+    Weights stay whole from their first use in a step to their backward pass, and throughout a
+    validation, so that processes may decode for different numbers of steps.
     """
 
     def setup(self, trainer: Trainer, module: Any, stage: str) -> None:

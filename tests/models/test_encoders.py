@@ -96,8 +96,7 @@ def test_a_task_model_keeps_its_mlm_head_for_later_stages(load, tmp_path, kind):
 @every_family
 def test_a_guided_token_keeps_its_own_residual(load, kind):
     model = load(kind)
-    blocks = model.family.blocks(model.base)
-    layer, mask = blocks.layers[0], torch.zeros(1, 1, 1, 3)
+    layer = model.family.layers(model.base)[0]
     states = torch.randn(1, 3, 32, generator=torch.manual_seed(0))
     only_0_to_2 = Guidance(torch.tensor([[[0.0, 0, 1], [0, 0, 0], [0, 0, 0]]]).log(), "two_step")
     norm = (
@@ -105,10 +104,11 @@ def test_a_guided_token_keeps_its_own_residual(load, kind):
         if kind != "distilbert"
         else layer.sa_layer_norm
     )
-    norm.forward = lambda sums: sums
-    swapped = states[:, [2, 1, 2]]
-    expected = blocks.attend(layer, swapped, mask) - swapped + states
-    torch.testing.assert_close(blocks.attend(layer, states, mask, only_0_to_2.mix), expected)
+    sums, swapped = [], states[:, [2, 1, 2]]
+    norm.register_forward_pre_hook(lambda _, inputs: sums.append(inputs[0]))
+    layer(swapped)
+    layer(states, guidance=only_0_to_2)
+    torch.testing.assert_close(sums[1], sums[0] - swapped + states)
 
 
 @every_family
@@ -172,7 +172,7 @@ def test_a_cut_encoder_reloads(load, tmp_path, kind):
     model.keep_layers(1, None)
     model.save(tmp_path)
     again, source = Encoder.load(tmp_path, "hi"), source_of(model)
-    assert len(again.family.blocks(again.base).layers) == 1
+    assert len(again.family.layers(again.base)) == 1
     assert source.encoded_by(again).equal(source.encoded_by(model))
 
 

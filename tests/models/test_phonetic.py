@@ -5,11 +5,15 @@ from random import Random
 import pytest
 import torch
 from tiny import PAPER_EXAMPLE, parallel, sample_text, translation_batch
-from transformers import MBartConfig, MBartForConditionalGeneration
+from transformers import (
+    AutoConfig,
+    AutoModelForSeq2SeqLM,
+    MBartConfig,
+    MBartForConditionalGeneration,
+)
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
-from comix_pl.models.bart import PhoneticMBart, PhoneticMBartConfig
 from comix_pl.models.codec import Word
 from comix_pl.models.phonetic_init import add_phonetic_channel, mean_embeddings
 from comix_pl.models.vocabulary import WholeVocabulary
@@ -27,8 +31,9 @@ def test_on_indicbarts_shape_the_channel_adds_29_million_parameters():
     shape |= {"vocab_size": 64014, "d_model": 1024}
     with torch.device("meta"):
         text = MBartForConditionalGeneration(MBartConfig(**shape))
-        both = PhoneticMBart(
-            PhoneticMBartConfig(phonetic_pieces=16000, phonetic_gate=False, **shape)
+        channel = {"phonetic_pieces": 16000, "phonetic_gate": False}
+        both = AutoModelForSeq2SeqLM.from_config(
+            AutoConfig.for_model("comix-mbart", **channel, **shape)
         )
     assert round(text.num_parameters() / 1e6) == 244
     assert round(both.num_parameters() / 1e6) == 273

@@ -49,23 +49,28 @@ def test_two_step_mixing_by_hand():
     queries = torch.tensor([[1.0, 0, 0], [0, 0, 0]])[None, :, :, None]
     keys = torch.tensor([[5.0, 0, math.log(3)], [1, 2, 3]])[None, :, :, None]
     guide = torch.tensor([[[0.0, 1, 1], [0, 0, 0], [0, 0, 0]]]).log()
-    mixed = Guidance(guide, "two_step").mix(inputs, queries, keys)
+    values = inputs.mT[..., None]
+    mixed = Guidance(guide, "two_step").mix(queries, keys, values)[2][..., 0].mT
     torch.testing.assert_close(mixed, torch.tensor([[[3.0, 5.0], [8.0, 0.0], [0.0, 8.0]]]))
 
 
 @pytest.mark.parametrize("kind", ["bart", "mbart"])
 def test_two_step_block_keeps_the_tokens_own_residual(load, kind):
     model = load(kind)
-    blocks = model.family.blocks(model.net.get_encoder())
-    layer, states = blocks.layers[0], torch.randn(1, 3, 32, generator=torch.manual_seed(0))
+    layer, states = (
+        model.net.get_encoder().layers[0],
+        torch.randn(1, 3, 32, generator=torch.manual_seed(0)),
+    )
     only_0_to_2 = Guidance(torch.tensor([[[0.0, 0, 1], [0, 0, 0], [0, 0, 0]]]).log(), "two_step")
     norm = layer.self_attn_layer_norm
     if kind == "bart":
         expected = norm(states + layer.self_attn(states[:, [2, 1, 2]])[0])
     else:
         expected = states + layer.self_attn(norm(states)[:, [2, 1, 2]])[0]
-    ours = blocks.attend(layer, states, torch.zeros(1, 1, 1, 3), only_0_to_2.mix)
-    torch.testing.assert_close(ours, expected)
+    for weight in layer.fc2.parameters():  # so that the feed-forward block adds nothing
+        torch.nn.init.zeros_(weight)
+    expected = layer.final_layer_norm(expected) if kind == "bart" else expected
+    torch.testing.assert_close(layer(states, None, guidance=only_0_to_2), expected)
 
 
 def test_mask_mode_equals_the_stock_encoder_given_that_mask(load, pair):

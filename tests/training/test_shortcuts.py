@@ -1,5 +1,7 @@
 """What is done for speed must change nothing that it is not meant to."""
 
+import platform
+from contextlib import nullcontext
 from random import Random
 
 import numpy
@@ -12,7 +14,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import comix_pl
 from comix_pl.corpora import prepared
-from comix_pl.models import products
+from comix_pl.models import internals
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.tasks import walk
 from comix_pl.tasks.batches import Batch, moved
@@ -23,7 +25,6 @@ from comix_pl.tasks.switches import draw_switches
 from comix_pl.tasks.wsg import build_targets
 from comix_pl.text.mixers import Mixer
 from comix_pl.text.words import sentence_key
-from comix_pl.training import memory
 from comix_pl.training.datamodule import ExampleData
 from comix_stages.dkga.datamodule import DKGAData
 from comix_stages.dkga.options import DKGADataOptions
@@ -67,9 +68,9 @@ def test_other_products_and_recomputing_leave_loss_and_gradients(load, examples,
     model = load(kind)
     text, target = dkga_batch(model.codec, examples, 0.4, Random(0))
     batch, vocabulary = Batch(text.source, target), WholeVocabulary(model.net)
-    plain, calls, product = batch.judge(model, vocabulary).loss, [], products.product
-    monkeypatch.setattr(products, "product", lambda *given: calls.append(1) or product(*given))
-    with products.OneDNN(), memory.recomputing(torch.device("cpu")):
+    plain, calls, product = batch.judge(model, vocabulary).loss, [], internals.product
+    monkeypatch.setattr(internals, "product", lambda *given: calls.append(1) or product(*given))
+    with internals.OneDNN(), internals.recomputing(torch.device("cpu")):
         quick = batch.judge(model, vocabulary).loss
     assert calls
     torch.testing.assert_close(quick, plain)
@@ -82,12 +83,36 @@ def test_other_products_and_recomputing_leave_loss_and_gradients(load, examples,
 @pytest.mark.parametrize("cheap", [torch.nn.GELU(), torch.nn.LayerNorm(4)])
 def test_an_output_that_is_cheap_to_work_out_is_not_kept(cheap):
     inputs, layer = torch.randn(2, 3, 4, requires_grad=True), torch.nn.Linear(4, 1)
-    with memory.recomputing(torch.device("cpu")):
+    with internals.recomputing(torch.device("cpu")):
         hidden = cheap(inputs)
         loss, expected = layer(hidden).sum(), hidden.detach().sum((0, 1))
     hidden.detach().zero_()
     loss.backward()
     torch.testing.assert_close(layer.weight.grad[0], expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "avx512", "version", "expected"),
+    [
+        ("AMD EPYC", True, "2.13.0+cpu", True),
+        ("AMD EPYC", False, "2.13.0+cpu", False),
+        ("Intel Xeon", True, "2.13.0", False),
+        ("AMD EPYC", True, "2.14.1", False),
+    ],
+)
+def test_private_apis_are_used_only_where_they_were_tested_and_pay(
+    monkeypatch, name, avx512, version, expected
+):
+    if platform.machine() == "x86_64":
+        assert "avx512_f" in torch.cpu.get_capabilities()
+    monkeypatch.setattr(
+        torch.cpu, "get_capabilities", lambda: {"cpu_name": name, "avx512_f": avx512}
+    )
+    monkeypatch.setattr(torch, "__version__", version)
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    cpu = torch.device("cpu")
+    assert isinstance(internals.quick_products(cpu), internals.OneDNN) == expected
+    assert isinstance(internals.recomputing(cpu), nullcontext) == (version == "2.14.1")
 
 
 def test_for_a_classifier_training_the_rows_in_use_is_training_them_all(chain):
