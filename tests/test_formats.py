@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy
+import pyarrow
 import pytest
 
 import comix_pl
@@ -75,12 +76,18 @@ def test_python_takes_any_iterable_and_no_table(folder):
     model = comix_pl.load(folder)
     blank, output = model.predict(["", "kal aana"])
     given = (None, "kal aana", float("nan"))
-    for texts in (given, iter(given), numpy.array(given, dtype=object)):
+    for texts in (
+        given,
+        iter(given),
+        numpy.array(given, dtype=object),
+        pyarrow.array([*given[:2], None]),
+    ):
         assert model.predict(texts) == [blank, output, blank]
     for wrong, name in [
         (DataFrame(["a"]), "DataFrame"),
         ({"text": ["a"]}, "dict"),
         ("a", "string"),
+        (["\ud83d"], "half"),
     ]:
         with pytest.raises(comix_pl.ComixError, match=name):
             model.predict(wrong)

@@ -150,7 +150,7 @@ def _spelled_one_way(parts: dict[str, list[Any]], name: str) -> dict[str, list[A
     if isinstance(first, Tokens):
         tags = tag_names({tag for own in parts.values() for e in own for tag in e.tags}, name)
         if len(parts.get("train", ())) == 1:
-            log.warning("%s: one sentence only; blank lines or a sentence id part them", name)
+            log.warning("%s: one sentence only; rows of tokens need blank lines or ids", name)
         return {
             part: [replace(e, tags=tuple(tags[tag] for tag in e.tags)) for e in own]
             for part, own in parts.items()

@@ -5,6 +5,7 @@ from numbers import Number
 from typing import Any
 
 from comix_pl.errors import ComixError
+from comix_pl.formats.records.tables import as_text
 
 
 def as_inputs(given: Any, fields: Sequence[str], takes_tokens: bool = False) -> list[Any]:
@@ -44,8 +45,9 @@ def _is_missing(value: Any) -> bool:
 
 def _text(value: Any) -> str:
     """A number is its digits, as a spreadsheet's column may hold one among its texts."""
+    value = value.as_py() if hasattr(value, "as_py") else value  # from a column of pyarrow's
     if _is_missing(value):
         return ""
     if not isinstance(value, str | Number):
         raise ComixError(f"expected a text, but found {repr(value)[:60]}")
-    return str(value)
+    return as_text(str(value))

@@ -131,6 +131,7 @@ class Model(nn.Module, ABC):
 
 def read_weights(kind: str, name: str | Path, config: Any) -> tuple[Any, set[str]]:
     """The `AutoModelFor` of this kind, and the weights that its files lack."""
+    transformers.logging.disable_progress_bar()  # for a second's work, even in a log file
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # other heads' weights are expected
     try:

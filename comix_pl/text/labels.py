@@ -17,9 +17,9 @@ NOT_ENTAILMENT = "notentailment"
 
 
 def label_key(label: str) -> str:
-    """Equal for labels that differ only in case or spacing, and for 1 and 1.0."""
+    """Equal for labels that differ only in case or spacing, and for 1, +1 and 1.0."""
     key = "".join(unicodedata.normalize("NFKC", label).casefold().split())
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", key)
+    return re.sub(r"^\+?(-?\d+)(\.0+)?$", r"\1", key)
 
 
 def meaning(label: str) -> str:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import transformers
-
 from comix_pl.chain.plan import Job, Step
 from comix_pl.models.model import Model
 from comix_pl.tasks.registry import TASKS
@@ -12,7 +10,6 @@ from comix_pl.training.module import StageModule
 
 
 def open_parent(job: Job, step: Step) -> Model:
-    transformers.logging.disable_progress_bar()
     return TASKS[job.inputs.task].model_class.load(step.parent, job.inputs.pair.matrix)
 
 

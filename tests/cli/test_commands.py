@@ -77,6 +77,15 @@ def test_digits_tell_words_apart(scheme, first, second):
     assert "soundex+digits" in metrics.phobleu(["a"], ["a"]).signature
 
 
+def test_a_table_s_references_are_never_its_hypotheses(comix, write):
+    def scored(third):
+        path = write("a.csv", f"source,reference,{third}\nhow are you,kya haal hai ji,xx yy zz aa")
+        return comix("score", "--ref", path, "--columns=reference", "--hyp", path, "--json")
+
+    assert json.loads(scored("output").out)["bleu"] == 0
+    assert "--hyp-columns" in scored("run7").err
+
+
 def test_score_adds_cmi(comix, write):
     text = write("h", "mujhe yeh weather pasand hai\n")
     assert json.loads(

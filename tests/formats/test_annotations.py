@@ -85,3 +85,22 @@ def test_label_studio_s_written_answers(write):
     assert examples("translation", path, ["text", "target"]) == [
         Translation("Go home.", "Ghar jao.")
     ]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"text": "Rahul gaya", "spans": [[0, 5, "PER"]], "answer": "reject"}, "chose reject"),
+        ({"text": "😍😍 Rahul gaya", "spans": [[5, 10, "PER"]]}, "an emoji as two"),
+    ],
+)
+def test_spans_that_cannot_be_trusted_are_left_out(write, caplog, row, message):
+    path = write("a.jsonl", lines(row, {"text": PLAIN, "spans": []}))
+    assert examples("ner", path) == EXPECTED[1:]
+    assert message in caplog.text
+
+
+def test_several_choices_in_a_cell_are_no_class(write, caplog):
+    path = write("a.csv", table(["text", "label"], ["a", "x"], ["b", '{"choices": ["x", "y"]}']))
+    assert examples("sentiment", path) == [Labelled("a", "x")]
+    assert "several labels" in caplog.text

@@ -154,3 +154,18 @@ def test_rows_without_a_gold_label_are_counted(write, caplog):
 def test_other_widths_need_columns(write, text):
     with pytest.raises(ComixError, match=r"(?s)a\.tsv: .*--columns"):
         examples("nli", write("a.tsv", text))
+
+
+@pytest.mark.parametrize(
+    ("repeats", "last", "is_footer"),
+    [(1, "Total,2", True), (10, "Exported today,by admin", True), (2, "naya,z", False)],
+)
+def test_a_footer_that_fills_its_cells(write, caplog, repeats, last, is_footer):
+    path = write("a.csv", "text,label\n" + "a,x\nb,y\n" * repeats + last)
+    assert len(examples("sentiment", path)) == 2 * repeats + (not is_footer)
+    assert ("taken for a footer" in caplog.text) == is_footer
+
+
+def test_pandas_own_json(write):
+    columns = {"text": {"0": LABELLED[0].text, "1": "NA"}, "label": {"0": "positive", "1": "none"}}
+    assert examples("sentiment", write("a.json", json.dumps(columns))) == LABELLED

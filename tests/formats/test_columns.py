@@ -86,6 +86,13 @@ def test_whole_numbers_and_their_floats_are_one_class():
     ("name", "task", "flag", "settling", "first"),
     [
         ("unknown-header.csv", "translation", "--header", "--header --columns=2,1", "the key is"),
+        (
+            "unknown-header.csv",
+            "translation",
+            "--columns",
+            "--columns=English_Translation,Sentence",
+            "the key is",
+        ),
         ("dup-columns.csv", "sentiment", "--columns", "--columns=text,3", "negative"),
         ("label-first.csv", "sentiment", "--columns", "--columns=2,1", '"label": "Not_offensive"'),
         ("sheets-legend.xlsx", "sentiment", "--sheet", "--sheet=data --header", "khana accha"),
@@ -114,6 +121,8 @@ def test_a_doubt_shows_the_rows_and_the_flag_that_settles_it(
         ("sentiment", "a.csv", "text,category,intent\na b,x,y"),
         ("translation", "a.tsv", "Original\tConverted\nGo home.\tGhar jao."),
         ("translation", "a.tsv", "Pehla\tDoosra\n" + "Go home now.\tAbhi ghar jao.\n" * 10),
+        ("translation", "a.tsv", "hi-Latn\ten-US\nGhar jao.\tGo home."),
+        ("translation", "a.csv", "Angrezi,Hinglish wala\nGo home.,Ghar jao."),
         ("translation", "a.csv", "source,said,hinglish\nchat,Go home now,Ghar jao"),
         ("translation", "a.csv", "Go,now;Jao,abhi\nSit,here;Baitho,yahan"),
         ("ner", "a.tsv", "Shabd\tType\nDelhi\tB-LOC\n\nghar\tO"),
@@ -157,6 +166,12 @@ def test_clean_files_without_a_header_need_no_flag(write, task, rows):
         assert read(task, write(name, "\n".join(map(separator.join, rows)))) == rows
 
 
+def test_a_header_that_contradicts_the_order_is_not_taken_in_order(write):
+    path = write("a.csv", "Hinglish Sentence,English Sentence\nGhar jao.,Go home.")
+    with pytest.raises(ComixError, match="'Hinglish Sentence' stands where the source should"):
+        read("translation", path, header=True)
+
+
 def test_remembered_columns_come_first_and_are_passed_over_if_absent(write):
     own = {"remembered": {"text": "Feedback", "label": "Mood"}}
     path = write("a.csv", "text,feedback,MOOD\nT-1,khana accha,positive")
@@ -179,7 +194,7 @@ def test_columns_are_obeyed_for_a_public_set(comix):
 def test_the_advice_names_the_flags_of_the_file_at_fault(comix):
     command = "chain", "dkga", f"--parallel={CASES / 'unknown-header.csv'}", "--dry-run"
     assert "--parallel-header or --no-parallel-header" in comix(*command).err
-    assert comix(*command, "--parallel-header").status == 0
+    assert comix(*command, "--parallel-header", "--parallel-columns=2,1").status == 0
 
 
 @pytest.mark.parametrize("seed", range(20))

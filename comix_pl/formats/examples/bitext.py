@@ -57,11 +57,12 @@ SUMMARIES = Form(
 def read_outputs(path: Path, pair: Pair, reading: Reading, predicted: bool) -> list[str]:
     """References, or what was `predicted`: a line each, or the target side of a table."""
     target = _mixed(pair)
-    names = f"{'prediction hypothesis hyp ' * predicted}{target.names} summary"
-    fields = {
-        "source": Field(f"{ENGLISH_NAMES} {SOURCE_NAMES} {DIALOGUE_NAMES}", role="extra"),
-        "target": Field(names, target.general, "text prediction"),
-    }
+    wanted = Field(f"{target.names} summary", target.general, "text prediction")
+    if predicted:  # a table's target side is more likely its references
+        others = f"{wanted.names} target tgt trg translation text"
+        wanted = Field("prediction hypothesis hyp model_output output", borrowed=others)
+    source = Field(f"{ENGLISH_NAMES} {SOURCE_NAMES} {DIALOGUE_NAMES}", role="extra")
+    fields = {"source": source, "target": wanted}
     form = Form(Schema(fields), lambda values: filled(values, "target"))
     return read_inputs([path], form, reading)
 

@@ -1,6 +1,7 @@
 """Examples that have one label each: texts, and premises with hypotheses."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -13,7 +14,7 @@ from comix_pl.formats.reading import Reading, Source
 from comix_pl.formats.records import conll, read_records
 from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.documents import Document
-from comix_pl.formats.records.tables import Record, Unusable, as_text
+from comix_pl.formats.records.tables import Fault, Record, Unusable, as_text, unpacked
 from comix_pl.formats.schema import Field, Schema
 from comix_pl.text.labels import label_key
 
@@ -27,11 +28,12 @@ _LABEL = Field(
 )
 _BY_ID = Schema({"id": Field("uid id", holds="other"), "label": _LABEL})
 # What spreadsheets, pandas, R, databases and SNLI write for a missing value. "None" is a class.
-_MISSING = {"n/a", "#n/a", "na", "<na>", "nan", "null", "\\n", "-"}
+_MISSING = re.compile(r"#?n/a|na|<na>|nan|null|\\n|-+|\?|#[\w/]+[!?]", re.IGNORECASE)
+_ESTABLISHED = 10  # rows of a class
 
 
 def _label(values: Values, missing: Iterable[str] = ()) -> str:
-    match values["label"]:
+    match unpacked(values["label"]):
         case [one] | {"choices": [one]}:  # as doccano and Label Studio write it
             values = {"label": one}
         case []:
@@ -39,15 +41,37 @@ def _label(values: Values, missing: Iterable[str] = ()) -> str:
         case list() | {"choices": list()}:
             raise Unusable("it has several labels")
     label = " ".join(filled(values, "label", NoTarget).split())
-    if label.casefold() in _MISSING or label_key(label) in missing:
+    if _MISSING.fullmatch(label) or label_key(label) in missing:
         raise NoTarget(f"the label {label!r} marks a missing one")
     return label
+
+
+def _without_footer(records: Iterable[Record]) -> Iterator[Record]:
+    """A last row such as "Total,200" has a label of its own, and unlike the established ones."""
+    counts, last = Counter[str](), None
+    for record in (record for record in records if record.values):
+        if last:
+            counts[label_key(str(last.values["label"]))] += 1
+            yield last
+        last = record
+    if not last:
+        return
+    label = label_key(str(last.values["label"]))
+    is_count = label.isdecimal() and not any(name[-1:].isdecimal() for name in counts)
+    is_odd = len(counts) > 1 and (is_count or min(counts.values()) >= _ESTABLISHED)
+    if is_odd and label and label not in counts:
+        reason = f"no other row has the label {last.values['label']!r}, so it is taken for a footer"
+        last = Record(last.where, last.values | {"label": Fault(reason)})
+    yield last
 
 
 def _read_labelled(source: Source, schema: Schema, reading: Reading) -> Selection:
     """The tweets of SentiMix's test file have their labels in a second file, by id."""
     if len(source) == 1 or not conll.announces_itself(Document(source[0], reading.encoding)):
-        return read_records(source, schema, reading)
+        selection = read_records(source, schema, reading)
+        may_have_footer = selection.table.names is None and not schema.predicting
+        records = _without_footer(selection.records) if may_have_footer else selection.records
+        return replace(selection, records=records)
     by_id: dict[str, str] = {}
     for where, row in read_records(source[1:], _BY_ID, reading.without_flags()).records:
         if row and by_id.setdefault(as_text(row["id"]).strip(), row["label"]) != row["label"]:

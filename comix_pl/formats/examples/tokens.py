@@ -1,7 +1,5 @@
 """Sentences with a tag for each token: from rows of tokens, lists, `word/tag` or spans."""
 
-import ast
-import json
 import logging
 import re
 from collections.abc import Iterable, Iterator
@@ -15,7 +13,15 @@ from comix_pl.formats.examples.texts import ANY_TEXT, TEXT_NAMES
 from comix_pl.formats.reading import Reading, Source
 from comix_pl.formats.records import read_records
 from comix_pl.formats.records.columns import Selection
-from comix_pl.formats.records.tables import Fault, Record, Unusable, as_list, as_text, is_blank
+from comix_pl.formats.records.tables import (
+    Fault,
+    Record,
+    Unusable,
+    as_list,
+    as_text,
+    is_blank,
+    unpacked,
+)
 from comix_pl.formats.schema import Field, Schema, name_key
 from comix_pl.text.words import token_spans
 
@@ -40,8 +46,6 @@ _SCHEMA = Schema(
     },
     by_token=True,
 )
-_STRING = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
-_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_STRING}|-?\d+)[,\s]*)*\]")
 
 
 def _read(source: Source, schema: Schema, reading: Reading) -> Selection:
@@ -49,7 +53,7 @@ def _read(source: Source, schema: Schema, reading: Reading) -> Selection:
     selection = read_records(source, schema, reading)
     if _has_a_token_per_row(selection):
         records = _sentences(selection.records, "sentence" in selection.first, schema.predicting)
-    elif any(_are_spans(_unpacked(tags)) for tags in selection.first.get("tags", [])):
+    elif any(_are_spans(unpacked(tags)) for tags in selection.first.get("tags", [])):
         records = map(_with_spans, selection.records)
     else:
         return selection
@@ -58,7 +62,7 @@ def _read(source: Source, schema: Schema, reading: Reading) -> Selection:
 
 def _has_a_token_per_row(selection: Selection) -> bool:
     def are_words(name: str) -> bool:
-        values = [_unpacked(value) for value in selection.first[name] if not is_blank(value)]
+        values = [unpacked(value) for value in selection.first[name] if not is_blank(value)]
         return 2 * sum(isinstance(v, str) and len(v.split()) == 1 for v in values) > len(values)
 
     if "tokens" not in selection.first or selection.table.plain or not are_words("tokens"):
@@ -104,27 +108,6 @@ def _sentence(rows: list[Record]) -> Record:
     return Record(rows[0].where, lists | ({"tags": ""} if is_untagged else {}))
 
 
-def _unpacked(value: Any) -> Any:
-    """A list that a cell holds as JSON, or as Python or NumPy prints one; or else the value."""
-    if not isinstance(value, str) or not (text := value.strip()).startswith("["):
-        return value
-    try:
-        return json.loads(
-            text.replace("'", '"') if _is_printed_spans(text) else text, parse_int=str
-        )
-    except (ValueError, RecursionError):
-        if not _PRINTED_LIST.fullmatch(text):
-            return value
-    try:
-        return [str(ast.literal_eval(item)) for item in re.findall(rf"{_STRING}|-?\d+", text)]
-    except (ValueError, SyntaxError):
-        return value
-
-
-def _is_printed_spans(text: str) -> bool:
-    return text.startswith("[[") and '"' not in text
-
-
 def _are_spans(tags: Any) -> bool:
     return isinstance(tags, list) and any(isinstance(tag, list | dict) for tag in tags)
 
@@ -144,6 +127,9 @@ def _tagged_spans(text: str, listed: list[Any]) -> Tokens:
         raise Unusable("its spans overlap")
     edges = {edge for start, end, _ in spans for edge in (start, end)}
     tokens, tags, last = [], [], None
+    cuts = [e for begin, stop in token_spans(text) for e in edges if begin < e < stop]
+    if cuts and max(text[: max(cuts)]) > "\uffff":
+        raise Unusable("a span cuts a word; its offsets may count an emoji as two characters")
     for begin, stop in token_spans(text):
         for start, end in pairwise([begin, *sorted(e for e in edges if begin < e < stop), stop]):
             span = next((span for span in spans if span[0] <= start < span[1]), None)
@@ -173,7 +159,7 @@ def _span(item: Any, text: str) -> tuple[int, int, str]:
 
 
 def _items(value: Any) -> list[str]:
-    value = _unpacked(value)
+    value = unpacked(value)
     if value is None or isinstance(value, str):
         return as_text(value).split()
     return [as_text(item).strip() for item in as_list(value)]
@@ -182,7 +168,7 @@ def _items(value: Any) -> list[str]:
 def _build(values: Values) -> Tokens:
     """Tags are upper-cased. A blank token keeps its place and its tag, as `BLANK_TOKEN`."""
     if "spans" in values:
-        sentence = _tagged_spans(as_text(values["tokens"]), as_list(_unpacked(values["spans"])))
+        sentence = _tagged_spans(as_text(values["tokens"]), as_list(unpacked(values["spans"])))
     else:
         tokens = tuple(token or BLANK_TOKEN for token in _items(values["tokens"]))
         tags = tuple(tag.upper() for tag in _items(values["tags"]))
@@ -201,7 +187,7 @@ def _build(values: Values) -> Tokens:
 def _input(values: Values) -> str | list[str]:
     """A text, or the tokens that a file has cut it into."""
     value = values.get("tokens")
-    tokens = _unpacked(value)
+    tokens = unpacked(value)
     if isinstance(tokens, list) and (value is tokens or all(isinstance(t, str) for t in tokens)):
         return [token or BLANK_TOKEN for token in _items(tokens)]
     return as_text(value)

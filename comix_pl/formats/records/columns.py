@@ -1,5 +1,6 @@
 """Find which column holds each field: by name, or by a shape that allows one reading."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -85,7 +86,7 @@ class _Layout:
                 places[name] = found[0]
 
         if not places and self.reading.header:
-            return self.by_position({})[0]
+            return self._in_order(header)
         if missing := [name for name in self.schema.required if name not in places]:
             field = self.schema.fields[missing[0]]
             known = ", ".join(f"{field.names} {field.general}".split())
@@ -94,6 +95,16 @@ class _Layout:
             if name not in sure:
                 self._check_general_name(name, header, places)
         return {name: places[name] for name in self.schema.fields if name in places}
+
+    def _in_order(self, header: list[str]) -> dict[str, int]:
+        """Columns of unknown names, unless a word in one, such as English, says otherwise."""
+        places = self.by_position({})[0]
+        for name, column in places.items():
+            words = re.split(r"[\W_]+", header[column].casefold())
+            for other in places.keys() - {name}:
+                if set(words) & set(self.schema.fields[other].names.split()):
+                    self._ask(f"{header[column]!r} stands where the {name} should")
+        return places
 
     def _given(self, header: list[str], given: Mapping[str, str]) -> dict[str, int]:
         places = {}

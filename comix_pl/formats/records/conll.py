@@ -46,10 +46,10 @@ def has_a_token_per_line(document: Document, schema: Schema) -> bool:
     in_blocks = len(blocks) > 1 and _most(length > 1 for length in blocks)
     if not schema.by_token:
         return schema.takes_lines and has_tabs and in_blocks and len(blocks) > 2
-    if has_tabs or not schema.predicting:
-        return True
-    is_tagged = _most(len(row) > 1 and bool(_ENTITY_TAG.fullmatch(row[-1])) for row in rows)
     is_even = len(set(map(len, rows))) == 1
+    if has_tabs or not schema.predicting:
+        return has_tabs or 2 * max(Counter(map(len, rows)).values()) >= len(rows)
+    is_tagged = _most(len(row) > 1 and bool(_ENTITY_TAG.fullmatch(row[-1])) for row in rows)
     repeats = 2 * len({row[-1] for row in rows}) <= len(rows)
     return is_tagged or (in_blocks and is_even and (len(rows[0]) == 1 or repeats))
 

@@ -22,6 +22,7 @@ _COLUMN_WORDS = re.compile(
     "|response|context|passage|dialogue|summary|premise|hypothesis|sentiment|category|class|intent"
     "|topic|emotion|mood|polarity|rating|score|annotation|entity|ner|pos|task|type|code)s?"
 )
+_LANGUAGE = re.compile(r"\b(\w+[gn]lish|en-[a-z]{2}|[a-z]{2}-latn)\b", re.IGNORECASE)
 _SHORT_NAME = re.compile(r"[\w#][\w#()./: -]{0,39}(?<![.])")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
@@ -50,7 +51,9 @@ def find_header(table: Table, schema: Schema, reading: Reading) -> Row | None:
 
     if table.plain and reading.header is None:
         is_piped = table.path == STDIN and len(top) > 1
-        if is_piped and named[0] and not _is_general(top[0].texts[0], schema, reading):
+        line = top[0].texts[0]
+        is_code = "_" in line and " " not in line and _may_be_header(top[0], top[1:])
+        if is_piped and (is_code or (named[0] and not _is_general(line, schema, reading))):
             _ask(table, reading)
         return None
     if len(named[best]) > 1 or (named[best] and _is_header(table, best, reading)):
@@ -103,6 +106,7 @@ def _may_be_header(row: Row, below: list[Row]) -> bool:
         for cell, rest in zip(row.texts, columns, strict=False)
     )
     is_code = any("_" in cell and any(words) for cell, words in zip(cells, known, strict=True))
+    is_code |= any(_LANGUAGE.search(cell) for cell in cells)
     return has_name or is_odd or is_terse or all(map(any, known)) or is_code
 
 
@@ -156,6 +160,7 @@ def _ask(table: Table, reading: Reading, number: int = 0) -> None:
     line = table.head[number].where.rpartition(":")[2]
     table.ask(
         f"line {line} could be a header or could be data",
-        "Give --header or --no-header; or name the columns with --columns",
+        "Give --header or --no-header"
+        + "; or give the columns' names with --columns" * (not reading.columns),
         reading,
     )

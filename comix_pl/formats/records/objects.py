@@ -32,6 +32,7 @@ def read_json(document: Document) -> Objects:
     if not _has_an_object_per_line(document):
         text = "".join(document.chunks())
         whole = _parse(document, text, 1) if text.strip() else []
+        whole = _from_columns(whole) or whole
         if not isinstance(whole, list):
             yield str(document.path), _object(whole, str(document.path))
             return
@@ -41,6 +42,14 @@ def read_json(document: Document) -> Objects:
     for number, line in enumerate(document.lines(), 1):
         where = f"{document.path}:{number}"
         yield where, _object(_parse(document, line, number), where) if line.strip() else {}
+
+
+def _from_columns(whole: Any) -> list[dict[str, Any]]:
+    """The rows of what pandas writes by default: for each column, its values by row number."""
+    columns = list(whole.values()) if isinstance(whole, dict) else []
+    if not columns or not all(isinstance(c, dict) and "".join(c).isdecimal() for c in columns):
+        return []
+    return [{name: column.get(row) for name, column in whole.items()} for row in columns[0]]
 
 
 def _has_an_object_per_line(document: Document) -> bool:
@@ -90,6 +99,9 @@ def flattened(objects: Iterable[tuple[str, dict[str, Any]]]) -> Objects:
                 yield where, data | _label_studio(values.get("annotations", []))
             case {"data": list()} | {"paragraphs": list()} | {"qas": list()}:
                 yield from flattened(_squad_level(where, values))
+            case {"text": _, "answer": "reject" | "ignore" as answer}:  # Prodigy's
+                fault = Fault(f"its annotator chose {answer}")
+                yield where, values | dict.fromkeys({"label", "spans"} & values.keys(), fault)
             case {"is_impossible": True}:
                 yield where, {"answers": []} | values
             case _:

@@ -1,5 +1,6 @@
 """What every format is read into, before any column is chosen: rows of cells."""
 
+import ast
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,6 +17,8 @@ from comix_pl.formats.records.documents import HEAD, LONGEST
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _SHOWN = 3
+_STRING = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
+_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_STRING}|-?\d+)[,\s]*)*\]")
 
 
 class Unusable(ComixError):
@@ -36,6 +39,9 @@ class Fault:
 
     reason: str
     where: str | None = None
+
+    def __str__(self) -> str:
+        return "?"
 
 
 class Row(NamedTuple):
@@ -123,6 +129,27 @@ class Table:
 
 def is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
+
+
+def unpacked(value: Any) -> Any:
+    """What a cell holds as JSON, or as Python or NumPy prints a list; or else the value."""
+    if not isinstance(value, str) or not (text := value.strip()).startswith(("[", '{"')):
+        return value
+    try:
+        return json.loads(
+            text.replace("'", '"') if _is_printed_spans(text) else text, parse_int=str
+        )
+    except (ValueError, RecursionError):
+        if not _PRINTED_LIST.fullmatch(text):
+            return value
+    try:
+        return [str(ast.literal_eval(item)) for item in re.findall(rf"{_STRING}|-?\d+", text)]
+    except (ValueError, SyntaxError):
+        return value
+
+
+def _is_printed_spans(text: str) -> bool:
+    return text.startswith("[[") and '"' not in text
 
 
 def as_text(value: Any) -> str:
