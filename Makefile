@@ -3,7 +3,7 @@
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup demo test data tagger pretrain-dkga pretrain-wsg phonetic-init intermediate \
+.PHONY: help setup demo lint check test data tagger pretrain-dkga pretrain-wsg phonetic-init intermediate \
         multitask finetune evaluate compare sweep report dashboard bench
 
 PROFILE  ?= sample#      ## sample, cpu or paper
@@ -99,12 +99,19 @@ tagger: setup ## train POS taggers for PAIR, to use in place of Stanza's stock o
 bench: .venv/.dev ## time training and translating beside the transformers Trainer; about 15 minutes
 	@COMIX_ARGS="$$ARGS" $(BIN)/python -m benchmarks.speed $(STORE)
 
-test: .venv/.dev ## linter, type checker, import rules and tests
+lint: .venv/.dev ## linter, type checker and import rules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest -q --numprocesses=2 --dist=worksteal
+
+PYTEST := $(BIN)/pytest -q --numprocesses=2 --dist=worksteal
+
+check: lint ## those and the quick tests; about two minutes
+	$(PYTEST) -m "not slow"
+
+test: lint ## those and all tests; about ten minutes
+	$(PYTEST)
 
 setup: .venv/.installed ## make .venv and install comix into it
 	@:

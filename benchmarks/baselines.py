@@ -16,16 +16,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
 
 from comix_pl import ComixError, metrics
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_table
-from comix_pl.corpora.inputs import Inputs
 from comix_pl.examples import Inference, Labelled, Question, Tokens, Translation
 from comix_pl.metrics import Score
 from comix_pl.metrics.answers import answer_scores, f1_interval
 from comix_pl.metrics.entities import tag_scores
 from comix_pl.metrics.labels import label_scores
-from comix_pl.text.pairs import load_pair
+from comix_pl.pairs import load_pair
 from comix_pl.text.words import sentence_key, tokenize
 
 Scores = dict[str, Score]

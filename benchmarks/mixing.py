@@ -13,21 +13,21 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from comix_pl.chain.data.aligning import MixingResources, read_dictionary
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_table
-from comix_pl.corpora.aligning import Lessons, read_dictionary
-from comix_pl.corpora.inputs import Inputs
-from comix_pl.corpora.prepared import PreparedCorpus
+from comix_pl.corpora.annotate.prepared import PreparedCorpus
 from comix_pl.examples import Parallel
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.tasks.guides import Guide
-from comix_pl.tasks.registry import load_model
-from comix_pl.tasks.switches import draw_switches
-from comix_pl.tasks.synthesis import Choices, Synthesizer
-from comix_pl.tasks.wsg import choose_replacements
-from comix_pl.text.mixers import Mixer
-from comix_pl.text.pairs import load_pair
-from comix_pl.text.verbs import LIGHT
+from comix_pl.objectives.guides import Guide
+from comix_pl.objectives.switches import draw_switches
+from comix_pl.objectives.synthesis import Choices, Synthesizer
+from comix_pl.objectives.wsg import choose_replacements
+from comix_pl.pairs import load_pair
+from comix_pl.tasks.loading import load_model
+from comix_pl.text.mixing.mixers import Mixer
+from comix_pl.text.mixing.verbs import LIGHT
 
 
 def eligible(mixer: Mixer, example: Parallel) -> dict[int, list[int]]:
@@ -52,7 +52,7 @@ def forms(word: str) -> set[str]:
     return {word.lower(), *(lemma for own in getAllLemmas(word.lower()).values() for lemma in own)}
 
 
-def judge(
+def compute_loss(
     mixer: Mixer,
     examples: Sequence[Parallel],
     choices: Sequence[Choices],
@@ -99,7 +99,7 @@ def main() -> None:
     half = Random(0).sample(pairs, len(pairs))[options.half - 1 :: 2]
     examples = sorted(half[: options.sentences], key=lambda example: len(example.matrix.words))
     meanings = defaultdict[str, set[str]](set)
-    for word, english in read_dictionary(inputs, options.judge):
+    for word, english in read_dictionary(inputs, options.compute_loss):
         meanings[word.lower()] |= forms(english)
 
     model, paper, random = load_model(options.model, "cpu"), Mixer(pair), Random(1)
@@ -111,10 +111,12 @@ def main() -> None:
         "wsg": list(by_wsg(model, Mixer(pair, content_only=True), examples, True)),
     }
     for name, dictionary in {"mix": None, "mix, dictionary": options.dictionary}.items():
-        synthesizer = Synthesizer(model, Lessons(inputs, pairs, dictionary).mixer, seed=1)
+        synthesizer = Synthesizer(model, MixingResources(inputs, pairs, dictionary).mixer, seed=1)
         chosen = synthesizer.choose(examples, 1)
         choices[name] = [chosen[example][0].chosen for example in examples]
-    print_table({name: judge(paper, examples, own, meanings) for name, own in choices.items()}, 1)
+    print_table(
+        {name: compute_loss(paper, examples, own, meanings) for name, own in choices.items()}, 1
+    )
 
 
 if __name__ == "__main__":

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import comix_pl
 from comix_pl import metrics
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_table
-from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.store import Store
 from comix_pl.formats.examples.ratings import read_ratings
 from comix_pl.formats.reading import Reading
+from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
-from comix_pl.text.pairs import load_pair
 
 SHOWN = "bleu", "phobleu", "chrf"
 Pairs = Iterable[tuple[str, str]]

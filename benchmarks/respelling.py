@@ -16,15 +16,15 @@ from statistics import fmean
 
 import regex
 
-import comix_pl
+from comix_pl.chain.data.inputs import Inputs
+from comix_pl.chain.data.own import own_data
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_table
-from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
-from comix_pl.corpora.own import own_data
 from comix_pl.examples import Labelled, Tokens
 from comix_pl.reports.comparison import main_score
 from comix_pl.runs import Run
+from comix_pl.tasks.loading import load_task
 
 _WORD = regex.compile(r"(?<![\w@#/])[A-Za-z]+(?![\w/])")  # not in a handle, hashtag or address
 
@@ -64,7 +64,7 @@ class Respeller:
 
 
 def measure(folder: Path, inputs: Inputs) -> dict[str, float]:
-    task, metric = comix_pl.load(folder), main_score(Run.load(folder), None)
+    task, metric = load_task([folder]), main_score(Run.load(folder), None)
 
     def score(examples: Sequence[Labelled | Tokens]) -> float:
         return task.score(task.predict(list(map(task.input_of, examples))), examples)[metric]

@@ -18,11 +18,11 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_table
-from comix_pl.corpora.inputs import Inputs
 from comix_pl.examples import Tagged
-from comix_pl.text.pairs import load_pair
+from comix_pl.pairs import load_pair
 
 _RARE = 0.01  # the share of words that get a number
 

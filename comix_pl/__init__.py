@@ -1,20 +1,30 @@
-"""Turn a pretrained transformer into a good model for code-mixed text."""
+"""Turn a pretrained transformer into a good model for code-mixed text. No torch is imported."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from importlib import import_module
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from comix_pl import metrics
 from comix_pl.errors import ComixError
 
 if TYPE_CHECKING:
-    from comix_pl.tasks.task import Task
+    from comix_pl.api.predictor import Predictor
+    from comix_pl.api.training import compare, train
 
 __version__ = "0.1.0"
-__all__ = ["ComixError", "__version__", "load", "metrics"]
+__all__ = ["ComixError", "Predictor", "__version__", "compare", "load", "metrics", "train"]
+
+_LAZY = {"Predictor": "predictor", "compare": "training", "train": "training"}
+
+
+def __getattr__(name: str) -> object:
+    """These are imported when first used, so that the commands start quickly."""
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.api.{_LAZY[name]}"), name)
 
 
 def load(
@@ -22,9 +32,11 @@ def load(
     device: str | None = None,
     *,
     ensemble: Sequence[str | PathLike[str]] = (),
-) -> Task[Any, Any, Any]:
+) -> Predictor:
     """Open a fine-tuned model folder for prediction, on a GPU if there is one.
 
     The logits of the further folders in `ensemble` are averaged with its own.
     """
-    return import_module("comix_pl.tasks.registry").load_task([folder, *ensemble], device)
+    from comix_pl.api.predictor import Predictor
+
+    return Predictor(folder, device, ensemble)

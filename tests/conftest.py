@@ -8,13 +8,13 @@ import pytest
 import torch
 from tiny import ENCODERS, make_backbone, randomize_phonetics, sample_text
 
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import main
-from comix_pl.corpora.inputs import Inputs
 from comix_pl.corpora.store import Store
 from comix_pl.models.encoder import Encoder
-from comix_pl.models.phonetic_init import add_phonetic_channel
+from comix_pl.models.phonetic.initialise import add_phonetic_channel
 from comix_pl.models.seq2seq import Seq2Seq
-from comix_pl.text.pairs import load_pair
+from comix_pl.pairs import load_pair
 
 os.environ |= {"WANDB_MODE": "disabled", "HF_HUB_OFFLINE": "1"}
 for name in ("COMIX_ARGS", "MAKEFLAGS", "WANDB_API_KEY"):
@@ -25,6 +25,16 @@ os.environ["OMP_NUM_THREADS"] = "1"  # and in the processes that tests start
 if hasattr(os, "SCHED_BATCH"):
     with suppress(OSError):
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+# These train whole stages, start processes or install the package. `make check` leaves them out.
+SLOW = ("training/", "api/", "test_package.py", "test_benchmarks.py", "corpora/test_translating.py")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)

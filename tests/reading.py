@@ -3,17 +3,17 @@
 from pathlib import Path
 
 from comix_pl.corpora.datasets import locate
-from comix_pl.corpora.kinds import KINDS
 from comix_pl.corpora.store import Store
 from comix_pl.formats.examples import Examples, read_inputs
 from comix_pl.formats.reading import Reading
-from comix_pl.text.pairs import load_pair
+from comix_pl.pairs import load_pair
+from comix_pl.tasks.table import TASKS
 
 CASES = Path(__file__).parent / "fixtures/cases"
 
 
 def form(task):
-    return KINDS[task].form(load_pair("hi-en"))
+    return TASKS[task].form(load_pair("hi-en"))
 
 
 def parts(task, path, columns=None, **reading):

@@ -62,7 +62,7 @@ def test_a_folder_keeps_the_preparation_of_text_that_it_was_trained_with(folder)
     def ids(text):
         return model.encode([text])["input_ids"][0].tolist()
 
-    if model.codec.tokenizer.unk_token == "[UNK]":
+    if "[UNK]" in (folder / "tokenizer_config.json").read_text("utf-8"):
         assert (ids("movie😍😍") == ids("movie 😍")) == is_new
     else:
         assert (ids("caf\u00e9") == ids("cafe\u0301")) == is_new

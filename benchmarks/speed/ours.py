@@ -17,9 +17,9 @@ from benchmarks.speed.trial import EXAMPLES, MAX_LENGTH, Timing, Trial, miniatur
 from comix_pl.chain.options import parse_overrides
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import plan
-from comix_pl.cli.jobs import add_job, job_of
-from comix_pl.training.batching import Room, pack
-from comix_pl.training.memory import tune_heap
+from comix_pl.cli.train.jobs import add_job, job_of
+from comix_pl.models.internals import limit_kernel_cache
+from comix_pl.training.data.batching import BatchLimit, pack
 from comix_pl.training.progress import Progress
 from comix_pl.training.runner import assemble
 from comix_pl.training.trainers import new_trainer
@@ -63,15 +63,15 @@ def train(trial: Trial) -> Timing:
 
 def run_stage(trial: Trial, label: str, flags: list[str]) -> Timing:
     """Time a miniature of the stage's epoch. `flags` are those of `comix train`."""
-    tune_heap(trial.precision)
+    limit_kernel_cache(trial.precision)
     module, data, settings = assembled(trial, label, flags)
     updates = len(data.train) / EXAMPLES
     budget = bisect_left(
         range(2 * EXAMPLES * MAX_LENGTH),
         True,
-        key=lambda tokens: len(list(pack(data.lengths, Room(tokens)))) <= updates,
+        key=lambda tokens: len(list(pack(data.lengths, BatchLimit(tokens)))) <= updates,
     )
-    data.room = Room(budget)
+    data.room = BatchLimit(budget)
     data.plan()
     data.batches = miniature(data.batches, lambda batch: batch.tokens, trial.steps)
 

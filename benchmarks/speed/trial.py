@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import torch
 
 from comix_pl.models.internals import product
-from comix_pl.training.memory import peak_memory_gb
+from comix_pl.training.hardware import peak_memory_gb
 
 EXAMPLES = 32  # in an update, on average
 MAX_LENGTH = 128

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,6 +52,11 @@ def parse_overrides(arguments: Sequence[str]) -> list[Override]:
             raise ComixError(f"{argument} needs a value")
         overrides.append(Override(scope, section, name, _value(text, argument)))
     return overrides
+
+
+def named_overrides(options: Mapping[str, object]) -> list[Override]:
+    """From Python's {"model.lr": 1e-4}."""
+    return parse_overrides([f"--{n}={json.dumps(v, default=str)}" for n, v in options.items()])
 
 
 def parse_grid(text: str) -> dict[str, list[Any]]:

@@ -10,15 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.options import Override, Settings, merge
 from comix_pl.chain.profiles import Profile, selectors
 from comix_pl.chain.settings import deciding, resolve
 from comix_pl.chain.stages import Stage, find_stage
-from comix_pl.corpora.inputs import Inputs
-from comix_pl.corpora.kinds import KINDS
 from comix_pl.errors import ComixError
 from comix_pl.hashing import digest, model_key
 from comix_pl.runs import Run, find_damage
+from comix_pl.tasks.table import TASKS
 
 # Raise it when code that stages share changes their results, to make every model stale.
 REVISION = 1
@@ -139,8 +139,8 @@ def _settings(
             raise ComixError(
                 f"step {number} repeats {name}, which a model can go through only once"
             )
-        if stage.needs not in (None, KINDS[task].model):
-            tasks = ", ".join(own for own, kind in KINDS.items() if kind.model == stage.needs)
+        if stage.needs not in (None, TASKS[task].model):
+            tasks = ", ".join(own for own, kind in TASKS.items() if kind.model == stage.needs)
             raise ComixError(f"the {name} stage is for {tasks}, but TASK is {task}")
         sections = selectors(task, job.inputs.pair)
         layers = [stage.settings(job.profile.name, sections, label.partition(":")[2], before)]

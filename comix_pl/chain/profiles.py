@@ -5,9 +5,9 @@ from pathlib import Path
 
 import yaml
 
-from comix_pl.corpora.kinds import KINDS
 from comix_pl.errors import choose
-from comix_pl.text.pairs import Pair, Sets
+from comix_pl.pairs import Pair, Sets
+from comix_pl.tasks.table import TASKS
 
 DEFAULT_CHAIN = "dkga,wsg,finetune,phonetic,finetune"
 ENCODER_CHAIN = "dkga,wsg,phonetic,finetune"
@@ -27,7 +27,7 @@ class Profile:
 
 def selectors(task: str, pair: Pair) -> tuple[str, ...]:
     """The `for` sections that apply, in a profile's or a stage's YAML. Later ones win."""
-    return KINDS[task].model, task, pair.name, f"{task} {pair.name}"
+    return TASKS[task].model, task, pair.name, f"{task} {pair.name}"
 
 
 def load_profile(name: str, task: str, pair: Pair) -> Profile:

@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
+from comix_pl.chain.data.inputs import Uses
 from comix_pl.chain.options import Settings, merge
 from comix_pl.chain.settings import BackboneOptions, Options, Sections, TrainerOptions
-from comix_pl.corpora.inputs import Uses
 from comix_pl.errors import choose
 
 

@@ -16,26 +16,27 @@ from comix_pl.logs import logging_to_stderr
 
 log = logging.getLogger(__name__)
 
+# Each command's module, and what it does.
 COMMANDS = {
-    "chain": "run several stages, each from the last",
-    "train": "run one stage",
-    "compare": "run chains over seeds, and show what each gains",
-    "sweep": "search a grid of options on validation data",
-    "report": "write an HTML page about fine-tuned models",
-    "dashboard": "make the W&B workspace",
-    "predict": "one result per input, in order",
-    "evaluate": "score a model on labelled files",
-    "score": "score generated text against references",
-    "inspect": "show what the reader sees in a file",
-    "correlate": "how well each metric agrees with human ratings",
-    "mix": "write synthetic code-mixed text from parallel text",
-    "probe": "how alike a model finds pairs of words",
-    "data": "download and check public data",
-    "prepare": "tag, romanize and cache parallel text",
-    "tagger": "train a POS tagger from a treebank",
-    "translate": "translate and romanize an English intermediate-task set",
-    "romanize": "write native script as people type it",
-    "phonetic": "write words as phonetic codes",
+    "chain": ("train.chain", "run several stages, each from the last"),
+    "train": ("train.stage", "run one stage"),
+    "compare": ("experiments.compare", "run chains over seeds, and show what each gains"),
+    "sweep": ("experiments.sweep", "search a grid of options on validation data"),
+    "report": ("experiments.report", "write an HTML page about fine-tuned models"),
+    "dashboard": ("experiments.dashboard", "make the W&B workspace"),
+    "predict": ("infer.predict", "one result per input, in order"),
+    "evaluate": ("infer.evaluate", "score a model on labelled files"),
+    "score": ("score.texts", "score generated text against references"),
+    "inspect": ("data.inspect", "show what the reader sees in a file"),
+    "correlate": ("score.correlate", "how well each metric agrees with human ratings"),
+    "mix": ("infer.mix", "write synthetic code-mixed text from parallel text"),
+    "probe": ("infer.probe", "how alike a model finds pairs of words"),
+    "data": ("data.fetch", "download and check public data"),
+    "prepare": ("data.prepare", "tag, romanize and cache parallel text"),
+    "tagger": ("data.tagger", "train a POS tagger from a treebank"),
+    "translate": ("data.translate", "translate and romanize an English intermediate-task set"),
+    "romanize": ("text.romanize", "write native script as people type it"),
+    "phonetic": ("text.phonetic", "write words as phonetic codes"),
 }
 
 
@@ -69,11 +70,11 @@ def _dispatch(argv: list[str]) -> None:
     top = argparse.ArgumentParser(prog="comix", description="Models for code-mixed text.")
     top.add_argument("--version", action="version", version=__version__)
     listed = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name, (_, summary) in COMMANDS.items():
         listed.add_parser(name, help=summary)
     name = top.parse_args(argv[:1]).command
 
-    command = import_module(f"{__name__}.{name}")  # only this one, to start quickly
+    command = import_module(f"{__name__}.{COMMANDS[name][0]}")  # only this one, to start quickly
     parser = argparse.ArgumentParser(
         f"comix {name}", description=command.__doc__, allow_abbrev=False, conflict_handler="resolve"
     )

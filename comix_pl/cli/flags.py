@@ -3,15 +3,19 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypeVar, cast
 
-import comix_pl
-from comix_pl.corpora.kinds import KINDS
+from comix_pl.api.jobs import store_of
+from comix_pl.api.predictor import Predictor
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.corpora.store import Store
 from comix_pl.formats.reading import SEPARATORS, STDIN, Reading
 from comix_pl.metrics import Score, cmi
-from comix_pl.text.pairs import Pair
+from comix_pl.pairs import Pair
+from comix_pl.tasks.table import DEFAULT_TASK, TASKS
 from comix_pl.text.phonetic import SCHEMES
+
+Arguments = TypeVar("Arguments")
 
 
 def names(text: str) -> list[str]:
@@ -33,7 +37,6 @@ def add_reading(parser: ArgumentParser, prefix: str = "", of: str = "your data")
     group = parser.add_argument_group(f"reading {of}")
     group.add_argument(
         f"--{prefix}columns",
-        type=lambda text: [name.strip() for name in text.split(",")],
         help="names or numbers in the task's order: en,text or 1,2",
     )
     group.add_argument(
@@ -51,9 +54,12 @@ def add_reading(parser: ArgumentParser, prefix: str = "", of: str = "your data")
 
 
 def reading(options: Namespace, prefix: str = "") -> Reading:
-    names = "columns", "header", "sheet", "separator"
-    given = {name: getattr(options, prefix.replace("-", "_") + name) for name in names}
-    return Reading(encoding=options.encoding, flags=f"--{prefix}", **given)
+    return Reading.of(vars(options), prefix)
+
+
+def arguments(options: Namespace, known: type[Arguments]) -> Arguments:
+    """The flags that a function of the library takes as its arguments."""
+    return cast(Arguments, {name: getattr(options, name) for name in known.__annotations__})
 
 
 def add_store(parser: ArgumentParser) -> None:
@@ -66,7 +72,7 @@ def add_store(parser: ArgumentParser) -> None:
 
 
 def store(options: Namespace) -> Store:
-    return Store(options.data_dir, options.mirror and options.mirror.expanduser())
+    return store_of({"data_dir": options.data_dir, "mirror": options.mirror})
 
 
 def add_pair(parser: ArgumentParser) -> None:
@@ -89,8 +95,8 @@ def add_json(parser: ArgumentParser, what: str) -> None:
     parser.add_argument("--json", action="store_true", help=f"print {what}")
 
 
-def add_task(parser: ArgumentParser, default: str | None = "translation") -> None:
-    parser.add_argument("--task", default=default, type=str.lower, choices=KINDS)
+def add_task(parser: ArgumentParser, default: str | None = DEFAULT_TASK) -> None:
+    parser.add_argument("--task", default=default, type=str.lower, choices=TASKS)
 
 
 def add_sets(parser: ArgumentParser) -> None:
@@ -118,8 +124,8 @@ def add_model(parser: ArgumentParser) -> None:
     add_device(parser)
 
 
-def model(options: Namespace) -> Any:
-    return comix_pl.load(options.model, options.device, ensemble=options.ensemble)
+def model(options: Namespace) -> Predictor:
+    return Predictor(options.model, options.device, options.ensemble)
 
 
 def add_device(parser: ArgumentParser) -> None:
@@ -141,8 +147,6 @@ def mixing(options: Namespace, pair: Pair) -> Callable[[Sequence[str]], dict[str
     """What `--cmi` adds to the scores of some texts."""
     if not options.cmi:
         return lambda texts: {}
-    from comix_pl.corpora.inputs import Inputs
-
     inputs = Inputs(pair, store(options), parallel=options.cmi, lexicon=options.lexicon)
     languages = inputs.word_languages()
     return lambda texts: {"cmi": cmi(map(languages, texts))}

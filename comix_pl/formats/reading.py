@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+from comix_pl.errors import choose
 
 STDIN = Path("-")
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|", "none": ""}
@@ -32,6 +35,18 @@ class Reading:
     separator: str | None = None
     remembered: Mapping[str, str] = field(default_factory=dict)
     flags: str | None = "--"
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any], prefix: str = "") -> "Reading":
+        """From flags or arguments by name. Those of a command's further files have a `prefix`."""
+        names = "columns", "header", "sheet", "separator"
+        columns, header, sheet, separator = (given.get(prefix.replace("-", "_") + n) for n in names)
+        if separator is not None:
+            choose("separator", separator, SEPARATORS)
+        columns = columns.split(",") if isinstance(columns, str) else columns
+        columns = columns and [str(column).strip() for column in columns]
+        encoding = given.get("encoding", "utf-8")
+        return cls(columns, encoding, header, sheet, separator, flags=f"--{prefix}")
 
     @property
     def settings(self) -> dict[str, object]:

@@ -10,7 +10,7 @@ from comix_pl.examples import Question, Tokens, Translation
 from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import entity_matches, marks_ends, tag_scores
 from comix_pl.metrics.generation import sentence_scores
-from comix_pl.metrics.labels import label_scores, match_scores
+from comix_pl.metrics.labels import match_scores
 from comix_pl.metrics.matches import Matches
 from comix_pl.metrics.overlap import scorers
 from comix_pl.text.labels import meaning
@@ -22,17 +22,6 @@ Tally = Callable[[NDArray[numpy.int64]], float]
 def _summed(rows: Sequence[Sequence[float]], score: Callable[[Any], float]) -> Tally:
     table = numpy.array(rows)
     return lambda times: float(score((times @ table).tolist()))
-
-
-def score_names(task: str) -> list[str]:
-    """Those that a task's runs may have."""
-    names = {
-        "translation": [*scorers(), "phosim"],
-        "summarization": list(sentence_scores([""], [""])[0]),
-        "qa": list(answer_scores([""], [[]])),
-    }
-    labels = list(label_scores([""], [""]))
-    return names.get(task, ["f1_entity", *labels] if task == "ner" else labels)
 
 
 def tally(metric: str, outputs: Sequence[Any], examples: Sequence[Any]) -> Tally:

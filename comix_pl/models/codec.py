@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import Any
 
-from comix_pl.models.frames import Frame
-from comix_pl.models.sounds import SoundTokenizer
+from comix_pl.models.frames import SpecialTokens
+from comix_pl.models.phonetic.tokenizer import SoundTokenizer
 from comix_pl.text.preparation import NFC, SPLIT_UNKNOWN, TEXT_PREPARATION, nfc
 from comix_pl.text.words import tokenize
 
@@ -35,7 +35,7 @@ class Codec:
     def __init__(
         self,
         tokenizer: Any,
-        frame: Frame,
+        frame: SpecialTokens,
         text_size: int,
         sounds: SoundTokenizer | None = None,
         preparation: Sequence[str] = TEXT_PREPARATION,

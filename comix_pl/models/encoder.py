@@ -10,13 +10,13 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from comix_pl.errors import ComixError
-from comix_pl.models import fusion
 from comix_pl.models.codec import Codec
 from comix_pl.models.extended import PREFIX
 from comix_pl.models.family import ENCODER_FAMILIES
 from comix_pl.models.guidance import Guidance
-from comix_pl.models.heads import Head, Kind, Shape
+from comix_pl.models.heads import Head, HeadConfig, Kind
 from comix_pl.models.model import Model, read_weights, require
+from comix_pl.models.phonetic import fusion
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +48,13 @@ class Encoder(Model):
         return super().positions - self.family.unused_positions
 
     def encode(
-        self, ids: Tensor, present: Tensor, guidance: Guidance | None = None, **extras: Tensor
+        self,
+        ids: Tensor,
+        attention_mask: Tensor,
+        guidance: Guidance | None = None,
+        **extras: Tensor,
     ) -> Tensor:
-        return fusion.encode(self.family, self.base, ids, present, guidance, **extras)
+        return fusion.encode(self.family, self.base, ids, attention_mask, guidance, **extras)
 
     def transform(self, states: Tensor) -> Tensor:
         """The MLM head, up to where it meets either channel's embeddings."""
@@ -59,7 +63,7 @@ class Encoder(Model):
             self.predicts_words = True
         return self.family.transform(self.net, states)
 
-    def set_heads(self, shapes: Mapping[str, Shape], main: str) -> None:
+    def set_heads(self, shapes: Mapping[str, HeadConfig], main: str) -> None:
         """Replace the head that the model came with. It carries over where its labels match."""
         old = self.heads[self.main] if self.main else None
         self.heads = nn.ModuleDict(
@@ -108,7 +112,7 @@ class Encoder(Model):
                 task_net, lacking = read_weights(kind, name, config)
                 require(name, lacking)
                 model.heads[model.main] = Head(
-                    model.family, Shape.of(kind, config), task_net, model.base
+                    model.family, HeadConfig.of(kind, config), task_net, model.base
                 )
         return model.eval()
 

@@ -13,9 +13,9 @@ from torchcrf import CRF
 from transformers import modeling_outputs
 
 from comix_pl.models.family import EncoderFamily, Family
-from comix_pl.models.fusion import FusedChannel, encode
 from comix_pl.models.heads import logits
-from comix_pl.models.phonetic import PhoneticEncoder, PhoneticModel
+from comix_pl.models.phonetic.channel import PhoneticEncoder, PhoneticModel
+from comix_pl.models.phonetic.fusion import FusedChannel, encode
 
 PREFIX = "comix-"
 _OUTPUTS = {
@@ -50,9 +50,11 @@ class Extended:
         token_type_ids: Tensor | None = None,
         word_ids: Tensor | None = None,
     ) -> Any:
-        present = (torch.ones_like(input_ids) if attention_mask is None else attention_mask).bool()
+        attention_mask = (
+            torch.ones_like(input_ids) if attention_mask is None else attention_mask
+        ).bool()
         states = encode(
-            self.family, self.base_model, input_ids, present, None, token_type_ids, word_ids
+            self.family, self.base_model, input_ids, attention_mask, None, token_type_ids, word_ids
         )
         output = _OUTPUTS[self.kind]
         if self.kind == "MaskedLM":

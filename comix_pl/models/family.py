@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from comix_pl.errors import ComixError
-from comix_pl.models.frames import Frame, bart_frame, encoder_frame, mbart_frame
+from comix_pl.models.frames import SpecialTokens, bart_frame, encoder_frame, mbart_frame
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +26,7 @@ class Family:
     prefix: str
     stack: str
     attention: tuple[str, ...]
-    frame: Callable[[Any, str], Frame]
+    frame: Callable[[Any, str], SpecialTokens]
     tokenizer_options: Mapping[str, bool] = field(default_factory=dict)
     repeats: bool = False
 
@@ -48,7 +48,7 @@ class EncoderFamily(Family):
         unused_positions: How many position embeddings no token gets.
     """
 
-    frame: Callable[[Any, str], Frame] = encoder_frame
+    frame: Callable[[Any, str], SpecialTokens] = encoder_frame
     feed_forward: tuple[str, str]
     transform: Callable[[Any, Tensor], Tensor]
     classify: Callable[[Any, Tensor], Tensor]

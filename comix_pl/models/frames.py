@@ -8,7 +8,7 @@ from comix_pl.errors import ComixError
 
 
 @dataclass(frozen=True)
-class Frame:
+class SpecialTokens:
     """The special token ids around a backbone's input and output.
 
     Attributes:
@@ -27,22 +27,24 @@ class Frame:
     segments: bool = False
 
 
-def encoder_frame(tokenizer: Any, language: str) -> Frame:
+def encoder_frame(tokenizer: Any, language: str) -> SpecialTokens:
     start, end, mask = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.mask_token_id
     if None in (start, end, mask):
         raise ComixError(f"{tokenizer.name_or_path} lacks a start, separator or mask token")
     separators = tokenizer.num_special_tokens_to_add(pair=True) - 2
     segments = "token_type_ids" in tokenizer.model_input_names
-    return Frame((start,), (end,), (), end, tokenizer.pad_token_id, mask, separators, segments)
+    return SpecialTokens(
+        (start,), (end,), (), end, tokenizer.pad_token_id, mask, separators, segments
+    )
 
 
-def bart_frame(tokenizer: Any, language: str) -> Frame:
+def bart_frame(tokenizer: Any, language: str) -> SpecialTokens:
     start, end = tokenizer.bos_token_id, tokenizer.eos_token_id
     pad, mask = tokenizer.pad_token_id, tokenizer.mask_token_id
-    return Frame((start,), (end,), (end, start), end, pad, mask)
+    return SpecialTokens((start,), (end,), (end, start), end, pad, mask)
 
 
-def mbart_frame(tokenizer: Any, language: str) -> Frame:
+def mbart_frame(tokenizer: Any, language: str) -> SpecialTokens:
     """mBART, mBART-50 and IndicBART each put their language tags in another place."""
     vocabulary = tokenizer.get_vocab()
 
@@ -57,5 +59,5 @@ def mbart_frame(tokenizer: Any, language: str) -> Frame:
     # By name, because IndicBART's tokenizer calls [SEP] its end token while the model uses </s>.
     end, pad, mask = vocabulary["</s>"], vocabulary["<pad>"], tokenizer.mask_token_id
     if "MBart50" in type(tokenizer).__name__:
-        return Frame((tag("en"),), (end,), (end, tag(language)), end, pad, mask)
-    return Frame((), (end, tag("en")), (tag(language),), end, pad, mask)
+        return SpecialTokens((tag("en"),), (end,), (end, tag(language)), end, pad, mask)
+    return SpecialTokens((), (end, tag("en")), (tag(language),), end, pad, mask)

@@ -16,7 +16,7 @@ Kind = Literal["SequenceClassification", "TokenClassification", "QuestionAnsweri
 
 
 @dataclass(frozen=True)
-class Shape:
+class HeadConfig:
     """What a task needs of a head. One that `abstains` may find that there is no answer."""
 
     kind: Kind
@@ -53,7 +53,7 @@ def logits(family: EncoderFamily, kind: str, net: Any, states: Tensor) -> Tensor
 
 
 class Head(nn.Module):
-    def __init__(self, family: EncoderFamily, shape: Shape, net: Any, base: Any) -> None:
+    def __init__(self, family: EncoderFamily, shape: HeadConfig, net: Any, base: Any) -> None:
         """Take over the task model `net`, swapping its base model for `base`."""
         super().__init__()
         for name in ("pooler", "pooler_activation"):  # which a masked language model lacks
@@ -63,7 +63,7 @@ class Head(nn.Module):
         self.family, self.shape, self.net = family, shape, net
 
     @classmethod
-    def new(cls, family: EncoderFamily, shape: Shape, base: Any) -> Self:
+    def new(cls, family: EncoderFamily, shape: HeadConfig, base: Any) -> Self:
         stock = getattr(transformers, f"{family.prefix}For{shape.kind}")
         with torch.device("meta"):  # its own base model is never needed
             net = stock(stock.config_class.from_dict(base.config.to_dict() | shape.settings))

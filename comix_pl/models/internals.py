@@ -1,11 +1,11 @@
-"""Speed-ups on a CPU that need torch's private APIs, and so are on only where they were tested.
+"""The one speed-up that needs a private API of torch, and so is on only where it was tested.
 
-They change nothing but the rounding.
+fp32 matrix products go through oneDNN where that is quicker than torch's own choice, MKL: on AMD
+processors with AVX-512, which MKL leaves unused. It changes nothing but the rounding.
 """
 
-from collections.abc import Callable
+import os
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
 from typing import Any
 
 import torch
@@ -17,20 +17,27 @@ TESTED_TORCH = ("2.13",)
 _FEWEST_ROWS = 128  # below which laying the weights out costs more than it saves
 
 
-def _is_tested(device: torch.device) -> bool:
-    return device.type == "cpu" and ".".join(torch.__version__.split(".")[:2]) in TESTED_TORCH
+def _gains() -> bool:
+    cpu = torch.cpu.get_capabilities()
+    is_tested = ".".join(torch.__version__.split(".")[:2]) in TESTED_TORCH
+    is_suited = "AMD" in cpu.get("cpu_name", "") and bool(cpu.get("avx512_f"))
+    return is_tested and is_suited and torch.backends.mkldnn.is_available()
 
 
 def quick_products(device: torch.device) -> AbstractContextManager[object]:
-    """fp32 matrix products through oneDNN, where it is quicker than torch's own choice, MKL.
+    """bf16 products go through oneDNN anyway."""
+    is_plain = device.type == "cpu" and not torch.is_autocast_enabled("cpu")
+    return OneDNN() if is_plain and _gains() else nullcontext()
 
-    That is on AMD processors with AVX-512, which MKL leaves unused. Without it, oneDNN is the
-    slower. bf16 products go through oneDNN anyway.
+
+def limit_kernel_cache(precision: str) -> None:
+    """oneDNN caches a kernel for each shape, which keeps freed tensors from merging.
+
+    bf16 needs the cache, since it decodes through oneDNN too. Call this before any tensor work.
     """
-    cpu = torch.cpu.get_capabilities()
-    gains = "AMD" in cpu.get("cpu_name", "") and cpu.get("avx512_f")
-    is_on = gains and _is_tested(device) and not torch.is_autocast_enabled("cpu")
-    return OneDNN() if is_on and torch.backends.mkldnn.is_available() else nullcontext()
+    if precision == "32-true" and _gains():
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+        os.environ.setdefault("LRU_CACHE_CAPACITY", "1")  # torch's own cache of them
 
 
 def product(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -64,27 +71,3 @@ class _Linear(torch.autograd.Function):
             product(gradient.T, inputs.T) if needed[1] else None,
             gradient.sum(0) if needed[2] else None,
         )
-
-
-def recomputing(device: torch.device) -> AbstractContextManager[object]:
-    """Work GELU's and layer norm's outputs out again in the backward pass, to save neither."""
-    if not _is_tested(device):
-        return nullcontext()
-    return torch.autograd.graph.saved_tensors_hooks(_recipe, lambda recipe: recipe())
-
-
-def _recipe(saved: Tensor) -> Callable[[], Tensor]:
-    node: Any = (saved if saved._base is None else saved._base).grad_fn
-    if node and node.name() == "GeluBackward0":
-        again = partial(functional.gelu, node._saved_self, approximate=node._saved_approximate)
-    elif node and node.name() == "NativeLayerNormBackward0":
-        names = "input", "result1", "result2", "weight", "bias"
-        again = partial(_normalized, *(getattr(node, f"_saved_{name}") for name in names))
-    else:
-        return saved.detach().detach
-    view = saved.shape, saved.stride(), saved.storage_offset()
-    return lambda: again().as_strided(*view)
-
-
-def _normalized(inputs: Tensor, mean: Tensor, scale: Tensor, gain: Tensor, bias: Tensor) -> Tensor:
-    return (inputs - mean).mul_(scale).mul_(gain).add_(bias).to(inputs.dtype).contiguous()

@@ -16,7 +16,7 @@ from comix_pl.errors import ComixError
 from comix_pl.models.codec import Codec
 from comix_pl.models.extended import PREFIX
 from comix_pl.models.guidance import IMPLEMENTATION
-from comix_pl.models.sounds import SoundTokenizer
+from comix_pl.models.phonetic.tokenizer import SoundTokenizer
 from comix_pl.runs import RECORD, find_damage
 from comix_pl.text.preparation import TEXT_PREPARATION
 

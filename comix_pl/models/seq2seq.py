@@ -21,16 +21,16 @@ class Seq2Seq(Model):
     def phonetic(self) -> Any:
         return getattr(self.net.get_encoder(), "phonetic", None)
 
-    def encode(self, ids: Tensor, present: Tensor, guidance: Guidance | None = None) -> Any:
+    def encode(self, ids: Tensor, attention_mask: Tensor, guidance: Guidance | None = None) -> Any:
         """The decoder's memory of `ids`, [batch, length]."""
         encoder = self.net.get_encoder()
         if self.phonetic:
-            return encoder(ids, present, guidance)
-        states = stock_forward(encoder, encoder.embed_tokens(ids), present, guidance)
+            return encoder(ids, attention_mask, guidance)
+        states = stock_forward(encoder, encoder.embed_tokens(ids), attention_mask, guidance)
         return BaseModelOutput(last_hidden_state=states)
 
-    def decode(self, ids: Tensor, memory: Any, present: Tensor, **cache: Any) -> Any:
-        """Run the decoder on `ids`, without the output layer. `present` is the memory's mask.
+    def decode(self, ids: Tensor, memory: Any, attention_mask: Tensor, **cache: Any) -> Any:
+        """Run the decoder on `ids`, without the output layer. `attention_mask` is the memory's.
 
         The masks go in ready-made; `transformers` would make them, and wait for a GPU to do so.
         """
@@ -39,7 +39,7 @@ class Seq2Seq(Model):
             seen = ids.new_zeros(len(ids), 1, 1, past.get_seq_length() + 1, dtype=dtype)
         return self.net.model(
             encoder_outputs=memory,
-            attention_mask=additive(present, dtype),
+            attention_mask=additive(attention_mask, dtype),
             decoder_input_ids=ids,
             decoder_attention_mask=seen,
             use_cache=bool(cache),

@@ -9,15 +9,8 @@ import yaml
 from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES
 from comix_pl.runs import Run
+from comix_pl.tasks.table import TASKS
 
-_PIPELINES = {
-    "translation": "translation",
-    "summarization": "summarization",
-    "sentiment": "text-classification",
-    "nli": "text-classification",
-    "ner": "token-classification",
-    "qa": "question-answering",
-}
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#:@]")
 
 
@@ -31,7 +24,7 @@ def _sections(run: Run) -> Iterator[str]:
         "language": run.pair.split("-"),
         "tags": ["code-mixed"],
     }
-    header |= {"pipeline_tag": _PIPELINES[run.task]} if run.task in _PIPELINES else {}
+    header |= {"pipeline_tag": TASKS[run.task].pipeline} if run.task else {}
     yield f"---\n{yaml.safe_dump(header)}---"
     yield f"# {_text(run.id)}"
     origin = f"{run.pair} text, trained from {_text(run.backbone)} with comix-pl"

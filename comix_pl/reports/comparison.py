@@ -9,8 +9,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from comix_pl.corpora.inputs import Inputs
-from comix_pl.corpora.kinds import KINDS
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.corpora.splits import keys_of
 from comix_pl.errors import ComixError, choose
 from comix_pl.hashing import digest
@@ -18,6 +17,7 @@ from comix_pl.metrics.resampling import interval, resamples
 from comix_pl.metrics.tallies import tally
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run
+from comix_pl.tasks.table import TASKS
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ class Result:
     def outputs(self) -> list[Any]:
         if outputs := Details.load(self.folder, self.run, self.inputs.store).outputs:
             return outputs
-        from comix_pl.tasks.registry import load_task
+        from comix_pl.tasks.loading import load_task
 
         log.info("%s has no test outputs saved, so it predicts them again", self.folder)
         task = load_task([self.folder])
@@ -61,7 +61,7 @@ def main_score(run: Run, asked: str | None, part: str = "test") -> str:
     """The task's own score, unless another is asked for."""
     names = [name.removeprefix(f"{part}/") for name in run.scores if name.startswith(f"{part}/")]
     known = {name: name for name in names if not name.endswith(("_low", "_high"))}
-    usual = [name for name in KINDS[str(run.task)].main_scores if name in known]
+    usual = [name for name in TASKS[str(run.task)].main_scores if name in known]
     if not (asked or usual):
         raise ComixError(f"{run.id} has no {part} scores")
     return choose("score", asked or usual[0], known)

@@ -11,11 +11,11 @@ from torch import Tensor
 from comix_pl.examples import Question
 from comix_pl.metrics import Score
 from comix_pl.metrics.answers import answer_scores, f1_interval
-from comix_pl.models.heads import Shape
+from comix_pl.models.heads import HeadConfig
 from comix_pl.models.vocabulary import Vocabulary
-from comix_pl.tasks.batches import Batch, Source, Verdict
+from comix_pl.objectives.batches import Batch, LossOutput, Source
+from comix_pl.objectives.windows import Window, slide, stitch, truncate
 from comix_pl.tasks.understanding import Understanding
-from comix_pl.tasks.windows import Window, slide, stitch, truncate
 from comix_pl.text.words import sentence_key, token_spans, tokenize
 
 _OVERLAP = 1 / 3
@@ -38,14 +38,14 @@ class Spans:
     def reads(self, source: Source) -> Tensor:
         return self.possible.any(-1)
 
-    def judge(
+    def compute_loss(
         self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
-    ) -> Verdict:
+    ) -> LossOutput:
         logits = model.heads[self.task](states)
         possible, right = (
             logits.where(chosen, -torch.inf).logsumexp(1) for chosen in (self.possible, self.right)
         )
-        return Verdict((possible - right).mean(), len(logits))
+        return LossOutput((possible - right).mean(), len(logits))
 
 
 class Answerer(Understanding[Question, tuple[str, str], str]):
@@ -55,8 +55,8 @@ class Answerer(Understanding[Question, tuple[str, str], str]):
     fields = ("question", "context")
     if_long = "are read in overlapping windows"
 
-    def shape(self, examples: Sequence[Question]) -> Shape:
-        return Shape("QuestionAnswering", abstains=not all(e.answers for e in examples))
+    def shape(self, examples: Sequence[Question]) -> HeadConfig:
+        return HeadConfig("QuestionAnswering", abstains=not all(e.answers for e in examples))
 
     def read(self, text: tuple[str, str]) -> list[Window]:
         question, context = (self.codec.words(tokenize(part)) for part in text)

@@ -12,12 +12,12 @@ from torch.nn import functional
 from comix_pl.examples import Inference, Labelled
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import confusion, label_scores
-from comix_pl.models.heads import Shape
+from comix_pl.models.heads import HeadConfig
 from comix_pl.models.vocabulary import Vocabulary
-from comix_pl.tasks.batches import Batch, Source, Verdict
+from comix_pl.objectives.batches import Batch, LossOutput, Source
+from comix_pl.objectives.windows import Window, truncate
 from comix_pl.tasks.task import Input
 from comix_pl.tasks.understanding import Understanding
-from comix_pl.tasks.windows import Window, truncate
 from comix_pl.text.labels import respelled
 
 Classified = TypeVar("Classified", Labelled, Inference)
@@ -29,22 +29,24 @@ class Classes:
     labels: Tensor
 
     def reads(self, source: Source) -> Tensor:
-        first = torch.zeros_like(source.present)
+        first = torch.zeros_like(source.attention_mask)
         first[:, 0] = True
         return first
 
-    def judge(
+    def compute_loss(
         self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
-    ) -> Verdict:
+    ) -> LossOutput:
         logits = model.heads[self.task](states)
         loss = functional.cross_entropy(logits, self.labels, label_smoothing=smoothing)
-        return Verdict(loss, len(logits), accuracy=(logits.argmax(1) == self.labels).float().mean())
+        return LossOutput(
+            loss, len(logits), accuracy=(logits.argmax(1) == self.labels).float().mean()
+        )
 
 
 class Classifier(Understanding[Classified, Input, str], ABC):
-    def shape(self, examples: Sequence[Classified]) -> Shape:
+    def shape(self, examples: Sequence[Classified]) -> HeadConfig:
         labels = tuple(sorted({example.label for example in examples}))
-        return Shape("SequenceClassification", labels)
+        return HeadConfig("SequenceClassification", labels)
 
     def windows(self, example: Classified) -> list[Window]:
         return [replace(self.read(self.input_of(example))[0], gold=example.label)]

@@ -12,11 +12,11 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.models.codec import Word
 from comix_pl.models.seq2seq import Seq2Seq
-from comix_pl.tasks.batches import Batch, Source
+from comix_pl.objectives.batches import Batch, Source
+from comix_pl.objectives.targets import Target
+from comix_pl.objectives.windows import Window
 from comix_pl.tasks.search import beam_search
-from comix_pl.tasks.targets import Target
 from comix_pl.tasks.task import Task
-from comix_pl.tasks.windows import Window
 
 _USUAL_LENGTH = 32
 
@@ -83,8 +83,10 @@ class Generation(Task[Translation, str, str]):
         net = self.model.net
         readers = []
         for member in self.members:
-            ids, present = (tensor.to(net.device) for tensor in member.encode(texts).values())
-            readers.append((member.model, ids, present.bool()))
+            ids, attention_mask = (
+                tensor.to(net.device) for tensor in member.encode(texts).values()
+            )
+            readers.append((member.model, ids, attention_mask.bool()))
         lengths = (self._length(text.split()) for text in texts)
         limits = [min(self.longest_output(n), self.model.positions - 1) for n in lengths]
         with torch.autocast(net.device.type, enabled=False):  # as a loaded model would run

@@ -18,13 +18,13 @@ from comix_pl.models.vocabulary import WholeVocabulary
 class _Member:
     """One model's memory of the sources, and its cache, with a row per beam."""
 
-    def __init__(self, model: Seq2Seq, ids: Tensor, present: Tensor) -> None:
-        self.model, self.present = model, present
-        self.memory = model.encode(ids, present)
+    def __init__(self, model: Seq2Seq, ids: Tensor, attention_mask: Tensor) -> None:
+        self.model, self.attention_mask = model, attention_mask
+        self.memory = model.encode(ids, attention_mask)
         self.cache: Any = None
 
     def logits(self, fresh: Tensor) -> Tensor:
-        output = self.model.decode(fresh, self.memory, self.present, cache=self.cache)
+        output = self.model.decode(fresh, self.memory, self.attention_mask, cache=self.cache)
         self.cache = output.cache
         return WholeVocabulary(self.model.net).logits(output.last_hidden_state[:, -1])
 
@@ -33,7 +33,7 @@ class _Member:
         if not same_sentences:
             self.cache.cross_attention_cache.reorder_cache(origins)
             self.memory = type(self.memory)(**{k: v[origins] for k, v in self.memory.items()})
-            self.present = self.present[origins]
+            self.attention_mask = self.attention_mask[origins]
 
 
 @torch.no_grad()

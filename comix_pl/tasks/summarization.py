@@ -8,8 +8,8 @@ from comix_pl import metrics
 from comix_pl.examples import Translation
 from comix_pl.metrics import Score
 from comix_pl.models.codec import Word
+from comix_pl.objectives.windows import Window, truncate
 from comix_pl.tasks.generation import Generation
-from comix_pl.tasks.windows import Window, truncate
 
 log = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ from torch.nn import functional
 from comix_pl.examples import Tokens
 from comix_pl.metrics import Score
 from comix_pl.metrics.entities import tag_scores
-from comix_pl.models.heads import Shape
+from comix_pl.models.heads import HeadConfig
 from comix_pl.models.vocabulary import Vocabulary
-from comix_pl.tasks.batches import IGNORE, Batch, Source, Verdict, pad
+from comix_pl.objectives.batches import IGNORE, Batch, LossOutput, Source, pad
+from comix_pl.objectives.windows import Window, slide, stitch
 from comix_pl.tasks.understanding import Understanding
-from comix_pl.tasks.windows import Window, slide, stitch
 
 # A text, which is split at spaces, or its tokens.
 Sentence = str | Sequence[str]
@@ -37,18 +37,18 @@ class Tags:
     count: int
 
     def reads(self, source: Source) -> Tensor:
-        return torch.zeros_like(source.present).scatter(1, self.firsts, True)
+        return torch.zeros_like(source.attention_mask).scatter(1, self.firsts, True)
 
-    def judge(
+    def compute_loss(
         self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
-    ) -> Verdict:
+    ) -> LossOutput:
         head = model.heads[self.task]
         logits = head(states).take_along_dim(self.firsts[..., None], 1)
         if head.crf:
             loss = -head.crf(logits, self.labels.clamp(min=0), self.labels != IGNORE, "token_mean")
         else:
             loss = functional.cross_entropy(logits.mT, self.labels, label_smoothing=smoothing)
-        return Verdict(loss, self.count)
+        return LossOutput(loss, self.count)
 
 
 class Tagger(Understanding[Tokens, Sentence, list[str]]):
@@ -57,9 +57,9 @@ class Tagger(Understanding[Tokens, Sentence, list[str]]):
     takes_tokens = True
     if_long = "are read in overlapping windows"
 
-    def shape(self, examples: Sequence[Tokens]) -> Shape:
+    def shape(self, examples: Sequence[Tokens]) -> HeadConfig:
         tags = {tag for example in examples for tag in example.tags}
-        return Shape("TokenClassification", tuple(sorted(tags)), crf=True)
+        return HeadConfig("TokenClassification", tuple(sorted(tags)), crf=True)
 
     def read(self, text: Sentence) -> list[Window]:
         tokens = text.split() if isinstance(text, str) else text

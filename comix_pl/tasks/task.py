@@ -9,10 +9,10 @@ from torch import Tensor
 from comix_pl.errors import ComixError
 from comix_pl.formats.objects import as_inputs
 from comix_pl.metrics import Score
-from comix_pl.models.heads import Shape
+from comix_pl.models.heads import HeadConfig
 from comix_pl.models.model import Model
-from comix_pl.tasks.batches import Batch
-from comix_pl.tasks.windows import Window
+from comix_pl.objectives.batches import Batch
+from comix_pl.objectives.windows import Window
 
 Example = TypeVar("Example")
 Input = TypeVar("Input")
@@ -40,7 +40,7 @@ class Task(ABC, Generic[Example, Input, Output]):
         self.limit: int = limit or model.net.config.max_source_tokens
         self.members = [self, *(type(self)(other) for other in others)]
 
-    def shape(self, examples: Sequence[Example]) -> Shape | None:
+    def shape(self, examples: Sequence[Example]) -> HeadConfig | None:
         """The head that these examples need, if the task has one."""
         return None
 

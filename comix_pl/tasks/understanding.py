@@ -13,9 +13,9 @@ from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.heads import Head
 from comix_pl.models.internals import quick_products
-from comix_pl.tasks.batches import Source
+from comix_pl.objectives.batches import Source
+from comix_pl.objectives.windows import Window
 from comix_pl.tasks.task import Example, Input, Output, Task
-from comix_pl.tasks.windows import Window
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from lightning.fabric.plugins.io.torch_io import TorchCheckpointIO
 
 from comix_pl.atomic import atomic, writing
 from comix_pl.errors import ComixError
-from comix_pl.training import processes
+from comix_pl.training.distributed import processes
 from comix_pl.training.module import Report, StageModule
 
 # Best weights hold their own report: they may be newer than the checkpoint that a run resumes from.
@@ -83,7 +83,7 @@ class Checkpoints(Callback):
         needed = whole + 2 * trained + whole * max(len(module.choices()), 1)
         held = sum(file.stat().st_size for file in self._folder.glob("*.ckpt"))
         free = shutil.disk_usage(self._folder.parent).free
-        if processes.agreed(free + held < needed):
+        if processes.broadcast(free + held < needed):
             raise ComixError(
                 f"the disk of {self._folder.parent} has {free / 1e9:.2f} GB free, but a "
                 f"checkpoint and the model need at least {needed / 1e9:.2f} GB"
@@ -103,7 +103,7 @@ class Checkpoints(Callback):
     def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
         step, interval = trainer.global_step, int(trainer.val_check_interval or 1)
         is_late = time.monotonic() - self._saved_at >= self._seconds
-        terminated, is_late = map(bool, processes.summed([self._terminated, is_late]))
+        terminated, is_late = map(bool, processes.all_reduce([self._terminated, is_late]))
         # Not while a validation is due, which a run resumed from here would skip.
         may_save = not trainer.enable_validation if trainer.should_stop else step % interval
         if may_save and (
@@ -131,7 +131,7 @@ class Checkpoints(Callback):
             self._best[choice] = module.report
             if len(choices) == 1 and trainer.global_step == trainer.max_steps:
                 self._in_memory.add(choice)
-            elif processes.leads():
+            elif processes.is_global_zero():
                 trained = {n: w.detach() for n, w in module.named_parameters() if w.requires_grad}
                 saved = {**trained, _REPORT: asdict(module.report)}
                 CheckpointFiles().save_checkpoint(saved, self._weights(choice))
@@ -148,7 +148,7 @@ class Checkpoints(Callback):
     def restore(self, module: StageModule, choice: str) -> None:
         module.report = self._best[choice]
         if choice not in self._in_memory:
-            saved = self._read(processes.agreed(self._weights(choice)))  # once it is written
+            saved = self._read(processes.broadcast(self._weights(choice)))  # once it is written
             if report := saved.pop(_REPORT, None):
                 module.report = Report(**report)
             module.load_state_dict(saved, strict=False)

@@ -13,13 +13,13 @@ from torch import Tensor
 from comix_pl.chain.settings import ModelOptions
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
-from comix_pl.models.internals import quick_products, recomputing
+from comix_pl.models.internals import quick_products
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
+from comix_pl.objectives.batches import Batch
+from comix_pl.pairs import Pair
 from comix_pl.reports.details import Details
-from comix_pl.tasks.batches import Batch
-from comix_pl.text.pairs import Pair
-from comix_pl.training import processes
-from comix_pl.training.datamodule import StageData
+from comix_pl.training.data.base import StageData
+from comix_pl.training.distributed import processes
 from comix_pl.training.hardware import training_attention
 from comix_pl.training.optimizer import adamw, warm_up_and_decay
 
@@ -46,7 +46,7 @@ class StageModule(LightningModule):
         self.task: str | None = None  # what the model can predict; the parent's to begin with
         self.rows: RowsInUse | None = None
         self.made: list[Translation] = []  # examples to hand on; the parent's to begin with
-        self._judged: list[tuple[str | None, float, int]] = []  # a batch's task, loss and count
+        self._losses: list[tuple[str | None, float, int]] = []  # a batch's task, loss and count
         self.report = Report()  # of the latest validation
 
     def objective(self, batch: Any) -> Batch:
@@ -108,25 +108,25 @@ class StageModule(LightningModule):
             self.rows.turn = self.global_step
         batch = self.objective(collated)
         device = self.device
-        with training_attention(device), quick_products(device), recomputing(device):
-            verdict = batch.judge(self.model, self.vocabulary, self.options.label_smoothing)
+        with training_attention(device), quick_products(device):
+            output = batch.compute_loss(self.model, self.vocabulary, self.options.label_smoothing)
         own = [
-            verdict.count,
-            verdict.count * verdict.loss.item(),
-            verdict.count * (0 if verdict.accuracy is None else verdict.accuracy.item()),
-            batch.source.tokens + verdict.written,
+            output.count,
+            output.count * output.loss.item(),
+            output.count * (0 if output.accuracy is None else output.accuracy.item()),
+            batch.source.tokens + output.written,
         ]
         own = [0] * len(own) if self.idle else own
-        count, loss, right, tokens = processes.summed(own)
+        count, loss, right, tokens = processes.all_reduce(own)
         count = max(count, 1)
         scores = {"train/loss": loss / count}
         if batch.task:
             scores[f"train/{batch.task}_loss"] = loss / count
-        if verdict.accuracy is not None:
+        if output.accuracy is not None:
             scores["train/accuracy"] = 100 * right / count
         # Gradients are averaged over processes, so this makes them those of the whole batch's mean.
         weight = processes.count() * own[0] / count
-        return {"loss": weight * verdict.loss, "tokens": int(tokens), "scores": scores}
+        return {"loss": weight * output.loss, "tokens": int(tokens), "scores": scores}
 
     def on_validation_start(self) -> None:
         if self.rows:
@@ -134,15 +134,15 @@ class StageModule(LightningModule):
 
     def validation_step(self, collated: Any, _: int) -> None:
         batch = self.objective(collated)
-        verdict = batch.judge(self.model, self.vocabulary)
-        self._judged.append((batch.task, verdict.loss.item(), verdict.count))
+        output = batch.compute_loss(self.model, self.vocabulary)
+        self._losses.append((batch.task, output.loss.item(), output.count))
 
     def on_validation_epoch_end(self) -> None:
         self.report = self.assess()
-        judged, self._judged = processes.gathered(self._judged), []
+        batches, self._losses = processes.all_gather(self._losses), []
         losses = {}
-        for task in dict.fromkeys(name for name, _, _ in judged):
-            own = [(loss * count, count) for name, loss, count in judged if name == task]
+        for task in dict.fromkeys(name for name, _, _ in batches):
+            own = [(loss * count, count) for name, loss, count in batches if name == task]
             total, count = map(sum, zip(*own, strict=True))
             losses[f"{task}_loss"] = total / max(count, 1)
         scores = {"loss": fmean(losses.values()), **(losses if len(losses) > 1 else {})}

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from comix_pl.chain.plan import Job, Step
 from comix_pl.models.model import Model
-from comix_pl.tasks.registry import TASKS
-from comix_pl.training.datamodule import StageData
+from comix_pl.tasks.table import TASKS
+from comix_pl.training.data.base import StageData
 from comix_pl.training.module import StageModule
 
 
 def open_parent(job: Job, step: Step) -> Model:
-    return TASKS[job.inputs.task].model_class.load(step.parent, job.inputs.pair.matrix)
+    return TASKS[job.inputs.task].task_class.model_class.load(step.parent, job.inputs.pair.matrix)
 
 
 def construct(job: Job, step: Step, model: Model, seed: int) -> tuple[StageModule, StageData]:

@@ -14,19 +14,21 @@ import torch
 from lightning import Trainer
 
 from comix_pl.atomic import atomic, writing
+from comix_pl.chain.data.own import data_path
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, Step
 from comix_pl.corpora.datasets import is_public
 from comix_pl.corpora.made import read_made, write_made
-from comix_pl.corpora.own import data_path
 from comix_pl.corpora.seen import Seen
+from comix_pl.models.internals import limit_kernel_cache
 from comix_pl.reports.card import write_card
 from comix_pl.reports.details import Details
 from comix_pl.reports.series import SERIES, series
 from comix_pl.runs import Run, checksums, read_record
-from comix_pl.training import hardware, memory, processes, workfolder
+from comix_pl.training import hardware, workfolder
 from comix_pl.training.checkpoints import Checkpoints, exiting_on_sigterm
-from comix_pl.training.datamodule import StageData
+from comix_pl.training.data.base import StageData
+from comix_pl.training.distributed import processes
 from comix_pl.training.module import Report, StageModule
 from comix_pl.training.preflight import construct, open_parent
 from comix_pl.training.progress import Progress
@@ -44,7 +46,7 @@ def run_chains(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Pla
     log.info("profile %s: %s", job.profile.name, job.profile.note)
     log.info("task %s, on %s", job.inputs.task, job.inputs.data)
     first = chains[0][1][0].settings["trainer"]
-    memory.tune_heap(hardware.precision(first["accelerator"], first["precision"]))
+    limit_kernel_cache(hardware.precision(first["accelerator"], first["precision"]))
     trained: set[str] = set()
     with exiting_on_sigterm():
         for job, steps, count in chains:
@@ -52,7 +54,7 @@ def run_chains(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Pla
                 log.info("chain %s, seed %d", ",".join(steps[-1].lineage), job.seed)
             for number in range(count):
                 _run_if_stale(job, steps, number, placement, trained)
-    if processes.leads():
+    if processes.is_global_zero():
         workfolder.tidy(job.runs)
 
 
@@ -62,12 +64,12 @@ def _run_if_stale(
     """`trained` are the steps that this command has run, which `force` does not run again."""
     step, chain = steps[number], ",".join(steps[-1].lineage)
     is_forced = job.force and step.id not in trained
-    if processes.agreed(step.done) and not is_forced:
+    if processes.broadcast(step.done) and not is_forced:
         return
     log.info("step %d of %d: %s from %s", number + 1, len(steps), step.lineage[-1], step.parent)
     group = f"{job.profile.name}/{job.inputs.task}/{chain}/seed{job.seed}"
     with workfolder.claimed(step.folder) as work, redirect_stdout(sys.stderr):
-        if is_forced or not processes.agreed(step.done):  # another job may have just finished it
+        if is_forced or not processes.broadcast(step.done):  # another job may have just finished it
             _run(job, step, placement, group, work)
     trained.add(step.id)
 
@@ -93,14 +95,16 @@ def _run(job: Job, step: Step, placement: Placement, group: str, work: Path) -> 
     checkpoints = Checkpoints(work, minutes, seed, sharded=placement.strategy == "fsdp")
     config = facts | step.settings | {"task": job.inputs.task, "parent": parent and parent.id}
     config[SERIES] = series(facts["chain"], job.inputs.task, sets, step.data)
-    tracking = tracked(job.runs, work, group, config) if processes.leads() else nullcontext(False)
+    tracking = (
+        tracked(job.runs, work, group, config) if processes.is_global_zero() else nullcontext(False)
+    )
     with tracking as logger:
         callbacks = [progress, *module.callbacks(), checkpoints]
         trainer = new_trainer(step.settings["trainer"], placement, logger, callbacks)
         others = _train(trainer, module, data, checkpoints, work)
         report = _conclude(trainer, module, data)
         log_report(trainer, "final", report, shares_texts)
-    if not processes.leads():
+    if not processes.is_global_zero():
         return
 
     run = Run(
@@ -123,7 +127,7 @@ def _run(job: Job, step: Step, placement: Placement, group: str, work: Path) -> 
             "tokens": progress.tokens,
             "training_seconds": round(progress.seconds, 1),
             "seconds": round(progress.elapsed, 1),
-            "peak_memory_gb": memory.peak_memory_gb(),
+            "peak_memory_gb": hardware.peak_memory_gb(),
             "hardware": hardware.describe(trainer.strategy.root_device),
             "precision": trainer.precision,
             "processes": placement.processes,
@@ -195,7 +199,7 @@ def _train(
         for choice in reversed(checkpoints.choices):
             checkpoints.restore(module, choice)
             module.adopt(choice)
-            if choice != checkpoints.choices[0] and processes.leads():
+            if choice != checkpoints.choices[0] and processes.is_global_zero():
                 with writing(work / choice):
                     module.model.save(work / choice)
                 others[choice] = module.report.scores

@@ -13,7 +13,7 @@ from comix_pl.chain.placement import Placement
 from comix_pl.errors import ComixError
 from comix_pl.training import hardware
 from comix_pl.training.checkpoints import CheckpointFiles
-from comix_pl.training.launching import environment
+from comix_pl.training.distributed.launching import environment
 
 
 def new_trainer(
@@ -28,7 +28,7 @@ def new_trainer(
         raise ComixError(f"the job needs {placement.devices} GPUs a node, but torch finds {found}")
     strategy: Any = "auto"
     if placement.strategy == "fsdp":
-        from comix_pl.training.sharding import Sharding
+        from comix_pl.training.distributed.sharding import Sharding
 
         strategy = ModelParallelStrategy(placement.processes, 1, save_distributed_checkpoint=False)
         callbacks = [*callbacks, Sharding()]  # last, so that the others see whole weights

@@ -10,7 +10,7 @@ from filelock import Timeout
 
 from comix_pl.atomic import clear_partial, locked
 from comix_pl.errors import ComixError
-from comix_pl.training import processes
+from comix_pl.training.distributed import processes
 
 log = logging.getLogger(__name__)
 
@@ -23,17 +23,17 @@ def claimed(folder: Path) -> Iterator[Path]:
     work = folder.parent / _UNFINISHED / folder.name
     with ExitStack() as held:
         is_ours = False
-        if processes.leads():
+        if processes.is_global_zero():
             with suppress(Timeout):
                 held.enter_context(locked(work.with_suffix(".lock"), timeout=0))
                 is_ours = True
                 _clear_unless_resumable(work)
                 work.mkdir(exist_ok=True)
                 held.callback(_clear_unless_resumable, work)
-        if not processes.agreed(is_ours):
+        if not processes.broadcast(is_ours):
             raise ComixError(f"another process is training {folder}")
         yield work
-        if processes.leads():
+        if processes.is_global_zero():
             shutil.rmtree(work, ignore_errors=True)
 
 

@@ -1,10 +1,10 @@
 from random import Random
 
 from comix_pl.examples import Parallel
-from comix_pl.tasks.batches import Gold
-from comix_pl.tasks.denoising import dkga_batch
-from comix_pl.tasks.guides import Bilingual
-from comix_pl.training.parallel import ParallelData
+from comix_pl.objectives.batches import Targets
+from comix_pl.objectives.denoising import dkga_batch
+from comix_pl.objectives.guides import Bilingual
+from comix_pl.training.data.parallel import ParallelData
 
 from .options import DKGADataOptions
 
@@ -20,5 +20,5 @@ class DKGAData(ParallelData):
 
     def collate(
         self, examples: list[Parallel], random: Random, share: slice
-    ) -> tuple[Bilingual, Gold]:
+    ) -> tuple[Bilingual, Targets]:
         return dkga_batch(self.codec, examples, self.options.mask_rate, random, share)

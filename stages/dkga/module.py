@@ -1,10 +1,10 @@
 from typing import Any
 
+from comix_pl.objectives.attention import attention_map
+from comix_pl.objectives.batches import Batch, Targets
+from comix_pl.objectives.guides import Bilingual, Guide
+from comix_pl.pairs import Pair
 from comix_pl.reports.details import Details
-from comix_pl.tasks.attention import attention_map
-from comix_pl.tasks.batches import Batch, Gold
-from comix_pl.tasks.guides import Bilingual, Guide
-from comix_pl.text.pairs import Pair
 from comix_pl.training.module import Report, StageModule
 
 from .options import DKGAOptions
@@ -22,10 +22,10 @@ class DKGAModule(StageModule):
     def begin(self, data: Any) -> None:
         super().begin(data)
         if self.guide.learns:
-            self.guide.learn(data.lessons.alignment)
+            self.guide.learn(data.resources.alignment)
 
     def conclude(self, data: Any) -> Report:
-        table = data.lessons.alignment.transitions if self.guide.kind == "learned" else {}
+        table = data.resources.alignment.transitions if self.guide.kind == "learned" else {}
         samples = [
             {"matrix": tag, "english": ", ".join(f"{other} {p:.3f}" for other, p in row.items())}
             for tag, row in table.items()
@@ -35,6 +35,6 @@ class DKGAModule(StageModule):
         details = Details(attention=attention_map(self.model, self.guide, shown))
         return Report(samples=samples, details=details)
 
-    def objective(self, batch: tuple[Bilingual, Gold]) -> Batch:
+    def objective(self, batch: tuple[Bilingual, Targets]) -> Batch:
         text, target = batch
         return Batch(text.source, target, self.guide(text))

@@ -5,7 +5,8 @@ from typing import Any
 from comix_pl.corpora.checks import warn_of_faults
 from comix_pl.corpora.splits import PARTS
 from comix_pl.examples import Synthetic, Translation
-from comix_pl.training.supervised import TaskData
+from comix_pl.tasks.table import TASKS
+from comix_pl.training.data.supervised import TaskData
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ class FinetuneData(TaskData):
 
     @cached_property
     def _usable(self) -> list[Translation]:
-        translates, splits = self.inputs.task == "translation", self.inputs.splits
+        translates, splits = TASKS[self.inputs.task].is_parallel, self.inputs.splits
         fitting = (made for made in self.made if translates or not isinstance(made, Synthetic))
         return self.inputs.splitter.apart(fitting, splits.validation + splits.test)
 

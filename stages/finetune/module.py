@@ -3,10 +3,10 @@ from typing import Any
 
 from lightning import Callback
 
-from comix_pl.corpora.kinds import KINDS
 from comix_pl.errors import ComixError, choose
+from comix_pl.pairs import Pair
 from comix_pl.tasks.classification import Classifier
-from comix_pl.text.pairs import Pair
+from comix_pl.tasks.table import TASKS
 from comix_pl.training.module import Report, StageModule
 from comix_pl.training.stopping import StopRule
 
@@ -47,7 +47,7 @@ class FinetuneModule(StageModule):
         """The validation score that chooses the weights."""
         task, validation = data.task, data.examples[1]
         scores = task.score_names(validation)
-        usual = (name for name in KINDS[task.name].main_scores if name in scores)
+        usual = (name for name in TASKS[task.name].main_scores if name in scores)
         known = {name: name for name in [*scores, "loss", "last"]}
         return choose("validation score", self.options.select_by or next(usual), known)
 

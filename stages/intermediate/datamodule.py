@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from comix_pl.corpora.intermediate import Sides
-from comix_pl.tasks.windows import Window
-from comix_pl.training.batching import epochs, halves
-from comix_pl.training.datamodule import Part, Planned
-from comix_pl.training.supervised import TaskData
+from comix_pl.chain.data.intermediate import Sides
+from comix_pl.objectives.windows import Window
+from comix_pl.training.data.base import Part, Planned
+from comix_pl.training.data.batching import epochs, halves
+from comix_pl.training.data.supervised import TaskData
 
 from .options import IntermediateDataOptions
 

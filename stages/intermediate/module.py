@@ -1,6 +1,6 @@
 from typing import Any
 
-from comix_pl.corpora.kinds import KINDS
+from comix_pl.tasks.table import TASKS
 from comix_pl.training.module import Report, StageModule
 
 
@@ -9,7 +9,7 @@ class IntermediateModule(StageModule):
 
     def begin(self, data: Any) -> None:
         self.data, self.task = data, data.task_name
-        self.select_by = KINDS[self.task].main_scores[0]
+        self.select_by = TASKS[self.task].main_scores[0]
         self.model.net.config.max_source_tokens = data.max_length
         train, validation = data.examples
         self.model.set_heads({self.task: data.task.shape(train + validation)}, self.task)

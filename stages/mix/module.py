@@ -1,9 +1,9 @@
 from functools import partial
 from typing import Any
 
-from comix_pl.tasks.synthesis import Synthesizer, gather, mixing
+from comix_pl.objectives.synthesis import Synthesizer, gather, mixing
+from comix_pl.training.distributed.processes import divided
 from comix_pl.training.module import Report
-from comix_pl.training.processes import divided
 
 from ..wsg.module import WSGModule
 
@@ -14,7 +14,7 @@ class MixModule(WSGModule):
     """Mix parallel text by word alignment, and hand it on with the model, which does not change."""
 
     def begin(self, data: Any) -> None:
-        self.guide.learn(data.lessons.alignment)
+        self.guide.learn(data.resources.alignment)
 
     def conclude(self, data: Any) -> Report:
         synthesizer = Synthesizer(self.model, data.mixer, data.seed, data.options.variants)

@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import cached_property
 from random import Random
 
-from comix_pl.corpora.mixed import MixedText
+from comix_pl.chain.data.mixed import MixedText
 from comix_pl.errors import ComixError
 from comix_pl.examples import Synthetic, Tokens
 from comix_pl.models.codec import Word
-from comix_pl.tasks.batches import Batch
-from comix_pl.tasks.mlm import mlm_batch
-from comix_pl.tasks.registry import load_task
-from comix_pl.tasks.windows import Window, slide
-from comix_pl.text.switching import at_switch
+from comix_pl.objectives.batches import Batch
+from comix_pl.objectives.mlm import mlm_batch
+from comix_pl.objectives.windows import Window, slide
+from comix_pl.tasks.loading import load_task
+from comix_pl.text.mixing.switching import at_switch
 from comix_pl.text.words import sentence_key
-from comix_pl.training.datamodule import ExampleData, Part
+from comix_pl.training.data.base import ExampleData, Part
 
 from .options import NEEDS_TAGS, MLMDataOptions
 

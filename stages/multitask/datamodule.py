@@ -3,10 +3,10 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from comix_pl.corpora.inputs import Inputs
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.models.model import Model
-from comix_pl.training.batching import proportional
-from comix_pl.training.datamodule import Planned, StageData
+from comix_pl.training.data.base import Planned, StageData
+from comix_pl.training.data.batching import proportional
 
 from ..intermediate.datamodule import IntermediateData
 from ..mlm.datamodule import MLMData

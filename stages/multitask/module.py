@@ -1,6 +1,6 @@
 from typing import Any
 
-from comix_pl.corpora.kinds import KINDS
+from comix_pl.tasks.table import TASKS
 from comix_pl.training.module import Report, StageModule
 
 
@@ -20,7 +20,7 @@ class MultitaskModule(StageModule):
 
     def choices(self) -> dict[str, str]:
         tasks = sorted(self.members, key=lambda task: task != self.passed_on)
-        return {task: f"{task}_{KINDS[task].main_scores[0]}" for task in tasks}
+        return {task: f"{task}_{TASKS[task].main_scores[0]}" for task in tasks}
 
     def adopt(self, choice: str) -> None:
         self.task = self.model.main = choice

@@ -3,11 +3,11 @@ from random import Random
 from typing import Any
 
 from comix_pl.examples import texts_of
-from comix_pl.tasks.batches import Batch
-from comix_pl.tasks.denoising import denoising_batch
-from comix_pl.tasks.mlm import mlm_batch
-from comix_pl.tasks.windows import Window, slide
-from comix_pl.training.supervised import TaskData
+from comix_pl.objectives.batches import Batch
+from comix_pl.objectives.denoising import denoising_batch
+from comix_pl.objectives.mlm import mlm_batch
+from comix_pl.objectives.windows import Window, slide
+from comix_pl.training.data.supervised import TaskData
 
 from .options import PhoneticDataOptions
 

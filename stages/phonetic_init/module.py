@@ -1,7 +1,7 @@
 from typing import Any
 
-from comix_pl.models.phonetic_init import add_phonetic_channel
-from comix_pl.training.datamodule import StageData
+from comix_pl.models.phonetic.initialise import add_phonetic_channel
+from comix_pl.training.data.base import StageData
 from comix_pl.training.module import Report, StageModule
 
 from .options import PhoneticOptions

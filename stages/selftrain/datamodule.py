@@ -3,7 +3,7 @@ from random import Random
 
 from comix_pl.errors import ComixError
 from comix_pl.text.words import sentence_key
-from comix_pl.training.supervised import TaskData
+from comix_pl.training.data.supervised import TaskData
 
 from .options import SelfTrainDataOptions
 

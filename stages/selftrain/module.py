@@ -3,8 +3,8 @@ from typing import Any
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
+from comix_pl.training.distributed.processes import divided
 from comix_pl.training.module import Report, StageModule
-from comix_pl.training.processes import divided
 
 log = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@ from random import Random
 
 from comix_pl.examples import Parallel
 from comix_pl.models.codec import pieces_of
-from comix_pl.tasks.switches import Switches, draw_switches
-from comix_pl.text.mixers import Mixer
-from comix_pl.training.datamodule import Part
-from comix_pl.training.parallel import ParallelData
+from comix_pl.objectives.switches import Switches, draw_switches
+from comix_pl.text.mixing.mixers import Mixer
+from comix_pl.training.data.base import Part
+from comix_pl.training.data.parallel import ParallelData
 
 from .options import WSGDataOptions
 
@@ -19,8 +19,8 @@ class WSGData(ParallelData):
     @cached_property
     def mixer(self) -> Mixer:
         if self.options.align:
-            return self.lessons.mixer
-        rates = self.lessons.rates if self.options.like else None
+            return self.resources.mixer
+        rates = self.resources.rates if self.options.like else None
         return Mixer(self.inputs.pair, self.options.content_only, rates)
 
     def collate(self, examples: list[Parallel], random: Random, share: slice) -> Switches:

@@ -4,14 +4,14 @@ from typing import Any
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.metrics import cmi
-from comix_pl.tasks.batches import Batch, moved
-from comix_pl.tasks.guides import Guide
-from comix_pl.tasks.switches import Switches
-from comix_pl.tasks.wsg import build_targets, lesson
-from comix_pl.text.mixers import Mixed
-from comix_pl.text.pairs import Pair
+from comix_pl.objectives.batches import Batch, moved
+from comix_pl.objectives.guides import Guide
+from comix_pl.objectives.switches import Switches
+from comix_pl.objectives.wsg import build_targets, lesson
+from comix_pl.pairs import Pair
+from comix_pl.text.mixing.mixers import Mixed
+from comix_pl.training.distributed.processes import all_gather
 from comix_pl.training.module import Report, StageModule
-from comix_pl.training.processes import gathered
 
 from .options import WSGOptions
 
@@ -33,7 +33,7 @@ class WSGModule(StageModule):
     def begin(self, data: Any) -> None:
         super().begin(data)
         if self.guide.learns:
-            self.guide.learn(data.lessons.alignment)
+            self.guide.learn(data.resources.alignment)
 
     def objective(self, batch: Switches) -> Batch:
         guidance = self.guide(batch.text)
@@ -50,7 +50,7 @@ class WSGModule(StageModule):
 
     def assess(self) -> Report:
         """Describe the targets that were built since the last call."""
-        built, self._built = [pair for batch in gathered(self._built) for pair in batch], []
+        built, self._built = [pair for batch in all_gather(self._built) for pair in batch], []
         samples = [
             {
                 "matrix": " ".join(example.matrix.words),

@@ -10,7 +10,7 @@ from comix_pl.chain.plan import Job, parse_chain, plan
 from comix_pl.chain.profiles import DEFAULT_CHAIN, load_profile, selectors
 from comix_pl.chain.stages import find_stage
 from comix_pl.errors import ComixError
-from comix_pl.text.pairs import load_pair
+from comix_pl.pairs import load_pair
 from comix_stages import wsg
 
 
@@ -136,7 +136,7 @@ def test_mistakes(job, chain, options, message):
 
 def test_planning_loads_no_torch():
     script = (
-        "import sys, comix_pl.cli, comix_pl.cli.score;"
+        "import sys, comix_pl.cli, comix_pl.cli.score.texts;"
         "assert comix_pl.cli.main(['chain', 'default', '--dry-run']) == 0;"
         "assert 'torch' not in sys.modules"
     )

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from comix_pl.corpora.prepared import PreparedCorpus
+from comix_pl.corpora.annotate.prepared import PreparedCorpus
 from comix_pl.corpora.splits import Splitter
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import stanza
 
-from comix_pl.corpora import preparing
-from comix_pl.corpora.prepared import PreparedCorpus
+from comix_pl.corpora.annotate import preparing
+from comix_pl.corpora.annotate.prepared import PreparedCorpus
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
 from comix_pl.formats.examples.treebanks import read_treebank

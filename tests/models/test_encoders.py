@@ -10,21 +10,21 @@ from tiny import ENCODERS, PAPER_EXAMPLE, sample_text
 from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.guidance import Guidance
-from comix_pl.models.heads import Shape
-from comix_pl.models.phonetic_init import add_phonetic_channel
+from comix_pl.models.heads import HeadConfig
+from comix_pl.models.phonetic.initialise import add_phonetic_channel
 from comix_pl.models.vocabulary import RowsInUse, WholeVocabulary
-from comix_pl.tasks.batches import IGNORE, Batch, Source
+from comix_pl.objectives.batches import IGNORE, Batch, Source
+from comix_pl.objectives.denoising import dkga_batch
+from comix_pl.objectives.guides import Bilingual, Guide
+from comix_pl.objectives.mlm import mlm_batch
+from comix_pl.objectives.windows import Window
 from comix_pl.tasks.classification import NLI
-from comix_pl.tasks.denoising import dkga_batch
-from comix_pl.tasks.guides import Bilingual, Guide
-from comix_pl.tasks.mlm import mlm_batch
-from comix_pl.tasks.windows import Window
 
 PAIRS = [("Main aaj aur kapde kharidunga.", "Kapde chahiye"), ("Yahan baitho", "ok")]
 SHAPES = [
-    Shape("SequenceClassification", ("a", "b", "c")),
-    Shape("TokenClassification", ("a", "b")),
-    Shape("QuestionAnswering"),
+    HeadConfig("SequenceClassification", ("a", "b", "c")),
+    HeadConfig("TokenClassification", ("a", "b")),
+    HeadConfig("QuestionAnswering"),
 ]
 every_family = pytest.mark.parametrize("kind", ENCODERS)
 
@@ -57,12 +57,12 @@ def test_states_and_mlm_loss_are_the_stock_models(load, kind):
     model = load(kind)
     source = source_of(model)
     torch.testing.assert_close(
-        source.encoded_by(model)[source.present],
-        model.base(**source.inputs).last_hidden_state[source.present],
+        source.encoded_by(model)[source.attention_mask],
+        model.base(**source.inputs).last_hidden_state[source.attention_mask],
     )
     batch = masked_batch(model)
     stock = model.net(**batch.source.inputs, labels=batch.target.labels).loss
-    torch.testing.assert_close(batch.judge(model, WholeVocabulary(model.net)).loss, stock)
+    torch.testing.assert_close(batch.compute_loss(model, WholeVocabulary(model.net)).loss, stock)
 
 
 @every_family
@@ -78,7 +78,7 @@ def test_auto_classes_open_a_saved_head_and_give_its_logits(load, tmp_path, kind
     assert type(net).__module__.startswith("comix_pl" if channel else "transformers")
     source = source_of(model)
     ours, theirs = model.heads["task"](source.encoded_by(model)), stock_logits(net(**source.inputs))
-    where = source.present if ours.ndim == 3 else ...
+    where = source.attention_mask if ours.ndim == 3 else ...
     torch.testing.assert_close(ours[where], theirs[where])
 
 
@@ -89,7 +89,7 @@ def test_a_task_model_keeps_its_mlm_head_for_later_stages(load, tmp_path, kind):
     model.save(tmp_path)
     again, batch = Encoder.load(tmp_path, "hi"), masked_batch(model)
     assert again.predicts_words
-    first, second = (batch.judge(m, WholeVocabulary(m.net)).loss for m in (model, again))
+    first, second = (batch.compute_loss(m, WholeVocabulary(m.net)).loss for m in (model, again))
     assert first == second
 
 
@@ -126,9 +126,9 @@ def test_mask_mode_equals_the_stock_encoder_given_that_mask(load, pair, kind):
 def test_rows_in_use_over_every_row_give_the_stock_gradient(load, kind):
     model = load(kind)
     batch, table = masked_batch(model), model.net.get_input_embeddings().weight
-    batch.judge(model, WholeVocabulary(model.net)).loss.backward()
+    batch.compute_loss(model, WholeVocabulary(model.net)).loss.backward()
     rows = RowsInUse(model.net, range(len(table)))
-    batch.judge(model, rows).loss.backward()
+    batch.compute_loss(model, rows).loss.backward()
     torch.testing.assert_close(rows.weight.grad, table.grad)
 
 
@@ -138,8 +138,8 @@ def test_only_a_gated_channel_starts_at_the_parents_behaviour(load, kind, gate):
     parent = load(kind)
     model = add_phonetic_channel(parent, sample_text(), gate=gate)
     old, new = source_of(parent), source_of(model)
-    is_text = new.present & (new.ids < model.codec.text_size)
-    states = new.encoded_by(model)[is_text], old.encoded_by(parent)[old.present]
+    is_text = new.attention_mask & (new.ids < model.codec.text_size)
+    states = new.encoded_by(model)[is_text], old.encoded_by(parent)[old.attention_mask]
     assert torch.allclose(*states, atol=1e-5) == gate
     assert not parent.phonetic
 
@@ -161,7 +161,7 @@ def test_each_channel_masks_and_predicts_its_own_pieces(load, kind):
         *(sound for word in words for sound in word.sounds),
     ]
     assert set(text.source.ids[masked].tolist()) == {codec.frame.mask, *codec.blank.sounds}
-    Batch(text.source, target).judge(model, WholeVocabulary(model.net)).loss.backward()
+    Batch(text.source, target).compute_loss(model, WholeVocabulary(model.net)).loss.backward()
     for name, parameter in model.phonetic.named_parameters():
         assert "key.bias" in name or "k_lin.bias" in name or parameter.grad.abs().sum() > 0, name
 
@@ -183,7 +183,7 @@ def test_a_head_carries_over_by_the_meaning_of_its_labels(load, kind, caplog):
     states = source_of(model).encoded_by(model)
 
     def logits(*labels):
-        model.set_heads({"nli": Shape("SequenceClassification", labels)}, "nli")
+        model.set_heads({"nli": HeadConfig("SequenceClassification", labels)}, "nli")
         return model.heads["nli"](states)
 
     first = logits("entailment", "neutral", "contradiction")

@@ -15,10 +15,10 @@ from transformers import (
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.models.codec import Word
-from comix_pl.models.phonetic_init import add_phonetic_channel, mean_embeddings
+from comix_pl.models.phonetic.initialise import add_phonetic_channel, mean_embeddings
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.tasks.denoising import denoising_batch
-from comix_pl.tasks.guides import Bilingual
+from comix_pl.objectives.denoising import denoising_batch
+from comix_pl.objectives.guides import Bilingual
 
 PAIRS = [Translation("I will buy more clothes.", "Main aur kapde lunga."), Translation("Hi", "Hi")]
 
@@ -58,10 +58,10 @@ def test_init_copies_attention_and_leaves_the_text_channel_alone(load, kind):
     assert model.net.lm_head.weight is model.net.get_encoder().embed_tokens.weight
 
     old, new = (translation_batch(m, PAIRS).source for m in (parent, model))
-    is_text = new.present & (new.ids < model.codec.text_size)
+    is_text = new.attention_mask & (new.ids < model.codec.text_size)
     torch.testing.assert_close(
-        model.encode(new.ids, new.present).last_hidden_state[is_text],
-        parent.encode(old.ids, old.present).last_hidden_state[old.present],
+        model.encode(new.ids, new.attention_mask).last_hidden_state[is_text],
+        parent.encode(old.ids, old.attention_mask).last_hidden_state[old.attention_mask],
     )
 
 
@@ -73,7 +73,7 @@ def test_positions_restart_and_the_feed_forward_block_is_the_texts(load):
     sounds = source.ids[is_sound][None] - model.codec.text_size
     states = model.phonetic.embeddings(sounds) + encoder.embed_positions(sounds)
     layer = encoder.layers[1]
-    actual = model.encode(source.ids, source.present).last_hidden_state[is_sound]
+    actual = model.encode(source.ids, source.attention_mask).last_hidden_state[is_sound]
     layer.self_attn, layer.self_attn_layer_norm = own.self_attn, own.self_attn_layer_norm
     torch.testing.assert_close(actual, layer(encoder.layernorm_embedding(states), None)[0])
 
@@ -85,7 +85,7 @@ def test_only_a_gated_channel_starts_at_the_parents_behaviour(load, gate):
     logits = []
     for each in (parent, model):
         batch = translation_batch(each, PAIRS)
-        output = each.net(batch.source.ids, batch.source.present, batch.target.inputs)
+        output = each.net(batch.source.ids, batch.source.attention_mask, batch.target.inputs)
         logits.append(output.logits)
     assert torch.allclose(*logits, atol=1e-3) == gate
 
@@ -94,7 +94,7 @@ def test_only_a_gated_channel_starts_at_the_parents_behaviour(load, gate):
 def test_the_gate_starts_at_the_bias_asked_for(load, bias):
     model = add_phonetic_channel(load(), sample_text(), gate=True, gate_bias=bias)
     source = translation_batch(model, PAIRS).source
-    memory = model.net.get_encoder()(source.ids, source.present)
+    memory = model.net.get_encoder()(source.ids, source.attention_mask)
     assert torch.allclose(memory.key_bias, (source.ids >= model.codec.text_size) * float(bias))
 
 
@@ -108,7 +108,7 @@ def test_a_bias_with_no_gate_to_take_it_is_warned_of(load, caplog, gate, bias, w
 
 def test_every_phonetic_weight_gets_a_gradient(load):
     model = load(channel="gated")
-    translation_batch(model, PAIRS).judge(model, WholeVocabulary(model.net)).loss.backward()
+    translation_batch(model, PAIRS).compute_loss(model, WholeVocabulary(model.net)).loss.backward()
     for name, parameter in model.phonetic.named_parameters():
         assert name.endswith("k_proj.bias") or parameter.grad.abs().sum() > 0, name
 

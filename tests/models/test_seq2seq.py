@@ -9,7 +9,7 @@ from comix_pl.examples import Translation
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.vocabulary import RowsInUse, WholeVocabulary
-from comix_pl.tasks.guides import Bilingual, Guide
+from comix_pl.objectives.guides import Bilingual, Guide
 
 PAIRS = [
     Translation("I will buy more clothes today.", "Main aaj aur kapde kharidunga."),
@@ -21,13 +21,17 @@ PAIRS = [
 def test_without_additions_states_and_loss_are_the_stock_models(load, kind):
     model = load(kind)
     batch = translation_batch(model, PAIRS)
-    ids, present = batch.source.ids, batch.source.present
+    ids, attention_mask = batch.source.ids, batch.source.attention_mask
     stock = model.net(
-        ids, present, decoder_input_ids=batch.target.inputs, labels=batch.target.labels
+        ids, attention_mask, decoder_input_ids=batch.target.inputs, labels=batch.target.labels
     )
-    ours = model.encode(ids, present).last_hidden_state
-    torch.testing.assert_close(ours[present], stock.encoder_last_hidden_state[present])
-    torch.testing.assert_close(batch.judge(model, WholeVocabulary(model.net)).loss, stock.loss)
+    ours = model.encode(ids, attention_mask).last_hidden_state
+    torch.testing.assert_close(
+        ours[attention_mask], stock.encoder_last_hidden_state[attention_mask]
+    )
+    torch.testing.assert_close(
+        batch.compute_loss(model, WholeVocabulary(model.net)).loss, stock.loss
+    )
 
 
 @pytest.mark.parametrize("kind", ["bart", "mbart"])
@@ -36,10 +40,12 @@ def test_dropout_acts_in_training_and_can_be_switched_off(load, kind):
     model.set_dropout(0.2, 0.1)
     source = translation_batch(model, PAIRS[:1]).source
     torch.manual_seed(0)
-    ours = model.encode(source.ids, source.present).last_hidden_state
-    assert not torch.allclose(ours, model.encode(source.ids, source.present).last_hidden_state)
+    ours = model.encode(source.ids, source.attention_mask).last_hidden_state
+    assert not torch.allclose(
+        ours, model.encode(source.ids, source.attention_mask).last_hidden_state
+    )
     model.set_dropout(0.0, 0.0)
-    quiet = model.encode(source.ids, source.present).last_hidden_state
+    quiet = model.encode(source.ids, source.attention_mask).last_hidden_state
     torch.testing.assert_close(quiet, model.eval().net.get_encoder()(source.ids).last_hidden_state)
 
 
@@ -79,7 +85,7 @@ def test_mask_mode_equals_the_stock_encoder_given_that_mask(load, pair):
     guidance = Guide(pair, "hard", "mask")(text)
     ids = text.source.ids
     stock = model.net.get_encoder()(ids, guidance.mask(ids.size(1))).last_hidden_state
-    ours = model.encode(ids, text.source.present, guidance).last_hidden_state
+    ours = model.encode(ids, text.source.attention_mask, guidance).last_hidden_state
     torch.testing.assert_close(ours, stock)
 
 
@@ -90,7 +96,7 @@ def test_guidance_changes_states_only_if_a_word_is_guided(load, pair):
             model.codec, [PAPER_EXAMPLE], [[False, False, guided, False]], model.codec.masked
         )
         plain, led = (
-            model.encode(text.source.ids, text.source.present, guidance).last_hidden_state
+            model.encode(text.source.ids, text.source.attention_mask, guidance).last_hidden_state
             for guidance in (None, Guide(pair, "hard", "two_step")(text))
         )
         assert torch.allclose(plain, led) != guided
@@ -101,9 +107,9 @@ def test_rows_in_use_over_every_row_give_the_stock_gradient(load, kind):
     model = load(kind)
     batch = translation_batch(model, PAIRS)
     table = model.net.get_input_embeddings().weight
-    batch.judge(model, WholeVocabulary(model.net)).loss.backward()
+    batch.compute_loss(model, WholeVocabulary(model.net)).loss.backward()
     rows = RowsInUse(model.net, range(len(table)))
-    batch.judge(model, rows).loss.backward()
+    batch.compute_loss(model, rows).loss.backward()
     torch.testing.assert_close(rows.weight.grad, table.grad)
 
 
@@ -124,11 +130,11 @@ def test_with_every_other_row_sampled_the_loss_and_gradient_are_the_stock_ones(l
     model = load()
     batch = translation_batch(model, PAIRS)
     table = model.net.get_input_embeddings().weight
-    stock = batch.judge(model, WholeVocabulary(model.net), 0.1).loss
+    stock = batch.compute_loss(model, WholeVocabulary(model.net), 0.1).loss
     stock.backward()
     used = set(batch.target.labels.clamp(min=0).flatten().tolist())
     rows = RowsInUse(model.net, used, sampled=len(table))
-    loss = batch.judge(model, rows, 0.1).loss
+    loss = batch.compute_loss(model, rows, 0.1).loss
     loss.backward()
     torch.testing.assert_close(loss, stock)
     torch.testing.assert_close(rows.weight.grad, table.grad[rows.ids])

@@ -25,11 +25,11 @@ def test_beam_search_finds_what_stock_generate_does(load, kind, channel, beams, 
     model = load(kind, channel)
     model.set_decoding(num_beams=beams, no_repeat_ngram_size=2, **options)
     inputs, end = Translator(model).encode(TEXTS), model.codec.frame.end
-    ids, present = inputs["input_ids"], inputs["attention_mask"].bool()
+    ids, attention_mask = inputs["input_ids"], inputs["attention_mask"].bool()
     lengths = set()
     for eagerness in (0.6, 0.8, 1.0, 1.2, 1.5, 2.0, 3.0, 4.0):  # a random model hardly ever ends
         model.net.final_logits_bias[0, end] = eagerness
-        ours = beam_search([(model, ids, present)], [24] * len(TEXTS), beams)
+        ours = beam_search([(model, ids, attention_mask)], [24] * len(TEXTS), beams)
         for mine, stock in zip(
             ours, model.net.generate(**inputs, max_length=25).tolist(), strict=True
         ):

@@ -9,16 +9,16 @@ from tiny import batch_of, sample_text
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Answer, Labelled, Question, Tokens
-from comix_pl.models.heads import Shape
+from comix_pl.models.heads import HeadConfig
 from comix_pl.models.vocabulary import WholeVocabulary
+from comix_pl.objectives.windows import slide, stitch
 from comix_pl.tasks.answering import Answerer
 from comix_pl.tasks.classification import NLI, Sentiment
 from comix_pl.tasks.tagging import Tagger
-from comix_pl.tasks.windows import slide, stitch
 
 WORDS = " ".join(sample_text()[:30]).split()
-CLASSES = Shape("SequenceClassification", ("a", "b", "c"))
-TAGS = Shape("TokenClassification", ("B-X", "I-X", "O"), crf=True)
+CLASSES = HeadConfig("SequenceClassification", ("a", "b", "c"))
+TAGS = HeadConfig("TokenClassification", ("B-X", "I-X", "O"), crf=True)
 
 
 @pytest.fixture
@@ -69,7 +69,11 @@ def test_the_crf_loss_and_path_agree_with_counting_every_path(headed):
         + crf.end_transitions[c]
         for a, b, c in itertools.product(range(3), repeat=3)
     }
-    loss = batch_of(tagger, [example]).judge(tagger.model, WholeVocabulary(tagger.model.net)).loss
+    loss = (
+        batch_of(tagger, [example])
+        .compute_loss(tagger.model, WholeVocabulary(tagger.model.net))
+        .loss
+    )
     torch.testing.assert_close(
         3 * loss, torch.stack(list(scores.values())).logsumexp(0) - scores[0, 1, 2]
     )
@@ -80,21 +84,21 @@ def test_the_crf_loss_and_path_agree_with_counting_every_path(headed):
 def test_an_answer_in_a_late_window_is_learned_and_found_verbatim(headed, kind):
     context = " ".join(WORDS[:50]) + " (Zed  Qux), " + " ".join(WORDS[50:60])
     example = Question("q", "kaun?", context, (Answer("Zed  Qux", context.index("Zed")),))
-    task = Answerer(headed(Answerer, Shape("QuestionAnswering"), kind, limit=40))
+    task = Answerer(headed(Answerer, HeadConfig("QuestionAnswering"), kind, limit=40))
     golds = [window.gold for window in task.windows(example)]
     assert not golds[0]
     assert any(golds)
     batch, optimizer = batch_of(task, [example]), torch.optim.Adam(task.model.parameters(), 3e-3)
     for _ in range(30):
         optimizer.zero_grad()
-        batch.judge(task.model, WholeVocabulary(task.model.net)).loss.backward()
+        batch.compute_loss(task.model, WholeVocabulary(task.model.net)).loss.backward()
         optimizer.step()
     assert task.predict([("kaun?", context)]) == ["Zed  Qux"]
 
 
 @pytest.mark.parametrize(("abstains", "answer"), [(False, "do teen"), (True, "")])
 def test_only_a_model_trained_on_unanswerable_questions_abstains(headed, abstains, answer):
-    task = Answerer(headed(Answerer, Shape("QuestionAnswering", abstains=abstains)))
+    task = Answerer(headed(Answerer, HeadConfig("QuestionAnswering", abstains=abstains)))
     logits = torch.tensor([[-9.0, 0], [-1, -5], [-3, -1]])  # the best end is before the best start
     assert task.decide(("kya?", "ek do teen"), logits) == answer
 
@@ -118,7 +122,9 @@ def test_a_padded_batch_gives_the_logits_of_single_texts(headed, channel):
 
 
 def test_another_sets_spelling_of_the_labels_is_understood(headed):
-    task = Sentiment(headed(Sentiment, Shape("SequenceClassification", ("negative", "positive"))))
+    task = Sentiment(
+        headed(Sentiment, HeadConfig("SequenceClassification", ("negative", "positive")))
+    )
     assert task.score(["positive"], [Labelled("x", "pos")])["accuracy"] == 100
 
 
@@ -130,7 +136,7 @@ def test_an_ensemble_averages_logits_across_tokenizers(headed):
     answers = [Sentiment(*ms).predict(["kal aana"]) for ms in ([first], [second], [first, second])]
     assert answers == [["a"], ["b"], ["c"]]
     with pytest.raises(ComixError, match="one set of labels"):
-        Sentiment(first, headed(Sentiment, Shape("SequenceClassification", ("x", "y"))))
+        Sentiment(first, headed(Sentiment, HeadConfig("SequenceClassification", ("x", "y"))))
 
 
 def test_an_ensemble_of_taggers_averages_before_it_decodes(headed):

@@ -7,11 +7,11 @@ import pytest
 from tiny import parallel
 
 from comix_pl import ComixError
-from comix_pl.text.alignment import Alignment
-from comix_pl.text.mixers import AlignedMixer, languages
-from comix_pl.text.pairs import load_pair
-from comix_pl.text.rates import learn_rates
-from comix_pl.text.verbs import LightVerbs, base_form
+from comix_pl.pairs import load_pair
+from comix_pl.text.mixing.alignment import Alignment
+from comix_pl.text.mixing.mixers import AlignedMixer, languages
+from comix_pl.text.mixing.rates import learn_rates
+from comix_pl.text.mixing.verbs import LightVerbs, base_form
 from comix_pl.text.words import detokenize, tokenize
 
 NOUNS = {"kapde": "clothes", "ghar": "house", "pani": "water", "kitab": "book", "aam": "mango"}

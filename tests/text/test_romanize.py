@@ -5,8 +5,8 @@ import pytest
 import regex
 
 from comix_pl.errors import ComixError
-from comix_pl.text.devanagari import romanize_hindi
 from comix_pl.text.romanize import Romanizer
+from comix_pl.text.romanize.devanagari import romanize_hindi
 
 FAMILY = "👨\u200d👩\u200d👧"
 DEVANAGARI_BLOCK = [chr(code) for code in range(0x900, 0x980)]

@@ -1,7 +1,7 @@
 import numpy
 import pytest
 
-from comix_pl.training.batching import Room, epoch, halves, proportional
+from comix_pl.training.data.batching import BatchLimit, epoch, halves, proportional
 from comix_stages.dkga.datamodule import DKGAData
 from comix_stages.dkga.options import DKGADataOptions
 
@@ -14,7 +14,7 @@ def lengths(request):
 
 
 def test_an_epoch_has_each_example_once_within_budget_and_little_padding(lengths):
-    batches = epoch(lengths, Room(600), numpy.random.default_rng(0))
+    batches = epoch(lengths, BatchLimit(600), numpy.random.default_rng(0))
     assert sorted(numpy.concatenate(batches)) == list(range(len(lengths)))
     padded = [len(batch) * lengths[batch].max(0).sum() for batch in batches]
     assert max(padded) <= 600
@@ -38,7 +38,7 @@ def test_a_plan_meets_its_token_budget_and_follows_the_seed(load, inputs):
     )
 
 
-@pytest.mark.parametrize("room", [Room(600), Room(600, examples=8)])
+@pytest.mark.parametrize("room", [BatchLimit(600), BatchLimit(600, examples=8)])
 @pytest.mark.parametrize("first", [200, 1500, 2900])
 def test_halves_are_even_in_every_batch_and_reach_every_example(lengths, first, room):
     stream, seen = halves(lengths * [1, 0], first, room, seed=1), set()

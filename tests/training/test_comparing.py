@@ -15,11 +15,11 @@ from tiny import parallel
 
 from comix_pl.chain.options import parse_grid
 from comix_pl.corpora.store import Store
+from comix_pl.objectives.attention import attention_map
+from comix_pl.objectives.guides import Guide
 from comix_pl.reports.comparison import Result, compare
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run
-from comix_pl.tasks.attention import attention_map
-from comix_pl.tasks.guides import Guide
 from comix_pl.training import runner, tracking
 
 QUICK = ["--data.tokens=1500", "--data.validations=1", "--model.lr=3e-3"]

@@ -16,7 +16,7 @@ from warm import Python
 from comix_pl.chain.placement import Placement
 from comix_pl.errors import ComixError
 from comix_pl.runs import Run
-from comix_pl.training import processes
+from comix_pl.training.distributed import processes
 from comix_stages.dkga.datamodule import DKGAData
 from comix_stages.dkga.options import DKGADataOptions
 

@@ -26,7 +26,8 @@ KILLER = """
 import json, os, signal, sys
 import torch
 from comix_pl.cli import main
-from comix_pl.training import progress, runner
+from comix_pl.training import progress
+from comix_pl.training import runner
 from comix_pl.training.module import StageModule
 
 PLACES = {

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from safetensors.torch import load_file
 
-import comix_pl
+from comix_pl.chain.data.intermediate import Sides
 from comix_pl.chain.plan import parse_chain, stage_name
 from comix_pl.chain.profiles import load_profile
-from comix_pl.corpora.intermediate import Sides
-from comix_pl.corpora.kinds import KINDS
 from comix_pl.runs import Run
+from comix_pl.tasks.loading import load_task
+from comix_pl.tasks.table import TASKS
 from comix_pl.training import progress
 from comix_pl.training.module import Report
 from comix_stages.intermediate.datamodule import IntermediateData
@@ -117,7 +117,7 @@ def test_each_task_keeps_its_own_best_model_and_the_targets_is_passed_on(chain, 
         "multitask", "--task=qa", "--data.tokens=4000", "--data.validations=3", kind="bert"
     )
     for path, task, best in ((folder / "best-nli", "nli", 0), (folder, "qa", 1)):
-        loaded = comix_pl.load(path)
+        loaded = load_task([path])
         saved = loaded.model.net.get_input_embeddings().weight
         assert loaded.name == task
         assert [saved.equal(weight) for weight in weights] == [n == best for n in range(3)]
@@ -172,7 +172,7 @@ def test_the_error_says_what_to_supply(chain, steps, options, message):
     assert message in chain(steps, "--pair=ta-en", *options, kind="bert", status=1).err
 
 
-@pytest.mark.parametrize("task", KINDS)
+@pytest.mark.parametrize("task", TASKS)
 def test_the_paper_profiles_recipe_runs(chain, pair, task):
     """A step of each stage, with the sample in place of the papers' data."""
     steps = load_profile("paper", task, pair).chain

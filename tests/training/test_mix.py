@@ -12,18 +12,18 @@ import pytest
 from reading import CASES
 from tiny import PAPER_EXAMPLE, parallel
 
-from comix_pl.corpora.aligning import read_dictionary
+from comix_pl.chain.data.aligning import read_dictionary
 from comix_pl.corpora.made import read_made
 from comix_pl.examples import Synthetic
 from comix_pl.models.vocabulary import WholeVocabulary
+from comix_pl.objectives.guides import UNALIGNED, Bilingual, Guide
+from comix_pl.objectives.switches import draw_switches
+from comix_pl.objectives.synthesis import mixing
+from comix_pl.objectives.wsg import build_targets
 from comix_pl.runs import Run
-from comix_pl.tasks.guides import UNALIGNED, Bilingual, Guide
-from comix_pl.tasks.switches import draw_switches
-from comix_pl.tasks.synthesis import mixing
-from comix_pl.tasks.wsg import build_targets
-from comix_pl.text.alignment import Alignment
-from comix_pl.text.mixers import Mixer, Offer
-from comix_pl.text.verbs import light_forms
+from comix_pl.text.mixing.alignment import Alignment
+from comix_pl.text.mixing.mixers import Mixer, Offer
+from comix_pl.text.mixing.verbs import light_forms
 
 SAMPLE = Path(str(files("comix_sample") / "parallel.tsv"))
 

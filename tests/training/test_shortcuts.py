@@ -1,7 +1,6 @@
 """What is done for speed must change nothing that it is not meant to."""
 
 import platform
-from contextlib import nullcontext
 from random import Random
 
 import numpy
@@ -13,19 +12,20 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import comix_pl
-from comix_pl.corpora import prepared
+from comix_pl.corpora.annotate import prepared
 from comix_pl.models import internals
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.tasks import walk
-from comix_pl.tasks.batches import Batch, moved
-from comix_pl.tasks.denoising import dkga_batch
-from comix_pl.tasks.guides import Guide
-from comix_pl.tasks.registry import TASKS
-from comix_pl.tasks.switches import draw_switches
-from comix_pl.tasks.wsg import build_targets
-from comix_pl.text.mixers import Mixer
+from comix_pl.objectives import walk
+from comix_pl.objectives.batches import Batch, moved
+from comix_pl.objectives.denoising import dkga_batch
+from comix_pl.objectives.guides import Guide
+from comix_pl.objectives.switches import draw_switches
+from comix_pl.objectives.wsg import build_targets
+from comix_pl.tasks.loading import load_model
+from comix_pl.tasks.table import TASKS
+from comix_pl.text.mixing.mixers import Mixer
 from comix_pl.text.words import sentence_key
-from comix_pl.training.datamodule import ExampleData
+from comix_pl.training.data.base import ExampleData
 from comix_stages.dkga.datamodule import DKGAData
 from comix_stages.dkga.options import DKGADataOptions
 
@@ -46,14 +46,14 @@ def test_skipping_unread_states_leaves_loss_and_gradients(load, inputs, examples
         text, target = dkga_batch(model.codec, examples, 0.4, Random(0))
         batch = Batch(text.source, target)
     else:
-        inputs.task, task = name, TASKS[name](model)
+        inputs.task, task = name, TASKS[name].task_class(model)
         model.set_heads({name: task.shape(inputs.splits.train)}, name)
         batch = batch_of(task, inputs.splits.train[:4])
-    assert batch.target.reads(batch.source).sum() < batch.source.present.sum()
+    assert batch.target.reads(batch.source).sum() < batch.source.attention_mask.sum()
 
     vocabulary, weights = WholeVocabulary(model.net), list(model.parameters())
-    quick = batch.judge(model, vocabulary).loss
-    full = batch.target.judge(
+    quick = batch.compute_loss(model, vocabulary).loss
+    full = batch.target.compute_loss(
         model, batch.source.encoded_by(model), batch.source, vocabulary, 0
     ).loss
     torch.testing.assert_close(quick, full)
@@ -64,31 +64,20 @@ def test_skipping_unread_states_leaves_loss_and_gradients(load, inputs, examples
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
 @pytest.mark.parametrize("kind", ["bart", "mbart", *ENCODERS])
-def test_other_products_and_recomputing_leave_loss_and_gradients(load, examples, kind, monkeypatch):
+def test_other_products_leave_loss_and_gradients(load, examples, kind, monkeypatch):
     model = load(kind)
     text, target = dkga_batch(model.codec, examples, 0.4, Random(0))
     batch, vocabulary = Batch(text.source, target), WholeVocabulary(model.net)
-    plain, calls, product = batch.judge(model, vocabulary).loss, [], internals.product
+    plain, calls, product = batch.compute_loss(model, vocabulary).loss, [], internals.product
     monkeypatch.setattr(internals, "product", lambda *given: calls.append(1) or product(*given))
-    with internals.OneDNN(), internals.recomputing(torch.device("cpu")):
-        quick = batch.judge(model, vocabulary).loss
+    with internals.OneDNN():
+        quick = batch.compute_loss(model, vocabulary).loss
     assert calls
     torch.testing.assert_close(quick, plain)
     weights = list(model.parameters())
     torch.testing.assert_close(
         *(torch.autograd.grad(loss, weights, materialize_grads=True) for loss in (quick, plain))
     )
-
-
-@pytest.mark.parametrize("cheap", [torch.nn.GELU(), torch.nn.LayerNorm(4)])
-def test_an_output_that_is_cheap_to_work_out_is_not_kept(cheap):
-    inputs, layer = torch.randn(2, 3, 4, requires_grad=True), torch.nn.Linear(4, 1)
-    with internals.recomputing(torch.device("cpu")):
-        hidden = cheap(inputs)
-        loss, expected = layer(hidden).sum(), hidden.detach().sum((0, 1))
-    hidden.detach().zero_()
-    loss.backward()
-    torch.testing.assert_close(layer.weight.grad[0], expected)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +101,6 @@ def test_private_apis_are_used_only_where_they_were_tested_and_pay(
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
     cpu = torch.device("cpu")
     assert isinstance(internals.quick_products(cpu), internals.OneDNN) == expected
-    assert isinstance(internals.recomputing(cpu), nullcontext) == (version == "2.14.1")
 
 
 def test_for_a_classifier_training_the_rows_in_use_is_training_them_all(chain):
@@ -138,7 +126,7 @@ def test_a_word_never_trained_on_is_still_read_and_copied(chain, load, write):
         "finetune", *task("all", [*words, unseen]), *options, "--model.rows_in_use=false"
     )
     tuned = chain("finetune", "--from", copier, *task("some", words), "--data.tokens=4000")
-    before, after = (comix_pl.load(folder).model.net.lm_head.weight for folder in (copier, tuned))
+    before, after = (load_model(folder).net.lm_head.weight for folder in (copier, tuned))
     [old], [new] = (load().codec.word(word).pieces for word in (words[0], unseen))
     assert after[new].equal(before[new]) and not after[old].equal(before[old])
     texts = [f"{unseen} my it", f"we {unseen} you"]
@@ -212,10 +200,10 @@ def test_guided_training_runs_on_fused_attention_in_bf16(load, pair, examples, m
     model = load().to(device)
     text, target = moved(dkga_batch(model.codec, examples, 0.4, Random(0)), device)
     batch = Batch(text.source, target, Guide(pair, "hard", mode).to(device)(text))
-    exact = batch.judge(model, WholeVocabulary(model.net)).loss
+    exact = batch.compute_loss(model, WholeVocabulary(model.net)).loss
     fused = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION]
     with sdpa_kernel(fused), torch.autocast(device, torch.bfloat16):
-        loss = batch.judge(model, WholeVocabulary(model.net)).loss
+        loss = batch.compute_loss(model, WholeVocabulary(model.net)).loss
     loss.backward()
     assert loss.item() == pytest.approx(exact.item(), abs=0.02)
     assert model.net.lm_head.weight.grad.isfinite().all()

@@ -77,7 +77,12 @@ def test_a_task_is_learned_and_the_commands_serve_it(chain, comix, task, kind, s
     assert f"{len(examples)} examples" in comix("inspect", "--task", task, train).out
     assert len(comix("predict", folder, train).out.splitlines()) == len(examples)
     alone = comix("predict", folder, train, "--json").out
-    assert comix("predict", folder, train, "--json", "--with", folder).out == alone
+    untrained = chain("finetune", f"--task={task}", "--data.tokens=0", kind=kind)
+    printed = [
+        comix("predict", *models, train, "--json").out
+        for models in ([untrained], [untrained, "--with", folder], [folder, "--with", untrained])
+    ]
+    assert printed[0] != printed[1] == printed[2] and printed[0] != alone
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.documents import side_by_side
 from comix_pl.formats.records.tables import Record, Table, Unusable, as_text
 from comix_pl.formats.schema import Field, Schema
-from comix_pl.text.pairs import Pair
+from comix_pl.pairs import Pair
 
 _TARGET_NAMES = "target tgt trg translation reference output"
 _ENGLISH = Field(ENGLISH_NAMES, SOURCE_NAMES, ANY_TEXT)

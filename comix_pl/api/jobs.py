@@ -1,0 +1,183 @@
+"""Make a job out of a user's arguments, and bring its chains up to date."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypedDict
+
+from comix_pl.api.tables import Data, data_name
+from comix_pl.chain.data.inputs import Inputs
+from comix_pl.chain.placement import Placement, Strategy
+from comix_pl.chain.plan import Job, Step, parse_chain, stage_name
+from comix_pl.chain.profiles import DEFAULT_CHAIN, ENCODER_CHAIN, load_profile
+from comix_pl.chain.stages import find_stage
+from comix_pl.corpora.seen import Seen
+from comix_pl.corpora.store import Store
+from comix_pl.errors import ComixError, choose
+from comix_pl.formats.reading import Reading
+from comix_pl.hashing import digest
+from comix_pl.pairs import load_pair
+from comix_pl.runs import Run
+from comix_pl.tasks.table import DEFAULT_TASK, TASKS
+
+log = logging.getLogger(__name__)
+
+Name = str | os.PathLike[str]
+
+
+class ReadingArguments(TypedDict, total=False):
+    """Where data is found and how it is read, as the flags of the same names say."""
+
+    columns: Sequence[str | int] | None
+    header: bool | None
+    sheet: str | None
+    separator: str | None
+    encoding: str
+    data_dir: Name
+    mirror: Name | None
+
+
+class JobArguments(ReadingArguments, total=False):
+    """The flags of `comix chain`, with `parent` for `--from`."""
+
+    task: str | None
+    data: Data | None
+    profile: str
+    pair: str
+    backbone: Name | None
+    parent: Name | None
+    parallel: Name | Sequence[Name] | None
+    parallel_columns: Sequence[str | int] | None
+    parallel_header: bool | None
+    parallel_sheet: str | None
+    parallel_separator: str | None
+    lexicon: str | None
+    group_by: Sequence[str] | None
+    test_share: float | None
+    validation_share: float | None
+    seed: int
+    runs: Name
+    devices: int | None
+    strategy: Strategy
+    force: bool
+    share_texts: bool
+
+
+def check_names(given: Mapping[str, object], known: type) -> None:
+    for name in given:
+        choose("argument", name, known.__annotations__)
+
+
+def store_of(given: ReadingArguments) -> Store:
+    mirror = given.get("mirror")
+    return Store(Path(given.get("data_dir", "data")), Path(mirror).expanduser() if mirror else None)
+
+
+def placement_of(given: JobArguments) -> Placement:
+    return Placement.find(given.get("devices"), given.get("strategy", "ddp"))
+
+
+def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
+    """`chains` are those that will be run, which may tell what the task is."""
+    check_names(given, JobArguments)
+    parent, backbone = (
+        os.path.expanduser(name) if name else None  # noqa: PTH111 (a hub name is no path)
+        for name in (given.get("parent"), given.get("backbone"))
+    )
+    if parent and backbone:
+        raise ComixError("give a backbone or a parent to start from, not both")
+    if parent and not Path(parent).is_dir():
+        raise ComixError(f"{parent} is not a model folder")
+    if (seed := given.get("seed", 1)) < 0:
+        raise ComixError("the seed must not be negative")
+    shares = given.get("test_share"), given.get("validation_share")
+    if not all(share is None or 0 < share < 1 for share in shares):
+        raise ComixError("--test-share and --validation-share must be between 0 and 1")
+
+    task = given.get("task") or _default_task(parent, chains)
+    pair, spec = load_pair(given.get("pair", "hi-en")), choose("task", task, TASKS)
+    profile, store = load_profile(given.get("profile", "sample"), task, pair), store_of(given)
+    start, data = parent or backbone or profile.backbone, given.get("data")
+    parallel = given.get("parallel") or profile.sets.parallel
+    listed = [parallel] if isinstance(parallel, str | os.PathLike) else parallel
+    inputs = Inputs(
+        pair,
+        store,
+        profile.sets.tasks.get(task, "")
+        if data is None
+        else data_name(data, spec.form(pair), store),
+        [os.fspath(name) for name in listed],
+        given.get("lexicon") or profile.sets.lexicon,
+        Reading.of(given),
+        Reading.of(given, "parallel-"),
+        task,
+        profile.sets,
+        given.get("group_by"),
+        *shares,
+        Seen.load(Path(start)),
+    )
+    switches = given.get("force", False), given.get("share_texts", False)
+    return Job(profile, inputs, start, seed, Path(given.get("runs", "runs")), *switches)
+
+
+def _default_task(parent: str | None, chains: Sequence[str]) -> str:
+    """That of the parent's chain; or else translation, or nli if a step needs an encoder."""
+    if parent and (run := Run.find(parent)):
+        return run.inputs.get("task", DEFAULT_TASK)
+    labels = (label for chain in chains if chain != "default" for label in parse_chain(chain))
+    needs = {find_stage(stage_name(label)).needs for label in labels}
+    return "nli" if "encoder" in needs else DEFAULT_TASK
+
+
+def chain_labels(job: Job, chain: str, until: str | None, has_parent: bool = False) -> list[str]:
+    """The steps of a chain as far as `until`. `default` is the first usual chain that has it."""
+    if chain != "default":
+        return parse_chain(chain, until)
+    usual = DEFAULT_CHAIN if TASKS[job.inputs.task].model == "generation" else ENCODER_CHAIN
+    # A model folder stands for the steps before the one that is asked for.
+    chains = [] if has_parent and until else [job.profile.chain, usual]
+    reaching = (c for c in chains if until in (None, *map(stage_name, parse_chain(c))))
+    return parse_chain(next(reaching, until or chain), until)
+
+
+def run_stale(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Placement) -> bool:
+    """Run the stale ones among each chain's first so many steps, and say whether there were any."""
+    for job, steps, _ in chains:
+        for step in () if job.force else steps:
+            if step.damage:
+                raise ComixError(
+                    f"{step.folder} is damaged: {step.damage}. Delete it to have it trained again"
+                )
+    if all(step.done and not job.force for job, steps, count in chains for step in steps[:count]):
+        return False
+    if placement.processes > 1:  # DDP's advice is for us, not for users; read when torch loads
+        os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
+    check_models([(job, steps) for job, steps, _ in chains])
+    from comix_pl.training.distributed.launching import launch
+    from comix_pl.training.runner import run_chains
+
+    launch(partial(run_chains, chains), placement)
+    return True
+
+
+def check_models(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
+    """All of them first: a mistake in the last step must not cost the hours before it."""
+    for job, steps in {digest([s.settings for s in c[1]]): c for c in chains}.values():
+        if stale := [step for step in steps if job.force or not step.done]:
+            from comix_pl.training.preflight import check
+
+            check(job, stale)
+
+
+def link_latest(folder: Path) -> None:
+    """The model is safe by now, so a failure is only told of."""
+    link = folder.with_name("latest")
+    try:
+        if link.is_symlink():
+            link.unlink(missing_ok=True)
+        link.symlink_to(folder.name, target_is_directory=True)
+    except OSError as error:
+        if not link.is_symlink():  # or else another job has just made it
+            log.warning("%s cannot be made a link (%s); use %s", link, error.strerror, folder)

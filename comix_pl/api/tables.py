@@ -1,0 +1,79 @@
+"""Data from Python objects. It is saved in the data folder, and then read as any file is."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from comix_pl.atomic import atomic
+from comix_pl.corpora.store import Store
+from comix_pl.errors import ComixError, choose
+from comix_pl.formats.examples import Form
+from comix_pl.hashing import digest, sha256
+
+# A name or a path; rows, as dicts or tuples; a DataFrame or a `datasets` object; or those by part.
+Data = str | os.PathLike[str] | Iterable[object]
+
+_PARTS = {name: name for name in ("train", "validation", "dev", "test")}
+
+
+def data_name(data: Data, form: Form[Any], store: Store) -> str:
+    """A name or a path as it is; for anything else, the path that it is saved under."""
+    if isinstance(data, str | os.PathLike):
+        return os.fspath(data)
+    has_parts = isinstance(data, Mapping) and "train" in data
+    parts = data if isinstance(data, Mapping) and has_parts else {"train": data}
+    with TemporaryDirectory() as scratch:
+        files = [
+            _save(rows, Path(scratch, choose("part", str(part), _PARTS)), form)
+            for part, rows in parts.items()
+        ]
+        folder = store.prepared / "tables" / digest({f.name: sha256(f) for f in files})[:16]
+        for file in files:
+            with atomic(folder / file.name) as draft:
+                draft.write_bytes(file.read_bytes())
+    return str(folder if has_parts else folder / files[0].name)
+
+
+def _save(table: Any, stem: Path, form: Form[Any]) -> Path:
+    if hasattr(table, "features") and hasattr(table, "to_parquet"):  # which keeps class names
+        table.to_parquet(path := stem.with_suffix(".parquet"))
+        return path
+    with (path := stem.with_suffix(".jsonl")).open("w", encoding="utf-8") as file:
+        for row in _rows(table):
+            file.write(json.dumps(_named(row, form.schema.required), default=_plain) + "\n")
+    return path
+
+
+def _rows(table: Any) -> Iterable[Any]:
+    if hasattr(table, "itertuples"):  # pandas
+        names = list(map(str, table.columns))
+        if len(set(names)) < len(names):
+            raise ComixError(f"two columns of the DataFrame have one name: {', '.join(names)}")
+        return (dict(zip(names, row, strict=True)) for row in table.itertuples(index=False))
+    if isinstance(table, Mapping):  # a list for each column
+        if len(set(map(len, table.values()))) > 1 or any(
+            isinstance(c, str) for c in table.values()
+        ):
+            raise ComixError("a dict of data needs the part train, or a list for each column")
+        return (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
+    if not isinstance(table, Iterable) or isinstance(table, str):
+        raise ComixError(f"expected rows of data, not a {type(table).__name__}")
+    return table.to_pylist() if hasattr(table, "to_pylist") else table
+
+
+def _named(row: Any, fields: list[str]) -> dict[str, Any]:
+    if isinstance(row, Mapping):
+        return {str(name): value for name, value in row.items()}
+    if not isinstance(row, tuple | list) or len(row) != len(fields):
+        raise ComixError(f"a row is a dict, or ({', '.join(fields)}); found {repr(row)[:60]}")
+    return dict(zip(fields, row, strict=True))
+
+
+def _plain(value: Any) -> Any:
+    """What JSON lacks: NumPy's arrays and numbers, pandas' missing values, dates."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return None if type(value).__name__ in ("NAType", "NaTType") else str(value)

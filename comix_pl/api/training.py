@@ -1,0 +1,111 @@
+"""`comix_pl.train` and `comix_pl.compare`."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack
+
+from comix_pl.api import jobs
+from comix_pl.api.jobs import JobArguments
+from comix_pl.api.predictor import Predictor
+from comix_pl.chain.options import Override, named_overrides
+from comix_pl.chain.placement import Placement
+from comix_pl.chain.plan import Job, Step, parse_chain, plan, scopes
+from comix_pl.errors import ComixError, choose
+from comix_pl.reports import comparison
+from comix_pl.reports.comparison import PLAIN, Result
+from comix_pl.tasks.table import TASKS
+
+log = logging.getLogger(__name__)
+
+# A chain's steps, and the options for them.
+Recipe = tuple[Sequence[str], Sequence[Override]]
+Plans = list[tuple[Job, list[Step]]]
+
+
+def train(
+    *,
+    chain: str = "default",
+    options: Mapping[str, object] | None = None,
+    **arguments: Unpack[JobArguments],
+) -> Predictor:
+    """Run the stale steps of a chain that ends with fine-tuning, and open the model.
+
+    Args:
+        chain: Steps such as "dkga,wsg". "none" is plain fine-tuning, and "default" the profile's.
+        options: The stages' options, as in {"model.lr": 1e-4, "dkga.data.tokens": 50_000}.
+        **arguments: The flags of `comix chain`: `task`, `data`, `profile`, `backbone` and so on.
+            `data` may also be rows, a DataFrame, a `datasets` object, or a dict of those by part.
+    """
+    job = jobs.make_job(arguments, [chain])
+    labels = jobs.chain_labels(job, chain, PLAIN, bool(arguments.get("parent")))
+    steps = plan(job, labels, named_overrides(options or {}))
+    jobs.run_stale([(job, steps, len(steps))], jobs.placement_of(arguments))
+    jobs.link_latest(steps[-1].folder)
+    return Predictor(steps[-1].folder)
+
+
+def compare(
+    chains: str | Sequence[str] = "default",
+    *,
+    seeds: Sequence[int] = (),
+    metric: str | None = None,
+    options: Mapping[str, object] | None = None,
+    **arguments: Unpack[JobArguments],
+) -> dict[str, Any]:
+    """Run chains over seeds, and return what `comix compare --json` prints.
+
+    Args:
+        chains: Such as ["dkga", "dkga,wsg"]. Plain fine-tuning is always among them.
+        seeds: In place of the one `seed`.
+        metric: By default, the task's main score.
+        options: As for `train`, and so are the other arguments.
+    """
+    texts = chains.split() if isinstance(chains, str) else chains
+    job = jobs.make_job(arguments, texts)
+    recipes = recipes_to_compare(job, texts, named_overrides(options or {}))
+    plans = plan_series(job, list(recipes.values()), seeds, metric)
+    folders = run_series(plans, len(recipes), jobs.placement_of(arguments))
+    return summarise(job, dict(zip(recipes, folders, strict=True)), metric)
+
+
+def recipes_to_compare(
+    job: Job, chains: Sequence[str], overrides: Sequence[Override]
+) -> dict[str, Recipe]:
+    """By name, with plain fine-tuning first. Each takes the options for the steps that it has."""
+    texts = (job.profile.chain if text == "default" else text for text in ["none", *chains])
+    labels = [parse_chain(text, PLAIN) for text in texts]
+    for override in overrides:
+        if not any(override.scope in scopes(own) for own in labels):
+            raise ComixError(f"--{override.scope}.* matches no step of these chains")
+    return {
+        ",".join(own): (own, [o for o in overrides if o.scope in scopes(own)]) for own in labels
+    }
+
+
+def plan_series(
+    job: Job, recipes: Sequence[Recipe], seeds: Sequence[int], metric: str | None
+) -> Plans:
+    """Seeds are the outer loop, so that an interrupted series has whole ones."""
+    if metric:
+        choose("score", metric, dict.fromkeys(TASKS[job.inputs.task].scores()))
+    seeded = [replace(job, seed=seed) for seed in dict.fromkeys(seeds or [job.seed])]
+    return [(own, plan(own, *recipe)) for own in seeded for recipe in recipes]
+
+
+def run_series(plans: Plans, recipes: int, placement: Placement) -> list[list[Path]]:
+    """Each recipe's model folders, by seed."""
+    steps = {step.id: job.force or not step.done for job, own in plans for step in own}
+    message = "chains: %d, different steps: %d, to run: %d"
+    log.info(message, len(plans), len(steps), sum(steps.values()))
+    jobs.run_stale([(job, own, len(own)) for job, own in plans], placement)
+    return [[own[-1].folder for _, own in plans[n::recipes]] for n in range(recipes)]
+
+
+def summarise(
+    job: Job, folders: Mapping[str, Sequence[Path]], metric: str | None
+) -> dict[str, Any]:
+    jobs.link_latest(list(folders.values())[-1][0])
+    groups = {name: [Result(one, job.inputs) for one in own] for name, own in folders.items()}
+    return comparison.compare(groups, metric)

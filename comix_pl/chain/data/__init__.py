@@ -1,0 +1,1 @@
+"""The data that a job names, read and split when first needed."""

@@ -1,0 +1,154 @@
+"""All the data of a chain, read when first needed."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from comix_pl.corpora.annotate.preparing import Preparation
+from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.datasets import DataSet, is_public, locate
+from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
+from comix_pl.corpora.seen import Seen
+from comix_pl.corpora.splits import PARTS, Splits, Splitter
+from comix_pl.corpora.store import Store
+from comix_pl.errors import ComixError
+from comix_pl.formats.examples.bitext import text_of
+from comix_pl.formats.reading import Reading
+from comix_pl.hashing import digest
+from comix_pl.pairs import Pair, Sets
+from comix_pl.tasks.table import DEFAULT_TASK, TASKS
+from comix_pl.text.language import WordLanguages
+from comix_pl.text.romanize import Romanizer
+
+Uses = Literal["parallel", "task", "other"]
+
+
+def examples_key(examples: Sequence[Any]) -> str:
+    return digest(list(map(astuple, examples)))
+
+
+@dataclass
+class Inputs:
+    """`data` is the task's set, and `parallel` the pretraining corpora: names or paths.
+
+    Attributes:
+        sets: What the other stages read by default.
+        group_by: As in `Splitter`, as are the shares; by default the set's or the task's own.
+        seen: What the starting model has trained on, which is left out of the test part.
+    """
+
+    pair: Pair
+    store: Store
+    data: str = ""
+    parallel: Sequence[str] = ()
+    lexicon: str | None = None
+    data_reading: Reading = field(default_factory=Reading)
+    parallel_reading: Reading = field(default_factory=Reading)
+    task: str = DEFAULT_TASK
+    sets: Sets = field(default_factory=Sets)
+    group_by: Sequence[str] | None = None
+    test_share: float | None = None
+    validation_share: float | None = None
+    seen: Seen = field(default_factory=Seen)
+
+    @cached_property
+    def data_set(self) -> DataSet:
+        """The task's examples as its files have them."""
+        if not self.data:
+            raise ComixError(
+                f"there is no public {self.task} data for {self.pair.name}: supply yours with DATA="
+            )
+        entry = catalogue().sets.get(self.data)
+        kind = entry.kind if entry and entry.kind in TASKS[self.task].other_sets else self.task
+        located = locate(self.data, kind, self.store, self.data_reading)
+        return located.read(TASKS[self.task].form(self.pair))
+
+    @property
+    def parts(self) -> dict[str, list[Any]]:
+        return self.data_set.parts
+
+    @property
+    def splitter(self) -> Splitter:
+        kind, entry = TASKS[self.task], catalogue().sets.get(self.data)
+        group_by = self.group_by or (entry and entry.group_by) or kind.group_by
+        return Splitter(
+            group_by,
+            kind.most_validated,
+            self.test_share or (entry.test_share if entry else None),
+            self.validation_share or (entry.validation_share if entry else None),
+        )
+
+    @cached_property
+    def splits(self) -> Splits:
+        splitter = self.splitter
+        splits = splitter.split(self.parts, self.data)
+        if not (test := self.seen.unseen(splits.test, splitter.group_by)):
+            raise ComixError(f"{self.data}: the model has trained on every test example")
+        if known := len(splits.test) - len(test):
+            splits.notes.append(f"{known} test examples were trained on before and are left out")
+        return replace(splits, test=test)
+
+    def sizes(self, uses: Uses) -> dict[str, dict[str, int]]:
+        """By part, how many examples are used, and how many rows of its files could not be."""
+        unusable = dict(self.data_set.unusable)
+        if "test" not in unusable:
+            unusable["test"] = unusable.pop("validation", 0)
+        sizes = {p: (len(getattr(self.splits, p)), unusable.get(p, 0)) for p in PARTS}
+        if uses == "parallel":
+            surveys = [preparation.survey for preparation in self.preparations]
+            sizes["parallel"] = sum(s.pairs for s in surveys), sum(s.unusable for s in surveys)
+        return {part: {"examples": used, "unusable": left} for part, (used, left) in sizes.items()}
+
+    @cached_property
+    def romanizer(self) -> Romanizer:
+        return Romanizer(self.pair.romanizer, self._spellings)
+
+    @property
+    def lexicon_key(self) -> str:
+        return digest(self._spellings)
+
+    @cached_property
+    def _spellings(self) -> list[tuple[str, str, int]]:
+        return list(read_lexicon(find_lexicon(self.lexicon, self.store))) if self.lexicon else []
+
+    @cached_property
+    def preparations(self) -> list[Preparation]:
+        if not self.parallel:
+            raise ComixError(
+                "name the parallel text to pretrain on: PARALLEL=DIR or --parallel DIR"
+            )
+        lexicon = find_lexicon(self.lexicon, self.store) if self.lexicon else None
+        # Beside the user's own files, for which the flags are then meant, public sets take none.
+        own = [name for name in self.parallel if not is_public(name)] or self.parallel
+        located = (
+            locate(
+                name, "parallel", self.store, self.parallel_reading if name in own else Reading()
+            )
+            for name in self.parallel
+        )
+        return [Preparation(corpus, self.pair, self.store, lexicon) for corpus in located]
+
+    def describe(self) -> dict[str, object]:
+        """The names that the user gave, for the run record."""
+        named = {"data": self.data, "parallel": list(self.parallel), "lexicon": self.lexicon}
+        splitting: dict[str, object] = {"group_by": self.group_by, "test_share": self.test_share}
+        splitting["validation_share"] = self.validation_share
+        return {"task": self.task} | named | self.data_reading.settings | splitting
+
+    def hashes(self, uses: Uses) -> dict[str, str]:
+        """What a stage's result depends on. Pretraining depends on what it must leave out."""
+        if uses == "task":
+            return {part: examples_key(getattr(self.splits, part)) for part in PARTS}
+        hashes = {"held_out": digest(sorted(self.splits.held_out))}
+        if uses == "parallel":
+            hashes["parallel"] = digest([preparation.key for preparation in self.preparations])
+        return hashes
+
+    def word_languages(self) -> WordLanguages:
+        english, matrix = [], []
+        for preparation in self.preparations:
+            for first, second in preparation.rows():
+                english.append(text_of(first))
+                matrix.append(self.romanizer(text_of(second)))
+        return WordLanguages({"en": english, self.pair.matrix: matrix})

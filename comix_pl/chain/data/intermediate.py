@@ -1,0 +1,144 @@
+"""The monolingual task data of the intermediate stages: an English side and a matrix side."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from comix_pl.chain.data.inputs import Inputs
+from comix_pl.corpora.annotate.carrying import romanize_examples
+from comix_pl.corpora.datasets import Located, locate, relabel
+from comix_pl.corpora.splits import Splitter
+from comix_pl.errors import ComixError
+from comix_pl.examples import Inference, Labelled, texts_of
+from comix_pl.hashing import digest, model_key
+from comix_pl.tasks.table import TASKS
+from comix_pl.text.labels import NOT_ENTAILMENT, meaning
+from comix_pl.text.words import sentence_key
+
+log = logging.getLogger(__name__)
+
+Intermediate = Literal["nli", "qa", "sentiment"]
+Languages = Literal["bilingual", "english", "matrix", "sequential"]
+Names = str | list[str] | None  # catalogue names or paths
+_MOST_VALIDATION = 200
+
+
+def own_task(inputs: Inputs) -> Any:
+    """The intermediate task that is nearest to the target task."""
+    return inputs.task if inputs.task in get_args(Intermediate) else "nli"
+
+
+def listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else names or []
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The sets for one intermediate task. `english` and `matrix` default to the pair's."""
+
+    inputs: Inputs
+    task: str
+    languages: str = "bilingual"
+    english: Names = None
+    matrix: Names = None
+    translator: str | None = None
+
+    @property
+    def used(self) -> list[str]:
+        return (
+            [self.languages] if self.languages in ("english", "matrix") else ["english", "matrix"]
+        )
+
+    @property
+    def names(self) -> list[str]:
+        """Of the sets, and of the lexicon that romanizes the matrix side."""
+        names = [located.name for side in self.used for located in self._locate(side)]
+        return names + listed(self.inputs.lexicon if "matrix" in self.used else None)
+
+    @property
+    def key(self) -> str:
+        """Changes with anything that `read` depends on."""
+        files = [[located.key for located in self._locate(side)] for side in self.used]
+        translator = self.translator and model_key(self.translator)
+        return digest([self.task, files, translator, self.inputs.lexicon_key, self._target_labels])
+
+    def read(self, side: str, reduce: bool = True) -> tuple[list[Any], list[Any]]:
+        """A side's training and validation examples, in Latin letters."""
+        kind, train, validation = TASKS[self.task], [], []
+        for located in self._locate(side):
+            parts = located.read(kind.form(self.inputs.pair)).parts
+            if "train" not in parts:
+                raise ComixError(f"{located.name}: found no train file, only {', '.join(parts)}")
+            own = [
+                self._reduced(parts.get(p, []), reduce, located.name)
+                for p in ("train", "validation")
+            ]
+            # Before rewriting, so that a translated set is split just as its original is.
+            splitter = Splitter(kind.group_by, _MOST_VALIDATION, by_position=True)
+            rest, held = splitter.hold_out(own[0], own[1], "validation", [])
+            train += self._unseen(self._rewritten(rest, side, located.name), located.name)
+            validation += self._rewritten(held, side, located.name)
+        if not train:
+            raise ComixError(f"no {side} {self.task} examples are left to train on")
+        return train, validation
+
+    def _locate(self, side: str) -> list[Located]:
+        side = "english" if self.translator else side
+        names = listed(getattr(self, side)) or getattr(self.inputs.sets, side).get(self.task)
+        if not names:
+            language = self.inputs.pair.matrix_name.title() if side == "matrix" else "English"
+            other = ", or name a translation model with --data.translator" * (side == "matrix")
+            raise ComixError(
+                f"there is no {language} {self.task} data at hand: supply a file or folder "
+                f"with --data.{side}{other}"
+            )
+        reading = self.inputs.data_reading.without_flags()
+        return [locate(name, self.task, self.inputs.store, reading) for name in names]
+
+    def _rewritten(self, examples: list[Any], side: str, name: str) -> list[Any]:
+        if side == "english":
+            return examples
+        if self.translator:
+            from comix_pl.corpora.annotate.translating import translate_examples
+
+            cache = self.inputs.store.prepared / "translations"
+            examples = translate_examples(examples, self.translator, self.inputs.pair, cache, name)
+        return romanize_examples(examples, self.inputs.romanizer, name)
+
+    @property
+    def _has_labels(self) -> bool:
+        return TASKS[self.task].example in (Labelled, Inference)
+
+    @property
+    def _target_labels(self) -> Mapping[str, str]:
+        """The target task's labels by meaning, if it is this task."""
+        if self.task != self.inputs.task or not self._has_labels:
+            return {}
+        return {meaning(example.label): example.label for example in self.inputs.splits.train}
+
+    def _reduced(self, examples: list[Any], reduce: bool, name: str) -> list[Any]:
+        """Spell labels one way across sets, and bring NLI down to the target's two classes."""
+        if not self._has_labels:
+            return examples
+        target = self._target_labels
+        labels: dict[str, str | None] = {
+            label: target.get(meaning(label), meaning(label))
+            for label in {example.label for example in examples}
+        }
+        if (
+            reduce
+            and TASKS[self.task].example is Inference
+            and len(target) == 2
+            and "entailment" in target
+        ):
+            extra = [label for label in labels if meaning(label) not in target]
+            labels |= dict.fromkeys(extra, target.get(NOT_ENTAILMENT))
+        return relabel(examples, labels, name)
+
+    def _unseen(self, examples: Sequence[Any], name: str) -> list[Any]:
+        held_out = self.inputs.splits.held_out
+        kept = [e for e in examples if held_out.isdisjoint(map(sentence_key, texts_of(e)))]
+        if overlap := len(examples) - len(kept):
+            log.info("%s: %d examples hold an evaluation text and are left out", name, overlap)
+        return kept

@@ -1,0 +1,1 @@
+"""Commands that fetch, show and prepare data."""

@@ -1,0 +1,52 @@
+"""Download public data sets, or copy them from a mirror folder, and check their checksums."""
+
+import logging
+from argparse import ArgumentParser, Namespace
+
+from comix_pl.chain.profiles import load_profile
+from comix_pl.cli import flags
+from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.datasets import SAMPLE
+from comix_pl.pairs import load_pair
+from comix_pl.tasks.table import DEFAULT_TASK
+
+log = logging.getLogger(__name__)
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="default: the profile's sets")
+    parser.add_argument("--list", action="store_true", help="list the catalogue and fetch nothing")
+    flags.add_profile(parser)
+    flags.add_pair(parser)
+    flags.add_task(parser, default=None)
+    flags.add_sets(parser)
+    flags.add_store(parser)
+
+
+def run(options: Namespace) -> None:
+    sets = catalogue().sets
+    names = list(sets) if options.list else options.names
+    if not names:
+        names = [name for name in dict.fromkeys(_wanted(options)) if name in sets]
+        if not names:
+            log.info("profile %s needs no public data; PROFILE=cpu does", options.profile)
+    for name in names:
+        if not options.list:
+            flags.store(options).fetch_set(name, optional_too=True)
+        print(f"{name} ({sets[name].kind}): {sets[name].credit}. Licence: {sets[name].licence}")
+
+
+def _wanted(options: Namespace) -> list[str | None]:
+    """What the profile reads for the pair: for one task if that is named, and otherwise for all."""
+    pair = load_pair(options.pair)
+    sets = load_profile(options.profile, options.task or DEFAULT_TASK, pair).sets
+    tasks = [options.task] if options.task else list(sets.tasks)
+    parallel = options.parallel or sets.parallel
+    tagging = [f"treebank-{language}" for language in (pair.matrix, "en")]
+    return [
+        *([options.data] if options.data else map(sets.tasks.get, tasks)),
+        *(name for side in (sets.english, sets.matrix) for t in tasks for name in side.get(t, [])),
+        *parallel,
+        sets.lexicon,
+        *(tagging if sets.parallel != [SAMPLE] else []),
+    ]

@@ -1,0 +1,39 @@
+"""Run several chains with several seeds, and show what each gains over plain fine-tuning."""
+
+from argparse import ArgumentParser, Namespace
+
+from comix_pl.api.training import recipes_to_compare, summarise
+from comix_pl.chain.options import parse_overrides
+from comix_pl.cli.experiments.series import add_series, run_recipes
+from comix_pl.cli.output import print_cells, print_json
+from comix_pl.cli.train.jobs import job_of
+from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
+from comix_pl.reports.comparison import COLUMNS, cells, title
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "chains",
+        nargs="*",
+        default=["default"],
+        metavar="CHAIN",
+        help="such as none dkga dkga,wsg; each ends with finetune, and none is always run",
+    )
+    add_series(parser)
+
+
+def run(options: Namespace) -> None:
+    texts = " ".join(options.chains).replace(", ", ",").split()
+    job = job_of(options, texts)
+    recipes = recipes_to_compare(job, texts, parse_overrides(options.overrides))
+    if not (folders := run_recipes(job, options, list(recipes.values()), options.metric)):
+        return
+    summary = summarise(job, dict(zip(recipes, folders, strict=True)), options.metric)
+    if options.json:
+        given = {"backbone": options.backbone, "from": options.parent}
+        print_json(summary | {"options": options.overrides, "start": given})
+        return
+    print(title(summary))
+    print_cells([COLUMNS, *map(cells, summary["rows"])])
+    if job.inputs.data == SAMPLE:
+        print(f"\n{SAMPLE_WARNING}")

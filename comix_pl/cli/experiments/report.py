@@ -1,0 +1,63 @@
+"""Write one HTML page about fine-tuned models: scores, curves, outputs and lineage."""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from comix_pl.atomic import atomic
+from comix_pl.chain.data.own import own_data
+from comix_pl.cli import flags
+from comix_pl.errors import ComixError
+from comix_pl.reports.comparison import PLAIN, Result, by_recipe
+from comix_pl.runs import RECORD, Run
+
+log = logging.getLogger(__name__)
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "models",
+        nargs="*",
+        type=Path,
+        metavar="MODEL",
+        help="default: every run that was tested on the same examples as the latest",
+    )
+    parser.add_argument("--runs", type=Path, default=Path("runs"), help="default: runs")
+    parser.add_argument("--out", type=Path, help="default: report.html among the runs")
+    parser.add_argument("--metric", help="default: the task's main score")
+    flags.add_store(parser)
+
+
+def run(options: Namespace) -> None:
+    from comix_pl.reports.page import render
+
+    folders = options.models or _like_latest(options.runs)
+    first = Run.load(folders[0])
+    for folder in folders:
+        if (record := Run.load(folder)).stage != PLAIN:
+            raise ComixError(f"{folder} comes from the {record.stage} stage, and not from {PLAIN}")
+        if record.data["test"] != first.data["test"]:
+            raise ComixError(f"{folder} and {folders[0]} were tested on different examples")
+    inputs, is_same = own_data(folders[0], flags.store(options))
+    if not is_same:
+        raise ComixError(f"{inputs.data} has changed since {folders[0]} was tested on it")
+    results = [Result(folder, inputs) for folder in dict.fromkeys(f.resolve() for f in folders)]
+    page = render(by_recipe(results), options.metric)
+    with atomic(out := options.out or options.runs / "report.html") as draft:
+        draft.write_text(page, encoding="utf-8")
+    print(out)
+
+
+def _like_latest(runs: Path) -> list[Path]:
+    records = {}
+    for file in sorted(runs.glob(f"{PLAIN}-*/{RECORD}"), key=lambda file: -file.stat().st_mtime):
+        try:
+            records[file.parent] = Run.load(file.parent)
+        except ComixError as error:
+            log.warning("left out: %s", error)
+    if not records:
+        raise ComixError(
+            f"{runs} has no fine-tuned model yet: run `make finetune` or `make compare`"
+        )
+    latest = records.get(runs / (runs / "latest").resolve().name) or next(iter(records.values()))
+    return [folder for folder, run in records.items() if run.data["test"] == latest.data["test"]]

@@ -1,0 +1,101 @@
+"""Try every combination in a grid of options, and rank them by their validation scores."""
+
+import os
+import shlex
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from itertools import product
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import yaml
+
+from comix_pl.api.jobs import link_latest
+from comix_pl.chain.options import option_text, parse_grid, parse_overrides
+from comix_pl.chain.plan import Job, parse_chain, plan
+from comix_pl.cli.experiments.series import add_series, run_recipes
+from comix_pl.cli.output import print_json, print_table
+from comix_pl.cli.train.jobs import job_of
+from comix_pl.errors import ComixError
+from comix_pl.reports.comparison import PLAIN, main_score
+from comix_pl.runs import Run
+from comix_pl.tasks.table import TASKS
+
+_AGENT = ("WANDB_SWEEP_ID", "WANDB_RUN_ID", "WANDB_SWEEP_PARAM_PATH")
+
+
+def _add_grid(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--grid", default="", help='such as "model.lr=5e-5,1e-4 dkga.model.guide=hard,soft"'
+    )
+    parser.add_argument("--export", action="store_true", help="print it as a W&B sweep instead")
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("chain", nargs="?", default="default", help="it ends with finetune")
+    _add_grid(parser)
+    parser.add_argument("--trial", action="store_true", help=SUPPRESS)  # as a W&B agent calls it
+    add_series(parser)
+
+
+def run(options: Namespace) -> None:
+    grid, named = parse_grid(options.grid), options.chain != "default"
+    if not (grid or options.trial):
+        raise ComixError('name the values to try, as in GRID="model.lr=5e-5,1e-4"')
+    job = job_of(options, [options.chain])
+    labels = parse_chain(options.chain if named else job.profile.chain, PLAIN)
+    points = [
+        [f"--{name}={option_text(value)}" for name, value in zip(grid, values, strict=True)]
+        for values in product(*grid.values())
+    ]
+    recipes = [(labels, parse_overrides([*options.overrides, *point])) for point in points]
+    if options.export:
+        plan(job, *recipes[0])
+        print(yaml.safe_dump(_exported(job, grid, options), sort_keys=False), end="")
+        return
+    # An agent's variables would put every step into its one run.
+    agent = {name: os.environ.pop(name) for name in _AGENT if name in os.environ}
+    score = None if options.metric == "loss" else options.metric
+    if not (folders := run_recipes(job, options, recipes, score)):
+        return
+    metric = main_score(Run.load(folders[0][0]), options.metric, "val")
+    scores = [fmean(Run.load(f).scores[f"val/{metric}"] for f in own) for own in folders]
+    if options.trial:
+        from comix_pl.training.tracking import log_trial
+
+        log_trial(job.runs, agent, {f"val/{metric}": scores[0]})
+        return
+    ranked = sorted(
+        zip(scores, points, folders, strict=True), key=lambda row: row[0], reverse=metric != "loss"
+    )
+    _summarise(f"val/{metric}", ranked, options.json)
+
+
+def _summarise(
+    metric: str, ranked: list[tuple[float, list[str], list[Path]]], as_json: bool
+) -> None:
+    """Test scores are left out, so that nobody chooses by them."""
+    _, best, folders = ranked[0]
+    link_latest(folders[0])
+    if as_json:
+        rows = [{"options": p, "score": s, "models": list(map(str, own))} for s, p, own in ranked]
+        print_json({"metric": metric, "rows": rows})
+    else:
+        print_table({shlex.join(point): {metric: score} for score, point, _ in ranked})
+        print(f"\nbest: {shlex.join(best)}\nmodel: {folders[0]}")
+
+
+def _exported(job: Job, grid: dict[str, list[Any]], options: Namespace) -> dict[str, Any]:
+    _add_grid(own := ArgumentParser(allow_abbrev=False))
+    metric = options.metric or TASKS[job.inputs.task].main_scores[0]
+    rest = own.parse_known_args(options.argv)[1]
+    return {
+        "project": os.environ.get("WANDB_PROJECT", "comix-pl"),
+        "method": "grid",
+        "metric": {"name": f"val/{metric}", "goal": "minimize" if metric == "loss" else "maximize"},
+        "parameters": {
+            name: {"values": [v if type(v) in (int, float) else option_text(v) for v in values]}
+            for name, values in grid.items()
+        },
+        "command": ["comix", "sweep", *rest, "--trial", "${args}"],
+    }

@@ -1,0 +1,56 @@
+"""Score a model on labelled files. Translations stand beside the echo baseline, a plain copy."""
+
+from argparse import ArgumentParser, Namespace
+
+from comix_pl.api.jobs import ReadingArguments
+from comix_pl.cli import flags
+from comix_pl.cli.output import (
+    print_confusion,
+    print_json,
+    print_signatures,
+    print_table,
+)
+from comix_pl.pairs import load_pair
+
+
+def arguments(parser: ArgumentParser) -> None:
+    flags.add_model(parser)
+    parser.add_argument(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="a file; or a folder or catalogue name, whose test part is scored "
+        "(default: standard input)",
+    )
+    parser.add_argument(
+        "--own-test", action="store_true", help="score the test part of the model's own data too"
+    )
+    parser.add_argument(
+        "--keep-trained", action="store_true", help="score the examples that were trained on too"
+    )
+    flags.add_reading(parser)
+    flags.add_scheme(parser)
+    flags.add_mixing(parser)
+    flags.add_json(parser, "the scores as one JSON object, by file")
+
+
+def run(options: Namespace) -> None:
+    model, given = flags.model(options), flags.arguments(options, ReadingArguments)
+    names = options.files or ([] if options.own_test else ["-"])
+    sets = {name: model.test_set(name, options.keep_trained, given) for name in names}
+    if options.own_test:
+        sets[model.run.inputs["data"]] = model.test_set(None, options.keep_trained, given)
+    mixing, results = flags.mixing(options, load_pair(model.run.pair)), {}
+    for name, test in sets.items():
+        found = model.score(test, options.beams, options.batch_size, options.scheme, mixing)
+        results[name], scores = found, {score: found[score] for score in found["signatures"]}
+        if not options.json:
+            left_out = f", without {test.trained_on} that were trained on" * bool(test.trained_on)
+            print(f"{name}: {len(test.examples)} examples{left_out}")
+            print_table({"model": scores} | ({"echo": found["echo"]} if "echo" in found else {}))
+            print_confusion(found.get("confusion", {}))
+            print()
+    if options.json:
+        print_json(results)
+    else:
+        print_signatures(scores)

@@ -1,0 +1,1 @@
+"""Commands that rewrite text, line for line."""

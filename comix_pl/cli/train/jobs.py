@@ -1,0 +1,123 @@
+"""What `comix chain` and `comix train` share: their flags, running the steps, and the summary."""
+
+import logging
+import shlex
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
+
+from comix_pl.api.jobs import JobArguments, check_models, link_latest, make_job, run_stale
+from comix_pl.chain.options import option_text, parse_overrides
+from comix_pl.chain.placement import Placement, Strategy
+from comix_pl.chain.plan import Job, Step, plan, stage_name
+from comix_pl.cli import flags
+from comix_pl.cli.output import print_confusion, print_table
+from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
+from comix_pl.reports.details import Details
+from comix_pl.runs import Run
+
+log = logging.getLogger(__name__)
+
+
+def add_job(parser: ArgumentParser) -> None:
+    flags.add_profile(parser)
+    flags.add_task(parser, default=None)
+    flags.add_pair(parser)
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--backbone", help="a hub name or folder (default: the profile's)")
+    start.add_argument(
+        "--from", dest="parent", metavar="MODEL", help="a model folder to go on from"
+    )
+    flags.add_sets(parser)
+    flags.add_reading(parser)
+    parser.add_argument(
+        "--group-by", type=flags.names, help="fields that no two parts may share, such as question"
+    )
+    parser.add_argument(
+        "--test-share", type=float, help="how much to set aside if there is no test or dev part"
+    )
+    parser.add_argument(
+        "--validation-share", type=float, help="how much to set aside if there is no part for that"
+    )
+    flags.add_reading(parser, "parallel-", "the parallel text")
+    flags.add_lexicon(parser)
+    flags.add_store(parser)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--runs", type=Path, default=Path("runs"), help="where models go (default: runs)"
+    )
+    parser.add_argument(
+        "--devices", type=int, help="GPUs, or else CPU processes, to divide each batch between"
+    )
+    parser.add_argument(
+        "--strategy",
+        default="ddp",
+        type=str.lower,
+        choices=get_args(Strategy),
+        help="with several devices: ddp (default) copies the model to each, and fsdp shards it",
+    )
+    parser.add_argument(
+        "--dry-run", action="store_true", help="check all, and list each step with its settings"
+    )
+    parser.add_argument("--force", action="store_true", help="train the steps that are done too")
+    parser.add_argument(
+        "--share-texts",
+        action="store_true",
+        help="let sample outputs on your own data go to W&B and into the model folder",
+    )
+    parser.set_defaults(overrides=[])
+
+
+def job_of(options: Namespace, chains: Sequence[str]) -> Job:
+    return make_job(flags.arguments(options, JobArguments), chains)
+
+
+def run_chain(
+    job: Job, options: Namespace, labels: Sequence[str], pause_after: str | None = None
+) -> None:
+    """Bring the chain up to date and summarise it, or with `pause_after` go only that far."""
+    names = list(map(stage_name, labels))
+    if pause_after and (pause_after not in names or options.dry_run or job.force):
+        return  # before planning, which reads all the data
+    placement = Placement.find(options.devices, options.strategy)
+    steps = plan(job, labels, parse_overrides(options.overrides))
+    if options.dry_run:
+        dry_run([(job, steps)])
+        return
+    count = names.index(pause_after) + 1 if pause_after else len(steps)
+    has_trained = run_stale([(job, steps, count)], placement)
+    if pause_after or placement.rank:
+        return
+    if not has_trained:
+        log.info("profile %s: %s is up to date", job.profile.name, ",".join(labels))
+    link_latest(steps[-1].folder)
+    _summarise(job, steps[-1])
+
+
+def dry_run(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
+    """Print each step's state and settings. A model is checked if that needs no download."""
+    check_models([(job, steps) for job, steps in chains if Path(job.start).is_dir()])
+    for job, step in {step.id: (job, step) for job, steps in chains for step in steps}.values():
+        state = "stale" if job.force or not step.done else "damaged" if step.damage else "done"
+        print(f"{state}\t{step.folder}")
+        for section, own in step.settings.items():
+            values = (f"--{section}.{name}={option_text(value)}" for name, value in own.items())
+            print(f"  {shlex.join(values)}")
+
+
+def _summarise(job: Job, step: Step) -> None:
+    run = Run.load(step.folder)
+    for sample in run.samples or Details.load(step.folder, run, job.inputs.store).samples:
+        print("".join(f"{name:>10}: {text}\n" for name, text in sample.items()))
+    rows: dict[str, dict[str, float]] = defaultdict(dict)
+    for name, value in run.scores.items():
+        part, _, metric = name.partition("/")
+        rows[part][metric] = value
+    if rows:
+        print_table(rows)
+    print_confusion(run.confusion)
+    if job.inputs.data == SAMPLE:
+        print(f"\n{SAMPLE_WARNING}")
+    print(f"\nmodel: {step.folder}")

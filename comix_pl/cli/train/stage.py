@@ -1,0 +1,39 @@
+"""Run one stage, from the backbone or from a model folder."""
+
+from argparse import Action, ArgumentParser, Namespace
+from typing import Any
+
+from comix_pl.chain.plan import stage_name
+from comix_pl.chain.settings import options_parser
+from comix_pl.chain.stages import find_stage
+from comix_pl.cli.train.jobs import add_job, job_of, run_chain
+
+
+class _HelpWithStageOptions(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, *_: Any, **__: Any) -> None:
+        parser.print_help()
+        if namespace.stage:
+            sections = find_stage(stage_name(namespace.stage)).sections
+            print(options_parser(sections).format_help().removeprefix("usage: "))
+        parser.exit()
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "stage",
+        type=str.lower,
+        help="dkga, wsg, phonetic, intermediate, multitask, mlm, mix, selftrain or finetune, "
+        "maybe with :VARIANT",
+    )
+    parser.add_argument(
+        "-h",
+        "--help",
+        action=_HelpWithStageOptions,
+        nargs=0,
+        help="after a stage, list its options too",
+    )
+    add_job(parser)
+
+
+def run(options: Namespace) -> None:
+    run_chain(job_of(options, [options.stage]), options, [options.stage])

@@ -1,0 +1,1 @@
+"""Add to a corpus: POS tags, Latin letters, translations."""

@@ -1,0 +1,182 @@
+"""Tag and romanize parallel text once: in chunks, on every core, and going on where it stopped."""
+
+import json
+import logging
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import joblib
+import pyarrow
+from tqdm import tqdm
+
+from comix_pl.atomic import atomic, locked
+from comix_pl.corpora.annotate.prepared import SCHEMA
+from comix_pl.corpora.annotate.taggers import tagger_key, train_catalogue_tagger
+from comix_pl.corpora.datasets import Located
+from comix_pl.corpora.lexicons import read_lexicon
+from comix_pl.corpora.store import Store
+from comix_pl.examples import Tagged
+from comix_pl.formats.examples import Examples
+from comix_pl.formats.examples.bitext import Side, parallel_text
+from comix_pl.hashing import digest, sha256
+from comix_pl.pairs import Pair
+from comix_pl.text.pos import Tagger
+from comix_pl.text.romanize import Romanizer
+from comix_pl.text.words import tokenize
+
+log = logging.getLogger(__name__)
+
+_RECIPE = 2  # raise it when reading, tokenizing or romanizing changes, to have caches made again
+_CHUNK = 500
+_CHUNKS_PER_WORKER = 10  # fewer would not repay a worker's start
+
+
+class Survey(NamedTuple):
+    """How many pairs a corpus has, how many rows are left out, and which languages lack tags."""
+
+    pairs: int
+    unusable: int
+    untagged: list[str]
+
+
+class Preparation:
+    """One parallel corpus on its way into the cache."""
+
+    def __init__(self, located: Located, pair: Pair, store: Store, lexicon: Path | None) -> None:
+        self._located, self._pair, self._store, self._lexicon = located, pair, store, lexicon
+
+    @cached_property
+    def key(self) -> str:
+        """Changes with anything that the prepared text depends on."""
+        lexicon = self._lexicon and list(read_lexicon(self._lexicon))
+        taggers = {name: tagger_key(name, self._store) for name in self.survey.untagged}
+        return digest([self._pair.romanizer, lexicon, self._content, taggers])
+
+    def run(self) -> Path:
+        """The prepared file, which is made if it is not there yet."""
+        path = self._store.prepared / f"parallel-{self.key[:16]}.arrow"
+        if not path.exists():
+            with self._lock(path.stem):
+                if not path.exists():
+                    self._make(path, self._store.prepared / ".unfinished" / path.stem)
+        return path
+
+    def rows(self) -> Iterator[tuple[Side, Side]]:
+        """English and matrix sentences, as the files have them."""
+        return chain.from_iterable(self._readers())
+
+    def _readers(self) -> Iterator[Examples[tuple[Side, Side]]]:
+        form = parallel_text(self._pair)
+        return (Examples(source, form, self._located.reading) for source in self._located.sources)
+
+    @cached_property
+    def _content(self) -> list[object]:
+        hashes = [[sha256(file) for file in source] for source in self._located.sources]
+        return [_RECIPE, hashes, self._located.reading.settings]
+
+    @cached_property
+    def survey(self) -> Survey:
+        """Reading it all finds a bad file before hours of tagging. The answer is kept."""
+        name = digest([self._content, self._pair.settings])[:16]
+        path = self._store.prepared / "surveys" / f"{name}.json"
+        if not path.exists():
+            pairs, unusable, untagged = 0, 0, set[str]()
+            for reader in self._readers():
+                for row in tqdm(reader, desc="checking", unit="pair", delay=2, leave=False):
+                    sides = zip(("en", self._pair.matrix), row, strict=True)
+                    untagged.update(language for language, side in sides if isinstance(side, str))
+                    pairs += 1
+                unusable += reader.unusable
+            with atomic(path) as draft:
+                draft.write_text(json.dumps([pairs, unusable, sorted(untagged)]))
+        return Survey(*json.loads(path.read_text()))
+
+    @cached_property
+    def _taggers(self) -> tuple[tuple[str, Path | None], ...]:
+        """Each language that has untagged text, with its tagger; None is Stanza's stock one."""
+        models = {language: self._store.tagger(language) for language in self.survey.untagged}
+        for language, model in models.items():
+            with self._lock(f"tagger-{language}"):
+                if self._store.mirror and not model.exists():
+                    log.info("a mirror folder has no stock taggers: training one for %s", language)
+                    train_catalogue_tagger(language, self._store)
+        return tuple(
+            (name, model.absolute() if model.exists() else None) for name, model in models.items()
+        )
+
+    def _lock(self, name: str) -> AbstractContextManager[None]:
+        """So that of several processes one does the work, and the others wait for it."""
+        return locked(self._store.prepared / ".unfinished" / f"{name}.lock")
+
+    def _make(self, path: Path, work: Path) -> None:
+        for language, model in self._taggers:
+            log.info("tagging %s with %s", language, model or "Stanza's stock model")
+        lexicon = self._lexicon and self._lexicon.absolute()
+        recipe = _Recipe(self.key, self._pair.matrix, self._pair.romanizer, lexicon, self._taggers)
+        pairs = self.survey.pairs
+        files = [work.absolute() / f"{start}.arrow" for start in range(0, pairs, _CHUNK)]
+        missing = {file for file in files if not file.exists()}
+        if len(missing) < len(files):
+            log.info("resuming: %d of %d chunks are left to prepare", len(missing), len(files))
+        rows = self.rows()
+        chunks = ((file, list(islice(rows, _CHUNK))) for file in files)
+        tasks = (joblib.delayed(_prepare)(recipe, *c) for c in chunks if c[0] in missing)
+        workers = max(min(joblib.cpu_count(), len(missing) // _CHUNKS_PER_WORKER), 1)
+        if workers > 1 and any(model is None for _, model in self._taggers):
+            _tools(recipe)  # downloads the stock taggers, which the workers would all do at once
+        done = min((len(files) - len(missing)) * _CHUNK, pairs)
+        with tqdm(desc="preparing", total=pairs, initial=done, unit="pair") as bar:
+            for count in joblib.Parallel(workers, return_as="generator", batch_size=1)(tasks):
+                bar.update(count)
+        _tools.cache_clear()
+        with atomic(path) as draft, pyarrow.ipc.new_file(str(draft), SCHEMA) as writer:
+            for file in files:
+                writer.write_table(pyarrow.ipc.open_file(file.read_bytes()).read_all())
+        shutil.rmtree(work)
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    """What a worker needs to know. `key` tells apart files that have changed under one name."""
+
+    key: str
+    matrix: str
+    romanizer: str | None
+    lexicon: Path | None
+    taggers: tuple[tuple[str, Path | None], ...]
+
+
+@lru_cache(maxsize=1)
+def _tools(recipe: _Recipe) -> tuple[Romanizer, dict[str, Tagger]]:
+    spellings = read_lexicon(recipe.lexicon) if recipe.lexicon else ()
+    taggers = {language: Tagger(language, model) for language, model in recipe.taggers}
+    return Romanizer(recipe.romanizer, spellings), taggers
+
+
+def _prepare(recipe: _Recipe, file: Path, rows: Sequence[tuple[Side, Side]]) -> int:
+    romanize, taggers = _tools(recipe)
+
+    def tagged(language: str, sides: Sequence[Side]) -> list[Tagged]:
+        plain = [tuple(tokenize(side) or [side]) for side in sides if isinstance(side, str)]
+        fresh = map(Tagged, plain, taggers[language](plain) if plain else [])
+        return [next(fresh) if isinstance(side, str) else side for side in sides]
+
+    english = tagged("en", [row[0] for row in rows])
+    # Tag the native script first; romanizing word by word keeps the tags attached.
+    matrix = tagged(recipe.matrix, [row[1] for row in rows])
+    spelled = {word: romanize(word) for word in {w for sentence in matrix for w in sentence.words}}
+    columns = [
+        [[spelled[word] for word in sentence.words] for sentence in matrix],
+        [sentence.tags for sentence in matrix],
+        [sentence.words for sentence in english],
+        [sentence.tags for sentence in english],
+    ]
+    with atomic(file) as draft, pyarrow.ipc.new_file(str(draft), SCHEMA) as writer:
+        writer.write_batch(pyarrow.record_batch(columns, schema=SCHEMA))
+    return len(rows)

@@ -1,0 +1,241 @@
+"""Translate English examples into a pair's matrix language with a `transformers` model."""
+
+import logging
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import regex
+from tqdm import tqdm
+
+from comix_pl.corpora.annotate.carrying import carry
+from comix_pl.errors import ComixError
+from comix_pl.examples import Example
+from comix_pl.pairs import Pair
+
+log = logging.getLogger(__name__)
+
+BATCH_SIZE = 16
+#: Translation models learn from sentences, and skip parts of anything much longer.
+MAX_SOURCE_TOKENS = 200
+
+# Marian and NLLB name languages by three letters, where a pair has two.
+_LONG_CODES = {
+    "bn": "ben", "en": "eng", "es": "spa", "gu": "guj", "hi": "hin", "kn": "kan", "ml": "mal",
+    "mr": "mar", "pa": "pan", "ta": "tam", "te": "tel", "ur": "urd",
+}  # fmt: skip
+# How M2M100, mBART and NLLB write a language; and how Marian and MADLAD do.
+_FORCED_TOKENS = ("__({})__", "({})_[A-Z]{{2}}", "({})_[A-Z][a-z]{{3}}")
+_PREFIX_TOKENS = (">>({})<<", "<2({})>")
+
+# Line ends, and the spaces after a sentence; but "Dr." and "J." do not end one.
+_SENTENCE_GAP = regex.compile(
+    r"(^\s+|\s+$|\s*\n\s*|(?<=[.!?][\"'’”)\]]*)"
+    r"(?<!\b(?:\p{Lu}|Mrs?|Ms|Dr|Prof|St|No|vs|e\.g|i\.e)\.)\s+(?![\s\p{Ll}]))"
+)
+
+
+class _Output(NamedTuple):
+    """A sentence's translation, and what is wrong with it, if anything is."""
+
+    text: str
+    fault: str = ""
+
+
+def translate_examples(
+    examples: Sequence[Example], model: str, pair: Pair, cache: Path | None, name: str
+) -> list[Example]:
+    """Translate the set called `name` into the matrix language's own script, as `carry` describes.
+
+    `model` is a hub name or a folder. Translations are kept under the folder `cache` as they
+    are made, and the model is opened only if some are missing.
+    """
+    return carry(examples, partial(_translate, model, pair, cache, name), name)
+
+
+def _translate(
+    model: str, pair: Pair, cache: Path | None, name: str, texts: Sequence[str]
+) -> list[str]:
+    """Translate sentence by sentence. Spacing, and pieces without a letter, stay as they are."""
+    split = [_SENTENCE_GAP.split(text) for text in texts]
+    sentences = {part for parts in split for part in parts if any(map(str.isalpha, part))}
+    try:
+        with closing(_Memory(cache, model, pair.matrix)) as memory:
+            outputs = memory.recall(sentences)
+            if missing := sorted(sentences - outputs.keys(), key=lambda text: (-len(text), text)):
+                translator = _Translator(model, pair)
+                for batch in _batches(missing, f"translating {name}"):
+                    fresh = dict(zip(batch, translator(batch), strict=True))
+                    memory.keep(fresh)
+                    outputs |= fresh
+    except sqlite3.Error as error:
+        raise ComixError(f"cannot use the translations cached in {cache}: {error}") from error
+    _report_faults(name, outputs)
+    return ["".join(outputs[p].text if p in outputs else p for p in parts) for parts in split]
+
+
+def _batches(sentences: Sequence[str], title: str) -> Iterator[Sequence[str]]:
+    with tqdm(desc=title, total=len(sentences), unit="sentence") as bar:
+        for start in range(0, len(sentences), BATCH_SIZE):
+            yield (batch := sentences[start : start + BATCH_SIZE])
+            bar.update(len(batch))
+
+
+def _report_faults(name: str, outputs: dict[str, _Output]) -> None:
+    for fault, count in Counter(out.fault for out in outputs.values() if out.fault).items():
+        example = min(sentence for sentence, out in outputs.items() if out.fault == fault)
+        message = "%s: %d of %d translations %s, such as that of %r"
+        log.warning(message, name, count, len(outputs), fault, example)
+
+
+class _Memory:
+    """What one model has written in one language, kept in a folder if there is one."""
+
+    def __init__(self, folder: Path | None, model: str, language: str) -> None:
+        self._author = f"{language}:{_identity(model)}"
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+        file = folder / "translations.sqlite" if folder else ":memory:"
+        self._db = sqlite3.connect(file, timeout=60)
+        self._db.execute(
+            "CREATE TABLE IF NOT EXISTS outputs"
+            " (author, source, text, fault, PRIMARY KEY (author, source))"
+        )
+
+    def recall(self, sentences: set[str]) -> dict[str, _Output]:
+        query = "SELECT source, text, fault FROM outputs WHERE author = ?"
+        rows = self._db.execute(query, [self._author])
+        return {source: _Output(*output) for source, *output in rows if source in sentences}
+
+    def keep(self, outputs: dict[str, _Output]) -> None:
+        rows = ((self._author, source, *output) for source, output in outputs.items())
+        with self._db:
+            self._db.executemany("REPLACE INTO outputs VALUES (?, ?, ?, ?)", rows)
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def _identity(model: str) -> str:
+    """A hub model's name. A folder counts as a new model whenever a file in it changes."""
+    folder = Path(model)
+    if not folder.is_dir():
+        return model
+    changed = max((file.stat().st_mtime_ns for file in folder.iterdir()), default=0)
+    return f"{folder.resolve()}@{changed}"
+
+
+@dataclass(frozen=True)
+class _Request:
+    """How a model is told the target language: in its input, or by its first output token."""
+
+    prefix: str = ""
+    first_token: int | None = None
+
+
+def _request(tokenizer: Any, config: Any, pair: Pair) -> _Request:
+    """Work out how to ask for the matrix language, and tell the tokenizer that it reads English."""
+    # M2M100 keeps its language tokens apart from the rest.
+    vocabulary = tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
+
+    def find(form: str, language: str) -> str | None:
+        pattern = regex.compile(form.format(f"{language}|{_LONG_CODES.get(language, language)}"))
+        return min(filter(pattern.fullmatch, vocabulary), default=None)
+
+    def target(form: str) -> str:
+        if token := find(form, pair.matrix):
+            return token
+        raise ComixError(f"{config.name_or_path} has no language token for {pair.matrix_name}")
+
+    for form in _FORCED_TOKENS:
+        if english := find(form, "en"):
+            tokenizer.src_lang = english.strip("_")
+            return _Request(first_token=vocabulary[target(form)])
+    for form in _PREFIX_TOKENS:
+        if find(form, "[a-z]{2,3}"):
+            return _Request(f"{target(form)} ")
+    if "t5" in config.model_type:
+        return _Request(f"translate English to {pair.matrix_name.title()}: ")
+    written = getattr(tokenizer, "target_lang", None)
+    if written and written not in (pair.matrix, _LONG_CODES.get(pair.matrix)):
+        log.warning("%s says that it writes %r, not %r", config.name_or_path, written, pair.matrix)
+    return _Request()
+
+
+class _Translator:
+    """A model that turns English sentences into the matrix language."""
+
+    def __init__(self, model: str, pair: Pair) -> None:
+        import torch
+        from safetensors import SafetensorError
+        from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+        try:
+            self._net = AutoModelForSeq2SeqLM.from_pretrained(
+                model, dtype=torch.float32, trust_remote_code=False
+            )
+            self._tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+        except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+            raise ComixError(f"cannot open the translation model {model}: {error}") from error
+        self._net.to("cuda" if torch.cuda.is_available() else "cpu")
+        self._request = _request(self._tokenizer, self._net.config, pair)
+        self._positions: int = getattr(self._net.config, "max_position_embeddings", 512)
+
+    def __call__(self, sentences: Sequence[str]) -> list[_Output]:
+        divided = [self._divide(sentence) for sentence in sentences]
+        parts = [part for sentence in divided for part in sentence]
+        outputs: dict[str, _Output] = {}
+        for start in range(0, len(parts), BATCH_SIZE):
+            batch = parts[start : start + BATCH_SIZE]
+            outputs.update(zip(batch, self._generate(batch), strict=True))
+        return [
+            _Output(
+                " ".join(outputs[part].text for part in sentence).strip(),
+                max(outputs[part].fault for part in sentence),
+            )
+            for sentence in divided
+        ]
+
+    def _divide(self, text: str) -> list[str]:
+        """Halve a text until its parts fit: at a clause if possible, or else between words."""
+        tokens = self._tokenizer(self._request.prefix + text, verbose=False).input_ids
+        if len(tokens) <= min(MAX_SOURCE_TOKENS, self._positions // 2) or len(text) < 2:
+            return [text]
+        gaps = [*regex.finditer(r"(?<=[,;:])\s+", text)] or [*regex.finditer(r"\s+", text)]
+        half = len(text) // 2
+        spans = (gap.span() for gap in gaps)
+        end, start = min(spans, key=lambda span: abs(span[0] - half), default=(half, half))
+        return self._divide(text[:end]) + self._divide(text[start:])
+
+    def _generate(self, texts: Sequence[str]) -> list[_Output]:
+        tokenizer, first = self._tokenizer, self._request.first_token
+        asked = [self._request.prefix + text for text in texts]
+        inputs = tokenizer(asked, padding=True, return_tensors="pt").to(self._net.device)
+        # Room for a language that needs many more tokens, but not for endless repetition.
+        limit = min(4 * inputs.input_ids.shape[1] + 16, self._positions)
+        rows = self._net.generate(
+            input_ids=inputs.input_ids,
+            attention_mask=inputs.attention_mask,
+            max_length=limit,
+            max_new_tokens=None,
+            do_sample=False,
+            num_return_sequences=1,
+            **({} if first is None else {"forced_bos_token_id": first}),
+        )
+        return [self._read(row, limit) for row in rows.tolist()]
+
+    def _read(self, ids: list[int], limit: int) -> _Output:
+        tokenizer = self._tokenizer
+        written = [token for token in ids[1:] if token != tokenizer.pad_token_id]
+        skipped = int(self._request.first_token is not None)
+        text = tokenizer.decode(written[skipped:], skip_special_tokens=True).strip()
+        if len(ids) == limit and tokenizer.eos_token_id not in ids[1:-1]:
+            return _Output(text, "were stopped at the length limit")
+        if tokenizer.unk_token_id in written:
+            return _Output(text, "lack characters that the model cannot write")
+        return _Output(text, "" if text else "are empty")

@@ -1,0 +1,1 @@
+"""The phonetic channel (CoMix, section 3.3)."""

@@ -1,0 +1,196 @@
+"""The phonetic channel (CoMix, section 3.3).
+
+The channel is a twin of the stock encoder: it keeps alternate layers, has a self-attention of its
+own in each, and shares every other weight.
+
+A row of input ids is the text's pieces followed by the phonetic pieces, which are numbered from
+the end of the text vocabulary. The encoder parts them, encodes each channel and joins them again.
+So the memory is as long as the input, and the stock decoder and `generate` work unchanged.
+"""
+
+import logging
+from collections.abc import Callable, Mapping
+from copy import copy, deepcopy
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.modeling_outputs import BaseModelOutput
+
+from comix_pl.errors import ComixError
+from comix_pl.models.family import Family
+from comix_pl.models.guidance import Guidance, additive, stock_forward
+
+log = logging.getLogger(__name__)
+
+# The gate is a bias on the decoder's attention scores for phonetic keys. Closed, it hides them.
+# The scale lets it move faster than a weight does at the same learning rate.
+GATE_CLOSED = -10.0
+GATE_SCALE = 200.0
+
+NEEDS_SOUNDS = (
+    "this model reads phonetic pieces after the text's: "
+    "get its input from comix_pl.load(folder).encode(texts)"
+)
+
+
+@dataclass
+class Memory(BaseModelOutput):
+    """Encoder output. `key_bias`, [batch, length], is the gate at each position, if any."""
+
+    key_bias: Tensor | None = None
+
+
+class PhoneticChannel(nn.Module):
+    """All that the channel adds: embeddings, and a self-attention in alternate layers."""
+
+    def __init__(self, family: Family, encoder: Any, pieces: int, width: int, gated: bool) -> None:
+        super().__init__()
+        self.embeddings = nn.Embedding(pieces, width)
+        self.gate = nn.Parameter(torch.zeros(1)) if gated else None
+        self.family, self.attention = family, nn.ModuleDict()
+        self.copy_attention(encoder)
+
+    def gate_bias(self) -> Tensor | None:
+        return None if self.gate is None else GATE_CLOSED + GATE_SCALE * self.gate
+
+    def set_gate_bias(self, bias: float) -> None:
+        if self.gate is not None:
+            nn.init.constant_(self.gate, (bias - GATE_CLOSED) / GATE_SCALE)
+        elif bias != GATE_CLOSED:
+            log.warning("--model.gate_bias has no effect here: it is for a decoder with a gate")
+
+    def _layers(self, encoder: Any) -> list[tuple[str, nn.Module]]:
+        """Counted from the top, so that both channels leave through the same last layer."""
+        layers = self.family.layers(encoder)
+        return [(str(layers.index(layer)), layer) for layer in layers[1 - len(layers) % 2 :: 2]]
+
+    def copy_attention(self, encoder: Any) -> None:
+        shared = {id(encoder.config): encoder.config}
+        for name, layer in dict(self._layers(encoder)).items():
+            parts = {part: getattr(layer, part) for part in self.family.attention}
+            self.attention[name] = nn.ModuleDict(deepcopy(parts, shared))
+
+    def _twin(self, encoder: Any) -> Any:
+        """Made for each pass, which costs little and leaves every weight with one owner."""
+        layers = self._layers(encoder)
+        own = (
+            _swapped(layer, dict(self.attention[name].named_children()))
+            for name, layer in dict(layers).items()
+        )
+        twin = _swapped(encoder, {self.family.stack: nn.ModuleList(own)})
+        if self.family.repeats:
+            twin.encoder.config = copy(encoder.config)
+            twin.encoder.config.num_hidden_layers = len(layers)
+        return twin
+
+    def forward(
+        self,
+        encoder: Any,
+        forward: Callable[..., Any],
+        ids: Tensor,
+        attention_mask: Tensor,
+        guidance: Guidance | None = None,
+        segments: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        """States for both channels, each in its id's place, and which of them are phonetic.
+
+        `forward` is that of the encoder's stock class.
+        """
+        lookup = encoder.get_input_embeddings()
+        is_sound = attention_mask & (ids >= lookup.num_embeddings)
+        is_text = attention_mask & ~is_sound
+        if not is_sound.any(1).all():
+            raise ComixError(NEEDS_SOUNDS)
+        text_ids, has_text = _gather(ids, is_text)
+        sound_ids, has_sound = _gather(ids - lookup.num_embeddings, is_sound)
+
+        segments = None if segments is None else _gather(segments, is_text)[0]
+        text = stock_forward(
+            partial(forward, encoder), lookup(text_ids), has_text, guidance, segments
+        )
+        tokens = self.embeddings(sound_ids) * getattr(lookup, "embed_scale", 1)
+        sound = stock_forward(partial(forward, self._twin(encoder)), tokens, has_sound)
+
+        states = text.new_zeros(*ids.shape, text.size(-1))
+        states[is_text], states[is_sound] = text[has_text], sound[has_sound]
+        return states, is_sound
+
+
+class PhoneticEncoder:
+    """A mixin for an encoder-decoder's stock encoder."""
+
+    family: Family
+    stock: Any
+
+    def __init__(self, config: Any) -> None:
+        super().__init__(config)  # type: ignore[call-arg]
+        self.phonetic = PhoneticChannel(
+            self.family, self, config.phonetic_pieces, config.d_model, config.phonetic_gate
+        )
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        guidance: Guidance | None = None,
+        **_: Any,
+    ) -> Memory:
+        attention_mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
+        states, is_sound = self.phonetic(
+            self, self.stock.forward, input_ids, attention_mask.bool(), guidance
+        )
+        bias = self.phonetic.gate_bias()
+        return Memory(last_hidden_state=states, key_bias=None if bias is None else is_sound * bias)
+
+
+class PhoneticModel:
+    """A mixin for a stock encoder-decoder."""
+
+    encoder_class: Any
+    model: Any
+    post_init: Callable[[], None]
+
+    def __init__(self, config: Any) -> None:
+        super().__init__(config)  # type: ignore[call-arg]
+        self.model.encoder = self.encoder_class(config)
+        if config.phonetic_gate:
+            self.model.register_forward_pre_hook(_apply_gate, with_kwargs=True)
+        self.post_init()
+
+
+def _swapped(module: nn.Module, parts: Mapping[str, nn.Module]) -> Any:
+    """A module that shares all of this one's parts but those at these paths."""
+    twin = copy(module)
+    twin._modules = dict(module._modules)
+    for path, part in parts.items():
+        name, _, rest = path.partition(".")
+        setattr(twin, name, _swapped(getattr(twin, name), {rest: part}) if rest else part)
+    return twin
+
+
+def _gather(ids: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
+    """Move each row's chosen ids to its front. Returns them, and where they are not padding."""
+    counts = chosen.sum(1, keepdim=True)
+    attention_mask = torch.arange(int(counts.max()), device=ids.device) < counts
+    return torch.zeros_like(attention_mask, dtype=ids.dtype).masked_scatter(
+        attention_mask, ids[chosen]
+    ), attention_mask
+
+
+def _apply_gate(
+    model: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """Fold the gate into the mask that the decoder uses for cross-attention."""
+    attention_mask = kwargs.get("attention_mask")
+    memory = kwargs.get("encoder_outputs") or model.encoder(args[0], attention_mask)
+    mask = memory.key_bias[:, None, None]
+    if attention_mask is not None:
+        mask = mask + (
+            attention_mask
+            if attention_mask.ndim == 4
+            else additive(attention_mask.bool(), mask.dtype)
+        )
+    return args, kwargs | {"encoder_outputs": memory, "attention_mask": mask}

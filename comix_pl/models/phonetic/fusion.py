@@ -1,0 +1,79 @@
+"""The phonetic channel of a model that has no decoder to attend to it.
+
+Each word's phonetic states are averaged and added to its text states through one matrix, and the
+first token gets the average over the sentence. So the stock heads read both channels unchanged.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from comix_pl.errors import ComixError
+from comix_pl.models.family import EncoderFamily
+from comix_pl.models.guidance import Guidance, stock_forward
+from comix_pl.models.phonetic.channel import NEEDS_SOUNDS, PhoneticChannel
+
+
+class FusedChannel(PhoneticChannel):
+    """`bias` is for phonetic MLM, whose output layer is tied to the channel's embeddings."""
+
+    def __init__(self, family: EncoderFamily, base: Any) -> None:
+        config = base.config
+        width = getattr(config, "embedding_size", config.hidden_size)
+        super().__init__(family, base, config.phonetic_pieces, width, gated=False)
+        self.fusion = nn.Linear(config.hidden_size, config.hidden_size, bias=False)
+        self.bias = nn.Parameter(torch.zeros(config.phonetic_pieces))
+
+    def fuse(self, states: Tensor, is_sound: Tensor, word_ids: Tensor) -> Tensor:
+        reads = word_ids[:, :, None] == word_ids[:, None]
+        reads[:, 0] = True
+        weights = (reads & is_sound[:, None] & ~is_sound[:, :, None]).to(states.dtype)
+        return states + self.fusion(weights / weights.sum(-1, keepdim=True).clamp(min=1) @ states)
+
+
+def encode(
+    family: EncoderFamily,
+    base: Any,
+    ids: Tensor,
+    attention_mask: Tensor,
+    guidance: Guidance | None = None,
+    token_type_ids: Tensor | None = None,
+    word_ids: Tensor | None = None,
+    wanted: Tensor | None = None,
+) -> Tensor:
+    """[batch, length, width], a state for each of `ids`, in whichever channel it is.
+
+    With the mask `wanted`, only those states need be right.
+    """
+    channel = getattr(base, "phonetic", None)
+    if channel is None:
+        embeddings = base.get_input_embeddings()(ids)
+        with _finishing_only(wanted, family, base):
+            return stock_forward(base, embeddings, attention_mask, guidance, token_type_ids)
+    if word_ids is None:
+        raise ComixError(NEEDS_SOUNDS)
+    states, is_sound = channel(
+        base, type(base).forward, ids, attention_mask, guidance, token_type_ids
+    )
+    return channel.fuse(states, is_sound, word_ids)
+
+
+@contextmanager
+def _finishing_only(wanted: Tensor | None, family: EncoderFamily, base: Any) -> Iterator[None]:
+    """The states that nothing will read skip the last layer's feed-forward block."""
+    if wanted is None or family.repeats:
+        yield
+        return
+
+    def gather(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+        return inputs[0][wanted]
+
+    def scatter(_: nn.Module, __: Any, rows: Tensor) -> Tensor:
+        return rows.new_zeros(*wanted.shape, rows.size(-1)).index_put((wanted,), rows)
+
+    first, second = map(family.layers(base)[-1].get_submodule, family.feed_forward)
+    with first.register_forward_pre_hook(gather), second.register_forward_hook(scatter):
+        yield

@@ -1,0 +1,1 @@
+"""What pretraining computes, and the batches that it shares with the tasks."""

@@ -1,0 +1,111 @@
+"""A batch: what the encoder reads, and a target that knows how to judge the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, Self
+
+import torch
+from lightning_utilities.core.apply_func import apply_to_collection
+from torch import Tensor
+
+from comix_pl.models.codec import Codec, Word
+from comix_pl.models.guidance import Guidance
+from comix_pl.models.vocabulary import Vocabulary
+
+IGNORE = -100
+# Noise is drawn for a whole batch, and tensors are made for one process's share of it.
+WHOLE = slice(None)
+
+
+def pad(rows: Sequence[Sequence[int]], value: int) -> Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], dtype=torch.long)
+
+
+def moved(batch: Any, device: torch.device) -> Any:
+    """Any nest of dataclasses and collections, with its tensors on `device`."""
+    return apply_to_collection(batch, Tensor, Tensor.to, device, allow_frozen=True)
+
+
+@dataclass
+class Source:
+    """Encoder input. Tensors are [batch, length]; `tokens` counts text pieces.
+
+    Attributes:
+        extras: What else the model reads: `token_type_ids`, and `word_ids` to join its channels.
+    """
+
+    ids: Tensor
+    attention_mask: Tensor
+    tokens: int
+    extras: dict[str, Tensor] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, codec: Codec, sentences: Sequence[Sequence[Word]]) -> Self:
+        ids = pad([codec.source(words) for words in sentences], IGNORE)
+        attention_mask = ids != IGNORE
+        extras = {}
+        if codec.frame.segments:
+            ends = (ids == codec.frame.end).long()
+            extras["token_type_ids"] = (ends.cumsum(1) - ends).clamp(max=1) * attention_mask
+        if codec.sounds and not codec.generative:
+            numbers = [codec.spread(words, range(len(words)), -1) for words in sentences]
+            extras["word_ids"] = pad(numbers, IGNORE)
+        tokens = int((attention_mask & (ids < codec.text_size)).sum())
+        return cls(ids.where(attention_mask, codec.frame.pad), attention_mask, tokens, extras)
+
+    @property
+    def inputs(self) -> dict[str, Tensor]:
+        """As a `transformers` model takes them."""
+        return {"input_ids": self.ids, "attention_mask": self.attention_mask.long(), **self.extras}
+
+    def to(self, device: torch.device) -> Self:
+        return moved(self, device)
+
+    def encoded_by(
+        self, model: Any, guidance: Guidance | None = None, wanted: Tensor | None = None
+    ) -> Any:
+        """An encoder finishes only the states in the mask `wanted`, if there is one."""
+        extras = self.extras if wanted is None else self.extras | {"wanted": wanted}
+        return model.encode(self.ids, self.attention_mask, guidance, **extras)
+
+
+@dataclass
+class LossOutput:
+    """
+    Attributes:
+        loss: The mean over `count` decisions.
+        written: Target pieces that a decoder read, which count towards the budget.
+        accuracy: The share of right decisions, for a classifier.
+    """
+
+    loss: Tensor
+    count: int
+    written: int = 0
+    accuracy: Tensor | None = None
+
+
+class Targets(Protocol):
+    def reads(self, source: Source) -> Tensor | None:
+        """[batch, length], the encoder's states that `compute_loss` depends on; None for all."""
+
+    def compute_loss(
+        self, model: Any, states: Any, source: Source, vocabulary: Vocabulary, smoothing: float
+    ) -> LossOutput:
+        """Compare what the model makes of its encoder's `states` with this target."""
+
+
+@dataclass
+class Batch:
+    """`task` tells the objectives of a multi-task run apart."""
+
+    source: Source
+    target: Targets
+    guidance: Guidance | None = None
+    task: str | None = None
+
+    def compute_loss(
+        self, model: Any, vocabulary: Vocabulary, smoothing: float = 0.0
+    ) -> LossOutput:
+        states = self.source.encoded_by(model, self.guidance, self.target.reads(self.source))
+        return self.target.compute_loss(model, states, self.source, vocabulary, smoothing)

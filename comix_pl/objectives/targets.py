@@ -1,0 +1,84 @@
+"""Targets made of words: a decoder writes them all, and an encoder fills in the masked ones.
+
+Both compute logits only where there is a label.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from torch import Tensor
+from torch.nn import functional
+
+from comix_pl.models.codec import Codec, Word
+from comix_pl.models.vocabulary import Vocabulary
+from comix_pl.objectives.batches import IGNORE, LossOutput, Source, pad
+
+
+@dataclass
+class Target:
+    """Decoder input and labels, both [batch, length]; `tokens` counts the labels that are set."""
+
+    inputs: Tensor
+    labels: Tensor
+    tokens: int
+
+    @classmethod
+    def of(cls, codec: Codec, sentences: Sequence[Sequence[Word]]) -> Self:
+        rows = [codec.target(words) for words in sentences]
+        labels = pad([row[1:] for row in rows], IGNORE)
+        labels[:, : len(codec.frame.target_prefix) - 1] = IGNORE  # given, never predicted
+        inputs = pad([row[:-1] for row in rows], codec.frame.pad)
+        return cls(inputs, labels, int((labels != IGNORE).sum()))
+
+    def reads(self, source: Source) -> None:
+        return None
+
+    def compute_loss(
+        self, model: Any, states: Any, source: Source, vocabulary: Vocabulary, smoothing: float
+    ) -> LossOutput:
+        decoded = model.decode(self.inputs, states, source.attention_mask).last_hidden_state
+        scored = self.labels != IGNORE
+        loss = functional.cross_entropy(
+            vocabulary.logits(decoded[scored]),
+            vocabulary.columns(self.labels[scored]),
+            label_smoothing=smoothing,
+        )
+        return LossOutput(loss, self.tokens, written=self.tokens)
+
+
+@dataclass
+class Recovery:
+    """The ids under the masks, [batch, length]. Each channel predicts its own pieces."""
+
+    labels: Tensor
+    count: int
+
+    @classmethod
+    def of(
+        cls, codec: Codec, sentences: Sequence[Sequence[Word]], masks: Sequence[Sequence[bool]]
+    ) -> Self:
+        pairs = zip(sentences, masks, strict=True)
+        chosen = pad([codec.spread(words, flags, False) for words, flags in pairs], False).bool()
+        ids = pad([codec.source(words) for words in sentences], IGNORE)
+        return cls(ids.where(chosen, IGNORE), int(chosen.sum()))
+
+    def reads(self, source: Source) -> Tensor:
+        return self.labels != IGNORE
+
+    def compute_loss(
+        self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
+    ) -> LossOutput:
+        def all_reduce(logits: Tensor, labels: Tensor) -> Tensor:
+            return functional.cross_entropy(
+                logits, labels, reduction="sum", label_smoothing=smoothing if len(labels) else 0
+            )
+
+        scored = self.reads(source)
+        labels, states = self.labels[scored], model.transform(states[scored])
+        is_text = labels < model.codec.text_size
+        loss = all_reduce(vocabulary.logits(states[is_text]), vocabulary.columns(labels[is_text]))
+        if channel := model.phonetic:
+            logits = functional.linear(states[~is_text], channel.embeddings.weight, channel.bias)
+            loss = loss + all_reduce(logits, labels[~is_text] - model.codec.text_size)
+        return LossOutput(loss / max(self.count, 1), self.count)

@@ -1,0 +1,132 @@
+"""The tasks: an entry each, with all that the rest of the library asks about one. No torch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal
+
+from comix_pl.examples import Example, Inference, Labelled, Question, Tokens, Translation
+from comix_pl.formats.examples import Form
+from comix_pl.formats.examples.bitext import SUMMARIES, translations
+from comix_pl.formats.examples.classes import INFERENCES, LABELLED
+from comix_pl.formats.examples.questions import QUESTIONS
+from comix_pl.formats.examples.tokens import SENTENCES
+from comix_pl.metrics import score
+from comix_pl.metrics.answers import answer_scores
+from comix_pl.metrics.labels import label_scores
+from comix_pl.metrics.overlap import scorers
+from comix_pl.pairs import Pair
+
+if TYPE_CHECKING:
+    from comix_pl.tasks.task import Task
+
+DEFAULT_TASK = "translation"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskSpec:
+    """
+    Attributes:
+        implementation: Where its `Task` is, which imports torch.
+        model: The sort of backbone that it needs. Settings can be chosen by it.
+        form: How its examples stand in files, for a language pair.
+        group_by: Examples that share one of these fields belong in one part.
+        scores: The names of those that its runs may have.
+        main_scores: What models are chosen and compared by; the first one present counts.
+        pipeline: Its name in `transformers`, for the model card.
+        other_sets: The kinds of catalogue set that it reads, besides those of its own name.
+        is_parallel: Whether its examples pair English with mixed text, so that parallel text can
+            be made into more of them.
+    """
+
+    implementation: str
+    model: Literal["generation", "encoder"]
+    example: type[Example]
+    form: Callable[[Pair], Form[Any]]
+    group_by: tuple[str, ...]
+    scores: Callable[[], Sequence[str]]
+    main_scores: tuple[str, ...]
+    pipeline: str
+    other_sets: tuple[str, ...] = ()
+    is_parallel: bool = False
+
+    @property
+    def task_class(self) -> type[Task[Any, Any, Any]]:
+        return resolve_name(self.implementation)
+
+    @property
+    def most_validated(self) -> int:
+        """How many of the examples that are set aside to validate on. Generating is slow."""
+        return 200 if self.model == "generation" else 1000
+
+
+def _label_scores() -> list[str]:
+    return list(label_scores([""], [""]))
+
+
+TASKS = {
+    "translation": TaskSpec(
+        implementation="comix_pl.tasks.translation:Translator",
+        model="generation",
+        example=Translation,
+        form=translations,
+        group_by=("source", "target"),
+        scores=lambda: [*scorers(), "phosim"],
+        main_scores=("bleu",),
+        pipeline="translation",
+        is_parallel=True,
+    ),
+    "summarization": TaskSpec(
+        implementation="comix_pl.tasks.summarization:Summarizer",
+        model="generation",
+        example=Translation,
+        form=lambda _: SUMMARIES,
+        group_by=("source", "target"),
+        scores=lambda: list(score([""], [""])),
+        main_scores=("rougeL",),
+        pipeline="summarization",
+    ),
+    "sentiment": TaskSpec(
+        implementation="comix_pl.tasks.classification:Sentiment",
+        model="encoder",
+        example=Labelled,
+        form=lambda _: LABELLED,
+        group_by=("text",),
+        scores=_label_scores,
+        main_scores=("f1_weighted",),
+        pipeline="text-classification",
+    ),
+    "ner": TaskSpec(
+        implementation="comix_pl.tasks.tagging:Tagger",
+        model="encoder",
+        example=Tokens,
+        form=lambda _: SENTENCES,
+        group_by=("text",),
+        scores=lambda: ["f1_entity", *_label_scores()],
+        main_scores=("f1_entity", "f1_weighted"),
+        pipeline="token-classification",
+        other_sets=("languages",),
+    ),
+    "nli": TaskSpec(
+        implementation="comix_pl.tasks.classification:NLI",
+        model="encoder",
+        example=Inference,
+        form=lambda _: INFERENCES,
+        group_by=("premise",),
+        scores=_label_scores,
+        main_scores=("accuracy",),
+        pipeline="text-classification",
+    ),
+    "qa": TaskSpec(
+        implementation="comix_pl.tasks.answering:Answerer",
+        model="encoder",
+        example=Question,
+        form=lambda _: QUESTIONS,
+        group_by=("context",),
+        scores=lambda: list(answer_scores([""], [[]])),
+        main_scores=("f1",),
+        pipeline="question-answering",
+    ),
+}

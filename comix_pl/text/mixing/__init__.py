@@ -1,0 +1,1 @@
+"""Make code-mixed text from parallel text, and find where real text switches."""

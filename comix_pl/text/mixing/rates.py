@@ -1,0 +1,51 @@
+"""Learn from real code-mixed text how often people use English for each part of speech."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from comix_pl.errors import ComixError
+from comix_pl.examples import Parallel, Tagged
+from comix_pl.text.language import WordLanguages
+from comix_pl.text.mixing.verbs import LIGHT
+from comix_pl.text.phonetic import hinglish
+from comix_pl.text.pos import CONTENT_TAGS
+from comix_pl.text.words import bare_words
+
+_LEAST_MATRIX = 0.25  # a sentence with a smaller share of matrix words is English
+
+
+def learn_rates(texts: Iterable[str], pairs: Sequence[Parallel], matrix: str) -> dict[str, float]:
+    """The English share of each sort of content word.
+
+    No tagger reads mixed text, so a word counts for the tags that its own side of the parallel
+    text gives it, in proportion. Words that neither side has are passed over, as are light verbs.
+    """
+    sides = {"en": [p.english for p in pairs], matrix: [p.matrix for p in pairs]}
+    languages = WordLanguages({n: [" ".join(s.words) for s in side] for n, side in sides.items()})
+    tags = {"en": _tags(sides["en"], exact=True), matrix: _tags(sides[matrix], exact=False)}
+    counts: dict[str, defaultdict[str, float]] = {name: defaultdict(float) for name in sides}
+    for text in texts:
+        known = [(w, n) for w, n in zip(bare_words(text), languages(text), strict=True) if n]
+        if sum(name == matrix for _, name in known) < _LEAST_MATRIX * len(known):
+            continue
+        for word, name in known:
+            if name != "hi" or hinglish(word) not in _LIGHT:
+                own = tags[name].get(word if name == "en" else hinglish(word), Counter())
+                for tag, count in own.items():
+                    counts[name][tag] += count / own.total()
+    english = {tag: counts["en"][tag] for tag in sorted(CONTENT_TAGS) if counts["en"][tag]}
+    if not english:
+        raise ComixError("found no code-mixed sentence to learn the mixing rates from")
+    return {tag: count / (count + counts[matrix][tag]) for tag, count in english.items()}
+
+
+_LIGHT = frozenset(map(hinglish, LIGHT))
+
+
+def _tags(sentences: Iterable[Tagged], exact: bool) -> dict[str, Counter[str]]:
+    """By word; or by phonetic key, since people spell the matrix language in many ways."""
+    tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for sentence in sentences:
+        for word, tag in zip(sentence.words, sentence.tags, strict=True):
+            tags[word.lower() if exact else hinglish(word)][tag] += 1
+    return tags

@@ -1,0 +1,74 @@
+"""Batches of similar lengths, filled to a token budget."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy
+from numpy.random import Generator, default_rng
+from numpy.typing import NDArray
+
+Integers = NDArray[numpy.int64]
+
+
+@dataclass(frozen=True)
+class BatchLimit:
+    """A batch holds `examples` if that is set, and otherwise at most `tokens`, padding included."""
+
+    tokens: int
+    examples: int | None = None
+
+    def holds(self, examples: int, length: int) -> bool:
+        return examples <= self.examples if self.examples else examples * length <= self.tokens
+
+
+def pack(lengths: Integers, room: BatchLimit, order: Integers | None = None) -> Iterator[Integers]:
+    """Cut `order` (by default, shortest first) into batches.
+
+    `lengths` is [examples, 2], for source and target. Without a decoder, a target's is 0.
+    """
+    order = lengths.sum(1).argsort(kind="stable") if order is None else order
+    start = sources = targets = 0
+    for end, (source, target) in enumerate(lengths[order].tolist()):
+        sources, targets = max(sources, source), max(targets, target)
+        if end > start and not room.holds(end - start + 1, sources + targets):
+            yield order[start:end]
+            start, sources, targets = end, source, target
+    if len(order):
+        yield order[start:]
+
+
+def epoch(lengths: Integers, room: BatchLimit, random: Generator) -> list[Integers]:
+    """Every example once. Sorting by source within bands of target length pads both little."""
+    band = numpy.floor(numpy.log(lengths[:, 1].clip(1)) * 6 + random.random()).astype(int)
+    source = lengths[:, 0] + random.random(len(lengths))
+    order = numpy.lexsort((numpy.where(band % 2, -source, source), band))
+    batches = list(pack(lengths, room, order))
+    return [batches[number] for number in random.permutation(len(batches))]
+
+
+def epochs(lengths: Integers, room: BatchLimit, seed: int) -> Iterator[Integers]:
+    """Batches without end."""
+    for number in count():
+        yield from epoch(lengths, room, default_rng([seed, number]))
+
+
+def halves(lengths: Integers, first: int, room: BatchLimit, seed: int) -> Iterator[Integers]:
+    """Batches without end, each with as many of the `first` examples as of the others.
+
+    The smaller side comes round more often. Examples are paired by their rank in length.
+    """
+    random = default_rng(seed)
+    half = BatchLimit(room.tokens // 2, room.examples and (room.examples + 1) // 2)
+    sides = [numpy.arange(first), numpy.arange(first, len(lengths))]
+    size = max(map(len, sides))
+    while True:
+        drawn = (numpy.resize(random.permutation(side), size) for side in sides)
+        pairs = numpy.stack([side[lengths[side, 0].argsort(kind="stable")] for side in drawn], 1)
+        yield from (pairs[rows].ravel() for rows in epoch(lengths[pairs].max(1), half, random))
+
+
+def proportional(sizes: dict[str, int], cap: int | None, temperature: float) -> dict[str, float]:
+    """Examples-proportional mixing (Raffel et al. 2020): each task's share of the batches."""
+    weights = {task: min(size, cap or size) ** (1 / temperature) for task, size in sizes.items()}
+    return {task: weight / sum(weights.values()) for task, weight in weights.items()}

@@ -1,0 +1,99 @@
+"""Parallel text for the stages that pretrain on it."""
+
+import logging
+from abc import ABC
+from collections.abc import Iterator
+from functools import cached_property
+from random import Random
+
+import numpy
+
+from comix_pl.chain.data.aligning import MOST_PAIRS, TASK, MixingResources
+from comix_pl.chain.settings import ParallelOptions
+from comix_pl.corpora.annotate.prepared import SIDES, PreparedCorpus
+from comix_pl.errors import ComixError
+from comix_pl.examples import Parallel
+from comix_pl.models.codec import Word
+from comix_pl.objectives.guides import both_sides
+from comix_pl.text.words import sentence_key
+from comix_pl.training.data.base import ExampleData, Part
+from comix_pl.training.data.batching import Integers
+
+log = logging.getLogger(__name__)
+
+_MOST_VALIDATION = 100
+
+
+class ParallelData(ExampleData[Parallel], ABC):
+    """Leaves out the task's evaluation sentences, and its own validation sentences."""
+
+    options: ParallelOptions
+
+    @property
+    def set_names(self) -> list[str]:
+        like = self.inputs.data if self.options.like == TASK else self.options.like
+        others = self.inputs.lexicon, self.options.dictionary, like
+        return [*self.inputs.parallel, *filter(None, others)]
+
+    def training_keys(self) -> Iterator[str]:
+        train = self.parts()[0]
+        for side in SIDES if self.tokens else ():
+            for sentences in train.collection.scan(side, train.indices):
+                yield from sentences.keys().to_pylist()
+
+    @cached_property
+    def resources(self) -> MixingResources:
+        """Learned from the training pairs, or from `MOST_PAIRS` of them."""
+        train = self.parts()[0]
+        numbers = sorted(Random(0).sample(range(len(train)), min(len(train), MOST_PAIRS)))
+        pairs = [train[number] for number in numbers]
+        return MixingResources(self.inputs, pairs, self.options.dictionary, self.options.like)
+
+    def parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
+        return self._parts
+
+    @cached_property
+    def _parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
+        corpus = PreparedCorpus(*(preparation.run() for preparation in self.inputs.preparations))
+        usable = _without(corpus, numpy.arange(len(corpus)), self.inputs.splits.held_out)
+        if overlap := len(corpus) - len(usable):
+            log.info("%d parallel pairs hold an evaluation sentence and are left out", overlap)
+        count = min(max(len(usable) // 20, 1), _MOST_VALIDATION, len(usable))
+        validation = usable[Random(0).sample(range(len(usable)), count)]
+        sentences = (getattr(corpus[index], side) for index in validation for side in SIDES)
+        train = _without(corpus, usable, {sentence_key(" ".join(s.words)) for s in sentences})
+        if not len(train):
+            raise ComixError(
+                "no parallel text is left to train on once evaluation text is held out"
+            )
+        return Part(corpus, train), Part(corpus, validation)
+
+    def sides(self, example: Parallel) -> tuple[list[Word], list[Word]]:
+        return both_sides(self.codec, example), self.codec.words(example.matrix.words)
+
+    def sizes(self, part: Part[Parallel]) -> Integers:
+        """As the base class's, but word by word, since there may be millions of sentences."""
+        totals = {}
+        for side in SIDES:
+            sums = []
+            for sentences in part.collection.scan(side, part.indices):
+                words = self.codec.words(sentences.vocabulary)
+                counts = [len(w.pieces) for w in words], [len(w.sounds) for w in words]
+                sums.append(numpy.stack([sentences.sums(count) for count in counts]))
+            totals[side] = numpy.concatenate(sums, 1)
+        framing = numpy.array(self.codec.lengths([self.codec.separator]))[:, None]
+        source = totals["matrix"] + totals["english"] + framing
+        return numpy.stack([*source, totals["matrix"][0] * self.codec.generative], 1)
+
+    def pieces(self, part: Part[Parallel]) -> set[int]:
+        scans = (found for side in SIDES for found in part.collection.scan(side, part.indices))
+        words = (word for found in scans for word in self.codec.words(found.vocabulary))
+        return {*self.codec.separator.pieces, *(piece for word in words for piece in word.pieces)}
+
+
+def _without(corpus: PreparedCorpus, indices: Integers, keys: set[str]) -> Integers:
+    """Those of the pairs that have no sentence with one of these keys."""
+    for side in SIDES:
+        found = [sentences.has_key(keys) for sentences in corpus.scan(side, indices)]
+        indices = indices[~numpy.concatenate(found)] if found else indices
+    return indices

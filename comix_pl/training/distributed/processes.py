@@ -1,0 +1,67 @@
+"""Divide work between the processes of a job and pool the results. Alone, a process does it all."""
+
+import logging
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+from typing import Any, TypeVar
+
+import torch
+from torch import distributed
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def rank() -> int:
+    return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def count() -> int:
+    return distributed.get_world_size() if distributed.is_initialized() else 1
+
+
+def is_global_zero() -> bool:
+    """Whether this is the one process that logs and writes files."""
+    return rank() == 0
+
+
+def share() -> slice:
+    """This process's items, when they are dealt out in turn."""
+    return slice(rank(), None, count())
+
+
+def broadcast(value: Item) -> Item:
+    """The leader's value. Every process waits here for it."""
+    values = [value]
+    if count() > 1:
+        distributed.broadcast_object_list(values)
+    return values[0]
+
+
+def all_reduce(values: Sequence[float]) -> list[float]:
+    totals = torch.tensor(values, dtype=torch.float64)
+    if count() > 1:
+        distributed.all_reduce(totals)
+    return totals.tolist()
+
+
+def all_gather(own: Sequence[Item]) -> list[Item]:
+    """Every process's share, in the order in which the items were dealt."""
+    shares: list[Any] = [own] * count()
+    if count() > 1:
+        distributed.all_gather_object(shares, own)
+    gap = object()
+    return [
+        item for turn in zip_longest(*shares, fillvalue=gap) for item in turn if item is not gap
+    ]
+
+
+def divided(work: Callable[[list[Item]], list[Result]], items: Sequence[Item]) -> list[Result]:
+    """`work(items)`, with each process doing its share, and warning about that share."""
+    own, muted = list(items[share()]), logging.root.manager.disable
+    logging.disable(logging.NOTSET)
+    try:
+        results = work(own) if own else []
+    finally:
+        logging.disable(muted)
+    return all_gather(results)
