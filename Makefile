@@ -46,7 +46,8 @@ SETS  := --profile="$$PROFILE" --pair="$$PAIR" $${TASK:+"--task=$$TASK"} \
 JOB   := $(SETS) $(STORE) --seed="$$SEED" $${DEVICES:+"--devices=$$DEVICES"} \
          $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}
 
-# Every target plans the chain as far as the target that was asked for, and runs its own share.
+# Each target checks the chain as far as the target that you named (--until), and trains the steps
+# up to its own (--pause-after). A target whose stage is not in the chain does nothing on the way.
 stage.pretrain-dkga := dkga
 stage.pretrain-wsg  := wsg
 stage.phonetic-init := phonetic

@@ -70,11 +70,6 @@ def check_names(given: Mapping[str, object], known: type) -> None:
         choose("argument", name, known.__annotations__)
 
 
-def store_of(given: ReadingArguments) -> Store:
-    mirror = given.get("mirror")
-    return Store(Path(given.get("data_dir", "data")), Path(mirror).expanduser() if mirror else None)
-
-
 def placement_of(given: JobArguments) -> Placement:
     return Placement.find(given.get("devices"), given.get("strategy", "ddp"))
 
@@ -98,7 +93,7 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
 
     task = given.get("task") or _default_task(parent, chains)
     pair, spec = load_pair(given.get("pair", "hi-en")), choose("task", task, TASKS)
-    profile, store = load_profile(given.get("profile", "sample"), task, pair), store_of(given)
+    profile, store = load_profile(given.get("profile", "sample"), task, pair), Store.of(given)
     start, data = parent or backbone or profile.backbone, given.get("data")
     parallel = given.get("parallel") or profile.sets.parallel
     listed = [parallel] if isinstance(parallel, str | os.PathLike) else parallel

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from comix_pl import metrics
-from comix_pl.api.jobs import Name, ReadingArguments, check_names, store_of
+from comix_pl.api.jobs import Name, ReadingArguments, check_names
 from comix_pl.api.tables import Data, data_name
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.data.own import own_data
 from comix_pl.corpora.checks import check_known_labels, warn_of_faults
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.corpora.seen import Seen
+from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.formats.reading import Reading
@@ -108,7 +109,7 @@ class Predictor:
         """The first half of `evaluate`, which finds any fault before the slow half."""
         reading = replace(Reading.of(given), remembered=self.run.columns)
         inputs = Inputs(
-            load_pair(self.run.pair), store_of(given), "", data_reading=reading, task=self.task
+            load_pair(self.run.pair), Store.of(given), "", data_reading=reading, task=self.task
         )
         if data is None:
             name, examples = self.run.inputs["data"], self._own_test(inputs)

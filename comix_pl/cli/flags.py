@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar, cast
 
-from comix_pl.api.jobs import store_of
-from comix_pl.api.predictor import Predictor
-from comix_pl.chain.data.inputs import Inputs
+import comix_pl
 from comix_pl.corpora.store import Store
 from comix_pl.formats.reading import SEPARATORS, STDIN, Reading
 from comix_pl.metrics import Score, cmi
@@ -72,7 +70,7 @@ def add_store(parser: ArgumentParser) -> None:
 
 
 def store(options: Namespace) -> Store:
-    return store_of({"data_dir": options.data_dir, "mirror": options.mirror})
+    return Store.of(vars(options))
 
 
 def add_pair(parser: ArgumentParser) -> None:
@@ -124,8 +122,8 @@ def add_model(parser: ArgumentParser) -> None:
     add_device(parser)
 
 
-def model(options: Namespace) -> Predictor:
-    return Predictor(options.model, options.device, options.ensemble)
+def model(options: Namespace) -> "comix_pl.Predictor":
+    return comix_pl.load(options.model, options.device, ensemble=options.ensemble)
 
 
 def add_device(parser: ArgumentParser) -> None:
@@ -147,6 +145,8 @@ def mixing(options: Namespace, pair: Pair) -> Callable[[Sequence[str]], dict[str
     """What `--cmi` adds to the scores of some texts."""
     if not options.cmi:
         return lambda texts: {}
+    from comix_pl.chain.data.inputs import Inputs  # only now, so that `score` starts quickly
+
     inputs = Inputs(pair, store(options), parallel=options.cmi, lexicon=options.lexicon)
     languages = inputs.word_languages()
     return lambda texts: {"cmi": cmi(map(languages, texts))}

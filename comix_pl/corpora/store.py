@@ -3,8 +3,10 @@
 import logging
 import shutil
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from comix_pl.atomic import atomic
 from comix_pl.corpora.catalogue import catalogue
@@ -23,6 +25,12 @@ class Store:
 
     root: Path = Path("data")
     mirror: Path | None = None
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Store":
+        """From the flags or arguments `data_dir` and `mirror`."""
+        mirror = Path(given["mirror"]).expanduser() if given.get("mirror") else None
+        return cls(Path(given.get("data_dir", cls.root)), mirror)
 
     @property
     def prepared(self) -> Path:

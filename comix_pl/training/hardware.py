@@ -9,6 +9,17 @@ from typing import Any
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from comix_pl.errors import ComixError
+
+
+def accelerator(asked: str, devices: int = 1) -> str:
+    """cuda or cpu, if there are enough of it."""
+    if asked == "auto":
+        asked = "cuda" if torch.cuda.is_available() else "cpu"
+    if asked == "cuda" and (found := torch.cuda.device_count()) < devices:
+        raise ComixError(f"the job needs {devices} GPUs a node, but torch finds {found}")
+    return asked
+
 
 def precision(accelerator: str = "auto", asked: Any = "auto") -> Any:
     """Unless asked for, bf16 only where the hardware has it; emulated, it is slower than fp32."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from comix_pl.chain.plan import Job, Step
 from comix_pl.models.model import Model
 from comix_pl.tasks.table import TASKS
+from comix_pl.training import hardware
 from comix_pl.training.data.base import StageData
 from comix_pl.training.module import StageModule
 
@@ -26,6 +27,8 @@ def check(job: Job, steps: Sequence[Step]) -> None:
     """The first step's parent stands in for the models that do not exist yet."""
     model = open_parent(job, steps[0])
     for step in steps:
+        hardware.accelerator(step.options("trainer").accelerator)
         module, data = construct(job, step, model, job.seed)
+        data.check()
         module.check(data)
         model.predicts_words |= data.masks_words

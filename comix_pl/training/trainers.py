@@ -4,13 +4,11 @@ import logging
 import warnings
 from typing import Any
 
-import torch
 from lightning import Callback, Trainer
 from lightning.fabric.utilities.warnings import PossibleUserWarning
 from lightning.pytorch.strategies import DDPStrategy, ModelParallelStrategy
 
 from comix_pl.chain.placement import Placement
-from comix_pl.errors import ComixError
 from comix_pl.training import hardware
 from comix_pl.training.checkpoints import CheckpointFiles
 from comix_pl.training.distributed.launching import environment
@@ -21,11 +19,7 @@ def new_trainer(
 ) -> Trainer:
     """`options` are the step's `trainer` settings."""
     _quieten_libraries()
-    accelerator, precision = options["accelerator"], options["precision"]
-    if accelerator == "auto":
-        accelerator = "cuda" if torch.cuda.is_available() else "cpu"
-    if accelerator == "cuda" and (found := torch.cuda.device_count()) < placement.devices:
-        raise ComixError(f"the job needs {placement.devices} GPUs a node, but torch finds {found}")
+    accelerator = hardware.accelerator(options["accelerator"], placement.devices)
     strategy: Any = "auto"
     if placement.strategy == "fsdp":
         from comix_pl.training.distributed.sharding import Sharding
@@ -43,7 +37,7 @@ def new_trainer(
         num_nodes=placement.nodes,
         strategy=strategy,
         plugins=[environment(placement), CheckpointFiles()],
-        precision=hardware.precision(accelerator, precision),
+        precision=hardware.precision(accelerator, options["precision"]),
         logger=logger,
         callbacks=callbacks,
         max_epochs=-1,

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from comix_pl.chain.data.intermediate import Sides
+from comix_pl.corpora.annotate.translating import check_translator
 from comix_pl.objectives.windows import Window
 from comix_pl.training.data.base import Part, Planned
 from comix_pl.training.data.batching import epochs, halves
@@ -21,6 +22,10 @@ class IntermediateData(TaskData):
     @cached_property
     def sets(self) -> Sides:
         return self.options.sides(self.inputs)
+
+    def check(self) -> None:
+        if self.options.translator:
+            check_translator(self.options.translator)
 
     @property
     def task_name(self) -> str:

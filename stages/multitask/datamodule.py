@@ -34,6 +34,10 @@ class MultitaskData(StageData):
     def masks_words(self) -> bool:
         return MLM in self.members
 
+    def check(self) -> None:
+        for member in self.members.values():
+            member.check()
+
     def training_keys(self) -> Iterator[str]:
         return (key for member in self.members.values() for key in member.training_keys())
 

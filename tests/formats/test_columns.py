@@ -183,6 +183,12 @@ def test_remembered_columns_come_first_and_are_passed_over_if_absent(write):
     assert inputs("sentiment", write("c.csv", "a b,x\nc d,x"), **numbers) == ["a b", "c d"]
 
 
+def test_a_remembered_general_name_is_checked_too():
+    own = {"remembered": {"source": "source", "target": "target"}}
+    with pytest.raises(ComixError, match="'source' and 'english' could each be the source"):
+        inputs("translation", CASES / "source-is-origin.csv", **own)
+
+
 def test_columns_are_obeyed_for_a_public_set(comix):
     usual, swapped = (
         json.loads(comix("inspect", "sample", "--json", *flags).out.splitlines()[0])

@@ -40,6 +40,7 @@ def _no_tagger(monkeypatch):
         ),
         ("dkga,mlm", "--data.tagger=nowhere", "bert", "not a comix model folder"),
         ("dkga,intermediate", "--data.english=nowhere", "bert", "no file or folder"),
+        ("dkga,multitask", "--data.translator=./nowhere", "bert", "the translation model"),
         ("dkga,multitask", "--data.english=sample-en", "bert", "{nli: sample-en}"),
         ("dkga,multitask", "--data.max_lengths={qa: 9999}", "bert", "the model reads 512"),
     ],
@@ -47,6 +48,12 @@ def _no_tagger(monkeypatch):
 @pytest.mark.parametrize("dry", [[], ["--dry-run"]])
 def test_a_mistake_in_the_last_step_stops_the_first(chain, steps, option, kind, message, dry):
     assert message in chain(steps, *UNTAGGED, option, *dry, kind=kind, status=1).err
+    assert not Path("runs").exists()
+
+
+def test_a_gpu_that_only_the_last_step_needs(chain, monkeypatch):
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 0)
+    assert "GPUs" in chain("dkga,finetune", "--trainer.accelerator=cuda", status=1).err
     assert not Path("runs").exists()
 
 

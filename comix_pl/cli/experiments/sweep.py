@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 from itertools import product
 from pathlib import Path
 from statistics import fmean
@@ -34,7 +34,7 @@ def _add_grid(parser: ArgumentParser) -> None:
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("chain", nargs="?", default="default", help="it ends with finetune")
     _add_grid(parser)
-    parser.add_argument("--trial", action="store_true", help=SUPPRESS)  # as a W&B agent calls it
+    parser.add_argument("--trial", action="store_true", help="run one point, for a W&B agent")
     add_series(parser)
 
 

@@ -1,6 +1,6 @@
 """Run several stages, each from the model of the last. Only stale steps are run."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 
 from comix_pl.api.jobs import chain_labels
 from comix_pl.cli.train.jobs import add_job, job_of, run_chain
@@ -13,7 +13,12 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--until", metavar="STAGE", help="stop at this stage; finetune is added if missing"
     )
-    parser.add_argument("--pause-after", help=SUPPRESS)  # for a make target run as a prerequisite
+    parser.add_argument(
+        "--pause-after",
+        metavar="STAGE",
+        help="check the whole chain, but train only as far as this stage, if the chain has it; "
+        "make does so for each target before the one that you name",
+    )
     add_job(parser)
     parser.epilog = (
         "--model.NAME=VALUE, --data.NAME=VALUE and --trainer.NAME=VALUE go to every step of the "

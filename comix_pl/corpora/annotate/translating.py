@@ -58,6 +58,18 @@ def translate_examples(
     return carry(examples, partial(_translate, model, pair, cache, name), name)
 
 
+def check_translator(model: str) -> None:
+    """Refuse a model that is out of reach or cannot translate, without reading its weights."""
+    from transformers import AutoConfig
+
+    try:
+        config = AutoConfig.from_pretrained(model, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise ComixError(f"cannot open the translation model {model}: {error}") from error
+    if not config.is_encoder_decoder:
+        raise ComixError(f"cannot open the translation model {model}: it has no decoder")
+
+
 def _translate(
     model: str, pair: Pair, cache: Path | None, name: str, texts: Sequence[str]
 ) -> list[str]:

@@ -92,7 +92,8 @@ class _Layout:
             known = ", ".join(f"{field.names} {field.general}".split())
             self._ask(f"no column has a name for the {missing[0]} ({known})", missing)
         for name in self.schema.required:
-            if name not in sure:
+            general = map(name_key, self.schema.fields[name].general.split())
+            if name not in sure or (not given and keys[places[name]] in general):
                 self._check_general_name(name, header, places)
         return {name: places[name] for name in self.schema.fields if name in places}
 

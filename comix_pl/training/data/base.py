@@ -94,6 +94,9 @@ class StageData(LightningDataModule, ABC):
         """The data that the stage reads, for the model card."""
         return [self.inputs.data]
 
+    def check(self) -> None:
+        """Refuse what would fail. Called for every step of a chain before the first one trains."""
+
     @abstractmethod
     def training_keys(self) -> Iterable[str]:
         """The `sentence_key` of each text that the stage learns from."""
