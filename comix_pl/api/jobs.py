@@ -145,7 +145,7 @@ def run_stale(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Plac
                 raise ComixError(
                     f"{step.folder} is damaged: {step.damage}. Delete it to have it trained again"
                 )
-    if all(step.done and not job.force for job, steps, count in chains for step in steps[:count]):
+    if not any(job.stale(steps[:count]) for job, steps, count in chains):
         return False
     if placement.processes > 1:  # DDP's advice is for us, not for users; read when torch loads
         os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
@@ -160,7 +160,7 @@ def run_stale(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Plac
 def check_models(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
     """All of them first: a mistake in the last step must not cost the hours before it."""
     for job, steps in {digest([s.settings for s in c[1]]): c for c in chains}.values():
-        if stale := [step for step in steps if job.force or not step.done]:
+        if stale := job.stale(steps):
             from comix_pl.training.preflight import check
 
             check(job, stale)

@@ -22,6 +22,7 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.formats.reading import Reading
 from comix_pl.metrics import Score
+from comix_pl.metrics.base import with_signatures
 from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
@@ -151,8 +152,7 @@ class Predictor:
         outputs = self.predict(map(task.input_of, examples), beams=beams, batch_size=batch_size)
         scores, confusion = scored(outputs), task.confusion(outputs, examples)
         return {
-            **scores,
-            "signatures": {name: score.signature for name, score in scores.items()},
+            **with_signatures(scores),
             **{name: scored(own) for name, own in task.baselines(examples).items()},
             "examples": len(examples),
             "trained_on": test.trained_on,

@@ -11,6 +11,7 @@ from comix_pl.atomic import atomic
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError, choose
 from comix_pl.formats.examples import Form
+from comix_pl.formats.objects import is_missing
 from comix_pl.hashing import digest, sha256
 
 # A name or a path; rows, as dicts or tuples; a DataFrame or a `datasets` object; or those by part.
@@ -76,4 +77,4 @@ def _plain(value: Any) -> Any:
     """What JSON lacks: NumPy's arrays and numbers, pandas' missing values, dates."""
     if hasattr(value, "tolist"):
         return value.tolist()
-    return None if type(value).__name__ in ("NAType", "NaTType") else str(value)
+    return None if is_missing(value) else str(value)

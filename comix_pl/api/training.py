@@ -96,9 +96,10 @@ def plan_series(
 
 def run_series(plans: Plans, recipes: int, placement: Placement) -> list[list[Path]]:
     """Each recipe's model folders, by seed."""
-    steps = {step.id: job.force or not step.done for job, own in plans for step in own}
+    steps = {step.id for _, own in plans for step in own}
+    stale = {step.id for job, own in plans for step in job.stale(own)}
     message = "chains: %d, different steps: %d, to run: %d"
-    log.info(message, len(plans), len(steps), sum(steps.values()))
+    log.info(message, len(plans), len(steps), len(stale))
     jobs.run_stale([(job, own, len(own)) for job, own in plans], placement)
     return [[own[-1].folder for _, own in plans[n::recipes]] for n in range(recipes)]
 

@@ -42,6 +42,10 @@ class Job:
     force: bool = False
     share_texts: bool = False
 
+    def stale(self, steps: Sequence["Step"]) -> list["Step"]:
+        """Those that it would train."""
+        return [step for step in steps if self.force or not step.done]
+
 
 @dataclass(frozen=True)
 class Step:

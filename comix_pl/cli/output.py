@@ -40,10 +40,6 @@ def print_confusion(counts: Mapping[str, Mapping[str, int]]) -> None:
         print_table(counts, digits=0)
 
 
-def with_signatures(scores: Mapping[str, Score]) -> dict[str, object]:
-    return {**scores, "signatures": {name: score.signature for name, score in scores.items()}}
-
-
 def print_signatures(scores: Mapping[str, Score]) -> None:
     for name, score in scores.items():
         print(f"{name:<13}{score.signature}")

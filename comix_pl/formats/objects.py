@@ -25,7 +25,7 @@ def as_inputs(given: Any, fields: Sequence[str], takes_tokens: bool = False) -> 
     def convert(item: Any) -> Any:
         if len(fields) == 1:
             return list(map(_text, item)) if takes_tokens and _is_list(item) else _text(item)
-        if _is_missing(item):
+        if is_missing(item):
             return ("",) * len(fields)
         if not _is_list(item) or len(texts := tuple(map(_text, item))) != len(fields):
             raise ComixError(f"expected a list of {wanted}, but it holds {repr(item)[:60]}")
@@ -38,7 +38,8 @@ def _is_list(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
+    """None, NaN, or one of pandas' marks, told without importing it."""
     is_nan = isinstance(value, Number) and value != value
     return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
@@ -46,7 +47,7 @@ def _is_missing(value: Any) -> bool:
 def _text(value: Any) -> str:
     """A number is its digits, as a spreadsheet's column may hold one among its texts."""
     value = value.as_py() if hasattr(value, "as_py") else value  # from a column of pyarrow's
-    if _is_missing(value):
+    if is_missing(value):
         return ""
     if not isinstance(value, str | Number):
         raise ComixError(f"expected a text, but found {repr(value)[:60]}")

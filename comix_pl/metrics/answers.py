@@ -12,6 +12,7 @@ from comix_pl.errors import ComixError
 from comix_pl.metrics.base import Score, check_aligned
 from comix_pl.metrics.matches import Matches
 from comix_pl.metrics.resampling import RESAMPLES, interval, resamples
+from comix_pl.text.preparation import nfc
 
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 _PUNCTUATION = regex.compile(r"[\p{P}$+<=>^`|~]")
@@ -62,7 +63,7 @@ def _question_scores(
 
 def _squad_words(answer: str) -> list[str]:
     """As SQuAD's own script has them, for comparison with published figures."""
-    text = unicodedata.normalize("NFC", answer).lower().translate(_ASCII_PUNCTUATION)
+    text = nfc(answer).lower().translate(_ASCII_PUNCTUATION)
     return re.sub(r"\b(a|an|the)\b", " ", text).split()
 
 

@@ -1,6 +1,6 @@
 """What all metrics share: the type of a result, and the checks on their input."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from typing import Self
 
 from comix_pl.errors import ComixError
@@ -18,6 +18,11 @@ class Score(float):
         self = super().__new__(cls, value)
         self.signature = signature
         return self
+
+
+def with_signatures(scores: Mapping[str, Score]) -> dict[str, object]:
+    """As the commands' JSON has them."""
+    return {**scores, "signatures": {name: score.signature for name, score in scores.items()}}
 
 
 def check_aligned(**sides: Sized) -> None:

@@ -16,6 +16,7 @@ from comix_pl.models.heads import HeadConfig
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import Batch, LossOutput, Source
 from comix_pl.objectives.windows import Window, truncate
+from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import Input
 from comix_pl.tasks.understanding import Understanding
 from comix_pl.text.labels import respelled
@@ -70,7 +71,7 @@ class Classifier(Understanding[Classified, Input, str], ABC):
         return label_scores(outputs, self._gold(examples))
 
     def score_names(self, examples: Sequence[Classified]) -> list[str]:
-        return list(label_scores([""], [""]))
+        return list(TASKS[self.name].scores())
 
     def confusion(
         self, outputs: Sequence[str], examples: Sequence[Classified]

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import regex
 
+from comix_pl.text.preparation import nfc
+
 _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*"
 _TOKEN = regex.compile(rf"{_WORD}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_WORD})*|(?!\s)\X")
 _PUNCTUATION = regex.compile(r"[\p{P}\p{Cf}$+<=>^`|~]+")
@@ -38,7 +40,7 @@ def bare_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 12)  # scoring asks once for each metric
 def _bare_words(text: str) -> tuple[str, ...]:
-    tokens = tokenize(unicodedata.normalize("NFC", text).lower())
+    tokens = tokenize(nfc(text).lower())
     return tuple(word for token in tokens if (word := _PUNCTUATION.sub("", token)))
 
 

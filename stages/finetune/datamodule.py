@@ -18,7 +18,7 @@ class FinetuneData(TaskData):
     def examples(self) -> tuple[list[Any], list[Any]]:
         splits = self.inputs.splits
         train = splits.train if self.validations else splits.unvalidated
-        return [*train, *(self._usable if self.made else ())], splits.validation
+        return [*train, *self._usable], splits.validation
 
     @cached_property
     def _usable(self) -> list[Translation]:

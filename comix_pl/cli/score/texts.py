@@ -7,11 +7,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_json, print_signatures, print_table, with_signatures
+from comix_pl.cli.output import print_json, print_signatures, print_table
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples.bitext import read_outputs
 from comix_pl.formats.reading import STDIN
 from comix_pl.formats.records.documents import side_by_side
+from comix_pl.metrics.base import with_signatures
 from comix_pl.metrics.generation import score, sentence_scores
 from comix_pl.pairs import load_pair
 
