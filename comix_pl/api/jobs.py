@@ -159,11 +159,12 @@ def run_stale(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Plac
 
 def check_models(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
     """All of them first: a mistake in the last step must not cost the hours before it."""
-    for job, steps in {digest([s.settings for s in c[1]]): c for c in chains}.values():
-        if stale := job.stale(steps):
-            from comix_pl.training.preflight import check
+    stale = ((job, job.stale(steps)) for job, steps in chains)
+    distinct = {digest([s.settings for s in steps]): (job, steps) for job, steps in stale if steps}
+    for job, steps in distinct.values():  # seeds make no difference here
+        from comix_pl.training.preflight import check
 
-            check(job, stale)
+        check(job, steps)
 
 
 def link_latest(folder: Path) -> None:

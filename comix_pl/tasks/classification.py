@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import confusion, label_scores
@@ -47,6 +48,8 @@ class Classes:
 class Classifier(Understanding[Classified, Input, str], ABC):
     def shape(self, examples: Sequence[Classified]) -> HeadConfig:
         labels = tuple(sorted({example.label for example in examples}))
+        if len(labels) < 2:
+            raise ComixError(f"every training example has the label {labels[0]!r}")
         return HeadConfig("SequenceClassification", labels)
 
     def windows(self, example: Classified) -> list[Window]:

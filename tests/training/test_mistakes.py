@@ -93,6 +93,25 @@ def test_a_label_for_every_row_is_refused_and_many_labels_are_not(chain, comix, 
     assert all(counts) and sum(counts) == run.parts["test"]["examples"]
 
 
+def test_an_intermediate_task_needs_two_labels(chain, write):
+    path = write("one.tsv", "".join(f"fine day {n}\tpositive\n" for n in range(20)))
+    result = chain(
+        "intermediate:english", "--task=sentiment", f"--data.english={path}", kind="bert", status=1
+    )
+    assert "every training example has the label 'positive'" in result.err
+
+
+def test_a_stale_seed_is_checked_beside_one_that_is_done(comix, backbone, monkeypatch):
+    job = "compare", "none", "--task=sentiment", f"--backbone={backbone('bert')}", *QUICK
+    assert comix(*job, "--seeds=2").status == 0
+    checked = []
+    monkeypatch.setattr(
+        "comix_pl.training.preflight.check", lambda job, _: checked.append(job.seed)
+    )
+    assert comix(*job, "--seeds=1 2", "--dry-run").status == 0
+    assert checked == [1]
+
+
 def test_force_trains_again_and_keeps_the_old_model_until_then(chain, logged):
     folder = chain("dkga", *QUICK)
     steps, weights = len(logged), (folder / "model.safetensors").read_bytes()
