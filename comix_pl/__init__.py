@@ -12,12 +12,12 @@ from comix_pl.errors import ComixError
 
 if TYPE_CHECKING:
     from comix_pl.api.predictor import Predictor
-    from comix_pl.api.training import compare, train
+    from comix_pl.api.training import compare, stage, train
 
 __version__ = "0.1.0"
-__all__ = ["ComixError", "Predictor", "__version__", "compare", "load", "metrics", "train"]
+__all__ = ["ComixError", "Predictor", "__version__", "compare", "load", "metrics", "stage", "train"]
 
-_LAZY = {"Predictor": "predictor", "compare": "training", "train": "training"}
+_LAZY = {"Predictor": "predictor"} | dict.fromkeys(["compare", "stage", "train"], "training")
 
 
 def __getattr__(name: str) -> object:

@@ -19,10 +19,7 @@ _UNCHECKED, _EDITABLE = (RECORD, "README.md", "details.json"), "config.json"
 
 @dataclass(frozen=True)
 class Run:
-    """How a model was made and what it scored; docs/reference.md describes each field.
-
-    The defaults are what a record of format 1 means by lacking the field.
-    """
+    """How a model was made and what it scored; docs/reference.md describes each field."""
 
     id: str
     stage: str
@@ -41,27 +38,31 @@ class Run:
     samples: list[dict[str, str]]
     cost: dict[str, Any]
     parent: dict[str, Any] | None
-    confusion: dict[str, dict[str, int]] = field(default_factory=dict)
-    parts: dict[str, dict[str, int]] = field(default_factory=dict)
-    columns: dict[str, str] = field(default_factory=dict)
-    text_preparation: list[str] = field(default_factory=list)
+    confusion: dict[str, dict[str, int]]
+    parts: dict[str, dict[str, int]]
+    columns: dict[str, str]
+    text_preparation: list[str]
     files: dict[str, str | None] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
 
     @property
     def lineage(self) -> list[Self]:
         """The runs that led to this one, first first, and then itself."""
-        return [*(type(self)(**self.parent).lineage if self.parent else ()), self]
+        return [*(self.of(self.parent).lineage if self.parent else ()), self]
 
     @property
     def sets(self) -> list[str]:
-        """The names of the data that this step read; or, where it did not say, its chain's."""
-        named = [self.inputs.get("data"), *self.inputs.get("parallel", ())]
-        return self.inputs.get("sets", list(filter(None, named)))
+        """The names of the data that this step read."""
+        return self.inputs["sets"]
 
     def save(self, folder: Path) -> None:
         text = json.dumps(asdict(self), indent=2, ensure_ascii=False)
         (folder / RECORD).write_text(text + "\n", encoding="utf-8")
+
+    @classmethod
+    def of(cls, record: dict[str, Any]) -> Self:
+        """From a stored record of any format."""
+        return cls(**upgrade(record))
 
     @classmethod
     def find(cls, model: str) -> Self | None:
@@ -71,9 +72,20 @@ class Run:
     @classmethod
     def load(cls, folder: Path) -> Self:
         try:
-            return cls(**read_record(folder))
-        except TypeError as error:
+            return cls.of(read_record(folder))
+        except (KeyError, TypeError) as error:
             raise ComixError(f"{folder / RECORD} is damaged: {error}") from error
+
+
+def upgrade(record: dict[str, Any]) -> dict[str, Any]:
+    """A stored record with all of today's fields. `format_version` still says what wrote it."""
+    if record["format_version"] == 1:
+        inputs = record["inputs"]
+        named = [inputs["data"], *inputs["parallel"]]  # the whole chain's
+        unsaid = {"sets": list(filter(None, named)), "data_path": None, "validation_share": None}
+        lacking: dict[str, object] = {"confusion": {}, "parts": {}, "columns": {}}
+        record = lacking | {"text_preparation": []} | record | {"inputs": unsaid | inputs}
+    return record
 
 
 def read_record(folder: Path) -> dict[str, Any]:

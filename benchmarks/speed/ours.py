@@ -6,7 +6,7 @@ from bisect import bisect_left
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import torch
 from lightning import Callback, Trainer
@@ -16,12 +16,12 @@ from torch.utils.flop_counter import FlopCounterMode
 from benchmarks.speed.trial import EXAMPLES, MAX_LENGTH, Timing, Trial, miniature, now, peak_gb
 from comix_pl.chain.options import parse_overrides
 from comix_pl.chain.placement import Placement
-from comix_pl.chain.plan import plan
+from comix_pl.chain.plan import Step, plan
 from comix_pl.cli.train.jobs import add_job, job_of
 from comix_pl.models.internals import limit_kernel_cache
+from comix_pl.training.assembly import Assembly
+from comix_pl.training.data.base import ExampleData
 from comix_pl.training.data.batching import BatchLimit, pack
-from comix_pl.training.progress import Progress
-from comix_pl.training.runner import assemble
 from comix_pl.training.trainers import new_trainer
 
 
@@ -64,7 +64,9 @@ def train(trial: Trial) -> Timing:
 def run_stage(trial: Trial, label: str, flags: list[str]) -> Timing:
     """Time a miniature of the stage's epoch. `flags` are those of `comix train`."""
     limit_kernel_cache(trial.precision)
-    module, data, settings = assembled(trial, label, flags)
+    assembly, step = assembled(trial, label, flags)
+    module, data = assembly.module, cast(ExampleData[object], assembly.datamodule)
+    data.setup("fit")
     updates = len(data.train) / EXAMPLES
     budget = bisect_left(
         range(2 * EXAMPLES * MAX_LENGTH),
@@ -76,20 +78,15 @@ def run_stage(trial: Trial, label: str, flags: list[str]) -> Timing:
     data.batches = miniature(data.batches, lambda batch: batch.tokens, trial.steps)
 
     clock = _Clock()
-    trainer = new_trainer(settings["trainer"], Placement(), False, [Progress(label), clock])
-    trainer.fit_loop.epoch_loop.max_steps, trainer.limit_val_batches = len(data.batches), 0
-    module.trainer = trainer
-    module.begin(data)
-    with module.fitting(data):
-        trainer.fit(module, datamodule=data)
+    new_trainer(step.trainer_options, Placement(), None, [clock]).fit(module, data)
     seconds = [end - start for start, end in pairwise(clock.ends)]
     tokens = sum(batch.tokens for batch in data.batches[1:])
     flops = clock.counter.get_total_flops() / data.batches[0].tokens * tokens / sum(seconds)
     return Timing(tokens, sum(seconds), peak_gb(), flops)
 
 
-def assembled(trial: Trial, label: str, flags: list[str]) -> tuple[Any, Any, Any]:
-    """The stage's module, its data laid out for one epoch, and its settings."""
+def assembled(trial: Trial, label: str, flags: list[str]) -> tuple[Assembly, Step]:
+    """The stage, set to train for one epoch."""
     parser = ArgumentParser(allow_abbrev=False)
     add_job(parser)
     options, overrides = parser.parse_known_args(
@@ -106,4 +103,4 @@ def assembled(trial: Trial, label: str, flags: list[str]) -> tuple[Any, Any, Any
     )
     job = job_of(options, [label])
     [step] = plan(job, [label], parse_overrides(overrides))
-    return *assemble(job, step, job.seed), step.settings
+    return Assembly(job, step), step

@@ -120,7 +120,7 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
 def _default_task(parent: str | None, chains: Sequence[str]) -> str:
     """That of the parent's chain; or else translation, or nli if a step needs an encoder."""
     if parent and (run := Run.find(parent)):
-        return run.inputs.get("task", DEFAULT_TASK)
+        return run.inputs["task"]
     labels = (label for chain in chains if chain != "default" for label in parse_chain(chain))
     needs = {find_stage(stage_name(label)).needs for label in labels}
     return "nli" if "encoder" in needs else DEFAULT_TASK

@@ -160,7 +160,7 @@ class Predictor:
         }
 
     def _own_test(self, inputs: Inputs) -> list[Example]:
-        if (task := self.run.inputs.get("task", self.task)) != self.task:
+        if (task := self.run.inputs["task"]) != self.task:
             raise ComixError(f"the model is for {self.task}, but its chain's data for {task}")
         own, is_same = own_data(self.folder, inputs.store)
         if not is_same:
@@ -174,8 +174,8 @@ class Predictor:
 
     def _group_by(self, inputs: Inputs) -> Sequence[str]:
         """The fields by which the model's own parts were kept apart."""
-        if (own := self.run.inputs).get("task") == self.task:
-            inputs = replace(inputs, data=own["data"], group_by=own.get("group_by"))
+        if (own := self.run.inputs)["task"] == self.task:
+            inputs = replace(inputs, data=own["data"], group_by=own["group_by"])
         return inputs.splitter.group_by
 
     @cached_property

@@ -1,10 +1,10 @@
-"""`comix_pl.train` and `comix_pl.compare`."""
+"""`comix_pl.train`, `comix_pl.stage` and `comix_pl.compare`."""
 
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from comix_pl.api import jobs
 from comix_pl.api.jobs import JobArguments
@@ -16,6 +16,9 @@ from comix_pl.errors import ComixError, choose
 from comix_pl.reports import comparison
 from comix_pl.reports.comparison import PLAIN, Result
 from comix_pl.tasks.table import TASKS
+
+if TYPE_CHECKING:
+    from comix_pl.training.assembly import Assembly
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +47,27 @@ def train(
     jobs.run_stale([(job, steps, len(steps))], jobs.placement_of(arguments))
     jobs.link_latest(steps[-1].folder)
     return Predictor(steps[-1].folder)
+
+
+def stage(
+    name: str, *, options: Mapping[str, object] | None = None, **arguments: Unpack[JobArguments]
+) -> "Assembly":
+    """One stage's `module` and `datamodule`, for a Lightning Trainer of your own.
+
+    Args:
+        name: A stage, with any variant, such as "dkga:soft".
+        options: As for `train`, and so are the other arguments.
+    """
+    from comix_pl.training.assembly import Assembly
+
+    if len(labels := parse_chain(name)) > 1:
+        raise ComixError(f"{name} is a chain; name one stage, and give the last model as parent=")
+    overrides = named_overrides(options or {})
+    theirs = [f"{o.section}.{o.name}" for o in overrides if o.section == "trainer"]
+    for own in [*theirs, *arguments.keys() & {"devices", "strategy"}]:
+        raise ComixError(f"{own} is for your own Trainer to set")
+    job = jobs.make_job(arguments, [name])
+    return Assembly(job, *plan(job, labels, overrides))
 
 
 def compare(
@@ -89,7 +113,7 @@ def plan_series(
 ) -> Plans:
     """Seeds are the outer loop, so that an interrupted series has whole ones."""
     if metric:
-        choose("score", metric, dict.fromkeys(TASKS[job.inputs.task].scores()))
+        choose("score", metric, dict.fromkeys(TASKS[job.inputs.task].scores(())))
     seeded = [replace(job, seed=seed) for seed in dict.fromkeys(seeds or [job.seed])]
     return [(own, plan(own, *recipe)) for own in seeded for recipe in recipes]
 

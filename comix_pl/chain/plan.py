@@ -13,7 +13,7 @@ from typing import Any
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.options import Override, Settings, merge
 from comix_pl.chain.profiles import Profile, selectors
-from comix_pl.chain.settings import deciding, resolve
+from comix_pl.chain.settings import TrainerOptions, deciding, resolve
 from comix_pl.chain.stages import Stage, find_stage
 from comix_pl.errors import ComixError
 from comix_pl.hashing import digest, model_key
@@ -70,7 +70,11 @@ class Step:
         return find_damage(self.folder) if self.done else None
 
     def options(self, section: str) -> Any:
-        return self.stage.sections[section](**self.settings[section])
+        return self.stage.sections[section](**self.settings.get(section, {}))
+
+    @property
+    def trainer_options(self) -> TrainerOptions:
+        return self.options("trainer")
 
     @property
     def repeat(self) -> int:
@@ -115,7 +119,7 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
     for label, (stage, settings) in zip(labels, resolved, strict=True):
         name, data = stage_name(label), inputs.hashes(stage.uses)
         for section, options in stage.sections.items():
-            own = options(**settings[section])
+            own = options(**settings.get(section, {}))
             own.check(inputs, list(map(stage_name, lineage)))
             data |= own.reads(inputs)
         task = None if stage.uses == "parallel" else inputs.task

@@ -28,6 +28,7 @@ class Stage:
         uses: The data that the stage reads, besides what its options lead to.
         needs: The one sort of model that the stage is for, if it is not for both.
         once: Whether a model can go through the stage only once.
+        validates_parent: Whether the runner validates before training too, as `before/*`.
         revision: Raise it when the stage's code changes its result, to make its models stale.
     """
 
@@ -39,12 +40,14 @@ class Stage:
     uses: Uses
     needs: str | None = None
     once: bool = False
+    validates_parent: bool = False
+    trainer_options: type[TrainerOptions] = TrainerOptions
     revision: int = 1
 
     @property
     def sections(self) -> Sections:
         own = {"model": self.model_options, "data": self.data_options}
-        return own | {"backbone": BackboneOptions, "trainer": TrainerOptions}
+        return own | {"backbone": BackboneOptions, "trainer": self.trainer_options}
 
     def classes(self) -> tuple[Any, Any]:
         return (

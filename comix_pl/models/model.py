@@ -17,7 +17,7 @@ from comix_pl.models.codec import Codec
 from comix_pl.models.extended import PREFIX
 from comix_pl.models.guidance import IMPLEMENTATION
 from comix_pl.models.phonetic.tokenizer import SoundTokenizer
-from comix_pl.runs import RECORD, find_damage
+from comix_pl.runs import RECORD, Run, find_damage
 from comix_pl.text.preparation import TEXT_PREPARATION
 
 _LEAST_USED = 0.9  # of the embedding rows by the tokenizer; some models have a few to spare
@@ -29,6 +29,7 @@ class Model(nn.Module, ABC):
     families: ClassVar[Mapping[str, Any]]
     serves: ClassVar[str]
     predicts_words = True  # whether the language-model head has been trained
+    task: str | None = None  # what it can predict
 
     def __init__(self, net: Any, codec: Codec) -> None:
         super().__init__()
@@ -45,6 +46,8 @@ class Model(nn.Module, ABC):
             codec.preparation = preparation
             model = cls._open(name, config, codec)
         _check_weights(name, model)
+        if run := Run.find(str(name)):
+            model.task = run.task
         return model
 
     @classmethod

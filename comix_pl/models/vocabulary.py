@@ -88,6 +88,15 @@ class RowsInUse(nn.Module):
         for hook in self._hooks:
             hook.remove()
 
+    @staticmethod
+    def merge(state: dict[str, Tensor], prefix: str, net: Any, net_prefix: str) -> None:
+        """Make a state dict that has such rows under `prefix` that of a stock model."""
+        own = {key: state.pop(prefix + key, None) for key in ("weight", "ids", "slots")}
+        table = net.get_input_embeddings().weight
+        for name, weight in net.named_parameters(remove_duplicate=False):
+            if weight is table and own["weight"] is not None:
+                state[net_prefix + name][own["ids"]] = own["weight"]
+
     @property
     def _table(self) -> Tensor:
         return self._whole.table

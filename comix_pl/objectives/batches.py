@@ -1,8 +1,8 @@
 """A batch: what the encoder reads, and a target that knows how to judge the model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, Protocol, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, Self, TypeVar
 
 import torch
 from lightning_utilities.core.apply_func import apply_to_collection
@@ -11,6 +11,8 @@ from torch import Tensor
 from comix_pl.models.codec import Codec, Word
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.vocabulary import Vocabulary
+
+Nest = TypeVar("Nest")
 
 IGNORE = -100
 # Noise is drawn for a whole batch, and tensors are made for one process's share of it.
@@ -22,7 +24,7 @@ def pad(rows: Sequence[Sequence[int]], value: int) -> Tensor:
     return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], dtype=torch.long)
 
 
-def moved(batch: Any, device: torch.device) -> Any:
+def moved(batch: Nest, device: torch.device) -> Nest:
     """Any nest of dataclasses and collections, with its tensors on `device`."""
     return apply_to_collection(batch, Tensor, Tensor.to, device, allow_frozen=True)
 
@@ -75,14 +77,15 @@ class LossOutput:
     """
     Attributes:
         loss: The mean over `count` decisions.
-        written: Target pieces that a decoder read, which count towards the budget.
+        tokens: How many the model read, which count towards the budget.
         accuracy: The share of right decisions, for a classifier.
     """
 
     loss: Tensor
     count: int
-    written: int = 0
+    tokens: int = 0
     accuracy: Tensor | None = None
+    task: str | None = None
 
 
 class Targets(Protocol):
@@ -108,4 +111,5 @@ class Batch:
         self, model: Any, vocabulary: Vocabulary, smoothing: float = 0.0
     ) -> LossOutput:
         states = self.source.encoded_by(model, self.guidance, self.target.reads(self.source))
-        return self.target.compute_loss(model, states, self.source, vocabulary, smoothing)
+        output = self.target.compute_loss(model, states, self.source, vocabulary, smoothing)
+        return replace(output, tokens=output.tokens + self.source.tokens, task=self.task)

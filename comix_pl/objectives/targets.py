@@ -44,7 +44,7 @@ class Target:
             vocabulary.columns(self.labels[scored]),
             label_smoothing=smoothing,
         )
-        return LossOutput(loss, self.tokens, written=self.tokens)
+        return LossOutput(loss, self.tokens, tokens=self.tokens)
 
 
 @dataclass

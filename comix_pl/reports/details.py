@@ -15,6 +15,7 @@ from comix_pl.hashing import digest
 from comix_pl.runs import Run
 
 FILE = "details.json"
+Attention = dict[str, list[Any]]
 
 
 @dataclass
@@ -29,8 +30,8 @@ class Details:
     """
 
     curves: dict[str, list[list[float]]] = field(default_factory=dict)
-    outputs: list[Any] = field(default_factory=list)
-    attention: dict[str, list[Any]] = field(default_factory=dict)
+    outputs: list[str | list[str]] = field(default_factory=list)
+    attention: Attention = field(default_factory=dict)
     samples: list[dict[str, str]] = field(default_factory=list)
 
     def save(self, folder: Path) -> None:

@@ -17,7 +17,6 @@ from comix_pl.models.heads import HeadConfig
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import Batch, LossOutput, Source
 from comix_pl.objectives.windows import Window, truncate
-from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import Input
 from comix_pl.tasks.understanding import Understanding
 from comix_pl.text.labels import respelled
@@ -72,9 +71,6 @@ class Classifier(Understanding[Classified, Input, str], ABC):
 
     def score(self, outputs: Sequence[str], examples: Sequence[Classified]) -> dict[str, Score]:
         return label_scores(outputs, self._gold(examples))
-
-    def score_names(self, examples: Sequence[Classified]) -> list[str]:
-        return list(TASKS[self.name].scores())
 
     def confusion(
         self, outputs: Sequence[str], examples: Sequence[Classified]

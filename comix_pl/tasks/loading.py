@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import torch
 
@@ -14,7 +13,7 @@ from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
-from comix_pl.tasks.task import Task
+from comix_pl.tasks.task import AnyTask
 
 
 def load_model(folder: Path, device: str | None = None) -> Model:
@@ -27,9 +26,7 @@ def load_model(folder: Path, device: str | None = None) -> Model:
     return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
 
 
-def load_task(
-    folders: Sequence[str | PathLike[str]], device: str | None = None
-) -> Task[Any, Any, Any]:
+def load_task(folders: Sequence[str | PathLike[str]], device: str | None = None) -> AnyTask:
     """A fine-tuned model, or an ensemble of several."""
     runs = [Run.load(Path(folder)) for folder in folders]
     for folder, run in zip(folders, runs, strict=True):

@@ -15,12 +15,13 @@ from comix_pl.formats.examples.questions import QUESTIONS
 from comix_pl.formats.examples.tokens import SENTENCES
 from comix_pl.metrics import score
 from comix_pl.metrics.answers import answer_scores
+from comix_pl.metrics.entities import tag_scores
 from comix_pl.metrics.labels import label_scores
 from comix_pl.metrics.overlap import scorers
 from comix_pl.pairs import Pair
 
 if TYPE_CHECKING:
-    from comix_pl.tasks.task import Task
+    from comix_pl.tasks.task import AnyTask
 
 DEFAULT_TASK = "translation"
 
@@ -33,7 +34,7 @@ class TaskSpec:
         model: The sort of backbone that it needs. Settings can be chosen by it.
         form: How its examples stand in files, for a language pair.
         group_by: Examples that share one of these fields belong in one part.
-        scores: The names of those that its runs may have.
+        scores: The names of those that these examples get; given none, of all that it may have.
         main_scores: What models are chosen and compared by; the first one present counts.
         pipeline: Its name in `transformers`, for the model card.
         other_sets: The kinds of catalogue set that it reads, besides those of its own name.
@@ -46,14 +47,14 @@ class TaskSpec:
     example: type[Example]
     form: Callable[[Pair], Form[Any]]
     group_by: tuple[str, ...]
-    scores: Callable[[], Sequence[str]]
+    scores: Callable[[Sequence[Any]], Sequence[str]]
     main_scores: tuple[str, ...]
     pipeline: str
     other_sets: tuple[str, ...] = ()
     is_parallel: bool = False
 
     @property
-    def task_class(self) -> type[Task[Any, Any, Any]]:
+    def task_class(self) -> type[AnyTask]:
         return resolve_name(self.implementation)
 
     @property
@@ -62,8 +63,13 @@ class TaskSpec:
         return 200 if self.model == "generation" else 1000
 
 
-def _label_scores() -> list[str]:
+def _label_scores(_: object) -> list[str]:
     return list(label_scores([""], [""]))
+
+
+def _tag_scores(examples: Sequence[Tokens]) -> list[str]:
+    tags = [list(example.tags) for example in examples] or [["B-X", "O"]]
+    return list(tag_scores(tags, tags))
 
 
 TASKS = {
@@ -73,7 +79,7 @@ TASKS = {
         example=Translation,
         form=translations,
         group_by=("source", "target"),
-        scores=lambda: [*scorers(), "phosim"],
+        scores=lambda _: [*scorers(), "phosim"],
         main_scores=("bleu",),
         pipeline="translation",
         is_parallel=True,
@@ -84,7 +90,7 @@ TASKS = {
         example=Translation,
         form=lambda _: SUMMARIES,
         group_by=("source", "target"),
-        scores=lambda: list(score([""], [""])),
+        scores=lambda _: list(score([""], [""])),
         main_scores=("rougeL",),
         pipeline="summarization",
     ),
@@ -104,7 +110,7 @@ TASKS = {
         example=Tokens,
         form=lambda _: SENTENCES,
         group_by=("text",),
-        scores=lambda: ["f1_entity", *_label_scores()],
+        scores=_tag_scores,
         main_scores=("f1_entity", "f1_weighted"),
         pipeline="token-classification",
         other_sets=("languages",),
@@ -125,7 +131,7 @@ TASKS = {
         example=Question,
         form=lambda _: QUESTIONS,
         group_by=("context",),
-        scores=lambda: list(answer_scores([""], [[]])),
+        scores=lambda _: list(answer_scores([""], [[]])),
         main_scores=("f1",),
         pipeline="question-answering",
     ),

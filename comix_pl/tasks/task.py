@@ -17,6 +17,7 @@ from comix_pl.objectives.windows import Window
 Example = TypeVar("Example")
 Input = TypeVar("Input")
 Output = TypeVar("Output")
+Prediction = str | list[str]  # a text or a label, or a tag for each word
 
 
 class Task(ABC, Generic[Example, Input, Output]):
@@ -39,6 +40,10 @@ class Task(ABC, Generic[Example, Input, Output]):
         self.model, self.codec = model, model.codec
         self.limit: int = limit or model.net.config.max_source_tokens
         self.members = [self, *(type(self)(other) for other in others)]
+
+    def attach(self) -> None:
+        """Make this the task that the model is saved for."""
+        self.model.task, self.model.net.config.max_source_tokens = self.name, self.limit
 
     def shape(self, examples: Sequence[Example]) -> HeadConfig | None:
         """The head that these examples need, if the task has one."""
@@ -92,10 +97,6 @@ class Task(ABC, Generic[Example, Input, Output]):
     @abstractmethod
     def score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> dict[str, Score]: ...
 
-    def score_names(self, examples: Sequence[Example]) -> list[str]:
-        """Those that `score` gives for these examples. It needs no head."""
-        return list(self.score(list(map(self.reference, examples)), examples))
-
     def baselines(self, examples: Sequence[Example]) -> dict[str, list[Output]]:
         """Outputs that need no model, to be scored beside the model's."""
         return {}
@@ -105,3 +106,6 @@ class Task(ABC, Generic[Example, Input, Output]):
     ) -> dict[str, dict[str, int]]:
         """Counts by right label and then by predicted label, for a classifier."""
         return {}
+
+
+AnyTask = Task[Any, Any, Any]

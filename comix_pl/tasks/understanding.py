@@ -44,6 +44,10 @@ class Understanding(Task[Example, Input, Output]):
     def labels(self) -> tuple[str, ...]:
         return self.head.shape.labels
 
+    def attach(self) -> None:
+        super().attach()
+        self.model.main = self.name
+
     @abstractmethod
     def read(self, text: Input) -> list[Window]:
         """An input as the rows that the model reads."""

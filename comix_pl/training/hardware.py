@@ -4,12 +4,14 @@ import os
 import platform
 import sys
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Literal
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from comix_pl.errors import ComixError
+
+Precision = Literal["32-true", "bf16-mixed", "16-mixed"]
 
 
 def accelerator(asked: str, devices: int = 1) -> str:
@@ -21,8 +23,10 @@ def accelerator(asked: str, devices: int = 1) -> str:
     return asked
 
 
-def precision(accelerator: str = "auto", asked: Any = "auto") -> Any:
+def precision(accelerator: str = "auto", asked: Precision | Literal["auto"] = "auto") -> Precision:
     """Unless asked for, bf16 only where the hardware has it; emulated, it is slower than fp32."""
+    if asked == "16-mixed" and accelerator == "cpu":
+        raise ComixError("--trainer.precision=16-mixed needs a GPU; a CPU takes bf16-mixed")
     if asked != "auto":
         return asked
     if accelerator != "cpu" and torch.cuda.is_available():

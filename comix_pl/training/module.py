@@ -1,83 +1,61 @@
 """The base of every stage's LightningModule."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+import math
+from collections import defaultdict
+from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
 import torch
 from lightning import Callback, LightningModule
+from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor
+from torch.nn import Parameter
+from torch.optim import Optimizer
 
-from comix_pl.chain.settings import ModelOptions
+from comix_pl.chain.settings import GRADIENT_CLIP, ModelOptions
 from comix_pl.errors import ComixError
-from comix_pl.examples import Translation
+from comix_pl.examples import Example, Translation
 from comix_pl.models.internals import quick_products
+from comix_pl.models.model import Model
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
-from comix_pl.objectives.batches import Batch
+from comix_pl.objectives.batches import LossOutput
 from comix_pl.pairs import Pair
-from comix_pl.reports.details import Details
+from comix_pl.tasks.task import Prediction
+from comix_pl.training.callbacks.meter import Meter
 from comix_pl.training.data.base import StageData
+from comix_pl.training.data.loaders import Chunk
 from comix_pl.training.distributed import processes
 from comix_pl.training.hardware import training_attention
 from comix_pl.training.optimizer import adamw, warm_up_and_decay
-
-
-@dataclass
-class Report:
-    """Scores by name, how they were computed, some outputs, and a classifier's confusions."""
-
-    scores: dict[str, float] = field(default_factory=dict)
-    signatures: dict[str, str] = field(default_factory=dict)
-    samples: list[dict[str, str]] = field(default_factory=list)
-    confusion: dict[str, dict[str, int]] = field(default_factory=dict)
-    details: Details = field(default_factory=Details)
+from comix_pl.training.scoring import Report, scored
 
 
 class StageModule(LightningModule):
-    """Trains a model on whatever `objective` makes of a batch."""
+    """Trains a model on its DataModule's batches, for as long as that has any.
 
-    select_by = "loss"
+    Attributes:
+        monitors: By the name of each model to keep, the validation score that chooses its
+            weights. The first is passed on. With none, the last weights are.
+        report: What the latest validation found, and then any test.
+        generated: Examples that the stage hands on to the next fine-tuning.
+    """
 
-    def __init__(self, model: Any, pair: Pair, options: ModelOptions) -> None:
+    def __init__(self, model: Model, pair: Pair, options: ModelOptions) -> None:
         super().__init__()
         self.model, self.pair, self.options = model, pair, options
-        self.task: str | None = None  # what the model can predict; the parent's to begin with
+        self.monitors = {"model": "val/loss"}
+        self.report, self.meter = Report(), Meter()
+        self.generated: list[Translation] = []
         self.rows: RowsInUse | None = None
-        self.made: list[Translation] = []  # examples to hand on; the parent's to begin with
+        self.validation_beams = 1
+        self._batch_number = 0
         self._losses: list[tuple[str | None, float, int]] = []  # a batch's task, loss and count
-        self.report = Report()  # of the latest validation
+        self._predicted: dict[str, list[tuple[Example, Prediction]]] = defaultdict(list)
 
-    def objective(self, batch: Any) -> Batch:
-        """Source, target and guidance, from what the DataModule collated."""
-        return batch
-
-    def check(self, data: StageData) -> None:
-        """Refuse what would fail. Called for every step of a chain before the first one trains."""
-
-    def begin(self, data: StageData) -> None:
-        """Called once before training, with the trainer attached."""
-        self.task = None  # training on anything but the task unfits a model for it
-
-    def callbacks(self) -> list[Callback]:
-        """Any of the stage's own."""
-        return []
-
-    def choices(self) -> dict[str, str]:
-        """The validation score that picks each model to keep. The first model is passed on."""
-        return {} if self.select_by == "last" else {"model": self.select_by}
-
-    def adopt(self, choice: str) -> None:
-        """Ready the model to be saved as one of `choices`, whose weights are in place."""
-
-    def assess(self) -> Report:
-        """What a validation finds besides the loss."""
-        return Report()
-
-    def conclude(self, data: StageData) -> Report:
-        """What to add to the record, with the chosen weights in place."""
-        return Report()
+    @property
+    def data(self) -> StageData:
+        return cast(StageData, self.trainer.datamodule)  # type: ignore[attr-defined]
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -85,89 +63,145 @@ class StageModule(LightningModule):
 
     @property
     def idle(self) -> bool:
-        """Whether this process's part in the present training step counts for nothing."""
-        return self.training and self._data.idle(self.global_step)
+        """Whether the training batch is too small to give this process an example."""
+        return self.training and self.data.idle(self._batch_number)
 
-    @contextmanager
-    def fitting(self, data: StageData) -> Iterator[None]:
-        """Ready the model for training, and leave it a plain one in evaluation mode."""
-        self._data = data
-        self.model.set_dropout(self.options.dropout, self.options.inner_dropout)
-        if self.options.rows_in_use:
-            self.rows = RowsInUse(self.model.net, data.pieces_in_use, self.options.other_rows)
-        self.train()
-        yield
+    def setup(self, stage: str) -> None:
+        if stage == "fit" and self.data.batches:
+            self.model.task = None  # training on anything but the task unfits a model for it
+            self.model.set_dropout(self.options.dropout, self.options.inner_dropout)
+            if self.options.rows_in_use:
+                self.rows = RowsInUse(self.model.net, self.data.ids_in_use, self.options.other_rows)
+            self.train()
+
+    def teardown(self, stage: str) -> None:
+        """Leave a plain model, in evaluation mode."""
         if self.rows:
             self.rows.release()
         self.rows = None
         self.eval()
 
-    def training_step(self, collated: Any, _: int) -> dict[str, Any]:
-        self.zero_grad()  # Lightning would keep the last step's through the forward pass
-        if self.rows:
-            self.rows.turn = self.global_step
-        batch = self.objective(collated)
-        device = self.device
-        with training_attention(device), quick_products(device):
-            output = batch.compute_loss(self.model, self.vocabulary, self.options.label_smoothing)
-        own = [
-            output.count,
-            output.count * output.loss.item(),
-            output.count * (0 if output.accuracy is None else output.accuracy.item()),
-            batch.source.tokens + output.written,
-        ]
-        own = [0] * len(own) if self.idle else own
-        count, loss, right, tokens = processes.all_reduce(own)
-        count = max(count, 1)
-        scores = {"train/loss": loss / count}
-        if batch.task:
-            scores[f"train/{batch.task}_loss"] = loss / count
-        if output.accuracy is not None:
-            scores["train/accuracy"] = 100 * right / count
-        # Gradients are averaged over processes, so this makes them those of the whole batch's mean.
-        weight = processes.count() * own[0] / count
-        return {"loss": weight * output.loss, "tokens": int(tokens), "scores": scores}
+    def compute_loss(self, batch: Any) -> LossOutput:
+        """A stage whose DataModule collates something else than a `Batch` makes one here."""
+        smoothing = self.options.label_smoothing if self.training else 0.0
+        return batch.compute_loss(self.model, self.vocabulary, smoothing)
 
-    def on_validation_start(self) -> None:
+    def on_train_batch_start(self, batch: object, batch_idx: int) -> None:
+        accumulated = batch_idx % self.trainer.accumulate_grad_batches
+        number = self._batch_number = self.data.batches_done + accumulated
+        # Dropout depends on the batch and the process, and so not on where a run was resumed.
+        torch.manual_seed(
+            self.data.seed * 1_000_003 + number * processes.count() + processes.rank()
+        )
+        if self.rows:
+            self.rows.turn = number
+        if not accumulated:
+            self.zero_grad()  # Lightning would keep the last step's through the forward pass
+
+    def training_step(self, batch: object, batch_idx: int) -> dict[str, Tensor | int]:
+        with training_attention(self.device), quick_products(self.device):
+            output = self.compute_loss(batch)
+        own = 0 if self.idle else output.count
+        accuracy = 0 if output.accuracy is None else output.accuracy.item()
+        count, loss, right, tokens = processes.all_reduce(
+            [own, own * output.loss.item(), own * accuracy, 0 if self.idle else output.tokens]
+        )
+        count = max(count, 1)
+        if not math.isfinite(loss):
+            raise self._divergence()
+        self.log("train/loss", loss / count, prog_bar=True)
+        if output.task:
+            self.log(f"train/{output.task}_loss", loss / count)
+        if output.accuracy is not None:
+            self.log("train/accuracy", 100 * right / count)
+        # Gradients are averaged over processes, so this makes them those of the whole batch's mean.
+        return {"loss": processes.count() * own / count * output.loss, "tokens": int(tokens)}
+
+    def on_train_epoch_end(self) -> None:
+        self.trainer.should_stop |= self.current_epoch + 1 >= self.data.epochs
+
+    def on_validation_epoch_start(self) -> None:
         if self.rows:
             self.rows.write_back()
 
-    def validation_step(self, collated: Any, _: int) -> None:
-        batch = self.objective(collated)
-        output = batch.compute_loss(self.model, self.vocabulary)
-        self._losses.append((batch.task, output.loss.item(), output.count))
+    def validation_step(self, batch: object, batch_idx: int, dataloader_idx: int = 0) -> None:
+        if isinstance(batch, Chunk):
+            self._predicted[batch.task] += self.predict_chunk(batch, self.validation_beams)
+        else:
+            output = self.compute_loss(batch)
+            self._losses.append((output.task, output.loss.item(), output.count))
 
     def on_validation_epoch_end(self) -> None:
-        self.report = self.assess()
+        self.report = Report(self._mean_losses())
+        for name, predicted in self._predicted.items():
+            own = scored(self.data.tasks[name], predicted, "val", self.data.score_prefix(name))
+            is_main = name == self.model.task
+            self.report |= own if is_main else Report(own.scores, own.signatures)
+        self._predicted.clear()
+        self.log_dict(self.report.scores)
+
+    def predict_chunk(
+        self, chunk: Chunk[Example], beams: int | None = None
+    ) -> list[tuple[Example, Prediction]]:
+        task = self.data.tasks[chunk.task]
+        predict = partial(task.predict, beams=beams if task.codec.generative else None)
+        outputs = processes.divided(predict, list(map(task.input_of, chunk.items)))
+        return list(zip(chunk.items, outputs, strict=True))
+
+    def _mean_losses(self) -> dict[str, float]:
         batches, self._losses = processes.all_gather(self._losses), []
         losses = {}
         for task in dict.fromkeys(name for name, _, _ in batches):
             own = [(loss * count, count) for name, loss, count in batches if name == task]
             total, count = map(sum, zip(*own, strict=True))
-            losses[f"{task}_loss"] = total / max(count, 1)
-        scores = {"loss": fmean(losses.values()), **(losses if len(losses) > 1 else {})}
-        scores |= self.report.scores
-        self.report.scores = {f"val/{name}": float(value) for name, value in scores.items()}
+            losses[f"val/{task}_loss"] = total / max(count, 1)
+        return {"val/loss": fmean(losses.values()), **(losses if len(losses) > 1 else {})}
+
+    def configure_callbacks(self) -> list[Callback]:
+        return [self.meter]
 
     def configure_model(self) -> None:
-        """Lightning's FSDP strategy insists on this hook. The `Sharding` callback does the work."""
+        """Lightning's sharding strategy insists on this hook. `Sharding` does the work."""
 
-    def configure_optimizers(self) -> Any:
-        new = set(self.model.phonetic.parameters()) if self.model.phonetic else set()
+    def learning_rates(self) -> dict[Parameter, float]:
+        """Each weight's peak rate."""
         options = self.options
+        new = set(self.model.phonetic.parameters()) if self.model.phonetic else set()
         rates = {p: (p in new and options.phonetic_lr) or options.lr for p in self.parameters()}
-        rates |= {p: options.crf_lr for name, p in self.named_parameters() if ".crf." in name}
         embeddings = self.rows or self.model.net.get_input_embeddings()
-        rates[embeddings.weight] = options.embedding_lr or options.lr
-        optimizer = adamw(rates, options.weight_decay)
-        scheduler = warm_up_and_decay(optimizer, self.trainer.max_steps, options.warmup)
+        return rates | {embeddings.weight: options.embedding_lr or options.lr}
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        # Lightning would not unscale a fused optimizer's gradients before they are clipped.
+        optimizer = adamw(self.learning_rates(), self.options.weight_decay, not self._scales_loss)
+        scheduler = warm_up_and_decay(optimizer, max(self.data.steps, 1), self.options.warmup)
         return {
             "optimizer": optimizer,
             "lr_scheduler": {"scheduler": scheduler, "interval": "step"},
         }
 
-    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        # Clipped here because Lightning declines to clip for a fused optimizer in mixed precision.
-        norm: Tensor = torch.nn.utils.clip_grad_norm_(self.parameters(), 1.0)
-        if not norm.isfinite():
-            raise ComixError(f"training diverged at step {self.global_step + 1}; lower --model.lr")
+    def configure_gradient_clipping(
+        self,
+        optimizer: Optimizer,
+        gradient_clip_val: float | None = None,
+        gradient_clip_algorithm: str | None = None,
+    ) -> None:
+        """As Lightning's, which declines to clip for a fused optimizer in mixed precision."""
+        limit = (GRADIENT_CLIP if gradient_clip_val is None else gradient_clip_val) or math.inf
+        if gradient_clip_algorithm == "value":
+            torch.nn.utils.clip_grad_value_(self.parameters(), limit)
+            return
+        norm = torch.nn.utils.clip_grad_norm_(self.parameters(), limit)
+        if not (self._scales_loss or norm.isfinite()):  # a scaler skips the steps that overflow
+            raise self._divergence()
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        if not self.rows:  # as when a checkpoint from `fit` is tested
+            RowsInUse.merge(checkpoint["state_dict"], "rows.", self.model.net, "model.net.")
+
+    @property
+    def _scales_loss(self) -> bool:
+        return getattr(self.trainer.precision_plugin, "scaler", None) is not None
+
+    def _divergence(self) -> ComixError:
+        return ComixError(f"training diverged at step {self.global_step + 1}; lower --model.lr")

@@ -8,8 +8,8 @@ from torch.optim import AdamW, Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 
 
-def adamw(rates: Mapping[Parameter, float], weight_decay: float) -> AdamW:
-    """Fused AdamW, with a rate per parameter. Biases and norms do not decay."""
+def adamw(rates: Mapping[Parameter, float], weight_decay: float, fused: bool) -> AdamW:
+    """AdamW, with a rate per parameter. Biases and norms do not decay."""
     groups = defaultdict(list)
     for parameter, rate in rates.items():
         if parameter.requires_grad:
@@ -23,7 +23,7 @@ def adamw(rates: Mapping[Parameter, float], weight_decay: float) -> AdamW:
         ],
         betas=(0.9, 0.98),
         eps=1e-6,
-        fused=True,
+        fused=fused,
     )
 
 
@@ -31,5 +31,6 @@ def warm_up_and_decay(optimizer: Optimizer, steps: int, warmup: float) -> Lambda
     """A straight rise over the first `warmup` share of the steps, then a straight fall."""
     rising = max(round(steps * warmup), 1)
     return LambdaLR(
-        optimizer, lambda step: min((step + 1) / rising, (steps - step) / (steps - rising + 1))
+        optimizer,
+        lambda step: min((step + 1) / rising, max(steps - step, 0) / (steps - rising + 1)),
     )

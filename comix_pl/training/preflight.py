@@ -27,8 +27,7 @@ def check(job: Job, steps: Sequence[Step]) -> None:
     """The first step's parent stands in for the models that do not exist yet."""
     model = open_parent(job, steps[0])
     for step in steps:
-        hardware.accelerator(step.options("trainer").accelerator)
-        module, data = construct(job, step, model, job.seed)
-        data.check()
-        module.check(data)
+        options = step.trainer_options
+        hardware.precision(hardware.accelerator(options.accelerator), options.precision)
+        _, data = construct(job, step, model, job.seed)
         model.predicts_words |= data.masks_words

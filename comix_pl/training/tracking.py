@@ -6,27 +6,32 @@ import secrets
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Literal
 
 import wandb
-from lightning import Trainer
+from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.loggers import WandbLogger
 
 from comix_pl.metrics.labels import MOST_TABULATED
-from comix_pl.training.module import Report
+from comix_pl.training.module import StageModule
+from comix_pl.training.scoring import Report
 
 log = logging.getLogger(__name__)
 
 _PATIENCE = 30.0  # seconds
 
 
-def mode() -> str:
+Mode = Literal["online", "offline", "disabled"]
+
+
+def mode() -> Mode:
     """What the user has told W&B, by WANDB_MODE or `wandb offline`; online only with a login."""
     os.environ.setdefault("WANDB_ERROR_REPORTING", "false")  # crash reports to W&B's makers
     settings = wandb.setup().settings
     if settings.mode in ("offline", "dryrun", "disabled"):
-        return settings.mode.replace("dryrun", "offline")
+        return "disabled" if settings.mode == "disabled" else "offline"
     return "online" if wandb.login(prompt=False, verify=False) else "offline"
 
 
@@ -39,8 +44,10 @@ def _run_id(work: Path) -> str:
 
 
 @contextmanager
-def tracked(folder: Path, work: Path, group: str, config: Mapping[str, Any]) -> Iterator[Any]:
-    """A logger, or False. No fault of W&B's ends training: the run goes offline, or unlogged."""
+def tracked(
+    folder: Path, work: Path, group: str, config: Mapping[str, object]
+) -> Iterator[WandbLogger | None]:
+    """No fault of W&B's ends training: the run goes offline, or unlogged."""
     logger, wanted = None, "offline"
     with _forgiving("W&B could not read its settings"):
         wanted = mode()
@@ -51,7 +58,7 @@ def tracked(folder: Path, work: Path, group: str, config: Mapping[str, Any]) -> 
             logger = _start(way, folder, work, group, config)
             break
     if not logger:
-        yield False
+        yield None
         return
     run, failed = logger.experiment, True
     try:
@@ -68,11 +75,25 @@ def tracked(folder: Path, work: Path, group: str, config: Mapping[str, Any]) -> 
                 log.info("W&B run: %s", url)
 
 
+class _Logger(WandbLogger):
+    """Falls silent at its first fault."""
+
+    _has_failed = False
+
+    def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
+        try:
+            if not self._has_failed:
+                super().log_metrics(metrics, step)
+        except Exception as error:
+            self._has_failed = True
+            log.warning("W&B failed, and training goes on without it (%s)", error)
+
+
 def _start(
-    way: str, folder: Path, work: Path, group: str, config: Mapping[str, Any]
+    way: str, folder: Path, work: Path, group: str, config: Mapping[str, object]
 ) -> WandbLogger:
     patience = float(os.environ.get("WANDB_INIT_TIMEOUT", _PATIENCE))
-    logger = WandbLogger(
+    logger = _Logger(
         project=os.environ.get("WANDB_PROJECT", "comix-pl"),
         name=work.name,
         id=_run_id(work),
@@ -103,16 +124,6 @@ def _forgiving(warning: str) -> Iterator[None]:
         log.warning("%s (%s)", warning, str(error).partition("\n")[0])
 
 
-@contextmanager
-def _logging_to(trainer: Trainer) -> Iterator[None]:
-    """Give the logger up at its first fault."""
-    try:
-        yield
-    except Exception as error:
-        trainer.logger = None
-        log.warning("W&B failed, and training goes on without it (%s)", error)
-
-
 def log_trial(folder: Path, agent: Mapping[str, str], scores: Mapping[str, float]) -> None:
     """Give a sweep its result, in the run that the variables of its `agent` name."""
     wandb.teardown()  # which has read the environment without them
@@ -120,27 +131,36 @@ def log_trial(folder: Path, agent: Mapping[str, str], scores: Mapping[str, float
     with (
         _forgiving("W&B did not get the trial's score"),
         wandb.init(
-            dir=folder, mode=cast(Any, mode()), settings=wandb.Settings(silent=True, console="off")
+            dir=folder, mode=mode(), settings=wandb.Settings(silent=True, console="off")
         ) as run,
     ):
         run.log(dict(scores))
 
 
-def log_scores(trainer: Trainer, scores: Mapping[str, float]) -> None:
-    if trainer.logger:
-        with _logging_to(trainer):
-            trainer.logger.log_metrics(dict(scores), step=trainer.global_step)
+class Dashboard(Callback):
+    """Logs what the workspace shows besides scores: tables, and losses under the stage's name."""
 
+    def __init__(self, stage: str, module: StageModule, shares_texts: bool) -> None:
+        self._stage, self._module, self._shares_texts = stage, module, shares_texts
 
-def log_report(trainer: Trainer, part: str, report: Report, with_texts: bool) -> None:
-    log_scores(trainer, report.scores)
-    tables: dict[str, tuple[list[str], list[list[Any]]]] = {}
-    if report.samples and with_texts:
-        tables["samples"] = list(report.samples[0]), [list(s.values()) for s in report.samples]
-    if 0 < len(report.confusion) <= MOST_TABULATED:
-        rows = [[label, *row.values()] for label, row in report.confusion.items()]
-        tables["confusion"] = ["right \\ predicted", *report.confusion], rows
-    for name, table in tables.items():
-        if isinstance(trainer.logger, WandbLogger):
-            with _logging_to(trainer):
-                trainer.logger.log_table(f"{part}/{name}", *table, step=trainer.global_step)
+    def on_train_batch_end(self, trainer: Trainer, module: LightningModule, *_: object) -> None:
+        module.log(f"{self._stage}/train_loss", trainer.callback_metrics["train/loss"])
+
+    def on_validation_end(self, trainer: Trainer, *_: object) -> None:
+        report = self._module.report
+        loss = {f"{self._stage}/val_loss": report.scores["val/loss"]}
+        self.log_report(trainer, "val", replace(report, scores=loss))
+
+    def log_report(self, trainer: Trainer, part: str, report: Report) -> None:
+        if not isinstance(logger := trainer.logger, WandbLogger):
+            return
+        step = max(trainer.global_step - 1, 0)  # as Lightning counts
+        logger.log_metrics(report.scores, step)
+        with _forgiving("W&B did not get a table"):
+            if report.samples and self._shares_texts:
+                rows = [list(sample.values()) for sample in report.samples]
+                logger.log_table(f"{part}/samples", list(report.samples[0]), rows, step=step)
+            if 0 < len(report.confusion) <= MOST_TABULATED:
+                counts = [[label, *row.values()] for label, row in report.confusion.items()]
+                header = ["right \\ predicted", *report.confusion]
+                logger.log_table(f"{part}/confusion", header, counts, step=step)

@@ -2,30 +2,30 @@
 
 import logging
 import warnings
-from typing import Any
 
 from lightning import Callback, Trainer
 from lightning.fabric.utilities.warnings import PossibleUserWarning
-from lightning.pytorch.strategies import DDPStrategy, ModelParallelStrategy
+from lightning.pytorch.callbacks import Checkpoint
+from lightning.pytorch.loggers import Logger
+from lightning.pytorch.strategies import DDPStrategy, Strategy
 
 from comix_pl.chain.placement import Placement
+from comix_pl.chain.settings import TrainerOptions
 from comix_pl.training import hardware
-from comix_pl.training.checkpoints import CheckpointFiles
+from comix_pl.training.callbacks.checkpoints import CheckpointFiles
 from comix_pl.training.distributed.launching import environment
 
 
 def new_trainer(
-    options: dict[str, Any], placement: Placement, logger: Any, callbacks: list[Callback]
+    options: TrainerOptions, placement: Placement, logger: Logger | None, callbacks: list[Callback]
 ) -> Trainer:
-    """`options` are the step's `trainer` settings."""
     _quieten_libraries()
-    accelerator = hardware.accelerator(options["accelerator"], placement.devices)
-    strategy: Any = "auto"
+    accelerator = hardware.accelerator(options.accelerator, placement.devices)
+    strategy: Strategy | str = "auto"
     if placement.strategy == "fsdp":
         from comix_pl.training.distributed.sharding import Sharding
 
-        strategy = ModelParallelStrategy(placement.processes, 1, save_distributed_checkpoint=False)
-        callbacks = [*callbacks, Sharding()]  # last, so that the others see whole weights
+        strategy = Sharding(placement.processes, 1, save_distributed_checkpoint=False)
     elif placement.processes > 1:
         # A step leaves other tasks' heads unused. Validation's batches need not divide evenly.
         strategy = DDPStrategy(
@@ -37,15 +37,16 @@ def new_trainer(
         num_nodes=placement.nodes,
         strategy=strategy,
         plugins=[environment(placement), CheckpointFiles()],
-        precision=hardware.precision(accelerator, options["precision"]),
-        logger=logger,
+        precision=hardware.precision(accelerator, options.precision),
+        accumulate_grad_batches=options.accumulate_grad_batches,
+        gradient_clip_val=options.gradient_clip_val,
+        logger=logger or False,
+        log_every_n_steps=1,
         callbacks=callbacks,
-        max_epochs=-1,
-        check_val_every_n_epoch=None,
+        max_epochs=-1,  # the module stops when its data has no more
         num_sanity_val_steps=0,
         inference_mode=False,
-        use_distributed_sampler=False,
-        enable_checkpointing=False,
+        enable_checkpointing=any(isinstance(callback, Checkpoint) for callback in callbacks),
         enable_progress_bar=False,
         enable_model_summary=False,
     )
@@ -55,4 +56,5 @@ def _quieten_libraries() -> None:
     for name in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", category=PossibleUserWarning)
+    warnings.filterwarnings("ignore", message="Total length of")  # a step that trains on nothing
     warnings.filterwarnings("ignore", message=".*LeafSpec")  # Lightning's use of torch

@@ -1,12 +1,12 @@
-from typing import Any
-
+from comix_pl.models.model import Model
 from comix_pl.objectives.attention import attention_map
-from comix_pl.objectives.batches import Batch, Targets
+from comix_pl.objectives.batches import Batch, LossOutput, Targets
 from comix_pl.objectives.guides import Bilingual, Guide
 from comix_pl.pairs import Pair
-from comix_pl.reports.details import Details
-from comix_pl.training.module import Report, StageModule
+from comix_pl.training.module import StageModule
+from comix_pl.training.scoring import Report
 
+from .datamodule import DKGAData
 from .options import DKGAOptions
 
 _SHOWN_WORDS = 9
@@ -15,16 +15,25 @@ _SHOWN_WORDS = 9
 class DKGAModule(StageModule):
     """Recover masked matrix words while attention is guided to compatible English ones."""
 
-    def __init__(self, model: Any, pair: Pair, options: DKGAOptions) -> None:
+    data: DKGAData
+
+    def __init__(self, model: Model, pair: Pair, options: DKGAOptions) -> None:
         super().__init__(model, pair, options)
         self.guide = Guide(pair, options.guide, options.mode, options.transitions)
 
-    def begin(self, data: Any) -> None:
-        super().begin(data)
+    def setup(self, stage: str) -> None:
         if self.guide.learns:
-            self.guide.learn(data.resources.alignment)
+            self.guide.learn(self.data.resources.alignment)
+        super().setup(stage)
 
-    def conclude(self, data: Any) -> Report:
+    def compute_loss(self, batch: tuple[Bilingual, Targets]) -> LossOutput:
+        text, target = batch
+        return super().compute_loss(Batch(text.source, target, self.guide(text)))
+
+    def teardown(self, stage: str) -> None:
+        """Show what the guide does with the weights that are kept."""
+        super().teardown(stage)
+        data = self.data
         table = data.resources.alignment.transitions if self.guide.kind == "learned" else {}
         samples = [
             {"matrix": tag, "english": ", ".join(f"{other} {p:.3f}" for other, p in row.items())}
@@ -32,9 +41,5 @@ class DKGAModule(StageModule):
         ]
         examples = (data.validation[number] for number in range(len(data.validation)))
         shown = min(examples, key=lambda example: abs(len(example.matrix.words) - _SHOWN_WORDS))
-        details = Details(attention=attention_map(self.model, self.guide, shown))
-        return Report(samples=samples, details=details)
-
-    def objective(self, batch: tuple[Bilingual, Targets]) -> Batch:
-        text, target = batch
-        return Batch(text.source, target, self.guide(text))
+        attention = attention_map(self.model, self.guide, shown)
+        self.report |= Report(samples=samples, attention=attention)

@@ -1,11 +1,12 @@
 import logging
 from functools import cached_property
-from typing import Any
 
 from comix_pl.corpora.checks import warn_of_faults
 from comix_pl.corpora.splits import PARTS
-from comix_pl.examples import Synthetic, Translation
+from comix_pl.examples import Example, Synthetic, Translation
 from comix_pl.tasks.table import TASKS
+from comix_pl.tasks.task import AnyTask
+from comix_pl.training.data.loaders import Loader, chunks, stream_loader
 from comix_pl.training.data.supervised import TaskData
 
 log = logging.getLogger(__name__)
@@ -15,7 +16,14 @@ class FinetuneData(TaskData):
     """The task's examples. With no validations, nothing is set aside for them."""
 
     @property
-    def examples(self) -> tuple[list[Any], list[Any]]:
+    def tasks(self) -> dict[str, AnyTask]:
+        return {self.task_name: self.task}
+
+    def test_dataloader(self) -> Loader:
+        return stream_loader(lambda: chunks(self.inputs.splits.test, self.task_name))
+
+    @property
+    def examples(self) -> tuple[list[Example], list[Example]]:
         splits = self.inputs.splits
         train = splits.train if self.validations else splits.unvalidated
         return [*train, *self._usable], splits.validation
@@ -23,7 +31,7 @@ class FinetuneData(TaskData):
     @cached_property
     def _usable(self) -> list[Translation]:
         translates, splits = TASKS[self.inputs.task].is_parallel, self.inputs.splits
-        fitting = (made for made in self.made if translates or not isinstance(made, Synthetic))
+        fitting = (one for one in self.generated if translates or not isinstance(one, Synthetic))
         return self.inputs.splitter.apart(fitting, splits.validation + splits.test)
 
     def plan(self) -> None:
@@ -34,6 +42,6 @@ class FinetuneData(TaskData):
             warn_of_faults(getattr(self.inputs.splits, part), f"{self.inputs.data}, {part}")
         if self._usable:
             log.info("an earlier step made %d more training examples", len(self._usable))
-        if unused := len(self.made) - len(self._usable):
+        if unused := len(self.generated) - len(self._usable):
             log.info("%d that it made hold evaluation text or are not for this task", unused)
         super().plan()

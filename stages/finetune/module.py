@@ -1,64 +1,58 @@
-from dataclasses import replace
-from typing import Any
-
 from lightning import Callback
+from torch.nn import Parameter
 
-from comix_pl.errors import ComixError, choose
+from comix_pl.examples import Example
+from comix_pl.models.model import Model
+from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.pairs import Pair
-from comix_pl.tasks.classification import Classifier
-from comix_pl.tasks.table import TASKS
-from comix_pl.training.module import Report, StageModule
-from comix_pl.training.stopping import StopRule
+from comix_pl.tasks.task import Prediction
+from comix_pl.training.callbacks.stopping import StopRule
+from comix_pl.training.data.loaders import Chunk
+from comix_pl.training.scoring import Report, scored
+from comix_pl.training.supervised import SupervisedModule
 
+from .datamodule import FinetuneData
 from .options import FinetuneOptions
 
 
-class FinetuneModule(StageModule):
-    """Train on the task, keep the best weights on validation, and score them on the test part."""
+class FinetuneModule(SupervisedModule):
+    """Train on the task, and score the model on its test part."""
 
+    data: FinetuneData
     options: FinetuneOptions
 
-    def __init__(self, model: Any, pair: Pair, options: FinetuneOptions) -> None:
+    def __init__(self, model: Model, pair: Pair, options: FinetuneOptions) -> None:
         super().__init__(model, pair, options)
-        if model.codec.generative:
+        self.crf, self.validation_beams = options.crf, options.validation_beams
+        if isinstance(model, Seq2Seq):
             searching = {"length_penalty": options.length_penalty} if options.beams > 1 else {}
             repeats = options.no_repeat_ngram_size
             model.set_decoding(num_beams=options.beams, no_repeat_ngram_size=repeats, **searching)
 
-    def callbacks(self) -> list[Callback]:
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        self.generated = []  # they are used up here
+        criterion = self.options.criterion(self.data.inputs)
+        self.monitors = {} if criterion == "last" else {"model": f"val/{criterion}"}
+
+    def configure_callbacks(self) -> list[Callback]:
         limits = self.options.stop_accuracy, self.options.stop_loss
-        return [StopRule(*limits)] if any(limits) else []
+        return [*super().configure_callbacks(), *([StopRule(*limits)] if any(limits) else [])]
 
-    def check(self, data: Any) -> None:
-        if self.options.stop_accuracy and not isinstance(data.task, Classifier):
-            raise ComixError("--model.stop_accuracy is for sentiment and nli; use stop_loss")
-        self._criterion(data)
+    def learning_rates(self) -> dict[Parameter, float]:
+        crf = {p: self.options.crf_lr for name, p in self.named_parameters() if ".crf." in name}
+        return super().learning_rates() | crf
 
-    def begin(self, data: Any) -> None:
-        self.data, self.task, self.made = data, data.task_name, []
-        self.model.net.config.max_source_tokens = data.max_length
-        train, validation = data.examples
-        if shape := data.task.shape(train + validation):
-            shape = replace(shape, crf=shape.crf and self.options.crf)
-            self.model.set_heads({self.task: shape}, self.task)
-        self.select_by = self._criterion(data)
+    def on_test_epoch_start(self) -> None:
+        self._tested: list[tuple[Example, Prediction]] = []
 
-    def _criterion(self, data: Any) -> str:
-        """The validation score that chooses the weights."""
-        task, validation = data.task, data.examples[1]
-        scores = task.score_names(validation)
-        usual = (name for name in TASKS[task.name].main_scores if name in scores)
-        known = {name: name for name in [*scores, "loss", "last"]}
-        return choose("validation score", self.options.select_by or next(usual), known)
+    def test_step(self, batch: Chunk[Example]) -> None:
+        self._tested += self.predict_chunk(batch)
 
-    def assess(self) -> Report:
-        return self.data.score(self.data.examples[1], self.options.validation_beams)
-
-    def conclude(self, data: Any) -> Report:
-        test = data.inputs.splits.test
-        report = data.score(test)
-        report.scores = {f"test/{name}": value for name, value in report.scores.items()}
-        for baseline, outputs in data.task.baselines(test).items():
-            scores = data.task.score(outputs, test)
-            report.scores |= {f"{baseline}/{name}": float(s) for name, s in scores.items()}
-        return report
+    def on_test_epoch_end(self) -> None:
+        task, (examples, outputs) = self.data.task, zip(*self._tested, strict=True)
+        report = scored(task, self._tested, "test") | Report(outputs=list(outputs))
+        for name, own in task.baselines(examples).items():
+            report |= Report(scored(task, list(zip(examples, own, strict=True)), name).scores)
+        self.log_dict(report.scores)
+        self.report |= report

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.data.intermediate import Sides
 from comix_pl.corpora.annotate.translating import check_translator
+from comix_pl.examples import Example
+from comix_pl.models.model import Model
 from comix_pl.objectives.windows import Window
+from comix_pl.tasks.task import AnyTask
 from comix_pl.training.data.base import Part, Planned
 from comix_pl.training.data.batching import epochs, halves
 from comix_pl.training.data.supervised import TaskData
@@ -19,13 +22,20 @@ class IntermediateData(TaskData):
 
     options: IntermediateDataOptions
 
+    def __init__(
+        self, inputs: Inputs, model: Model, seed: int, options: IntermediateDataOptions
+    ) -> None:
+        super().__init__(inputs, model, seed, options)
+        if options.translator:
+            check_translator(options.translator)
+
     @cached_property
     def sets(self) -> Sides:
         return self.options.sides(self.inputs)
 
-    def check(self) -> None:
-        if self.options.translator:
-            check_translator(self.options.translator)
+    @property
+    def tasks(self) -> dict[str, AnyTask]:
+        return {self.task_name: self.task}
 
     @property
     def task_name(self) -> str:
@@ -36,12 +46,12 @@ class IntermediateData(TaskData):
         return self.sets.names
 
     @cached_property
-    def by_side(self) -> list[tuple[list[Any], list[Any]]]:
+    def by_side(self) -> list[tuple[list[Example], list[Example]]]:
         """Training and validation examples of each side in use, English first."""
         return [self.sets.read(side, self.options.reduce) for side in self.sets.used]
 
     @property
-    def examples(self) -> tuple[list[Any], list[Any]]:
+    def examples(self) -> tuple[list[Example], list[Example]]:
         train, validation = ([e for side in self.by_side for e in side[n]] for n in (0, 1))
         return train, validation
 

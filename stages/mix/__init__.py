@@ -1,9 +1,17 @@
 """Make synthetic code-mixed text, for the next steps to learn from."""
 
+from comix_pl.chain.settings import InferenceOptions, Options
 from comix_pl.chain.stages import Stage
 
-from .options import MixDataOptions, MixOptions
+from .options import MixDataOptions
 
 STAGE = Stage(
-    __name__, "MixModule", "MixData", MixOptions, MixDataOptions, uses="parallel", revision=1
+    __name__,
+    "MixModule",
+    "MixData",
+    Options,
+    MixDataOptions,
+    uses="parallel",
+    trainer_options=InferenceOptions,
+    revision=1,
 )

@@ -1,7 +1,9 @@
+from functools import cached_property
 from random import Random
 
 from comix_pl.examples import Parallel
 from comix_pl.formats.examples.bitext import text_of
+from comix_pl.training.data.loaders import Loader, chunks, stream_loader
 
 from ..wsg.datamodule import WSGData
 from .options import MixDataOptions
@@ -12,6 +14,10 @@ class MixData(WSGData):
 
     options: MixDataOptions
 
+    def predict_dataloader(self) -> Loader:
+        return stream_loader(lambda: chunks(self.pairs))
+
+    @cached_property
     def pairs(self) -> list[tuple[str, Parallel]]:
         """Each with its English as it was typed."""
         train = self.parts()[0]

@@ -1,30 +1,46 @@
 from functools import partial
-from typing import Any
 
-from comix_pl.objectives.synthesis import Synthesizer, gather, mixing
+from comix_pl.chain.settings import Options
+from comix_pl.examples import Parallel
+from comix_pl.models.model import Model
+from comix_pl.objectives.synthesis import Outcome, Synthesizer, gather, mixing
+from comix_pl.pairs import Pair
+from comix_pl.training.data.loaders import Chunk
 from comix_pl.training.distributed.processes import divided
-from comix_pl.training.module import Report
+from comix_pl.training.scoring import Report, spaced
 
 from ..wsg.module import WSGModule
-
-_SAMPLES = 12
+from ..wsg.options import WSGOptions
+from .datamodule import MixData
 
 
 class MixModule(WSGModule):
     """Mix parallel text by word alignment, and hand it on with the model, which does not change."""
 
-    def begin(self, data: Any) -> None:
-        self.guide.learn(data.resources.alignment)
+    data: MixData
 
-    def conclude(self, data: Any) -> Report:
-        synthesizer = Synthesizer(self.model, data.mixer, data.seed, data.options.variants)
-        pairs, tau = data.pairs(), data.options.tau
-        if data.options.cmi is not None:
-            tau = synthesizer.tau_for(data.options.cmi, [example for _, example in pairs])
-        made = gather(divided(partial(synthesizer, tau=tau), pairs), tau)
-        self.made += made
-        shown = made[:: max(len(made) // _SAMPLES, 1)][:_SAMPLES]
-        return Report(
-            {"made/examples": len(made), "made/tau": tau, "made/cmi": mixing(made)},
-            samples=[{"source": one.source, "output": one.target} for one in shown],
+    def __init__(self, model: Model, pair: Pair, options: Options) -> None:
+        super().__init__(model, pair, WSGOptions(guide="align", use_once=True))
+
+    def on_predict_start(self) -> None:
+        data, options = self.data, self.data.options
+        self._synthesizer = Synthesizer(
+            self.model, data.resources.mixer, data.seed, options.variants
+        )
+        self._outcomes: list[Outcome] = []
+        self._tau = options.tau
+        if options.cmi is not None:
+            self._tau = self._synthesizer.tau_for(options.cmi, [pair for _, pair in data.pairs])
+
+    def predict_step(self, batch: Chunk[tuple[str, Parallel]]) -> list[list[str]]:
+        outcomes = divided(partial(self._synthesizer, tau=self._tau), batch.items)
+        self._outcomes += outcomes
+        return [[one.target for one in outcome.made] for outcome in outcomes]
+
+    def on_predict_epoch_end(self) -> None:
+        sentences = gather(self._outcomes, self._tau)
+        self.generated += sentences
+        self.report |= Report(
+            {"made/examples": len(sentences), "made/tau": self._tau, "made/cmi": mixing(sentences)},
+            samples=[{"source": one.source, "output": one.target} for one in spaced(sentences)],
         )

@@ -49,7 +49,9 @@ class MLMData(ExampleData[Window]):
 
     @cached_property
     def _sentences(self) -> list[Tokens]:
-        made = [Tokens(one.tokens, one.tags) for one in self.made if isinstance(one, Synthetic)]
+        made = [
+            Tokens(one.tokens, one.tags) for one in self.generated if isinstance(one, Synthetic)
+        ]
         if made:
             log.info("an earlier step made %d more sentences", len(made))
         return self.text.read(made)

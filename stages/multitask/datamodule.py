@@ -1,15 +1,17 @@
 import logging
 from collections.abc import Iterator
 from random import Random
-from typing import Any
 
 from comix_pl.chain.data.inputs import Inputs
+from comix_pl.examples import Example
 from comix_pl.models.model import Model
+from comix_pl.tasks.task import AnyTask
 from comix_pl.training.data.base import Planned, StageData
 from comix_pl.training.data.batching import proportional
 
 from ..intermediate.datamodule import IntermediateData
 from ..mlm.datamodule import MLMData
+from ..mlm.options import MLMDataOptions
 from .options import MLM, MultitaskDataOptions
 
 log = logging.getLogger(__name__)
@@ -25,18 +27,28 @@ class MultitaskData(StageData):
     ) -> None:
         super().__init__(inputs, model, seed, options)
         self.members = {
-            task: (MLMData if task == MLM else IntermediateData)(inputs, model, seed, own)
+            task: MLMData(inputs, model, seed, own)
+            if isinstance(own, MLMDataOptions)
+            else IntermediateData(inputs, model, seed, own)
             for task, own in options.members(inputs).items()
         }
-        self.labelled = {task: own for task, own in self.members.items() if task != MLM}
+        self._labelled = {n: m for n, m in self.members.items() if isinstance(m, IntermediateData)}
 
     @property
     def masks_words(self) -> bool:
         return MLM in self.members
 
-    def check(self) -> None:
-        for member in self.members.values():
-            member.check()
+    @property
+    def tasks(self) -> dict[str, AnyTask]:
+        """The target task first, if it is among them."""
+        names = sorted(self._labelled, key=lambda name: name != self.inputs.task)
+        return {name: self._labelled[name].task for name in names}
+
+    def examples_of(self, task: str) -> tuple[list[Example], list[Example]]:
+        return self._labelled[task].examples
+
+    def score_prefix(self, task: str) -> str:
+        return f"{task}_"
 
     def training_keys(self) -> Iterator[str]:
         return (key for member in self.members.values() for key in member.training_keys())
@@ -47,9 +59,9 @@ class MultitaskData(StageData):
 
     def measure(self) -> int:
         if MLM in self.members:
-            self.members[MLM].made = self.made
+            self.members[MLM].generated = self.generated
         tokens = sum(member.measure() for member in self.members.values())
-        self.pieces_in_use = set().union(*(m.pieces_in_use for m in self.members.values()))
+        self.ids_in_use = set().union(*(m.ids_in_use for m in self.members.values()))
         return tokens
 
     def stream(self, budget: int) -> Iterator[Planned]:
@@ -64,6 +76,6 @@ class MultitaskData(StageData):
         while True:
             yield next(random.choices(streams, list(shares.values()))[0])
 
-    def validation_batches(self) -> Iterator[Any]:
+    def validation_batches(self) -> Iterator[object]:
         for member in self.members.values():
             yield from member.validation_batches()

@@ -12,5 +12,6 @@ STAGE = Stage(
     PhoneticDataOptions,
     uses="task",
     once=True,
+    validates_parent=True,
     revision=1,
 )

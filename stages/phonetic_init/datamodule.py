@@ -1,12 +1,12 @@
 from collections.abc import Sequence
 from random import Random
-from typing import Any
 
-from comix_pl.examples import texts_of
+from comix_pl.examples import Example, texts_of
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.denoising import denoising_batch
 from comix_pl.objectives.mlm import mlm_batch
 from comix_pl.objectives.windows import Window, slide
+from comix_pl.tasks.task import AnyTask
 from comix_pl.training.data.supervised import TaskData
 
 from .options import PhoneticDataOptions
@@ -22,10 +22,16 @@ class PhoneticInitData(TaskData):
         return bool(self.tokens) or not self.codec.generative
 
     @property
+    def tasks(self) -> dict[str, AnyTask]:
+        """A fine-tuned model that is not trained here can still do its task."""
+        keeps_task = not self.options.trains and self.model.task == self.task_name
+        return {self.task_name: self.task} if keeps_task else {}
+
+    @property
     def training_text(self) -> list[str]:
         return [text for example in self.examples[0] for text in texts_of(example)]
 
-    def windows(self, examples: Sequence[Any]) -> list[Window]:
+    def windows(self, examples: Sequence[Example]) -> list[Window]:
         if not self.masks_words:
             return super().windows(examples)
         mixed = slice(-1, None) if self.codec.generative else slice(None)

@@ -1,6 +1,6 @@
 """Self-training: label text with the model so far, for the next fine-tuning to learn from."""
 
-from comix_pl.chain.settings import ModelOptions
+from comix_pl.chain.settings import InferenceOptions, Options
 from comix_pl.chain.stages import Stage
 
 from .options import SelfTrainDataOptions
@@ -9,9 +9,10 @@ STAGE = Stage(
     __name__,
     "SelfTrainModule",
     "SelfTrainData",
-    ModelOptions,
+    Options,
     SelfTrainDataOptions,
     uses="task",
     needs="generation",
+    trainer_options=InferenceOptions,
     revision=1,
 )

@@ -3,6 +3,7 @@ from random import Random
 
 from comix_pl.errors import ComixError
 from comix_pl.text.words import sentence_key
+from comix_pl.training.data.loaders import Loader, chunks, stream_loader
 from comix_pl.training.data.supervised import TaskData
 
 from .options import SelfTrainDataOptions
@@ -19,7 +20,10 @@ class SelfTrainData(TaskData):
     def set_names(self) -> list[str]:
         return [self.options.text] if self.options.text else list(self.inputs.parallel)
 
-    def sources(self) -> list[str]:
+    def predict_dataloader(self) -> Loader:
+        return stream_loader(lambda: chunks(self._sources()))
+
+    def _sources(self) -> list[str]:
         texts = self.options.unlabelled(self.inputs)
         splits = self.inputs.splits
         known = splits.held_out | {sentence_key(example.source) for example in splits.train}

@@ -1,10 +1,16 @@
 import logging
-from typing import Any
 
+from comix_pl.chain.settings import ModelOptions, Options
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
+from comix_pl.models.model import Model
+from comix_pl.pairs import Pair
+from comix_pl.training.data.loaders import Chunk
 from comix_pl.training.distributed.processes import divided
-from comix_pl.training.module import Report, StageModule
+from comix_pl.training.module import StageModule
+from comix_pl.training.scoring import Report, spaced
+
+from .datamodule import SelfTrainData
 
 log = logging.getLogger(__name__)
 
@@ -12,16 +18,25 @@ log = logging.getLogger(__name__)
 class SelfTrainModule(StageModule):
     """Label text with a fine-tuned model, and hand both on. The weights do not change."""
 
-    def begin(self, data: Any) -> None:
-        if self.task != data.inputs.task:
-            raise ComixError(f"selftrain must follow a finetune step for {data.inputs.task}")
+    data: SelfTrainData
 
-    def conclude(self, data: Any) -> Report:
-        sources = data.sources()
-        pairs = map(Translation, sources, divided(data.task.predict, sources))
-        made = [pair for pair in pairs if pair.target]
-        if empty := len(sources) - len(made):
+    def __init__(self, model: Model, pair: Pair, options: Options) -> None:
+        super().__init__(model, pair, ModelOptions())
+
+    def on_predict_start(self) -> None:
+        if self.model.task != self.data.task_name:
+            raise ComixError(f"selftrain must follow a finetune step for {self.data.task_name}")
+        self._labelled: list[Translation] = []
+
+    def predict_step(self, batch: Chunk[str]) -> list[str]:
+        outputs = divided(self.data.task.predict, batch.items)
+        self._labelled += map(Translation, batch.items, outputs)
+        return outputs
+
+    def on_predict_epoch_end(self) -> None:
+        pairs = [pair for pair in self._labelled if pair.target]
+        if empty := len(self._labelled) - len(pairs):
             log.warning("%d texts got an empty output and are left out", empty)
-        self.made += made
-        samples = [{"source": pair.source, "output": pair.target} for pair in made[:12]]
-        return Report({"made/examples": len(made)}, samples=samples)
+        self.generated += pairs
+        samples = [{"source": pair.source, "output": pair.target} for pair in spaced(pairs)]
+        self.report |= Report({"made/examples": len(pairs)}, samples=samples)

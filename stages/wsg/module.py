@@ -1,54 +1,61 @@
 from collections.abc import Sequence
-from typing import Any
+
+from torch import Tensor
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.metrics import cmi
-from comix_pl.objectives.batches import Batch, moved
+from comix_pl.models.model import Model
+from comix_pl.objectives.batches import Batch, LossOutput, moved
 from comix_pl.objectives.guides import Guide
 from comix_pl.objectives.switches import Switches
 from comix_pl.objectives.wsg import build_targets, lesson
 from comix_pl.pairs import Pair
 from comix_pl.text.mixing.mixers import Mixed
 from comix_pl.training.distributed.processes import all_gather
-from comix_pl.training.module import Report, StageModule
+from comix_pl.training.module import StageModule
+from comix_pl.training.scoring import Report, spaced
 
+from .datamodule import WSGData
 from .options import WSGOptions
-
-_SAMPLES = 12
 
 
 class WSGModule(StageModule):
     """Train on code-mixed targets that the model builds from parallel text."""
 
-    select_by = "last"  # the targets change with the model, so a lower loss can mean collapse
+    data: WSGData
 
-    def __init__(self, model: Any, pair: Pair, options: WSGOptions) -> None:
+    def __init__(self, model: Model, pair: Pair, options: WSGOptions) -> None:
         super().__init__(model, pair, options)
         if not self.model.predicts_words:
             raise ComixError("WSG ranks words with the MLM head, which this backbone came without")
         self.guide, self.use_once = Guide(pair, options.guide, options.mode), options.use_once
+        self.monitors = {}  # the targets change with the model, so a lower loss can mean collapse
         self._built: list[list[tuple[Parallel, Mixed]]] = []  # by batch
 
-    def begin(self, data: Any) -> None:
-        super().begin(data)
+    def setup(self, stage: str) -> None:
         if self.guide.learns:
-            self.guide.learn(data.resources.alignment)
+            self.guide.learn(self.data.resources.alignment)
+        super().setup(stage)
 
-    def objective(self, batch: Switches) -> Batch:
+    def compute_loss(self, batch: Switches) -> LossOutput:
         guidance = self.guide(batch.text)
         targets = build_targets(self.model, batch, guidance, self.vocabulary, self.use_once)
         if not self.idle:
             self._built.append(list(zip(batch.examples, targets, strict=True)))
         text, target = moved(lesson(self.model.codec, batch, targets), self.device)
-        return Batch(text.source, target, self.guide(text))
+        return super().compute_loss(Batch(text.source, target, self.guide(text)))
 
-    def training_step(self, collated: Switches, index: int) -> dict[str, Any]:
-        outputs = super().training_step(collated, index)
-        outputs["scores"] |= {f"train/{k}": v for k, v in self.assess().scores.items()}
+    def training_step(self, batch: object, batch_idx: int) -> dict[str, Tensor | int]:
+        outputs = super().training_step(batch, batch_idx)
+        self._log_targets("train")
         return outputs
 
-    def assess(self) -> Report:
+    def on_validation_epoch_end(self) -> None:
+        super().on_validation_epoch_end()
+        self.report |= self._log_targets("val")
+
+    def _log_targets(self, part: str) -> Report:
         """Describe the targets that were built since the last call."""
         built, self._built = [pair for batch in all_gather(self._built) for pair in batch], []
         samples = [
@@ -57,9 +64,11 @@ class WSGModule(StageModule):
                 "english": " ".join(example.english.words),
                 "target": " ".join(mixed.words),
             }
-            for example, mixed in built[:: max(len(built) // _SAMPLES, 1)][:_SAMPLES]
+            for example, mixed in spaced(built)
         ]
-        return Report(self._mixing([mixed for _, mixed in built]), samples=samples)
+        mixing = self._mixing([mixed for _, mixed in built])
+        self.log_dict(scores := {f"{part}/{name}": value for name, value in mixing.items()})
+        return Report(scores, samples=samples)
 
     def _mixing(self, targets: Sequence[Mixed]) -> dict[str, float]:
         """Percentages. Few distinct replacements mean a collapse onto words such as "it"."""

@@ -182,8 +182,7 @@ def test_the_attention_map_follows_the_guide(load, pair, kind, channel):
 
 def test_the_dashboard_plots_what_runs_log(comix, chain, monkeypatch):
     keys = {"trainer/global_step"}
-    monkeypatch.setattr(tracking, "log_scores", note := lambda _, scores: keys.update(scores))
-    monkeypatch.setattr("comix_pl.training.progress.log_scores", note)
+    monkeypatch.setattr(tracking.WandbLogger, "log_metrics", lambda _, row, step: keys.update(row))
     chain("dkga,wsg,finetune", "--1.data.tokens=300", "--2.data.tokens=300", "--data.tokens=300")
     for task in ("ner", "qa"):
         chain("finetune", f"--task={task}", *QUICK, kind="bert")

@@ -44,8 +44,7 @@ def command(backbone, write):
             rows = (SAMPLE / task / f"{part}.tsv").read_text("utf-8").splitlines()
             write(f"task/{part}.tsv", "\n".join(rows[: count + 1]))
         steps = steps or usual
-        options = ["model.dropout=0", "model.lr=1e-3", "data.validations=2"]
-        options += ["trainer.precision=32-true", "trainer.accelerator=cpu"]
+        options = ["trainer.precision=32-true", "trainer.accelerator=cpu"]
         arguments = [
             "chain",
             steps,
@@ -56,6 +55,7 @@ def command(backbone, write):
         for number, step in enumerate(steps.split(","), 1):
             # Some batches of so few tokens have one example, which leaves a process idle.
             own = [f"data.tokens={tokens}", f"data.batch_tokens={100 if step == 'wsg' else 200}"]
+            own += ["model.dropout=0", "model.lr=1e-3", "data.validations=2"]
             own = ["data.most=5"] if step in ("selftrain", "mix") else own
             arguments += [f"--{number}.{option}" for option in options + own]
         return arguments

@@ -26,16 +26,16 @@ KILLER = """
 import json, os, signal, sys
 import torch
 from comix_pl.cli import main
-from comix_pl.training import progress
-from comix_pl.training import runner
+from comix_pl.training import assembly
+from comix_pl.training.callbacks.progress import Progress
 from comix_pl.training.module import StageModule
 
 PLACES = {
-    "step": (progress, "log_scores"),
+    "step": (Progress, "on_train_batch_end"),
     "validation": (StageModule, "validation_step"),
     "checkpoint": (torch, "save"),
-    "test": (runner, "_conclude"),
-    "folder": (runner, "write_made"),
+    "test": (StageModule, "on_test_end"),
+    "folder": (assembly, "write_generated"),
 }
 arguments, statuses = json.loads(sys.argv[1]), []
 for name, place, nth in json.loads(sys.argv[2]):
@@ -118,7 +118,7 @@ def test_sigterm_after_a_step_costs_one_step_at_most(chain, backbone, logged, pl
     kill(["chain", "finetune", *options], [("SIGTERM", place, 1)])
     [checkpoint] = Path("runs/.unfinished").rglob("resume.ckpt")
     state = torch.load(checkpoint)
-    state["callbacks"]["Progress"]["elapsed"] += 600
+    state["callbacks"]["Meter"]["elapsed"] += 600
     torch.save(state, checkpoint)
     resumed = chain("finetune", *options)
     assert len(logged) == int(not rule)

@@ -15,12 +15,9 @@ from comix_pl.chain.profiles import load_profile
 from comix_pl.runs import Run
 from comix_pl.tasks.loading import load_task
 from comix_pl.tasks.table import TASKS
-from comix_pl.training import progress
-from comix_pl.training.module import Report
 from comix_stages.intermediate.datamodule import IntermediateData
 from comix_stages.intermediate.options import IntermediateDataOptions
 from comix_stages.multitask.datamodule import MultitaskData
-from comix_stages.multitask.module import MultitaskModule
 from comix_stages.multitask.options import MultitaskDataOptions
 
 SAMPLE = Path(str(files("comix_sample")))
@@ -105,14 +102,9 @@ def test_the_head_carries_over_only_to_a_matching_task(chain):
     assert "a new head starts" in chain.log
 
 
-def test_each_task_keeps_its_own_best_model_and_the_targets_is_passed_on(chain, monkeypatch):
-    scores, weights = iter([(9, 1), (1, 9), (2, 2)]), []
-
-    def assess(module):
-        weights.append(module.model.net.get_input_embeddings().weight.clone())
-        return Report(dict(zip(["nli_accuracy", "qa_f1"], next(scores), strict=True)))
-
-    monkeypatch.setattr(MultitaskModule, "assess", assess)
+def test_each_task_keeps_its_own_best_model_and_the_targets_is_passed_on(chain, validating):
+    scores = (9, 1), (1, 9), (2, 2)
+    weights = validating(*({"val/nli_accuracy": nli, "val/qa_f1": qa} for nli, qa in scores))
     folder = chain(
         "multitask", "--task=qa", "--data.tokens=4000", "--data.validations=3", kind="bert"
     )
@@ -124,17 +116,10 @@ def test_each_task_keeps_its_own_best_model_and_the_targets_is_passed_on(chain, 
         assert loaded.predict([("kaun aaya", "Riya aayi")]) != [""]
 
 
-def test_a_stopped_multitask_run_resumes_to_the_same_weights(chain, monkeypatch):
+def test_a_stopped_multitask_run_resumes_to_the_same_weights(chain, stop_at):
     options = "--task=nli", "--data.tokens=5000", "--trainer.checkpoint_minutes=0"
     unbroken = chain("multitask:switch", *options, "--runs=unbroken", kind="bert")
-    steps = []
-
-    def fail_once(trainer, _):
-        steps.append(trainer.global_step)
-        if len(steps) == 11:
-            raise OSError("stopped")
-
-    monkeypatch.setattr(progress, "log_scores", fail_once)
+    steps = stop_at(11)
     chain("multitask:switch", *options, kind="bert", status=1)
     resumed = chain("multitask:switch", *options, kind="bert")
     assert steps[11] > 1

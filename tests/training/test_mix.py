@@ -13,7 +13,7 @@ from reading import CASES
 from tiny import PAPER_EXAMPLE, parallel
 
 from comix_pl.chain.data.aligning import read_dictionary
-from comix_pl.corpora.made import read_made
+from comix_pl.corpora.generated import read_generated
 from comix_pl.examples import Synthetic
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.guides import UNALIGNED, Bilingual, Guide
@@ -109,7 +109,7 @@ def test_synthetic_text_goes_to_translation(chain):
     dkga, wsg, made, _ = run.lineage
     assert {row["matrix"]: row["english"] for row in dkga.samples}["NOUN"].startswith("NOUN 0.")
     assert 0 < wsg.scores["val/switched"] < 50
-    examples = read_made(Path("runs", made.id))
+    examples = read_generated(Path("runs", made.id))
     assert len(examples) == made.scores["made/examples"] == 200
     assert mixing(examples) == made.scores["made/cmi"] > 5
     assert "made 200 more training examples" in chain.log

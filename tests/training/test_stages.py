@@ -15,9 +15,6 @@ from transformers import AutoModelForSeq2SeqLM
 
 import comix_pl
 from comix_pl.runs import Run
-from comix_pl.training import progress
-from comix_pl.training.module import Report
-from comix_stages.finetune.module import FinetuneModule
 
 QUICK = ["--data.tokens=2000", "--data.validations=1"]
 
@@ -127,14 +124,8 @@ def test_token_embeddings_may_have_a_rate_of_their_own(train, rows_in_use):
     assert fast == ["model.shared.weight"]
 
 
-def test_the_best_validation_is_the_one_saved(train, monkeypatch):
-    scores, weights = iter([1.0, 5.0, 2.0]), []
-
-    def assess(module):
-        weights.append(module.model.net.lm_head.weight.clone())
-        return Report({"bleu": next(scores)})
-
-    monkeypatch.setattr(FinetuneModule, "assess", assess)
+def test_the_best_validation_is_the_one_saved(train, validating):
+    weights = validating(*({"val/bleu": score} for score in (1.0, 5.0, 2.0)))
     folder = train("finetune", "--data.tokens=3000", "--data.validations=3")
     saved = AutoModelForSeq2SeqLM.from_pretrained(folder).lm_head.weight
     assert [saved.equal(weight) for weight in weights] == [False, True, False]
@@ -142,28 +133,30 @@ def test_the_best_validation_is_the_one_saved(train, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("stage", "stop"), [("dkga", 4), ("wsg", 3), ("finetune", 7), ("finetune", 11)]
+    ("stage", "stop", "accumulated"),
+    [
+        ("dkga", 4, 1),
+        ("wsg", 3, 1),
+        ("finetune", 7, 1),
+        ("finetune", 11, 1),
+        ("dkga", 10, 2),
+        ("finetune", 5, 2),
+    ],
 )
-def test_a_stopped_run_resumes_to_the_same_weights(train, monkeypatch, stage, stop):
+def test_a_stopped_run_resumes_to_the_same_weights(train, chain, stop_at, stage, stop, accumulated):
     options = [
+        f"--trainer.accumulate_grad_batches={accumulated}",
         "--data.tokens=4000",
         "--data.batch_tokens=400",
         "--data.validations=2",
         "--trainer.checkpoint_minutes=0",
     ]
     unbroken = train(stage, *options, "--runs", "unbroken")
-    steps = []
-
-    def fail_once(trainer, _):
-        steps.append(trainer.global_step)
-        if len(steps) == stop:
-            raise OSError("stopped")
-
-    monkeypatch.setattr(progress, "log_scores", fail_once)
+    steps = stop_at(stop)
     train(stage, *options, status=1)
     assert not list(Path("runs").glob(f"{stage}-*"))
     resumed = train(stage, *options)
-    assert steps[stop] > 1
+    assert steps[stop] > 1 and "resuming" in chain.log
     assert same_weights(resumed, unbroken)
     assert Run.load(resumed).scores == Run.load(unbroken).scores
     assert not list(Path("runs").rglob("*.ckpt"))

@@ -12,9 +12,9 @@ from tiny import ENCODERS
 from warm import Python
 
 import comix_pl
-from comix_pl.corpora.made import read_made
+from comix_pl.corpora.generated import read_generated
 from comix_pl.runs import Run
-from comix_pl.training import runner
+from comix_pl.training.assembly import Assembly
 
 SAMPLE = Path(str(files("comix_sample")))
 QUICK = ["--data.tokens=1200", "--data.validations=1", "--model.lr=3e-3"]
@@ -32,16 +32,16 @@ with open(sys.argv[1]) as jobs:
 @pytest.mark.parametrize("task", dict(FITTING))
 def test_a_task_reloads_in_a_new_process_with_the_same_predictions(chain, monkeypatch, task):
     """On every family that fits, with and without phonetics."""
-    asked, expected, conclude = [], [], runner._conclude
+    asked, expected, write = [], [], Assembly.write
 
-    def predict_in_memory(trainer, module, data):
-        report = conclude(trainer, module, data)
-        if module.task:
+    def predict_in_memory(assembly, *where):
+        data = assembly.datamodule
+        if assembly.module.model.task:
             asked.append([data.task.input_of(e) for e in data.inputs.splits.test[:8]])
             expected.append(data.task.predict(asked[-1]))
-        return report
+        write(assembly, *where)
 
-    monkeypatch.setattr(runner, "_conclude", predict_in_memory)
+    monkeypatch.setattr(Assembly, "write", predict_in_memory)
     folders = []
     for kind in (kind for fits, kind in FITTING if fits == task):
         options = f"--task={task}", *QUICK, "--model.beams=1"
@@ -138,11 +138,11 @@ def test_self_training_labels_new_text_and_the_next_step_trains_on_both(chain, w
     counts = re.findall(r"comix: (\d+) training examples", chain.log)
     assert int(counts[1]) == int(counts[0]) + 2
     labelling = Run.load(last).parent
-    made = read_made(Path("runs", labelling["id"]))
+    made = read_generated(Path("runs", labelling["id"]))
     assert {example.source for example in made} == {"Bring the red box.", "We left early."}
     teacher = comix_pl.load(Path("runs", labelling["parent"]["id"]))
     assert teacher.predict([e.source for e in made]) == [e.target for e in made]
-    assert not read_made(last)
+    assert not read_generated(last)
 
 
 @pytest.mark.parametrize("kind", ["bart", "bert"])

@@ -80,14 +80,14 @@ def test_texts_travel_only_on_request_and_not_on_to_a_child(chain, own, monkeypa
 
 
 def test_a_retrained_step_is_a_new_run_and_panels_keep_data_apart(chain, comix, own, monkeypatch):
-    started, start = [], tracking.WandbLogger
+    started, start = [], tracking._Logger
 
     class Noting(start):
         def __init__(self, **given):
             started.append(given)
             super().__init__(**given)
 
-    monkeypatch.setattr(tracking, "WandbLogger", Noting)
+    monkeypatch.setattr(tracking, "_Logger", Noting)
     for options in ([], ["--force"], ["--seed=2"], own):
         chain("finetune", *QUICK, *options)
     assert len({run["id"] for run in started}) == 4

@@ -40,7 +40,7 @@ def own_data(folder: Path, store: Store) -> tuple[Inputs, bool]:
     run = Run.load(folder)
     given, name = run.inputs, run.inputs["data"]
     if not is_public(name):
-        places = [folder.resolve() / given["data_path"]] if given.get("data_path") else []
+        places = [folder.resolve() / given["data_path"]] if given["data_path"] else []
         places.append(Path(name).expanduser())
         if not (found := next(filter(Path.exists, places), None)):
             raise ComixError(
@@ -53,11 +53,11 @@ def own_data(folder: Path, store: Store) -> tuple[Inputs, bool]:
         store,
         name,
         data_reading=Reading(**{key: given[key] for key in Reading().settings if key in given}),
-        task=str(given.get("task", run.task)),
+        task=given["task"],
         seen=Seen.load(folder),
-        group_by=given.get("group_by"),
-        test_share=given.get("test_share"),
-        validation_share=given.get("validation_share"),
+        group_by=given["group_by"],
+        test_share=given["test_share"],
+        validation_share=given["validation_share"],
     )
     test = inputs.splits.test
     if run.format_version == 1:  # which also read labels in lower case

@@ -41,6 +41,7 @@ def add_phonetic_channel(
     settings = {"phonetic_pieces": len(sounds), "phonetic_scheme": scheme, "phonetic_gate": gate}
     widen = _widen_encoder if isinstance(parent, Encoder) else _widen_seq2seq
     model = widen(parent, codec, settings)
+    model.task = parent.task
 
     words = codec.words({word for sentence in sentences for word in sentence.split()})
     table = model.net.get_input_embeddings().weight

@@ -2,9 +2,10 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from random import Random
 from typing import Any, Generic, TypeVar
 
@@ -15,11 +16,15 @@ from lightning import LightningDataModule
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.settings import DataOptions
 from comix_pl.errors import ComixError
+from comix_pl.examples import Example as TaskExample
 from comix_pl.examples import Translation
 from comix_pl.models.codec import Codec, Word, pieces_of
+from comix_pl.models.heads import HeadConfig
 from comix_pl.models.model import Model
 from comix_pl.objectives.batches import WHOLE, moved
+from comix_pl.tasks.task import AnyTask
 from comix_pl.training.data.batching import BatchLimit, Integers, epochs, pack
+from comix_pl.training.data.loaders import Loader, chunks, planned_loader, stream_loader
 from comix_pl.training.distributed import processes
 
 log = logging.getLogger(__name__)
@@ -60,9 +65,12 @@ class Planned:
 class StageData(LightningDataModule, ABC):
     """Plans every batch in advance from the seed, so that a resumed run sees the same ones.
 
+    For Lightning, an epoch is the stretch from one validation to the next, however often the data
+    comes round in it. Constructing a DataModule reads no data, and refuses what would fail.
+
     Attributes:
-        made: Examples that an earlier step made, for fine-tuning to add to the task's.
-        pieces_in_use: The text pieces that training will look up.
+        generated: Examples that an earlier step made, for fine-tuning to add to the task's.
+        ids_in_use: The token ids that training will look up.
     """
 
     def __init__(self, inputs: Inputs, model: Model, seed: int, options: DataOptions) -> None:
@@ -76,9 +84,11 @@ class StageData(LightningDataModule, ABC):
                 f"--data.max_length is {self.max_length}, but the model reads "
                 f"{model.positions} tokens"
             )
-        self.made: list[Translation] = []
+        self.generated: list[Translation] = []
         self.batches: list[Planned] = []
-        self.pieces_in_use: set[int] = set()
+        self.ids_in_use: set[int] = set()
+        self.epochs = max(options.validations, 1)
+        self._planned_for: object = None
 
     @property
     def codec(self) -> Codec:
@@ -94,8 +104,22 @@ class StageData(LightningDataModule, ABC):
         """The data that the stage reads, for the model card."""
         return [self.inputs.data]
 
-    def check(self) -> None:
-        """Refuse what would fail. Called for every step of a chain before the first one trains."""
+    @property
+    def tasks(self) -> dict[str, AnyTask]:
+        """Those whose scores a validation computes, besides the loss."""
+        return {}
+
+    def examples_of(self, task: str) -> tuple[Sequence[TaskExample], Sequence[TaskExample]]:
+        """For training and for validation, of one of `tasks`."""
+        raise KeyError(task)
+
+    def heads(self) -> dict[str, HeadConfig]:
+        """What `tasks` need of an encoder."""
+        examples = {name: list(chain(*self.examples_of(name))) for name in self.tasks}
+        return {n: head for n, task in self.tasks.items() if (head := task.shape(examples[n]))}
+
+    def score_prefix(self, task: str) -> str:
+        return ""
 
     @abstractmethod
     def training_keys(self) -> Iterable[str]:
@@ -110,39 +134,73 @@ class StageData(LightningDataModule, ABC):
         """Training batches without end, of which `budget` tokens will be taken."""
 
     @abstractmethod
-    def validation_batches(self) -> Iterator[Any]:
+    def validation_batches(self) -> Iterator[object]:
         """The same batches, with the same noise, every time."""
 
+    @property
+    def accumulation(self) -> int:
+        return self.trainer.accumulate_grad_batches if self.trainer else 1
+
+    @property
+    def steps(self) -> int:
+        """How many updates the plan makes, or fewer if the Trainer has a limit."""
+        steps = len(self.batches) // self.accumulation
+        if not self.trainer:
+            return steps
+        limits = (
+            steps,
+            self.trainer.max_steps,
+            (self.trainer.max_epochs or -1) * steps // self.epochs,
+        )
+        return min((limit for limit in limits if limit > 0), default=0)
+
+    @property
+    def batches_done(self) -> int:
+        """Those of the updates made so far."""
+        return self.trainer.global_step * self.accumulation if self.trainer else 0
+
+    def setup(self, stage: str) -> None:
+        if self._planned_for != (needed := (self.codec, self.accumulation)):
+            self._planned_for = needed
+            self.plan()
+
     def plan(self) -> None:
-        """Lay out enough batches for the budget, and a whole number between validations."""
+        """Lay out enough batches for the budget, and as many whole updates in each epoch."""
         epoch, self.batches = self.measure(), []
         left = budget = round(min(self.tokens, epoch * (self.options.most_epochs or self.tokens)))
         stream = self.stream(budget)
-        while left > 0 or len(self.batches) % max(self.validations, 1):
+        while left > 0 or len(self.batches) % (self.epochs * self.accumulation):
             self.batches.append(next(stream))
             left -= self.batches[-1].tokens
         if self.batches:
-            log.info("%d steps, %.1f epochs", len(self.batches), (budget - left) / epoch)
+            log.info("%d steps, %.1f epochs", self.steps, (budget - left) / epoch)
 
-    def idle(self, step: int) -> bool:
-        """Whether the batch has no example for this process, which then repeats one for nothing."""
-        return processes.rank() >= len(self.batches[step].numbers)
+    def idle(self, number: int) -> bool:
+        """Whether a batch has fewer examples than it takes to give this process one.
 
-    def train_dataloader(self) -> Any:
-        def from_present_step() -> Iterator[Any]:
-            for step in range(self.trainer.global_step if self.trainer else 0, len(self.batches)):
-                data, numbers = self.batches[step].data, self.batches[step].numbers
-                share = slice(1) if self.idle(step) else processes.share()
-                yield data.batch(data.train, numbers, f"{self.seed}/{step}", share)
+        The process then computes the loss of the first, to stay in step, with a weight of zero.
+        """
+        return processes.rank() >= len(self.batches[number].numbers)
 
-        return _Restartable(from_present_step)
+    def train_dataloader(self) -> Loader:
+        def collate(number: int) -> object:
+            data, numbers = self.batches[number].data, self.batches[number].numbers
+            share = slice(1) if self.idle(number) else processes.share()
+            return data.batch(data.train, numbers, f"{self.seed}/{number}", share)
 
-    def val_dataloader(self) -> Any:
-        return _Restartable(
-            lambda: islice(self.validation_batches(), processes.rank(), None, processes.count())
-        )
+        return planned_loader(collate, len(self.batches), self.epochs, lambda: self.batches_done)
 
-    def transfer_batch_to_device(self, batch: Any, device: torch.device, _: int) -> Any:
+    def val_dataloader(self) -> list[Loader]:
+        """Batches for the loss, and then each task's examples for its scores."""
+        if not self.validations and self.trainer and self.trainer.state.fn == "fit":
+            return []
+        turns = processes.rank(), None, processes.count()
+        return [
+            stream_loader(lambda: islice(self.validation_batches(), *turns)),
+            *(stream_loader(partial(chunks, self.examples_of(n)[1], n)) for n in self.tasks),
+        ]
+
+    def transfer_batch_to_device(self, batch: object, device: torch.device, _: int) -> object:
         return moved(batch, device)
 
 
@@ -158,7 +216,7 @@ class ExampleData(StageData, ABC, Generic[Example]):
         """An example's source and what a decoder writes for it, before any noise."""
 
     @abstractmethod
-    def collate(self, examples: list[Example], random: Random, share: slice) -> Any:
+    def collate(self, examples: list[Example], random: Random, share: slice) -> object:
         """A share of the batch. Noise comes from `random`, and must not depend on the share."""
 
     def measure(self) -> int:
@@ -169,7 +227,7 @@ class ExampleData(StageData, ABC, Generic[Example]):
         self.train, self.lengths = self._fitting(train, "training")
         frame = self.codec.frame
         framing = {*frame.source_prefix, *frame.source_suffix, *frame.target_prefix, frame.mask}
-        self.pieces_in_use = framing | self.pieces(self.train)
+        self.ids_in_use = framing | self.pieces(self.train)
         log.info("%d training examples", len(self.train))
         return int(self.lengths.sum())
 
@@ -177,11 +235,13 @@ class ExampleData(StageData, ABC, Generic[Example]):
         for numbers in epochs(self.lengths, self.room, self.seed):
             yield Planned(self, numbers)
 
-    def validation_batches(self) -> Iterator[Any]:
+    def validation_batches(self) -> Iterator[object]:
         for number, batch in enumerate(pack(self.validation_lengths, self.room)):
             yield self.batch(self.validation, batch, f"validation/{number}")
 
-    def batch(self, part: Part[Example], numbers: Integers, seed: str, share: slice = WHOLE) -> Any:
+    def batch(
+        self, part: Part[Example], numbers: Integers, seed: str, share: slice = WHOLE
+    ) -> object:
         return self.collate([part[number] for number in numbers.tolist()], Random(seed), share)
 
     def sizes(self, part: Part[Example]) -> Integers:
@@ -214,13 +274,3 @@ class ExampleData(StageData, ABC, Generic[Example]):
             log.warning(message, (~fits).sum(), len(part), name, self.max_length)
         lengths = numpy.stack([text, target + self.codec.generative], 1)
         return Part(part.collection, part.indices[fits]), lengths[fits]
-
-
-class _Restartable:
-    """A loader that starts its batches afresh whenever Lightning iterates over it."""
-
-    def __init__(self, start: Callable[[], Iterator[Any]]) -> None:
-        self._start = start
-
-    def __iter__(self) -> Iterator[Any]:
-        return self._start()

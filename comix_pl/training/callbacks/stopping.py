@@ -17,21 +17,24 @@ class StopRule(Callback):
         self._recent: list[list[float]] = []
         self._is_met = False
 
-    def on_train_start(self, trainer: Trainer, *_: Any) -> None:
+    def on_train_start(self, trainer: Trainer, *_: object) -> None:
         trainer.should_stop = self._is_met  # before the checkpoint that it resumes from
 
-    def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
-        latest = [outputs["scores"]["train/loss"], outputs["scores"].get("train/accuracy", 0.0)]
+    def on_train_batch_end(self, trainer: Trainer, *_: object) -> None:
+        logged = trainer.callback_metrics
+        latest = [float(logged["train/loss"]), float(logged.get("train/accuracy", 0))]
         self._recent = [*self._recent, latest][-_STEPS:]
         loss, accuracy = map(fmean, zip(*self._recent, strict=True))
         met = (self.loss and loss <= self.loss) or (self.accuracy and accuracy >= self.accuracy)
         if met and len(self._recent) == _STEPS:
             log.info("the stopping rule is met at step %d", trainer.global_step)
             self._is_met = trainer.should_stop = True
-        elif trainer.global_step == trainer.max_steps:
+
+    def on_train_end(self, *_: object) -> None:
+        if not self._is_met:
             log.warning("the budget ended before the stopping rule was met")
 
-    def state_dict(self) -> dict[str, Any]:
+    def state_dict(self) -> dict[str, object]:
         return {"recent": self._recent, "is_met": self._is_met}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from comix_pl.formats.records.tables import as_list, as_text
 FILE = "made.jsonl"
 
 
-def read_made(folder: Path) -> list[Translation]:
+def read_generated(folder: Path) -> list[Translation]:
     records = read_json(Document(folder / FILE)) if (folder / FILE).is_file() else ()
     return [_example(row) for _, row in records if row]
 
@@ -27,7 +27,7 @@ def _example(row: dict[str, Any]) -> Translation:
     return Synthetic(source, target, tokens, tags)
 
 
-def write_made(folder: Path, examples: Sequence[Translation]) -> None:
+def write_generated(folder: Path, examples: Sequence[Translation]) -> None:
     if examples:
         lines = (json.dumps(asdict(example), ensure_ascii=False) + "\n" for example in examples)
         (folder / FILE).write_text("".join(lines), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""What happens beside training: counting, stopping, and keeping weights."""

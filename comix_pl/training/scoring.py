@@ -1,0 +1,63 @@
+"""What a validation or a test finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from comix_pl.examples import Example
+from comix_pl.reports.details import Attention
+from comix_pl.tasks.task import AnyTask, Prediction
+
+Item = TypeVar("Item")
+
+_SAMPLES = 12
+
+
+@dataclass(frozen=True)
+class Report:
+    """Scores by name, how they were computed, some outputs, and a classifier's confusions."""
+
+    scores: dict[str, float] = field(default_factory=dict)
+    signatures: dict[str, str] = field(default_factory=dict)
+    samples: list[dict[str, str]] = field(default_factory=list)
+    confusion: dict[str, dict[str, int]] = field(default_factory=dict)
+    outputs: list[Prediction] = field(default_factory=list)
+    attention: Attention = field(default_factory=dict)
+
+    def __or__(self, later: "Report") -> "Report":
+        return Report(
+            self.scores | later.scores,
+            self.signatures | later.signatures,
+            later.samples or self.samples,
+            later.confusion or self.confusion,
+            later.outputs or self.outputs,
+            later.attention or self.attention,
+        )
+
+
+def spaced(items: Sequence[Item]) -> Sequence[Item]:
+    """A dozen of them to show, evenly spaced."""
+    return items[:: max(len(items) // _SAMPLES, 1)][:_SAMPLES]
+
+
+def scored(
+    task: AnyTask, predicted: Sequence[tuple[Example, Prediction]], part: str, prefix: str = ""
+) -> Report:
+    """Scores are named `part/prefixNAME`."""
+    examples, outputs = zip(*predicted, strict=True)
+    scores = task.score(outputs, examples)
+    return Report(
+        {f"{part}/{prefix}{name}": float(score) for name, score in scores.items()},
+        {prefix + name: score.signature for name, score in scores.items()},
+        [_sample(task, *pair) for pair in spaced(predicted)],
+        task.confusion(outputs, examples),
+    )
+
+
+def _sample(task: AnyTask, example: Example, output: Prediction) -> dict[str, str]:
+    text = task.input_of(example)
+    values = [*(text if len(task.fields) > 1 else [text]), output, task.reference(example)]
+    return {
+        name: value if isinstance(value, str) else " ".join(value)
+        for name, value in zip([*task.fields, "output", "reference"], values, strict=True)
+    }
