@@ -67,8 +67,9 @@ def test_the_stages_that_only_generate_predict(stage):
     tuned = stage(task="translation", **{"model.beams": 1})
     Trainer(**QUIET, num_sanity_val_steps=0).fit(tuned.module, tuned.datamodule)
     parent = tuned.save("tuned")
-    for name in ("mix", "selftrain"):
-        own = comix_pl.stage(name, parent=parent, options={"data.most": 5})
+    Path("new.txt").write_text("\n".join(f"This is line {n}." for n in range(9)))
+    for name, options in {"mix": {}, "selftrain": {"data.text": "new.txt"}}.items():
+        own = comix_pl.stage(name, parent=parent, options=options | {"data.most": 5})
         [outputs] = Trainer(**QUIET).predict(own.module, own.datamodule)
         assert len(outputs) == 5
         assert Run.load(own.save(name)).scores["made/examples"] == len(own.module.generated)

@@ -26,7 +26,7 @@ def _no_tagger(monkeypatch):
         ("dkga,finetune", "--model.lrr=1", "bart", "no option --model.lrr; it has: lr,"),
         ("dkga,finetune", "--data.max_length=9999", "bart", "the model reads 512"),
         ("dkga,finetune", "--model.select_by=blue", "bart", "unknown validation score"),
-        ("dkga,finetune", "--model.stop_accuracy=70", "bart", "is for sentiment and nli"),
+        ("dkga,finetune", "--model.stop_accuracy=70", "bart", "is for classifiers"),
         ("dkga,finetune", "--data=nowhere.csv", "bart", "no file or folder"),
         ("dkga,finetune", "--task=sentiment", "bart", "is a bart model"),
         ("dkga,phonetic", "--model.scheme=metaphone", "bart", "unknown phonetic scheme"),
