@@ -17,7 +17,7 @@ from comix_pl.chain.data.aligning import MixingResources, read_dictionary
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_table
-from comix_pl.corpora.annotate.prepared import PreparedCorpus
+from comix_pl.corpora.annotate.corpus import PreparedCorpus
 from comix_pl.examples import Parallel
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.guides import Guide
@@ -41,7 +41,7 @@ def eligible(mixer: Mixer, example: Parallel) -> dict[int, list[int]]:
 def by_wsg(model: Any, mixer: Mixer, examples: Sequence[Parallel], once: bool) -> Iterator[Choices]:
     guide, vocabulary = Guide(mixer.pair, "hard", "two_step"), WholeVocabulary(model.net)
     for start in range(0, len(examples), 32):
-        batch = draw_switches(model.codec, examples[start : start + 32], mixer, 1, Random(0))
+        batch = draw_switches(model.tokenizer, examples[start : start + 32], mixer, 1, Random(0))
         yield from choose_replacements(model, batch, guide(batch.text), vocabulary, once)
 
 

@@ -5,11 +5,12 @@ import json
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import xxhash
 
 from comix_pl.errors import ComixError
+from comix_pl.jsons import JsonObject
 
 FORMAT_VERSION = 2
 RECORD = "run.json"
@@ -29,15 +30,15 @@ class Run:
     profile: str
     seed: int
     backbone: str
-    settings: dict[str, Any]
-    inputs: dict[str, Any]
+    settings: JsonObject
+    inputs: JsonObject
     data: dict[str, str]
     versions: dict[str, str]
     scores: dict[str, float]
     signatures: dict[str, str]
     samples: list[dict[str, str]]
-    cost: dict[str, Any]
-    parent: dict[str, Any] | None
+    cost: JsonObject
+    parent: JsonObject | None
     confusion: dict[str, dict[str, int]]
     parts: dict[str, dict[str, int]]
     columns: dict[str, str]
@@ -60,7 +61,7 @@ class Run:
         (folder / RECORD).write_text(text + "\n", encoding="utf-8")
 
     @classmethod
-    def of(cls, record: dict[str, Any]) -> Self:
+    def of(cls, record: JsonObject) -> Self:
         """From a stored record of any format."""
         return cls(**upgrade(record))
 
@@ -77,7 +78,7 @@ class Run:
             raise ComixError(f"{folder / RECORD} is damaged: {error}") from error
 
 
-def upgrade(record: dict[str, Any]) -> dict[str, Any]:
+def upgrade(record: JsonObject) -> JsonObject:
     """A stored record with all of today's fields. `format_version` still says what wrote it."""
     if record["format_version"] == 1:
         inputs = record["inputs"]
@@ -88,7 +89,7 @@ def upgrade(record: dict[str, Any]) -> dict[str, Any]:
     return record
 
 
-def read_record(folder: Path) -> dict[str, Any]:
+def read_record(folder: Path) -> JsonObject:
     """A record's fields, just as they are stored."""
     path = folder / RECORD
     if not path.is_file():

@@ -27,13 +27,10 @@ if hasattr(os, "SCHED_BATCH"):
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
-# These train whole stages, start processes or install the package. `make check` leaves them out.
-SLOW = ("training/", "api/", "test_package.py", "test_benchmarks.py", "corpora/test_translating.py")
-
-
 def pytest_collection_modifyitems(items):
+    """Integration tests train whole stages, start processes or install the package."""
     for item in items:
-        if item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW):
+        if item.path.is_relative_to(Path(__file__).parent / "integration"):
             item.add_marker(pytest.mark.slow)
 
 
@@ -54,7 +51,7 @@ def load(backbone):
 
     def load(kind="bart", channel=None):
         model = (Encoder if kind in ENCODERS else Seq2Seq).load(backbone(kind), "hi")
-        if model.codec.generative:
+        if model.tokenizer.generative:
             model.set_decoding(num_beams=4)
         model.net.config.max_source_tokens = 64
         if channel:

@@ -26,6 +26,6 @@ def translate(name: str, texts: Sequence[str]) -> dict[str, float]:
         inputs = {key: ids.to(model.net.device) for key, ids in encoded.items()}
         most = min(task.longest_output(inputs["input_ids"].size(1)) + 1, model.positions)
         outputs = model.net.generate(**inputs, num_beams=4, max_length=most)
-        stock += map(model.codec.decode, outputs.tolist())
+        stock += map(model.tokenizer.decode, outputs.tolist())
     same = sum(first == second for first, second in zip(ours, stock, strict=True))
     return {"vs_stock": (now() - between) / (between - began), "same": same, "lines": len(texts)}

@@ -73,7 +73,7 @@ def run_stage(trial: Trial, label: str, flags: list[str]) -> Timing:
         True,
         key=lambda tokens: len(list(pack(data.lengths, BatchLimit(tokens)))) <= updates,
     )
-    data.room = BatchLimit(budget)
+    data.batch_limit = BatchLimit(budget)
     data.plan()
     data.batches = miniature(data.batches, lambda batch: batch.tokens, trial.steps)
 

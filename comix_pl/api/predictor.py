@@ -21,6 +21,7 @@ from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.formats.reading import Reading
+from comix_pl.jsons import JsonObject
 from comix_pl.metrics import Score
 from comix_pl.metrics.base import with_signatures
 from comix_pl.pairs import load_pair
@@ -95,7 +96,7 @@ class Predictor:
         beams: int | None = None,
         batch_size: int = 32,
         **arguments: Unpack[ReadingArguments],
-    ) -> dict[str, Any]:
+    ) -> JsonObject:
         """Scores by name, with all else that `comix evaluate --json` gives for a file.
 
         Args:
@@ -139,12 +140,12 @@ class Predictor:
         batch_size: int = 32,
         scheme: str = "soundex",
         more: MoreScores = lambda _: {},
-    ) -> dict[str, Any]:
+    ) -> JsonObject:
         """The second half. `scheme` and `more` scores are for generated text."""
         task, examples = self._task, test.examples
 
         def scored(outputs: list[Any]) -> dict[str, Score]:
-            if not task.codec.generative:
+            if not task.tokenizer.generative:
                 return task.score(outputs, examples)
             references = list(map(task.reference, examples))
             return {**metrics.score(outputs, references, scheme=scheme), **more(outputs)}

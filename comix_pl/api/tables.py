@@ -13,6 +13,7 @@ from comix_pl.errors import ComixError, choose
 from comix_pl.formats.examples import Form
 from comix_pl.formats.objects import is_missing
 from comix_pl.hashing import digest, sha256
+from comix_pl.jsons import JsonObject
 
 # A name or a path; rows, as dicts or tuples; a DataFrame or a `datasets` object; or those by part.
 Data = str | os.PathLike[str] | Iterable[object]
@@ -65,7 +66,7 @@ def _rows(table: Any) -> Iterable[Any]:
     return table.to_pylist() if hasattr(table, "to_pylist") else table
 
 
-def _named(row: Any, fields: list[str]) -> dict[str, Any]:
+def _named(row: object, fields: list[str]) -> JsonObject:
     if isinstance(row, Mapping):
         return {str(name): value for name, value in row.items()}
     if not isinstance(row, tuple | list) or len(row) != len(fields):
@@ -73,7 +74,7 @@ def _named(row: Any, fields: list[str]) -> dict[str, Any]:
     return dict(zip(fields, row, strict=True))
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> Any:
     """What JSON lacks: NumPy's arrays and numbers, pandas' missing values, dates."""
     if hasattr(value, "tolist"):
         return value.tolist()

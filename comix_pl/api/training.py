@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from comix_pl.api import jobs
 from comix_pl.api.jobs import JobArguments
@@ -13,6 +13,7 @@ from comix_pl.chain.options import Override, named_overrides
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, Step, parse_chain, plan, scopes
 from comix_pl.errors import ComixError, choose
+from comix_pl.jsons import JsonObject
 from comix_pl.reports import comparison
 from comix_pl.reports.comparison import PLAIN, Result
 from comix_pl.tasks.table import TASKS
@@ -77,7 +78,7 @@ def compare(
     metric: str | None = None,
     options: Mapping[str, object] | None = None,
     **arguments: Unpack[JobArguments],
-) -> dict[str, Any]:
+) -> JsonObject:
     """Run chains over seeds, and return what `comix compare --json` prints.
 
     Args:
@@ -128,9 +129,7 @@ def run_series(plans: Plans, recipes: int, placement: Placement) -> list[list[Pa
     return [[own[-1].folder for _, own in plans[n::recipes]] for n in range(recipes)]
 
 
-def summarise(
-    job: Job, folders: Mapping[str, Sequence[Path]], metric: str | None
-) -> dict[str, Any]:
+def summarise(job: Job, folders: Mapping[str, Sequence[Path]], metric: str | None) -> JsonObject:
     jobs.link_latest(list(folders.values())[-1][0])
     groups = {name: [Result(one, job.inputs) for one in own] for name, own in folders.items()}
     return comparison.compare(groups, metric)

@@ -22,7 +22,7 @@ class Override:
     scope: str | None
     section: str
     name: str
-    value: Any
+    value: object
 
     @property
     def settings(self) -> Settings:
@@ -71,7 +71,7 @@ def parse_grid(text: str) -> dict[str, list[Any]]:
     return grid
 
 
-def option_text(value: Any) -> str:
+def option_text(value: object) -> str:
     """A value as it is typed on the command line."""
     return value if isinstance(value, str) else json.dumps(value)
 

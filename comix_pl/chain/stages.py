@@ -13,6 +13,7 @@ from comix_pl.chain.data.inputs import Uses
 from comix_pl.chain.options import Settings, merge
 from comix_pl.chain.settings import BackboneOptions, Options, Sections, TrainerOptions
 from comix_pl.errors import choose
+from comix_pl.jsons import JsonObject
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Stage:
         varied = choose("variant", variant, self._yaml("variants")) if variant else {}
         return merge(*layers, varied)
 
-    def _yaml(self, name: str) -> dict[str, Any]:
+    def _yaml(self, name: str) -> JsonObject:
         file = files(self.package) / f"{name}.yaml"
         return yaml.safe_load(file.read_text(encoding="utf-8")) if file.is_file() else {}
 

@@ -3,10 +3,9 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from comix_pl.errors import ComixError
-from comix_pl.examples import Question, Tokens, texts_of
+from comix_pl.examples import Example, Question, Tokens, texts_of
 from comix_pl.text.labels import respelled
 
 log = logging.getLogger(__name__)
@@ -15,7 +14,7 @@ _ENOUGH_TO_VARY = 5
 _MANY_LABELS = 100
 
 
-def labels_of(example: Any) -> list[str]:
+def labels_of(example: Example) -> list[str]:
     if isinstance(example, Tokens):
         return list(example.tags)
     if isinstance(example, Question):
@@ -23,7 +22,7 @@ def labels_of(example: Any) -> list[str]:
     return [example.label] if hasattr(example, "label") else []
 
 
-def check_labels(examples: Sequence[Any], name: str) -> None:
+def check_labels(examples: Sequence[Example], name: str) -> None:
     """Refuse to train on one class, or on labels that are really ids or texts."""
     labels = [label for example in examples for label in labels_of(example)]
     distinct = set(labels)
@@ -37,7 +36,7 @@ def check_labels(examples: Sequence[Any], name: str) -> None:
         )
 
 
-def check_known_labels(examples: Sequence[Any], known: Sequence[str], name: str) -> None:
+def check_known_labels(examples: Sequence[Example], known: Sequence[str], name: str) -> None:
     """A label that the model cannot give is always wrong. If all are, it is another set's."""
     labels = respelled([label for example in examples for label in labels_of(example)], known)
     unknown = Counter(label for label in labels if label not in known) if known else Counter()
@@ -59,19 +58,19 @@ def is_garbled(text: str) -> bool:
     return "\ufffd" in text or "??? ???" in text or fix_encoding(text) != text
 
 
-def garbled(examples: Sequence[Any]) -> list[int]:
+def garbled(examples: Sequence[Example]) -> list[int]:
     """The numbers, from 1, of the examples that have garbled text."""
     return [n for n, example in enumerate(examples, 1) if any(map(is_garbled, texts_of(example)))]
 
 
-def warn_of_faults(examples: Sequence[Any], name: str) -> None:
+def warn_of_faults(examples: Sequence[Example], name: str) -> None:
     if numbers := garbled(examples):
         message = "%s: %d of %d examples look garbled by a wrong encoding, and are read as they are"
         log.warning(message, name, len(numbers), len(examples))
     warn_of_placeholders(examples, name)
 
 
-def warn_of_placeholders(examples: Sequence[Any], name: str) -> None:
+def warn_of_placeholders(examples: Sequence[Example], name: str) -> None:
     """A benchmark that keeps its test labels secret ships one label for every row."""
     gold = {value for example in examples for value in _gold(example)}
     if len(gold) == 1 and len(examples) >= _ENOUGH_TO_VARY:
@@ -79,7 +78,7 @@ def warn_of_placeholders(examples: Sequence[Any], name: str) -> None:
         log.warning(message, name, gold.pop()[:40])
 
 
-def _gold(example: Any) -> list[str]:
+def _gold(example: Example) -> list[str]:
     if isinstance(example, Question):
         return [answer.text for answer in example.answers] or ["no answer"]
-    return labels_of(example) or [example.target]
+    return labels_of(example) or [texts_of(example)[-1]]

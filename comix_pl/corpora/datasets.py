@@ -16,7 +16,7 @@ from comix_pl.formats.examples import Examples, Form
 from comix_pl.formats.examples.classes import spellings
 from comix_pl.formats.examples.tokens import tag_names
 from comix_pl.formats.folders import Candidate, find_candidates
-from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records.tables import Unlabelled
 from comix_pl.hashing import digest, sha256
 from comix_pl.text.labels import label_key
@@ -58,11 +58,11 @@ class Located:
     labels: Mapping[str, str | None] = field(default_factory=dict)
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[Files]:
         return [source for candidate in self.candidates for source in candidate.sources]
 
     @property
-    def training_sources(self) -> list[Source]:
+    def training_sources(self) -> list[Files]:
         """Those that are not named as evaluation parts."""
         kept = [one for one in self.candidates if one.part not in ("validation", "test")]
         if not kept:

@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from comix_pl.examples import Synthetic, Translation
 from comix_pl.formats.records.documents import Document
 from comix_pl.formats.records.objects import read_json
 from comix_pl.formats.records.tables import as_list, as_text
+from comix_pl.jsons import JsonObject
 
 FILE = "made.jsonl"
 
@@ -19,7 +19,7 @@ def read_generated(folder: Path) -> list[Translation]:
     return [_example(row) for _, row in records if row]
 
 
-def _example(row: dict[str, Any]) -> Translation:
+def _example(row: JsonObject) -> Translation:
     source, target = (as_text(row.get(name)) for name in ("source", "target"))
     if "tags" not in row:
         return Translation(source, target)

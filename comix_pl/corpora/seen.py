@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from comix_pl.examples import Example
 from comix_pl.text.words import sentence_key
 
 FILE = "trained_on.bin"
@@ -38,7 +39,7 @@ class Seen:
     def __or__(self, other: Self) -> Self:
         return type(self)(numpy.union1d(self.fingerprints, other.fingerprints))
 
-    def unseen(self, examples: Sequence[Any], fields: Sequence[str]) -> list[Any]:
+    def unseen(self, examples: Sequence[Example], fields: Sequence[str]) -> list[Example]:
         """The examples that have no known text in any of these fields."""
         is_known = numpy.zeros(len(examples), bool)
         for name in fields if len(self.fingerprints) else ():

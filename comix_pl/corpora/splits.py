@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from xxhash import xxh3_64_intdigest
 
 from comix_pl.errors import ComixError
-from comix_pl.examples import texts_of
+from comix_pl.examples import Example, texts_of
 from comix_pl.text.words import sentence_key
+
+Kept = TypeVar("Kept", bound=Example)
 
 PARTS = ("train", "validation", "test")
 SHARE = 0.1
@@ -26,10 +28,10 @@ class Splits:
         held_out: The keys of the texts that no earlier stage may train on.
     """
 
-    train: list[Any]
+    train: list[Any]  # of the task's type of example
     validation: list[Any]
     test: list[Any]
-    unvalidated: list[Any]
+    unvalidated: list[Example]
     held_out: set[str]
     notes: list[str]
 
@@ -56,7 +58,7 @@ class Splitter:
     validation_share: float | None = None
     by_position: bool = False
 
-    def split(self, parts: Mapping[str, list[Any]], name: str) -> Splits:
+    def split(self, parts: Mapping[str, list[Example]], name: str) -> Splits:
         if "train" not in parts:
             raise ComixError(
                 f"{name}: expected files named train, and dev or validation, and test "
@@ -84,10 +86,10 @@ class Splitter:
         return Splits(train, held, test, train if validation else rest, held_out, notes)
 
     def hold_out(
-        self, train: list[Any], held: list[Any], part: str, notes: list[str]
-    ) -> tuple[list[Any], list[Any]]:
+        self, train: list[Example], held: list[Example], part: str, notes: list[str]
+    ) -> tuple[list[Example], list[Example]]:
         """What is left to train on, and the part; which is carved out if it is empty."""
-        aside: list[Any] = []
+        aside: list[Example] = []
         if not held and train:
             aside, held = self._carve(train, part)
             scored = f", and {len(held)} of them are scored" * (len(held) < len(aside))
@@ -101,7 +103,7 @@ class Splitter:
             )
         return rest, held
 
-    def apart(self, examples: Iterable[Any], held: Iterable[Any]) -> list[Any]:
+    def apart(self, examples: Iterable[Kept], held: Iterable[Example]) -> list[Kept]:
         """The examples that can be trained on without giving the `held` ones away."""
         keys = keys_of(held, self.group_by)
         return [
@@ -111,7 +113,7 @@ class Splitter:
             and keys.isdisjoint(keys_of([example], self.group_by))
         ]
 
-    def _carve(self, examples: Sequence[Any], part: str) -> tuple[list[Any], list[Any]]:
+    def _carve(self, examples: Sequence[Example], part: str) -> tuple[list[Example], list[Example]]:
         """What is set aside, and what of that is scored."""
         share = self.test_share if part == "test" else self.validation_share
         if self.by_position:
@@ -125,7 +127,7 @@ class Splitter:
         scored = sorted(number for _, number in aside[:most])
         return [examples[number] for _, number in aside], [examples[number] for number in scored]
 
-    def _draw(self, examples: Sequence[Any], share: float | None) -> list[Any]:
+    def _draw(self, examples: Sequence[Example], share: float | None) -> list[Example]:
         """Whole groups if one field makes them. Otherwise, what overlaps is left out afterwards."""
         groups = defaultdict(list)
         for number, example in enumerate(examples):
@@ -141,5 +143,5 @@ def _place(text: str) -> float:
     return xxh3_64_intdigest(sentence_key(text).encode(), seed=1) / 2**64
 
 
-def keys_of(examples: Iterable[Any], fields: Sequence[str]) -> set[str]:
+def keys_of(examples: Iterable[Example], fields: Sequence[str]) -> set[str]:
     return {sentence_key(getattr(example, field)) for example in examples for field in fields}

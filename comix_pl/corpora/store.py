@@ -11,7 +11,7 @@ from typing import Any
 from comix_pl.atomic import atomic
 from comix_pl.corpora.catalogue import catalogue
 from comix_pl.errors import ComixError, choose
-from comix_pl.formats.reading import Source
+from comix_pl.formats.reading import Files
 from comix_pl.hashing import sha256
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class Store:
 
     def fetch_set(
         self, name: str, kind: str | None = None, optional_too: bool = False
-    ) -> dict[str, list[Source]]:
+    ) -> dict[str, list[Files]]:
         """The files of a catalogue set, by part.
 
         An optional part is used if it is at hand, but downloaded only with `optional_too`, so that

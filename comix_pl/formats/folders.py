@@ -7,7 +7,7 @@ from pathlib import Path
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples.texts import ENGLISH_NAMES, SOURCE_NAMES
-from comix_pl.formats.reading import Source
+from comix_pl.formats.reading import Files
 from comix_pl.formats.records import UNREAD
 
 _BINARY = (".xlsx", ".parquet", ".arrow", *UNREAD)
@@ -26,7 +26,7 @@ class Candidate:
     """What may be a part of a data set: one source, or the shards of one."""
 
     name: str
-    sources: list[Source]
+    sources: list[Files]
 
     @property
     def part(self) -> str | None:
@@ -84,7 +84,7 @@ def _own_files(folder: Path) -> list[Candidate]:
     return found + [Candidate(name, sources) for name, sources in shards.items()]
 
 
-def _with_labels(file: Path) -> Source:
+def _with_labels(file: Path) -> Files:
     """`X_text.txt` and `X_labels.txt`, if `file` is the first and both exist."""
     if not file.name.lower().endswith(_TEXTS) or file.name.startswith(".") or not file.is_file():
         return []
@@ -111,7 +111,7 @@ def _is_english(file: Path) -> bool:
     return is_named and file.suffix.lower() not in _WHOLE
 
 
-def _sources(folder: Path, files: list[Path]) -> list[Source]:
+def _sources(folder: Path, files: list[Path]) -> list[Files]:
     """Of files that share a name: each table, and the English with its translation."""
     english = list(filter(_is_english, files))
     if not english or (len(files) == 1 and files[0].suffix.lower() == ".conllu"):

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Number
-from typing import Any
+from typing import Any, TypeGuard
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.records.tables import as_text
 
 
-def as_inputs(given: Any, fields: Sequence[str], takes_tokens: bool = False) -> list[Any]:
+def as_inputs(given: object, fields: Sequence[str], takes_tokens: bool = False) -> list[Any]:
     """Strings, or tuples of them. None, NaN and pandas' NA are blank."""
     wanted = f"({', '.join(fields)}) pairs" if len(fields) > 1 else "texts"
     is_table = hasattr(given, "columns") or hasattr(given, "column_names")
@@ -22,7 +22,7 @@ def as_inputs(given: Any, fields: Sequence[str], takes_tokens: bool = False) -> 
         found = "one string" if isinstance(given, str) else type(given).__name__
         raise ComixError(f"expected a list of {wanted}, not {found}")
 
-    def convert(item: Any) -> Any:
+    def convert(item: object) -> object:
         if len(fields) == 1:
             return list(map(_text, item)) if takes_tokens and _is_list(item) else _text(item)
         if is_missing(item):
@@ -34,17 +34,17 @@ def as_inputs(given: Any, fields: Sequence[str], takes_tokens: bool = False) -> 
     return list(map(convert, given))
 
 
-def _is_list(value: Any) -> bool:
+def _is_list(value: object) -> TypeGuard[Iterable[object]]:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def is_missing(value: Any) -> bool:
+def is_missing(value: object) -> bool:
     """None, NaN, or one of pandas' marks, told without importing it."""
     is_nan = isinstance(value, Number) and value != value
     return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     """A number is its digits, as a spreadsheet's column may hold one among its texts."""
     value = value.as_py() if hasattr(value, "as_py") else value  # from a column of pyarrow's
     if is_missing(value):

@@ -11,7 +11,7 @@ STDIN = Path("-")
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|", "none": ""}
 
 # One file, or two that belong together: English and its translation, or texts and their labels.
-Source = list[Path]
+Files = list[Path]
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,16 @@ from typing import Any, Self, get_args
 import transformers
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from transformers import PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
-from comix_pl.models.codec import Codec
 from comix_pl.models.extended import PREFIX
 from comix_pl.models.family import ENCODER_FAMILIES
 from comix_pl.models.guidance import Guidance
-from comix_pl.models.heads import Head, HeadConfig, Kind
+from comix_pl.models.heads import Head, HeadConfig, HeadKind
 from comix_pl.models.model import Model, read_weights, require
 from comix_pl.models.phonetic import fusion
+from comix_pl.models.tokenizer import WordTokenizer
 
 log = logging.getLogger(__name__)
 
@@ -30,13 +31,13 @@ class Encoder(Model):
     families = ENCODER_FAMILIES
     serves = "sentiment, ner, nli and qa"
 
-    def __init__(self, net: Any, codec: Codec) -> None:
-        super().__init__(net, codec)
+    def __init__(self, net: PreTrainedModel, tokenizer: WordTokenizer) -> None:
+        super().__init__(net, tokenizer)
         self.heads: Any = nn.ModuleDict()
         self.main: str | None = None
 
     @property
-    def base(self) -> Any:
+    def base(self) -> PreTrainedModel:
         return self.net.base_model
 
     @property
@@ -63,21 +64,26 @@ class Encoder(Model):
             self.predicts_words = True
         return self.family.transform(self.net, states)
 
-    def set_heads(self, shapes: Mapping[str, HeadConfig], main: str) -> None:
+    def set_heads(self, head_configs: Mapping[str, HeadConfig], main: str) -> None:
         """Replace the head that the model came with. It carries over where its labels match."""
         old = self.heads[self.main] if self.main else None
         self.heads = nn.ModuleDict(
-            {task: Head.new(self.family, shape, self.base) for task, shape in shapes.items()}
+            {
+                task: Head.new(self.family, head_config, self.base)
+                for task, head_config in head_configs.items()
+            }
         )
         self.main = main
         if old is None:
             return
-        for task, shape in shapes.items():
-            if shape.matches(old.shape):
+        for task, head_config in head_configs.items():
+            if head_config.matches(old.head_config):
                 self.heads[task].carry_over(old)
                 log.info("%s: the earlier head carries over", task)
             else:
-                had, needs = (", ".join(s.labels) or "answer spans" for s in (old.shape, shape))
+                had, needs = (
+                    ", ".join(s.labels) or "answer spans" for s in (old.head_config, head_config)
+                )
                 log.info("%s: a new head starts, for %s; the last was for %s", task, needs, had)
 
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
@@ -98,15 +104,15 @@ class Encoder(Model):
                     part.p = inner if attends and name != "output_dropout" else hidden
 
     @classmethod
-    def _open(cls, name: str | Path, config: Any, codec: Codec) -> Self:
+    def _open(cls, name: str | Path, config: PreTrainedConfig, tokenizer: WordTokenizer) -> Self:
         net, missing = read_weights("MaskedLM", name, config)
         require(name, (key for key in missing if key.startswith(f"{net.base_model_prefix}.")))
-        model = cls(net, codec)
+        model = cls(net, tokenizer)
         if missing and Path(name, MLM_HEAD).is_file():
             net.load_state_dict(load_file(Path(name, MLM_HEAD)), strict=False)
         elif missing:
             model.predicts_words = False
-        for kind in get_args(Kind):
+        for kind in get_args(HeadKind):
             if any(listed.endswith(kind) for listed in config.architectures or ()):
                 model.main = getattr(config, "comix_task", kind)
                 task_net, lacking = read_weights(kind, name, config)
@@ -121,13 +127,13 @@ class Encoder(Model):
         (head.net if head else self.net).save_pretrained(folder)
         settings = self.net.config.to_dict()
         if head:
-            settings |= head.shape.settings | {"comix_task": self.main}
+            settings |= head.head_config.settings | {"comix_task": self.main}
             if self.predicts_words:
                 save_file(self._mlm_head(), folder / MLM_HEAD)
 
         extended = bool(self.phonetic or settings.get("crf"))
         model_type = PREFIX * extended + settings.pop("model_type").removeprefix(PREFIX)
-        kind = head.shape.kind if head else "MaskedLM"
+        kind = head.head_config.kind if head else "MaskedLM"
         settings["architectures"] = ["Comix" * extended + f"{self.family.prefix}For{kind}"]
         transformers.AutoConfig.for_model(model_type, **settings).save_pretrained(folder)
 

@@ -10,7 +10,7 @@ import torch
 import transformers
 from torch import Tensor
 from torchcrf import CRF
-from transformers import modeling_outputs
+from transformers import PreTrainedConfig, PreTrainedModel, modeling_outputs
 
 from comix_pl.models.family import EncoderFamily, Family
 from comix_pl.models.heads import logits
@@ -31,11 +31,11 @@ class Extended:
 
     family: EncoderFamily
     kind: str
-    base_model: Any
+    base_model: PreTrainedModel
     get_output_embeddings: Any
     post_init: Any
 
-    def __init__(self, config: Any) -> None:
+    def __init__(self, config: PreTrainedConfig) -> None:
         super().__init__(config)  # type: ignore[call-arg]
         if getattr(config, "phonetic_pieces", 0):
             self.base_model.phonetic = FusedChannel(self.family, self.base_model)
@@ -49,7 +49,7 @@ class Extended:
         attention_mask: Tensor | None = None,
         token_type_ids: Tensor | None = None,
         word_ids: Tensor | None = None,
-    ) -> Any:
+    ) -> modeling_outputs.ModelOutput:
         attention_mask = (
             torch.ones_like(input_ids) if attention_mask is None else attention_mask
         ).bool()
@@ -65,7 +65,7 @@ class Extended:
         return output(logits=scores)
 
 
-def _register_config(model_type: str, family: Family) -> Any:
+def _register_config(model_type: str, family: Family) -> type[PreTrainedConfig]:
     stock = getattr(transformers, f"{family.prefix}Config")
     config = type(f"Comix{stock.__name__}", (stock,), {"model_type": PREFIX + model_type})
     transformers.AutoConfig.register(PREFIX + model_type, config, exist_ok=True)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from comix_pl.errors import ComixError
-from comix_pl.models.frames import SpecialTokens, bart_frame, encoder_frame, mbart_frame
+from comix_pl.models.special_tokens import SpecialTokens, bart_tokens, encoder_tokens, mbart_tokens
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,18 +19,18 @@ class Family:
         prefix: What the family's class names begin with in `transformers`.
         stack: The path from the encoder to its list of layers.
         attention: A layer's modules that make up its self-attention, with the norm.
-        frame: Given a tokenizer and the matrix language, the special tokens around a text.
+        special_tokens: Given a tokenizer and the matrix language, the special tokens around a text.
         repeats: Whether the stack is one layer, which is run again and again.
     """
 
     prefix: str
     stack: str
     attention: tuple[str, ...]
-    frame: Callable[[Any, str], SpecialTokens]
+    special_tokens: Callable[[PreTrainedTokenizerBase, str], SpecialTokens]
     tokenizer_options: Mapping[str, bool] = field(default_factory=dict)
     repeats: bool = False
 
-    def layers(self, encoder: Any) -> list[nn.Module]:
+    def layers(self, encoder: PreTrainedModel) -> list[nn.Module]:
         """In the order in which they run."""
         layers = list(encoder.get_submodule(self.stack))
         if self.repeats and (len(layers) > 1 or encoder.config.num_hidden_groups > 1):
@@ -48,10 +48,10 @@ class EncoderFamily(Family):
         unused_positions: How many position embeddings no token gets.
     """
 
-    frame: Callable[[Any, str], SpecialTokens] = encoder_frame
+    special_tokens: Callable[[PreTrainedTokenizerBase, str], SpecialTokens] = encoder_tokens
     feed_forward: tuple[str, str]
-    transform: Callable[[Any, Tensor], Tensor]
-    classify: Callable[[Any, Tensor], Tensor]
+    transform: Callable[[PreTrainedModel, Tensor], Tensor]
+    classify: Callable[[PreTrainedModel, Tensor], Tensor]
     unused_positions: int = 0
 
 
@@ -61,7 +61,7 @@ _BART = Family(
     prefix="Bart",
     stack="layers",
     attention=("self_attn", "self_attn_layer_norm"),
-    frame=bart_frame,
+    special_tokens=bart_tokens,
     tokenizer_options=_PREFIX_SPACE,
 )
 SEQ2SEQ_FAMILIES = {
@@ -69,7 +69,7 @@ SEQ2SEQ_FAMILIES = {
     "mbart": replace(
         _BART,
         prefix="MBart",
-        frame=mbart_frame,
+        special_tokens=mbart_tokens,
         # Without these, IndicBART's tokenizer strips vowel signs and capitals.
         tokenizer_options={"keep_accents": True, "do_lower_case": False},
     ),

@@ -68,7 +68,7 @@ def _attend(
     value: Tensor,
     attention_mask: Tensor | None,
     guidance: Guidance | None = None,
-    **options: Any,
+    **options: object,
 ) -> tuple[Tensor, None]:
     if guidance and guidance.mode == "mask":
         attention_mask = guidance.mask(key.size(2))

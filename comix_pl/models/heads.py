@@ -1,31 +1,33 @@
 """Task heads. Each is a stock `transformers` task model, set on the encoder's own base."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import torch
 import transformers
 from torch import Tensor, nn
 from torchcrf import CRF
+from transformers import PreTrainedConfig, PreTrainedModel
 
+from comix_pl.jsons import JsonObject
 from comix_pl.models.family import EncoderFamily
 from comix_pl.text.labels import meaning
 
 # The end of the stock class's name.
-Kind = Literal["SequenceClassification", "TokenClassification", "QuestionAnswering"]
+HeadKind = Literal["SequenceClassification", "TokenClassification", "QuestionAnswering"]
 
 
 @dataclass(frozen=True)
 class HeadConfig:
     """What a task needs of a head. One that `abstains` may find that there is no answer."""
 
-    kind: Kind
+    kind: HeadKind
     labels: tuple[str, ...] = ()
     crf: bool = False
     abstains: bool = False
 
     @property
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> JsonObject:
         """As a `transformers` config has it."""
         labels = self.labels or ("start", "end")
         ids = {label: number for number, label in enumerate(labels)}
@@ -33,17 +35,17 @@ class HeadConfig:
         return {"id2label": dict(enumerate(labels)), "label2id": ids, **own}
 
     @classmethod
-    def of(cls, kind: Kind, config: Any) -> Self:
+    def of(cls, kind: HeadKind, config: PreTrainedConfig) -> Self:
         count = 0 if kind == "QuestionAnswering" else config.num_labels
         labels = tuple(config.id2label[number] for number in range(count))
         return cls(kind, labels, getattr(config, "crf", False), getattr(config, "abstains", False))
 
     def matches(self, other: Self) -> bool:
-        mine, theirs = (sorted(map(meaning, shape.labels)) for shape in (self, other))
+        mine, theirs = (sorted(map(meaning, head_config.labels)) for head_config in (self, other))
         return (self.kind, mine) == (other.kind, theirs) and len(set(mine)) == len(mine)
 
 
-def logits(family: EncoderFamily, kind: str, net: Any, states: Tensor) -> Tensor:
+def logits(family: EncoderFamily, kind: str, net: PreTrainedModel, states: Tensor) -> Tensor:
     """[batch, labels] for a sequence; otherwise [batch, length, labels, or start and end]."""
     if kind == "SequenceClassification":
         return family.classify(net, states)
@@ -53,44 +55,50 @@ def logits(family: EncoderFamily, kind: str, net: Any, states: Tensor) -> Tensor
 
 
 class Head(nn.Module):
-    def __init__(self, family: EncoderFamily, shape: HeadConfig, net: Any, base: Any) -> None:
+    def __init__(
+        self,
+        family: EncoderFamily,
+        head_config: HeadConfig,
+        net: PreTrainedModel,
+        base: PreTrainedModel,
+    ) -> None:
         """Take over the task model `net`, swapping its base model for `base`."""
         super().__init__()
         for name in ("pooler", "pooler_activation"):  # which a masked language model lacks
             if part := getattr(net.base_model, name, None):
                 setattr(base, name, part)
         setattr(net, net.base_model_prefix, base)
-        self.family, self.shape, self.net = family, shape, net
+        self.family, self.head_config, self.net = family, head_config, net
 
     @classmethod
-    def new(cls, family: EncoderFamily, shape: HeadConfig, base: Any) -> Self:
-        stock = getattr(transformers, f"{family.prefix}For{shape.kind}")
+    def new(cls, family: EncoderFamily, head_config: HeadConfig, base: PreTrainedModel) -> Self:
+        stock = getattr(transformers, f"{family.prefix}For{head_config.kind}")
         with torch.device("meta"):  # its own base model is never needed
-            net = stock(stock.config_class.from_dict(base.config.to_dict() | shape.settings))
+            net = stock(stock.config_class.from_dict(base.config.to_dict() | head_config.settings))
         if getattr(net.base_model, "pooler", None) and base.pooler:
             net.base_model.pooler = base.pooler
-        head = cls(family, shape, net, base)
+        head = cls(family, head_config, net, base)
         for part in net.modules():
             if isinstance(part, nn.Linear) and part.weight.is_meta:
                 part.to_empty(device=base.device)
                 nn.init.normal_(part.weight, std=base.config.initializer_range)
                 nn.init.zeros_(part.bias)
-        if shape.crf:
-            net.crf = CRF(len(shape.labels), batch_first=True).to(base.device)
+        if head_config.crf:
+            net.crf = CRF(len(head_config.labels), batch_first=True).to(base.device)
         return head.train(base.training)
 
     @property
-    def crf(self) -> Any:
+    def crf(self) -> CRF | None:
         return getattr(self.net, "crf", None)
 
     def forward(self, states: Tensor) -> Tensor:
-        return logits(self.family, self.shape.kind, self.net, states).float()
+        return logits(self.family, self.head_config.kind, self.net, states).float()
 
     @torch.no_grad()
     def carry_over(self, old: Self) -> None:
-        """Take the weights of a head whose shape matches, with its labels in this one's order."""
-        meanings = list(map(meaning, old.shape.labels))
-        order = [meanings.index(meaning(label)) for label in self.shape.labels]
+        """Take the weights of a head that matches, with its labels in this one's order."""
+        meanings = list(map(meaning, old.head_config.labels))
+        order = [meanings.index(meaning(label)) for label in self.head_config.labels]
         theirs = dict(old.net.named_parameters())
         for name, weight in self.net.named_parameters():
             if name.startswith(f"{self.net.base_model_prefix}.") or name not in theirs:

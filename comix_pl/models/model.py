@@ -10,13 +10,13 @@ from typing import Any, ClassVar, Self
 import torch
 import transformers
 from torch import nn
-from transformers import AutoConfig, AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
-from comix_pl.models.codec import Codec
 from comix_pl.models.extended import PREFIX
 from comix_pl.models.guidance import IMPLEMENTATION
-from comix_pl.models.phonetic.tokenizer import SoundTokenizer
+from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
+from comix_pl.models.tokenizer import WordTokenizer
 from comix_pl.runs import RECORD, Run, find_damage
 from comix_pl.text.preparation import TEXT_PREPARATION
 
@@ -24,16 +24,16 @@ _LEAST_USED = 0.9  # of the embedding rows by the tokenizer; some models have a 
 
 
 class Model(nn.Module, ABC):
-    """`net` is a `transformers` language model; `codec` makes its input."""
+    """`net` is a `transformers` language model; `tokenizer` makes its input."""
 
     families: ClassVar[Mapping[str, Any]]
     serves: ClassVar[str]
     predicts_words = True  # whether the language-model head has been trained
     task: str | None = None  # what it can predict
 
-    def __init__(self, net: Any, codec: Codec) -> None:
+    def __init__(self, net: PreTrainedModel, tokenizer: WordTokenizer) -> None:
         super().__init__()
-        self.net, self.codec = net, codec
+        self.net, self.tokenizer = net, tokenizer
         self.family = self._family(net.config)
 
     @classmethod
@@ -42,50 +42,52 @@ class Model(nn.Module, ABC):
     ) -> Self:
         """Open a folder or a hub model, for text in the matrix `language` and English."""
         with _opening(name):
-            config, codec = cls._config_and_codec(name, language)
-            codec.preparation = preparation
-            model = cls._open(name, config, codec)
+            config, tokenizer = cls._config_and_tokenizer(name, language)
+            tokenizer.preparation = preparation
+            model = cls._open(name, config, tokenizer)
         _check_weights(name, model)
         if run := Run.find(str(name)):
             model.task = run.task
         return model
 
     @classmethod
-    def load_codec(cls, name: str | Path, language: str) -> Codec:
+    def load_tokenizer(cls, name: str | Path, language: str) -> WordTokenizer:
         """Only the tokenizers, without the weights."""
         with _opening(name):
-            return cls._config_and_codec(name, language)[1]
+            return cls._config_and_tokenizer(name, language)[1]
 
     @classmethod
-    def _config_and_codec(cls, name: str | Path, language: str) -> tuple[Any, Codec]:
+    def _config_and_tokenizer(
+        cls, name: str | Path, language: str
+    ) -> tuple[PreTrainedConfig, WordTokenizer]:
         is_ours = Path(name, RECORD).is_file()
         if is_ours and (damage := find_damage(Path(name))):
             raise ComixError(f"{name} is damaged: {damage}")
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         family = cls._family(config)
-        tokenizer = AutoTokenizer.from_pretrained(
+        subwords = AutoTokenizer.from_pretrained(
             name, trust_remote_code=False, **family.tokenizer_options
         )
-        if len(tokenizer) <= len(tokenizer.get_added_vocab()) + 1:  # what is made without files
+        if len(subwords) <= len(subwords.get_added_vocab()) + 1:  # what is made without files
             raise ComixError(f"{name} lacks its tokenizer's files")
-        rows, pieces = config.vocab_size, len(tokenizer)
+        rows, pieces = config.vocab_size, len(subwords)
         if not is_ours and not _LEAST_USED * rows <= pieces <= rows:
             raise ComixError(
                 f"{name} has the tokenizer of another model: that has {pieces:,} pieces, and the "
                 f"weights are for {rows:,}. Save the model's own tokenizer beside them"
             )
-        sounds = None
+        phonetic = None
         if scheme := getattr(config, "phonetic_scheme", None):
-            sounds = SoundTokenizer((Path(name) / SoundTokenizer.FILE).read_bytes(), scheme)
-        return config, Codec(
-            tokenizer, family.frame(tokenizer, language), config.vocab_size, sounds
+            phonetic = PhoneticTokenizer((Path(name) / PhoneticTokenizer.FILE).read_bytes(), scheme)
+        return config, WordTokenizer(
+            subwords, family.special_tokens(subwords, language), config.vocab_size, phonetic
         )
 
     def save(self, folder: Path) -> None:
         self._save_weights(folder)
-        self.codec.tokenizer.save_pretrained(folder)
-        if self.codec.sounds:
-            (folder / SoundTokenizer.FILE).write_bytes(self.codec.sounds.proto)
+        self.tokenizer.subwords.save_pretrained(folder)
+        if self.tokenizer.phonetic:
+            (folder / PhoneticTokenizer.FILE).write_bytes(self.tokenizer.phonetic.proto)
 
     @property
     def positions(self) -> int:
@@ -107,20 +109,20 @@ class Model(nn.Module, ABC):
 
     @classmethod
     @abstractmethod
-    def _open(cls, name: str | Path, config: Any, codec: Codec) -> Self:
+    def _open(cls, name: str | Path, config: PreTrainedConfig, tokenizer: WordTokenizer) -> Self:
         """Read the weights."""
 
     def _save_weights(self, folder: Path) -> None:
         self.net.save_pretrained(folder)
 
-    def _evenly(self, layers: Any, count: int) -> nn.ModuleList:
+    def _evenly(self, layers: Sequence[nn.Module], count: int) -> nn.ModuleList:
         if self.phonetic:
             raise ComixError("a model with a phonetic channel cannot be cut to fewer layers")
         kept = torch.linspace(0, len(layers) - 1, count).round().int().tolist()
         return nn.ModuleList(layers[number] for number in kept)
 
     @classmethod
-    def _family(cls, config: Any) -> Any:
+    def _family(cls, config: PreTrainedConfig) -> Any:
         family = cls.families.get(config.model_type.removeprefix(PREFIX))
         if family is None:
             raise ComixError(
@@ -132,7 +134,9 @@ class Model(nn.Module, ABC):
         return family
 
 
-def read_weights(kind: str, name: str | Path, config: Any) -> tuple[Any, set[str]]:
+def read_weights(
+    kind: str, name: str | Path, config: PreTrainedConfig
+) -> tuple[PreTrainedModel, set[str]]:
     """The `AutoModelFor` of this kind, and the weights that its files lack."""
     transformers.logging.disable_progress_bar()  # for a second's work, even in a log file
     verbosity = transformers.logging.get_verbosity()

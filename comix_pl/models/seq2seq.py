@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from torch import Tensor
-from transformers import GenerationConfig
+from transformers import GenerationConfig, PreTrainedConfig
 from transformers.modeling_outputs import BaseModelOutput
 
-from comix_pl.models.codec import Codec
 from comix_pl.models.family import SEQ2SEQ_FAMILIES
 from comix_pl.models.guidance import Guidance, additive, stock_forward
 from comix_pl.models.model import Model, read_weights, require
+from comix_pl.models.tokenizer import WordTokenizer
 
 
 class Seq2Seq(Model):
@@ -65,9 +65,9 @@ class Seq2Seq(Model):
             if hasattr(part, "activation_dropout"):
                 part.activation_dropout = inner
 
-    def set_decoding(self, **options: Any) -> None:
+    def set_decoding(self, **options: object) -> None:
         """Replace the backbone's generation settings, which were meant for other tasks."""
-        frame = self.codec.frame
+        frame = self.tokenizer.special_tokens
         start, *forced = frame.target_prefix
         self.net.generation_config = GenerationConfig(
             decoder_start_token_id=start,
@@ -79,7 +79,7 @@ class Seq2Seq(Model):
         )
 
     @classmethod
-    def _open(cls, name: str | Path, config: Any, codec: Codec) -> Self:
+    def _open(cls, name: str | Path, config: PreTrainedConfig, tokenizer: WordTokenizer) -> Self:
         net, missing = read_weights("Seq2SeqLM", name, config)
         require(name, missing - {"final_logits_bias"})  # zeros, which many checkpoints leave out
-        return cls(net, codec)
+        return cls(net, tokenizer)

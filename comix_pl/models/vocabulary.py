@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers import PreTrainedModel
 
 
 class Vocabulary(Protocol):
@@ -18,7 +19,7 @@ class Vocabulary(Protocol):
 
 
 class WholeVocabulary:
-    def __init__(self, net: Any) -> None:
+    def __init__(self, net: PreTrainedModel) -> None:
         self.net = net
 
     @property
@@ -51,7 +52,7 @@ class RowsInUse(nn.Module):
     slots: Tensor
     others: Tensor
 
-    def __init__(self, net: Any, ids: Collection[int], sampled: int = 0) -> None:
+    def __init__(self, net: PreTrainedModel, ids: Collection[int], sampled: int = 0) -> None:
         super().__init__()
         self.sampled, self.turn = sampled, 0
         self._whole = WholeVocabulary(net)
@@ -89,7 +90,7 @@ class RowsInUse(nn.Module):
             hook.remove()
 
     @staticmethod
-    def merge(state: dict[str, Tensor], prefix: str, net: Any, net_prefix: str) -> None:
+    def merge(state: dict[str, Tensor], prefix: str, net: PreTrainedModel, net_prefix: str) -> None:
         """Make a state dict that has such rows under `prefix` that of a stock model."""
         own = {key: state.pop(prefix + key, None) for key in ("weight", "ids", "slots")}
         table = net.get_input_embeddings().weight

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from comix_pl.examples import Parallel
 from comix_pl.models.guidance import Guidance
+from comix_pl.models.model import Model
 from comix_pl.objectives.batches import moved
 from comix_pl.objectives.guides import Bilingual, Guide, Role
 
@@ -23,11 +24,11 @@ class _Watched(Guidance):
 
 
 @torch.no_grad()
-def attention_map(model: Any, guide: Guide, example: Parallel) -> dict[str, list[Any]]:
+def attention_map(model: Model, guide: Guide, example: Parallel) -> dict[str, list[Any]]:
     """Each matrix word is masked alone. Its pieces and the blocks are averaged."""
     count = len(example.matrix.words)
     masks = [[n == masked for n in range(count)] for masked in range(count)]
-    text = Bilingual.of(model.codec, [example] * count, masks, model.codec.masked)
+    text = Bilingual.of(model.tokenizer, [example] * count, masks, model.tokenizer.masked)
     text = moved(text, model.net.device)
     if not (guidance := guide(text)) or guidance.mode != "two_step":
         return {}

@@ -8,8 +8,8 @@ import torch
 from lightning_utilities.core.apply_func import apply_to_collection
 from torch import Tensor
 
-from comix_pl.models.codec import Codec, Word
 from comix_pl.models.guidance import Guidance
+from comix_pl.models.tokenizer import Word, WordTokenizer
 from comix_pl.models.vocabulary import Vocabulary
 
 Nest = TypeVar("Nest")
@@ -43,18 +43,20 @@ class Source:
     extras: dict[str, Tensor] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, codec: Codec, sentences: Sequence[Sequence[Word]]) -> Self:
-        ids = pad([codec.source(words) for words in sentences], IGNORE)
+    def of(cls, tokenizer: WordTokenizer, sentences: Sequence[Sequence[Word]]) -> Self:
+        ids = pad([tokenizer.source(words) for words in sentences], IGNORE)
         attention_mask = ids != IGNORE
         extras = {}
-        if codec.frame.segments:
-            ends = (ids == codec.frame.end).long()
+        if tokenizer.special_tokens.segments:
+            ends = (ids == tokenizer.special_tokens.end).long()
             extras["token_type_ids"] = (ends.cumsum(1) - ends).clamp(max=1) * attention_mask
-        if codec.sounds and not codec.generative:
-            numbers = [codec.spread(words, range(len(words)), -1) for words in sentences]
+        if tokenizer.phonetic and not tokenizer.generative:
+            numbers = [tokenizer.spread(words, range(len(words)), -1) for words in sentences]
             extras["word_ids"] = pad(numbers, IGNORE)
-        tokens = int((attention_mask & (ids < codec.text_size)).sum())
-        return cls(ids.where(attention_mask, codec.frame.pad), attention_mask, tokens, extras)
+        tokens = int((attention_mask & (ids < tokenizer.text_size)).sum())
+        return cls(
+            ids.where(attention_mask, tokenizer.special_tokens.pad), attention_mask, tokens, extras
+        )
 
     @property
     def inputs(self) -> dict[str, Tensor]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from comix_pl.examples import Parallel
-from comix_pl.models.codec import Codec, Word
+from comix_pl.models.tokenizer import Word, WordTokenizer
 from comix_pl.objectives.batches import WHOLE, Batch, Source, Targets
 from comix_pl.objectives.guides import Bilingual, both_sides
 from comix_pl.objectives.targets import Recovery, Target
@@ -19,29 +19,35 @@ def draw_masks(words: int, rate: float, random: Random) -> list[bool]:
 
 
 def dkga_batch(
-    codec: Codec, examples: Sequence[Parallel], rate: float, random: Random, share: slice = WHOLE
+    tokenizer: WordTokenizer,
+    examples: Sequence[Parallel],
+    rate: float,
+    random: Random,
+    share: slice = WHOLE,
 ) -> tuple[Bilingual, Targets]:
     masks = [draw_masks(len(example.matrix.words), rate, random) for example in examples]
-    return masked_matrix(codec, examples[share], masks[share])
+    return masked_matrix(tokenizer, examples[share], masks[share])
 
 
 def masked_matrix(
-    codec: Codec, examples: Sequence[Parallel], masks: Sequence[Sequence[bool]]
+    tokenizer: WordTokenizer, examples: Sequence[Parallel], masks: Sequence[Sequence[bool]]
 ) -> tuple[Bilingual, Targets]:
     """Parallel text with these matrix words masked and guided, and the target that restores it."""
-    text = Bilingual.of(codec, examples, masks, codec.masked)
-    if codec.generative:
-        return text, Target.of(codec, [codec.words(example.matrix.words) for example in examples])
-    sentences = [both_sides(codec, example) for example in examples]
+    text = Bilingual.of(tokenizer, examples, masks, tokenizer.masked)
+    if tokenizer.generative:
+        return text, Target.of(
+            tokenizer, [tokenizer.words(example.matrix.words) for example in examples]
+        )
+    sentences = [both_sides(tokenizer, example) for example in examples]
     flags = [
         [*chosen, *[False] * (len(words) - len(chosen))]
         for words, chosen in zip(sentences, masks, strict=True)
     ]
-    return text, Recovery.of(codec, sentences, flags)
+    return text, Recovery.of(tokenizer, sentences, flags)
 
 
 def denoising_batch(
-    codec: Codec,
+    tokenizer: WordTokenizer,
     sentences: Sequence[Sequence[Word]],
     rate: float,
     random: Random,
@@ -49,7 +55,10 @@ def denoising_batch(
 ) -> Batch:
     masks = [draw_masks(len(words), rate, random) for words in sentences]
     noised = [
-        [codec.masked(word) if masked else word for word, masked in zip(words, flags, strict=True)]
+        [
+            tokenizer.masked(word) if masked else word
+            for word, masked in zip(words, flags, strict=True)
+        ]
         for words, flags in zip(sentences, masks, strict=True)
     ]
-    return Batch(Source.of(codec, noised[share]), Target.of(codec, sentences[share]))
+    return Batch(Source.of(tokenizer, noised[share]), Target.of(tokenizer, sentences[share]))

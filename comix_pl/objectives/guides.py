@@ -10,14 +10,14 @@ from torch import Tensor, nn
 
 from comix_pl.errors import choose
 from comix_pl.examples import Parallel
-from comix_pl.models.codec import Codec, Word
 from comix_pl.models.guidance import Guidance, Mode
+from comix_pl.models.tokenizer import Word, WordTokenizer
 from comix_pl.objectives.batches import Source, pad
 from comix_pl.pairs import Pair
 from comix_pl.text.mixing.alignment import Alignment
 from comix_pl.text.pos import UPOS
 
-Kind = Literal["hard", "soft", "learned", "align", "none"]
+GuideKind = Literal["hard", "soft", "learned", "align", "none"]
 Transitions = Mapping[str, Mapping[str, float]]
 TAG_IDS = {tag: number for number, tag in enumerate(UPOS)}
 
@@ -51,7 +51,7 @@ class Bilingual:
     @classmethod
     def of(
         cls,
-        codec: Codec,
+        tokenizer: WordTokenizer,
         examples: Sequence[Parallel],
         guided: Sequence[Sequence[bool]],
         hide: Callable[[Word], Word] | None = None,
@@ -61,26 +61,30 @@ class Bilingual:
         for example, chosen in zip(examples, guided, strict=True):
             matrix = [
                 hide(word) if hide and is_chosen else word
-                for word, is_chosen in zip(codec.words(example.matrix.words), chosen, strict=True)
+                for word, is_chosen in zip(
+                    tokenizer.words(example.matrix.words), chosen, strict=True
+                )
             ]
-            english = codec.words(example.english.words)
-            words = [*matrix, codec.separator, *english]
+            english = tokenizer.words(example.english.words)
+            words = [*matrix, tokenizer.separator, *english]
             word_tags = [TAG_IDS[tag] for tag in (*example.matrix.tags, "X", *example.english.tags)]
             word_roles = [Role.GUIDED if is_chosen else Role.MATRIX for is_chosen in chosen]
             word_roles += [Role.OTHER] + [Role.ENGLISH] * len(english)
             sentences.append(words)
-            tags.append(codec.spread(words, word_tags, 0))
-            roles.append(codec.spread(words, word_roles, Role.OTHER))
-            places.append(codec.spread(words, [*range(len(matrix)), 0, *range(len(english))], 0))
-        source = Source.of(codec, sentences)
-        is_text = source.ids < codec.text_size  # the phonetic channel is never guided
+            tags.append(tokenizer.spread(words, word_tags, 0))
+            roles.append(tokenizer.spread(words, word_roles, Role.OTHER))
+            places.append(
+                tokenizer.spread(words, [*range(len(matrix)), 0, *range(len(english))], 0)
+            )
+        source = Source.of(tokenizer, sentences)
+        is_text = source.ids < tokenizer.text_size  # the phonetic channel is never guided
         kept = pad(roles, Role.OTHER).where(is_text, Role.OTHER)
         return cls(examples, source, pad(tags, 0), kept, pad(places, 0))
 
 
-def both_sides(codec: Codec, example: Parallel) -> list[Word]:
-    matrix, english = codec.words(example.matrix.words), codec.words(example.english.words)
-    return [*matrix, codec.separator, *english]
+def both_sides(tokenizer: WordTokenizer, example: Parallel) -> list[Word]:
+    matrix, english = tokenizer.words(example.matrix.words), tokenizer.words(example.english.words)
+    return [*matrix, tokenizer.separator, *english]
 
 
 class Guide(nn.Module):
@@ -89,7 +93,7 @@ class Guide(nn.Module):
     table: Tensor
 
     def __init__(
-        self, pair: Pair, kind: Kind, mode: Mode, transitions: Transitions | None = None
+        self, pair: Pair, kind: GuideKind, mode: Mode, transitions: Transitions | None = None
     ) -> None:
         super().__init__()
         self.pair, self.kind, self.mode = pair, kind, mode

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from comix_pl.models.codec import Codec, Word, pieces_of
+from comix_pl.models.tokenizer import Word, WordTokenizer, ids_of
 from comix_pl.objectives.batches import WHOLE, Batch, Source
 from comix_pl.objectives.targets import Recovery
 from comix_pl.objectives.windows import Window
@@ -23,22 +23,26 @@ def choose_masks(
 
 
 def mlm_batch(
-    codec: Codec, windows: Sequence[Window], rate: float, random: Random, share: slice = WHOLE
+    tokenizer: WordTokenizer,
+    windows: Sequence[Window],
+    rate: float,
+    random: Random,
+    share: slice = WHOLE,
 ) -> Batch:
     """A window's gold says which words may be masked; None allows all."""
     sentences = [window.words for window in windows]
-    masks = choose_masks([w.gold or [True] * len(w.words) for w in windows], rate, random)
-    pieces = [piece for words in sentences for piece in pieces_of(words)]
+    masks = choose_masks([w.target or [True] * len(w.words) for w in windows], rate, random)
+    pieces = [piece for words in sentences for piece in ids_of(words)]
 
     def noised(word: Word) -> Word:
-        draw, masked = random.random(), codec.masked(word)
+        draw, masked = random.random(), tokenizer.masked(word)
         if draw < _RANDOM:
-            return Word(tuple(random.choices(pieces, k=len(word.pieces))), masked.sounds)
+            return Word(tuple(random.choices(pieces, k=len(word.ids))), masked.phonetic_ids)
         return word if draw < _RANDOM + _KEPT else masked
 
     inputs = [
         [noised(word) if chosen else word for word, chosen in zip(words, flags, strict=True)]
         for words, flags in zip(sentences, masks, strict=True)
     ]
-    target = Recovery.of(codec, sentences[share], masks[share])
-    return Batch(Source.of(codec, inputs[share]), target, task="mlm")
+    target = Recovery.of(tokenizer, sentences[share], masks[share])
+    return Batch(Source.of(tokenizer, inputs[share]), target, task="mlm")

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any
 
 from tqdm import tqdm
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel, Synthetic
 from comix_pl.metrics import cmi
+from comix_pl.models.model import Model
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.batches import moved
 from comix_pl.objectives.guides import Guide, both_sides
@@ -32,7 +32,7 @@ Choices = Mapping[int, int]
 class Outcome:
     """What became of one pair: its sentences, and counts of what was skipped and why."""
 
-    made: list[Synthetic] = field(default_factory=list)
+    sentences: list[Synthetic] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
 
 
@@ -59,7 +59,7 @@ class Draw:
 class Synthesizer:
     """A pair's draws depend on the seed and its own words, and not on its neighbours."""
 
-    def __init__(self, model: Any, mixer: AlignedMixer, seed: int, variants: int = 1) -> None:
+    def __init__(self, model: Model, mixer: AlignedMixer, seed: int, variants: int = 1) -> None:
         self.model, self.mixer, self.seed, self.variants = model, mixer, seed, variants
 
     def __call__(self, pairs: Sequence[tuple[str, Parallel]], tau: float) -> list[Outcome]:
@@ -71,10 +71,10 @@ class Synthesizer:
             if example not in draws:
                 outcome.counts["pairs skipped: longer than the model reads"] += 1
             for draw in draws.get(example, ()):
-                if (made := self._write(source, example, draw.chosen)) in outcome.made:
+                if (made := self._write(source, example, draw.chosen)) in outcome.sentences:
                     outcome.counts["variants skipped: the same as another"] += 1
                 else:
-                    outcome.made.append(made)
+                    outcome.sentences.append(made)
                     outcome.counts.update(draw.fates())
         return outcomes
 
@@ -88,7 +88,7 @@ class Synthesizer:
         guide.learn(self.mixer.alignment)
         for start in tqdm(range(0, len(doubtful), _BATCH), desc="mixing", delay=2, leave=False):
             some, own = zip(*doubtful[start : start + _BATCH], strict=True)
-            batch = Switches.of(model.codec, some, self.mixer, [draw.drawn for draw in own])
+            batch = Switches.of(model.tokenizer, some, self.mixer, [draw.drawn for draw in own])
             batch, vocabulary = moved(batch, device), WholeVocabulary(model.net)
             found = choose_replacements(model, batch, guide(batch.text), vocabulary, True)
             for draw, chosen in zip(own, found, strict=True):
@@ -123,8 +123,8 @@ class Synthesizer:
         return tau
 
     def _fits(self, example: Parallel) -> bool:
-        codec = self.model.codec
-        return codec.source_length(both_sides(codec, example)) <= self.model.positions
+        tokenizer = self.model.tokenizer
+        return tokenizer.source_length(both_sides(tokenizer, example)) <= self.model.positions
 
     def _draws(self, example: Parallel, offers: Sequence[Offer], tau: float) -> list[Draw]:
         random = Random(f"{self.seed}/{example.matrix.words}/{example.english.words}")
@@ -144,7 +144,7 @@ def mixing(made: Iterable[Synthetic]) -> float:
 
 def gather(outcomes: Sequence[Outcome], tau: float) -> list[Synthetic]:
     """All that was made. The log says how much, and what was skipped."""
-    made = [one for outcome in outcomes for one in outcome.made]
+    made = [one for outcome in outcomes for one in outcome.sentences]
     found = mixing(made) if made else 0
     log.info(
         "%d sentences from %d pairs, at tau %.3g: CMI %.1f", len(made), len(outcomes), tau, found

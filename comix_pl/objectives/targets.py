@@ -10,7 +10,7 @@ from typing import Any, Self
 from torch import Tensor
 from torch.nn import functional
 
-from comix_pl.models.codec import Codec, Word
+from comix_pl.models.tokenizer import Word, WordTokenizer
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import IGNORE, LossOutput, Source, pad
 
@@ -24,11 +24,13 @@ class Target:
     tokens: int
 
     @classmethod
-    def of(cls, codec: Codec, sentences: Sequence[Sequence[Word]]) -> Self:
-        rows = [codec.target(words) for words in sentences]
+    def of(cls, tokenizer: WordTokenizer, sentences: Sequence[Sequence[Word]]) -> Self:
+        rows = [tokenizer.target(words) for words in sentences]
         labels = pad([row[1:] for row in rows], IGNORE)
-        labels[:, : len(codec.frame.target_prefix) - 1] = IGNORE  # given, never predicted
-        inputs = pad([row[:-1] for row in rows], codec.frame.pad)
+        labels[:, : len(tokenizer.special_tokens.target_prefix) - 1] = (
+            IGNORE  # given, never predicted
+        )
+        inputs = pad([row[:-1] for row in rows], tokenizer.special_tokens.pad)
         return cls(inputs, labels, int((labels != IGNORE).sum()))
 
     def reads(self, source: Source) -> None:
@@ -56,11 +58,16 @@ class Recovery:
 
     @classmethod
     def of(
-        cls, codec: Codec, sentences: Sequence[Sequence[Word]], masks: Sequence[Sequence[bool]]
+        cls,
+        tokenizer: WordTokenizer,
+        sentences: Sequence[Sequence[Word]],
+        masks: Sequence[Sequence[bool]],
     ) -> Self:
         pairs = zip(sentences, masks, strict=True)
-        chosen = pad([codec.spread(words, flags, False) for words, flags in pairs], False).bool()
-        ids = pad([codec.source(words) for words in sentences], IGNORE)
+        chosen = pad(
+            [tokenizer.spread(words, flags, False) for words, flags in pairs], False
+        ).bool()
+        ids = pad([tokenizer.source(words) for words in sentences], IGNORE)
         return cls(ids.where(chosen, IGNORE), int(chosen.sum()))
 
     def reads(self, source: Source) -> Tensor:
@@ -76,9 +83,9 @@ class Recovery:
 
         scored = self.reads(source)
         labels, states = self.labels[scored], model.transform(states[scored])
-        is_text = labels < model.codec.text_size
+        is_text = labels < model.tokenizer.text_size
         loss = all_reduce(vocabulary.logits(states[is_text]), vocabulary.columns(labels[is_text]))
         if channel := model.phonetic:
             logits = functional.linear(states[~is_text], channel.embeddings.weight, channel.bias)
-            loss = loss + all_reduce(logits, labels[~is_text] - model.codec.text_size)
+            loss = loss + all_reduce(logits, labels[~is_text] - model.tokenizer.text_size)
         return LossOutput(loss / max(self.count, 1), self.count)

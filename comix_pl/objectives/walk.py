@@ -24,13 +24,15 @@ def choose_by_decoding(
     """Decode greedily, held to the matrix sentence except where a word switches."""
     source, walk = batch.text.source, _Walk(batch, use_once)
     memory = model.encode(source.ids, source.attention_mask, guidance)
-    ids = source.ids.new_tensor(model.codec.frame.target_prefix).repeat(len(source.ids), 1)
+    ids = source.ids.new_tensor(model.tokenizer.special_tokens.target_prefix).repeat(
+        len(source.ids), 1
+    )
     cache = None
     for _ in range(batch.steps):
         output = model.decode(ids, memory, source.attention_mask, cache=cache)
         scores = vocabulary.logits(output.last_hidden_state[:, -1]).float().log_softmax(-1)
         ids, cache = walk.step(scores, vocabulary)[:, None], output.cache
-        ids = ids.where(ids != PAST_END, model.codec.frame.pad)
+        ids = ids.where(ids != PAST_END, model.tokenizer.special_tokens.pad)
         if ids.device.type in FREE_TO_ASK and walk.decided():
             break
     return walk.chosen
@@ -46,9 +48,9 @@ class _Walk:
 
     def __init__(self, batch: Switches, use_once: bool) -> None:
         self.batch, self.use_once = batch, use_once
-        size, words, _ = batch.pieces.shape
-        self.rows = torch.arange(size, device=batch.pieces.device)
-        self.numbers = torch.arange(words, device=batch.pieces.device)
+        size, words, _ = batch.candidate_ids.shape
+        self.rows = torch.arange(size, device=batch.candidate_ids.device)
+        self.numbers = torch.arange(words, device=batch.candidate_ids.device)
         self.chosen = self.numbers.repeat(size, 1)
         self.last_switch = self.numbers.where(batch.candidates.any(-1), -1).amax(1)
         self.position = torch.zeros_like(self.rows)  # the matrix word being written
@@ -79,7 +81,7 @@ class _Walk:
 
     def _upcoming(self, scores: Tensor, vocabulary: Vocabulary) -> tuple[Tensor, Tensor]:
         """Each word's next piece, and its score if the word is still in the running."""
-        upcoming = self.batch.pieces[self.rows, :, self.depth]
+        upcoming = self.batch.candidate_ids[self.rows, :, self.depth]
         ranks = scores.gather(1, vocabulary.columns(upcoming.clamp(min=0)).clamp(min=0))
         return upcoming, ranks.where(self.alive & (upcoming != PAST_END), -torch.inf)
 

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from comix_pl.models.codec import Codec, Word
+from comix_pl.models.tokenizer import Word, WordTokenizer
 
 
 @dataclass
@@ -17,14 +17,14 @@ class Window:
 
     Attributes:
         words: All that the model reads.
-        gold: What the task wants for it.
+        target: What the task wants for it.
         lead: How many of the words come before the stretch, as a question does.
         start: Where in its text the stretch begins.
         cut: Whether some of the text is in no window.
     """
 
     words: list[Word]
-    gold: Any = None
+    target: Any = None
     lead: int = 0
     start: int = 0
     cut: bool = False
@@ -35,23 +35,23 @@ class Window:
 
 
 def slide(
-    codec: Codec,
+    tokenizer: WordTokenizer,
     words: Sequence[Word],
     limit: int,
     overlap: float = 0.0,
     lead: Sequence[Word] = (),
 ) -> list[Window]:
     """Windows that cover `words`, each after `lead`. A word too long for one loses its end."""
-    if codec.source_length([*lead, *words]) <= limit:
+    if tokenizer.source_length([*lead, *words]) <= limit:
         return [Window([*lead, *words], lead=len(lead))]
-    text_room, sound_room = (max(limit - used, 1) for used in codec.lengths(lead))
-    words = [Word(word.pieces[:text_room], word.sounds[:sound_room]) for word in words]
+    text_room, phonetic_room = (max(limit - used, 1) for used in tokenizer.lengths(lead))
+    words = [Word(word.ids[:text_room], word.phonetic_ids[:phonetic_room]) for word in words]
     windows, start = [], 0
     while True:
-        end, pieces, sounds = start, 0, 0
+        end, pieces, phonetic = start, 0, 0
         while end < len(words):
-            pieces, sounds = pieces + len(words[end].pieces), sounds + len(words[end].sounds)
-            if pieces > text_room or sounds > sound_room:
+            pieces, phonetic = pieces + len(words[end].ids), phonetic + len(words[end].phonetic_ids)
+            if pieces > text_room or phonetic > phonetic_room:
                 break
             end += 1
         windows.append(Window([*lead, *words[start:end]], lead=len(lead), start=start))
@@ -61,10 +61,10 @@ def slide(
 
 
 def truncate(
-    codec: Codec, words: Sequence[Word], limit: int, beside: Sequence[Word] = ()
+    tokenizer: WordTokenizer, words: Sequence[Word], limit: int, beside: Sequence[Word] = ()
 ) -> list[Word]:
     """As many of the first words as fit, leaving room for those `beside` them."""
-    return slide(codec, words, limit, lead=beside)[0].words[len(beside) :]
+    return slide(tokenizer, words, limit, lead=beside)[0].words[len(beside) :]
 
 
 def stitch(windows: Sequence[Window], values: Sequence[Tensor]) -> Tensor:

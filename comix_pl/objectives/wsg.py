@@ -7,9 +7,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from comix_pl.models.codec import Codec
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.guidance import Guidance
+from comix_pl.models.tokenizer import WordTokenizer
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import Targets
 from comix_pl.objectives.denoising import masked_matrix
@@ -37,7 +37,7 @@ def choose_replacements(
     model: Any, batch: Switches, guidance: Guidance | None, vocabulary: Vocabulary, use_once: bool
 ) -> list[dict[int, int]]:
     """For each sentence, the English word's place by the matrix word's. There is no dropout."""
-    choose = choose_by_decoding if model.codec.generative else _choose_at_masks
+    choose = choose_by_decoding if model.tokenizer.generative else _choose_at_masks
     was_training = model.training
     model.eval()
     try:
@@ -51,15 +51,17 @@ def choose_replacements(
     ]
 
 
-def lesson(codec: Codec, batch: Switches, targets: Sequence[Mixed]) -> tuple[Bilingual, Targets]:
+def training_pair(
+    tokenizer: WordTokenizer, batch: Switches, targets: Sequence[Mixed]
+) -> tuple[Bilingual, Targets]:
     """What to train on. An encoder gets as many masks as each replacement has pieces."""
-    if codec.generative:
-        return batch.text, Target.of(codec, [codec.words(mixed.words) for mixed in targets])
+    if tokenizer.generative:
+        return batch.text, Target.of(tokenizer, [tokenizer.words(mixed.words) for mixed in targets])
     examples = [
         replace(example, matrix=mixed)
         for example, mixed in zip(batch.examples, targets, strict=True)
     ]
-    return masked_matrix(codec, examples, [mixed.switched for mixed in targets])
+    return masked_matrix(tokenizer, examples, [mixed.switched for mixed in targets])
 
 
 def _choose_at_masks(
@@ -75,7 +77,7 @@ def _choose_at_masks(
     states = source.encoded_by(model, guidance, masks)[masks]
     logits = vocabulary.logits(model.transform(states))
     switching = batch.candidates.any(-1)
-    firsts = vocabulary.columns(batch.pieces[..., 0].clamp(min=0)).clamp(min=0)
+    firsts = vocabulary.columns(batch.candidate_ids[..., 0].clamp(min=0)).clamp(min=0)
     ranks = batch.priors.clone()
     ranks[switching] += logits.float().gather(1, firsts[switching.nonzero()[:, 0]])
 

@@ -2,11 +2,11 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 from comix_pl.errors import choose
+from comix_pl.jsons import JsonObject
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Pair:
     sets: Sets
 
     @property
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> JsonObject:
         """What a model depends on. Data counts by its content, and not here by name."""
         return {name: value for name, value in asdict(self).items() if name != "sets"}
 

@@ -13,6 +13,7 @@ from comix_pl.chain.data.inputs import Inputs
 from comix_pl.corpora.splits import keys_of
 from comix_pl.errors import ComixError, choose
 from comix_pl.hashing import digest
+from comix_pl.jsons import JsonObject
 from comix_pl.metrics.resampling import interval, resamples
 from comix_pl.metrics.tallies import tally
 from comix_pl.reports.details import Details
@@ -82,8 +83,8 @@ def by_recipe(results: Sequence[Result]) -> dict[str, list[Result]]:
     return named
 
 
-def _options(run: Run) -> dict[str, Any]:
-    options: dict[str, Any] = {"backbone": run.backbone}
+def _options(run: Run) -> JsonObject:
+    options: JsonObject = {"backbone": run.backbone}
     for number, step in enumerate(run.lineage, 1):
         options[f"{number}.data"] = digest(step.data)[:6]
         for section, own in step.settings.items():
@@ -91,7 +92,7 @@ def _options(run: Run) -> dict[str, Any]:
     return options
 
 
-def compare(groups: Mapping[str, Sequence[Result]], asked: str | None = None) -> dict[str, Any]:
+def compare(groups: Mapping[str, Sequence[Result]], asked: str | None = None) -> JsonObject:
     """A summary, as plain data. Gains are over the first group.
 
     A gain's interval comes from resampling the test examples, the same ones for every model, and
@@ -117,7 +118,7 @@ def compare(groups: Mapping[str, Sequence[Result]], asked: str | None = None) ->
     return facts | {"rows": rows}
 
 
-def _row(name: str, runs: Sequence[Run], metric: str) -> dict[str, Any]:
+def _row(name: str, runs: Sequence[Run], metric: str) -> JsonObject:
     scores = [run.scores[f"test/{metric}"] for run in runs]
     validation = [run.scores[key] for run in runs if (key := f"val/{metric}") in run.scores]
     tuning = (step for step in runs[0].lineage if step.stage == PLAIN)

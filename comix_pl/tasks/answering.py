@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -11,6 +10,7 @@ from torch import Tensor
 from comix_pl.examples import Question
 from comix_pl.metrics import Score
 from comix_pl.metrics.answers import answer_scores, f1_interval
+from comix_pl.models.encoder import Encoder
 from comix_pl.models.heads import HeadConfig
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import Batch, LossOutput, Source
@@ -39,7 +39,12 @@ class Spans:
         return self.possible.any(-1)
 
     def compute_loss(
-        self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
+        self,
+        model: Encoder,
+        states: Tensor,
+        source: Source,
+        vocabulary: Vocabulary,
+        smoothing: float,
     ) -> LossOutput:
         logits = model.heads[self.task](states)
         possible, right = (
@@ -55,15 +60,15 @@ class Answerer(Understanding[Question, tuple[str, str], str]):
     fields = ("question", "context")
     if_long = "are read in overlapping windows"
 
-    def shape(self, examples: Sequence[Question]) -> HeadConfig:
+    def head_config(self, examples: Sequence[Question]) -> HeadConfig:
         return HeadConfig("QuestionAnswering", abstains=not all(e.answers for e in examples))
 
     def read(self, text: tuple[str, str]) -> list[Window]:
-        question, context = (self.codec.words(tokenize(part)) for part in text)
-        lead = [*question, self.codec.separator]
-        if self.codec.source_length([*lead, *context]) > self.limit:
-            lead = [*truncate(self.codec, question, self.limit // 2), self.codec.separator]
-        windows = slide(self.codec, context, self.limit, _OVERLAP, lead)
+        question, context = (self.tokenizer.words(tokenize(part)) for part in text)
+        lead = [*question, self.tokenizer.separator]
+        if self.tokenizer.source_length([*lead, *context]) > self.limit:
+            lead = [*truncate(self.tokenizer, question, self.limit // 2), self.tokenizer.separator]
+        windows = slide(self.tokenizer, context, self.limit, _OVERLAP, lead)
         windows[0].cut = lead[:-1] != question
         return windows
 
@@ -77,18 +82,20 @@ class Answerer(Understanding[Question, tuple[str, str], str]):
         return [
             replace(
                 w,
-                gold=[(a - w.start, b - w.start) for a, b in answers if w.start <= a <= b < w.end],
+                target=[
+                    (a - w.start, b - w.start) for a, b in answers if w.start <= a <= b < w.end
+                ],
             )
             for w in self.read(self.input_of(example))
         ]
 
     def batch(self, windows: Sequence[Window]) -> Batch:
-        source = Source.of(self.codec, [window.words for window in windows])
+        source = Source.of(self.tokenizer, [window.words for window in windows])
         possible, right = torch.zeros(2, *source.ids.shape, 2, dtype=torch.bool)
         for row, window in enumerate(windows):
             for side, places in enumerate(self._edges(window)):
                 possible[row, [0, *places], side] = True
-                right[row, [places[span[side]] for span in window.gold] or [0], side] = True
+                right[row, [places[span[side]] for span in window.target] or [0], side] = True
         return Batch(source, Spans(self.name, possible, right), task=self.name)
 
     def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:
@@ -104,7 +111,7 @@ class Answerer(Understanding[Question, tuple[str, str], str]):
             return ""
         ends = torch.nn.functional.pad(logits[:, 1], (0, _LONGEST_ANSWER - 1), value=-torch.inf)
         totals = logits[:, :1] + ends.unfold(0, _LONGEST_ANSWER, 1)  # by first word and length
-        if self.head.shape.abstains and totals.max() < 0:
+        if self.head.head_config.abstains and totals.max() < 0:
             return ""
         first, more = divmod(int(totals.argmax()), _LONGEST_ANSWER)
         spans = token_spans(text[1])
@@ -112,7 +119,7 @@ class Answerer(Understanding[Question, tuple[str, str], str]):
 
     def _edges(self, window: Window) -> tuple[list[int], list[int]]:
         """Where the first and the last piece of each context word are."""
-        starts = self.codec.starts(window.words)[window.lead :]
+        starts = self.tokenizer.starts(window.words)[window.lead :]
         return starts[:-1], [start - 1 for start in starts[1:]]
 
     @staticmethod

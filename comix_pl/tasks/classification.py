@@ -13,6 +13,7 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import confusion, label_scores
+from comix_pl.models.encoder import Encoder
 from comix_pl.models.heads import HeadConfig
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import Batch, LossOutput, Source
@@ -35,7 +36,12 @@ class Classes:
         return first
 
     def compute_loss(
-        self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
+        self,
+        model: Encoder,
+        states: Tensor,
+        source: Source,
+        vocabulary: Vocabulary,
+        smoothing: float,
     ) -> LossOutput:
         logits = model.heads[self.task](states)
         loss = functional.cross_entropy(logits, self.labels, label_smoothing=smoothing)
@@ -45,18 +51,18 @@ class Classes:
 
 
 class Classifier(Understanding[Classified, Input, str], ABC):
-    def shape(self, examples: Sequence[Classified]) -> HeadConfig:
+    def head_config(self, examples: Sequence[Classified]) -> HeadConfig:
         labels = tuple(sorted({example.label for example in examples}))
         if len(labels) < 2:
             raise ComixError(f"every training example has the label {labels[0]!r}")
         return HeadConfig("SequenceClassification", labels)
 
     def windows(self, example: Classified) -> list[Window]:
-        return [replace(self.read(self.input_of(example))[0], gold=example.label)]
+        return [replace(self.read(self.input_of(example))[0], target=example.label)]
 
     def batch(self, windows: Sequence[Window]) -> Batch:
-        labels = torch.tensor([self.labels.index(window.gold) for window in windows])
-        source = Source.of(self.codec, [window.words for window in windows])
+        labels = torch.tensor([self.labels.index(window.target) for window in windows])
+        source = Source.of(self.tokenizer, [window.words for window in windows])
         return Batch(source, Classes(self.name, labels), task=self.name)
 
     def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:
@@ -87,8 +93,8 @@ class Sentiment(Classifier[Labelled, str]):
     fields = ("text",)
 
     def read(self, text: str) -> list[Window]:
-        words = self.codec.words(text.split())
-        kept = truncate(self.codec, words, self.limit)
+        words = self.tokenizer.words(text.split())
+        kept = truncate(self.tokenizer, words, self.limit)
         return [Window(kept, cut=kept != words)]
 
     @staticmethod
@@ -102,14 +108,14 @@ class NLI(Classifier[Inference, tuple[str, str]]):
 
     def read(self, text: tuple[str, str]) -> list[Window]:
         """The premise gives way first, until it is down to half of the room."""
-        codec = self.codec
-        premise, hypothesis = (codec.words(part.split()) for part in text)
-        whole = [*premise, codec.separator, *hypothesis]
-        if codec.source_length(whole) <= self.limit:
+        tokenizer = self.tokenizer
+        premise, hypothesis = (tokenizer.words(part.split()) for part in text)
+        whole = [*premise, tokenizer.separator, *hypothesis]
+        if tokenizer.source_length(whole) <= self.limit:
             return [Window(whole)]
-        room = max(self.limit // 2, self.limit - codec.source_length(premise))
-        tail = [codec.separator, *truncate(codec, hypothesis, room)]
-        return [Window([*truncate(codec, premise, self.limit, tail), *tail], cut=True)]
+        room = max(self.limit // 2, self.limit - tokenizer.source_length(premise))
+        tail = [tokenizer.separator, *truncate(tokenizer, hypothesis, room)]
+        return [Window([*truncate(tokenizer, premise, self.limit, tail), *tail], cut=True)]
 
     @staticmethod
     def input_of(example: Inference) -> tuple[str, str]:

@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
-from comix_pl.models.codec import Word
 from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.batches import Batch, Source
 from comix_pl.objectives.targets import Target
 from comix_pl.objectives.windows import Window
@@ -30,26 +30,26 @@ class Generation(Task[Translation, str, str]):
     def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
         super().__init__(model, *others, limit=limit)
         for other in others:
-            if other.codec.tokenizer.get_vocab() != self.codec.tokenizer.get_vocab():
+            if other.tokenizer.subwords.get_vocab() != self.tokenizer.subwords.get_vocab():
                 raise ComixError("the members of an ensemble that generates need one vocabulary")
         self.limit = min(member.limit for member in self.members)
 
     def read(self, text: str) -> list[Word]:
-        return self.codec.words(text.split())
+        return self.tokenizer.words(text.split())
 
     @abstractmethod
     def longest_output(self, length: int) -> int:
         """How many pieces to allow for a source of so many."""
 
     def windows(self, example: Translation) -> list[Window]:
-        return [Window(self.read(example.source), self.codec.words(example.target.split()))]
+        return [Window(self.read(example.source), self.tokenizer.words(example.target.split()))]
 
     def batch(self, windows: Sequence[Window]) -> Batch:
-        source = Source.of(self.codec, [window.words for window in windows])
-        return Batch(source, Target.of(self.codec, [window.gold for window in windows]))
+        source = Source.of(self.tokenizer, [window.words for window in windows])
+        return Batch(source, Target.of(self.tokenizer, [window.target for window in windows]))
 
     def _encode(self, texts: Sequence[str]) -> dict[str, Tensor]:
-        return Source.of(self.codec, [self.read(text) for text in texts]).inputs
+        return Source.of(self.tokenizer, [self.read(text) for text in texts]).inputs
 
     @staticmethod
     def input_of(example: Translation) -> str:
@@ -61,7 +61,7 @@ class Generation(Task[Translation, str, str]):
 
     def _length(self, words: Sequence[str]) -> int:
         """In the longest channel of any member."""
-        return max(m.codec.source_length(m.codec.words(words)) for m in self.members)
+        return max(m.tokenizer.source_length(m.tokenizer.words(words)) for m in self.members)
 
     def _write(self, texts: Iterable[str], beams: int | None, batch_size: int) -> dict[str, str]:
         """An output for each distinct text."""
@@ -91,4 +91,4 @@ class Generation(Task[Translation, str, str]):
         limits = [min(self.longest_output(n), self.model.positions - 1) for n in lengths]
         with torch.autocast(net.device.type, enabled=False):  # as a loaded model would run
             outputs = beam_search(readers, limits, beams or net.generation_config.num_beams)
-        return [self.codec.decode(output) for output in outputs]
+        return [self.tokenizer.decode(output) for output in outputs]

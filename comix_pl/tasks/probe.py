@@ -23,13 +23,13 @@ def similarities(model: Any, pairs: Sequence[WordPair]) -> list[dict[str, float]
 @torch.no_grad()
 def _embed(model: Any, sentence: Sequence[str], place: int) -> dict[str, Tensor]:
     """The mean of the encoder's last states over a word's pieces, in each channel."""
-    codec, words = model.codec, model.codec.words(sentence)
-    if codec.source_length(words) > model.positions:
+    tokenizer, words = model.tokenizer, model.tokenizer.words(sentence)
+    if tokenizer.source_length(words) > model.positions:
         raise ComixError(f"the sentence for {sentence[place]!r} is longer than the model reads")
-    source = Source.of(codec, [words]).to(model.net.device)
+    source = Source.of(tokenizer, [words]).to(model.net.device)
     encoded = source.encoded_by(model)
-    states = (encoded.last_hidden_state if codec.generative else encoded)[0].cpu()
-    own = torch.tensor(codec.spread(words, range(len(words)), -1)) == place
-    is_text = source.ids[0].cpu() < codec.text_size
+    states = (encoded.last_hidden_state if tokenizer.generative else encoded)[0].cpu()
+    own = torch.tensor(tokenizer.spread(words, range(len(words)), -1)) == place
+    is_text = source.ids[0].cpu() < tokenizer.text_size
     channels = {"text": is_text, "phonetic": ~is_text} if model.phonetic else {"text": is_text}
     return {name: states[own & chosen].mean(0) for name, chosen in channels.items()}

@@ -45,7 +45,7 @@ def beam_search(
     A reader is a model with its input ids and their mask. Several readers' logits are averaged.
     """
     model, ids, _ = readers[0]
-    frame, settings = model.codec.frame, model.net.generation_config
+    frame, settings = model.tokenizer.special_tokens, model.net.generation_config
     penalty = 1.0 if settings.length_penalty is None else settings.length_penalty
     members = [_Member(*reader) for reader in readers]
 

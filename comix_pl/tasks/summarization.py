@@ -7,7 +7,7 @@ from dataclasses import replace
 from comix_pl import metrics
 from comix_pl.examples import Translation
 from comix_pl.metrics import Score
-from comix_pl.models.codec import Word
+from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.windows import Window, truncate
 from comix_pl.tasks.generation import Generation
 
@@ -22,7 +22,7 @@ class Summarizer(Generation):
     name = "summarization"
 
     def read(self, text: str) -> list[Word]:
-        return truncate(self.codec, super().read(text), self.limit)
+        return truncate(self.tokenizer, super().read(text), self.limit)
 
     def windows(self, example: Translation) -> list[Window]:
         cut = self._length(example.source.split()) > self.limit

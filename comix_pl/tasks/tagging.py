@@ -12,6 +12,7 @@ from torch.nn import functional
 from comix_pl.examples import Tokens
 from comix_pl.metrics import Score
 from comix_pl.metrics.entities import tag_scores
+from comix_pl.models.encoder import Encoder
 from comix_pl.models.heads import HeadConfig
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import IGNORE, Batch, LossOutput, Source, pad
@@ -40,7 +41,12 @@ class Tags:
         return torch.zeros_like(source.attention_mask).scatter(1, self.firsts, True)
 
     def compute_loss(
-        self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
+        self,
+        model: Encoder,
+        states: Tensor,
+        source: Source,
+        vocabulary: Vocabulary,
+        smoothing: float,
     ) -> LossOutput:
         head = model.heads[self.task]
         logits = head(states).take_along_dim(self.firsts[..., None], 1)
@@ -57,27 +63,27 @@ class Tagger(Understanding[Tokens, Sentence, list[str]]):
     takes_tokens = True
     if_long = "are read in overlapping windows"
 
-    def shape(self, examples: Sequence[Tokens]) -> HeadConfig:
+    def head_config(self, examples: Sequence[Tokens]) -> HeadConfig:
         tags = {tag for example in examples for tag in example.tags}
         return HeadConfig("TokenClassification", tuple(sorted(tags)), crf=True)
 
     def read(self, text: Sentence) -> list[Window]:
         tokens = text.split() if isinstance(text, str) else text
-        return slide(self.codec, self.codec.words(tokens), self.limit, _OVERLAP)
+        return slide(self.tokenizer, self.tokenizer.words(tokens), self.limit, _OVERLAP)
 
     def windows(self, example: Tokens) -> list[Window]:
-        return [replace(w, gold=example.tags[w.start : w.end]) for w in self.read(example.tokens)]
+        return [replace(w, target=example.tags[w.start : w.end]) for w in self.read(example.tokens)]
 
     def batch(self, windows: Sequence[Window]) -> Batch:
         sentences = [window.words for window in windows]
-        firsts = pad([self.codec.starts(words)[:-1] for words in sentences], 0)
-        labels = pad([list(map(self.labels.index, window.gold)) for window in windows], IGNORE)
+        firsts = pad([self.tokenizer.starts(words)[:-1] for words in sentences], 0)
+        labels = pad([list(map(self.labels.index, window.target)) for window in windows], IGNORE)
         tags = Tags(self.name, firsts, labels, sum(map(len, sentences)))
-        return Batch(Source.of(self.codec, sentences), tags, task=self.name)
+        return Batch(Source.of(self.tokenizer, sentences), tags, task=self.name)
 
     def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:
         pairs = zip(windows, logits, strict=True)
-        return stitch(windows, [rows[self.codec.starts(w.words)[:-1]] for w, rows in pairs])
+        return stitch(windows, [rows[self.tokenizer.starts(w.words)[:-1]] for w, rows in pairs])
 
     def decide(self, text: Sentence, logits: Tensor) -> list[str]:
         if self._crf and len(logits):

@@ -37,7 +37,7 @@ class Task(ABC, Generic[Example, Input, Output]):
     takes_tokens: ClassVar[bool] = False
 
     def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
-        self.model, self.codec = model, model.codec
+        self.model, self.tokenizer = model, model.tokenizer
         self.limit: int = limit or model.net.config.max_source_tokens
         self.members = [self, *(type(self)(other) for other in others)]
 
@@ -45,7 +45,7 @@ class Task(ABC, Generic[Example, Input, Output]):
         """Make this the task that the model is saved for."""
         self.model.task, self.model.net.config.max_source_tokens = self.name, self.limit
 
-    def shape(self, examples: Sequence[Example]) -> HeadConfig | None:
+    def head_config(self, examples: Sequence[Example]) -> HeadConfig | None:
         """The head that these examples need, if the task has one."""
         return None
 
@@ -56,8 +56,8 @@ class Task(ABC, Generic[Example, Input, Output]):
     def fits(self, example: Example) -> bool:
         """Whether the model reads, and writes, all of it at once."""
         first, *others = self.windows(example)
-        written = len(self.codec.target(first.gold)) if self.codec.generative else 0
-        longest = max(self.codec.source_length(first.words), written)
+        written = len(self.tokenizer.target(first.target)) if self.tokenizer.generative else 0
+        longest = max(self.tokenizer.source_length(first.words), written)
         return not (others or first.cut or longest > self.limit)
 
     @abstractmethod
@@ -76,7 +76,7 @@ class Task(ABC, Generic[Example, Input, Output]):
         """One output per input, in order. A blank input, None or NaN gives a blank output."""
         if batch_size < 1 or (beams is not None and beams < 1):
             raise ComixError("the beams and the batch size must be at least 1")
-        if beams and not self.codec.generative:
+        if beams and not self.tokenizer.generative:
             raise ComixError(f"beams are for generation, and this is a {self.name} model")
         return self._predict(as_inputs(texts, self.fields, self.takes_tokens), beams, batch_size)
 

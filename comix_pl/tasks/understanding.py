@@ -42,7 +42,7 @@ class Understanding(Task[Example, Input, Output]):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.head.shape.labels
+        return self.head.head_config.labels
 
     def attach(self) -> None:
         super().attach()
@@ -63,7 +63,7 @@ class Understanding(Task[Example, Input, Output]):
         read = [self.read(text) for text in texts]
         if long := sum(len(windows) > 1 or windows[0].cut for windows in read):
             log.warning("%d inputs are longer than %d pieces, and are cut", long, self.limit)
-        return Source.of(self.codec, [windows[0].words for windows in read]).inputs
+        return Source.of(self.tokenizer, [windows[0].words for windows in read]).inputs
 
     @torch.no_grad()
     def logits(self, texts: Sequence[Input], batch_size: int = 32) -> list[Tensor]:
@@ -72,7 +72,7 @@ class Understanding(Task[Example, Input, Output]):
         windows = [window for windows in read for window in windows]
         if cut := sum(window.cut for window in windows):
             log.warning("%d inputs are longer than %d pieces, and are cut", cut, self.limit)
-        lengths = [self.codec.source_length(window.words) for window in windows]
+        lengths = [self.tokenizer.source_length(window.words) for window in windows]
         todo = sorted(range(len(windows)), key=lambda number: -lengths[number])
         done: dict[int, Tensor] = {}
         with tqdm(desc="predicting", total=len(todo), delay=2, leave=False) as bar:
@@ -86,7 +86,7 @@ class Understanding(Task[Example, Input, Output]):
 
     def _forward(self, windows: Sequence[Window]) -> Tensor:
         device = self.model.net.device
-        source = Source.of(self.codec, [window.words for window in windows]).to(device)
+        source = Source.of(self.tokenizer, [window.words for window in windows]).to(device)
         # In fp32, as a loaded model would run.
         with torch.autocast(device.type, enabled=False), quick_products(device):
             return self.head(source.encoded_by(self.model)).cpu()

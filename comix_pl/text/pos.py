@@ -48,7 +48,7 @@ def _split_clitic(word: str) -> tuple[str, ...]:
     return match.groups() if match else (word,)
 
 
-def _pipeline(language: str, **options: Any) -> Any:
+def _pipeline(language: str, **options: object) -> Any:
     import stanza
 
     return stanza.Pipeline(

@@ -6,7 +6,6 @@ from dataclasses import replace
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import torch
 
@@ -18,6 +17,7 @@ from comix_pl.corpora.generated import read_generated, write_generated
 from comix_pl.corpora.seen import Seen
 from comix_pl.errors import ComixError
 from comix_pl.hashing import digest
+from comix_pl.jsons import JsonObject
 from comix_pl.reports.card import write_card
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run, checksums, read_record
@@ -46,7 +46,7 @@ class Assembly:
         self.module.generated = list(self.datamodule.generated)
         self.sets = list(dict.fromkeys(self.datamodule.set_names))
         self.shares_texts = job.share_texts or all(map(is_public, self.sets))
-        self.facts: dict[str, Any] = {
+        self.facts: JsonObject = {
             "stage": step.name,
             "chain": ",".join(step.lineage),
             "pair": job.inputs.pair.name,
@@ -107,7 +107,7 @@ class Assembly:
             data=step.data,
             parts=inputs.sizes(step.stage.uses),
             columns=inputs.data_set.columns,
-            text_preparation=list(module.model.codec.preparation),
+            text_preparation=list(module.model.tokenizer.preparation),
             versions={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
             scores=report.scores,
             signatures=report.signatures,
@@ -127,7 +127,7 @@ class Assembly:
         )
 
 
-def _ancestry(record: dict[str, Any], share_texts: bool) -> dict[str, Any]:
+def _ancestry(record: JsonObject, share_texts: bool) -> JsonObject:
     """A parent's record for its child to hold, without any texts of the user's own."""
     is_shared = share_texts or all(map(is_public, Run.of(record).sets))
     return record | {

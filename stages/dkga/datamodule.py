@@ -21,4 +21,4 @@ class DKGAData(ParallelData):
     def collate(
         self, examples: list[Parallel], random: Random, share: slice
     ) -> tuple[Bilingual, Targets]:
-        return dkga_batch(self.codec, examples, self.options.mask_rate, random, share)
+        return dkga_batch(self.tokenizer, examples, self.options.mask_rate, random, share)

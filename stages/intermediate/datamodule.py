@@ -64,15 +64,15 @@ class IntermediateData(TaskData):
     def stream(self, budget: int) -> Iterator[Planned]:
         first = int((self.train.indices < self._english).sum())
         if self.sets.languages == "bilingual":
-            for numbers in halves(self.lengths, first, self.room, self.seed):
+            for numbers in halves(self.lengths, first, self.batch_limit, self.seed):
                 yield Planned(self, numbers)
         elif self.sets.languages == "sequential":
-            english = epochs(self.lengths[:first], self.room, self.seed)
+            english = epochs(self.lengths[:first], self.batch_limit, self.seed)
             left = budget // 2
             while left > 0:
                 yield (batch := Planned(self, next(english)))
                 left -= batch.tokens
-            for numbers in epochs(self.lengths[first:], self.room, self.seed):
+            for numbers in epochs(self.lengths[first:], self.batch_limit, self.seed):
                 yield Planned(self, numbers + first)
         else:
             yield from super().stream(budget)

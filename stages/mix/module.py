@@ -35,7 +35,7 @@ class MixModule(WSGModule):
     def predict_step(self, batch: Chunk[tuple[str, Parallel]]) -> list[list[str]]:
         outcomes = divided(partial(self._synthesizer, tau=self._tau), batch.items)
         self._outcomes += outcomes
-        return [[one.target for one in outcome.made] for outcome in outcomes]
+        return [[one.target for one in outcome.sentences] for outcome in outcomes]
 
     def on_predict_epoch_end(self) -> None:
         sentences = gather(self._outcomes, self._tau)

@@ -9,7 +9,7 @@ from random import Random
 from comix_pl.chain.data.mixed import MixedText
 from comix_pl.errors import ComixError
 from comix_pl.examples import Synthetic, Tokens
-from comix_pl.models.codec import Word
+from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.mlm import mlm_batch
 from comix_pl.objectives.windows import Window, slide
@@ -60,7 +60,8 @@ class MLMData(ExampleData[Window]):
         sentences = self._sentences
         if self.options.masking == "standard":
             windows = [
-                slide(self.codec, self.codec.words(s.tokens), self.max_length) for s in sentences
+                slide(self.tokenizer, self.tokenizer.words(s.tokens), self.max_length)
+                for s in sentences
             ]
         else:
             windows = list(filter(None, map(self._switching, self._with_tags(sentences))))
@@ -80,7 +81,7 @@ class MLMData(ExampleData[Window]):
         return example.words, []
 
     def collate(self, examples: list[Window], random: Random, share: slice) -> Batch:
-        return mlm_batch(self.codec, examples, self.options.mask_rate, random, share)
+        return mlm_batch(self.tokenizer, examples, self.options.mask_rate, random, share)
 
     def _switching(self, sentence: Tokens) -> list[Window]:
         """The windows of a sentence that hold a switch, with the words that may be masked."""
@@ -88,9 +89,13 @@ class MLMData(ExampleData[Window]):
         return [
             replace(
                 window,
-                gold=flags[window.start : window.end] if self.options.masking == "switch" else None,
+                target=flags[window.start : window.end]
+                if self.options.masking == "switch"
+                else None,
             )
-            for window in slide(self.codec, self.codec.words(sentence.tokens), self.max_length)
+            for window in slide(
+                self.tokenizer, self.tokenizer.words(sentence.tokens), self.max_length
+            )
             if any(flags[window.start : window.end])
         ]
 
@@ -106,7 +111,7 @@ class MLMData(ExampleData[Window]):
 
     def _report_rate(self, windows: list[Window]) -> None:
         pieces = [
-            (len(word.pieces), not window.gold or window.gold[number])
+            (len(word.ids), not window.target or window.target[number])
             for window in windows
             for number, word in enumerate(window.words)
         ]

@@ -19,7 +19,7 @@ class PhoneticInitData(TaskData):
 
     @property
     def masks_words(self) -> bool:
-        return bool(self.tokens) or not self.codec.generative
+        return bool(self.tokens) or not self.tokenizer.generative
 
     @property
     def tasks(self) -> dict[str, AnyTask]:
@@ -34,19 +34,19 @@ class PhoneticInitData(TaskData):
     def windows(self, examples: Sequence[Example]) -> list[Window]:
         if not self.masks_words:
             return super().windows(examples)
-        mixed = slice(-1, None) if self.codec.generative else slice(None)
+        mixed = slice(-1, None) if self.tokenizer.generative else slice(None)
         texts = dict.fromkeys(text for example in examples for text in texts_of(example)[mixed])
-        room = self.max_length - len(self.codec.frame.target_prefix)
+        room = self.max_length - len(self.tokenizer.special_tokens.target_prefix)
         return [
-            Window(window.words, window.words if self.codec.generative else None)
+            Window(window.words, window.words if self.tokenizer.generative else None)
             for text in texts
-            for window in slide(self.codec, self.codec.words(text.split()), room)
+            for window in slide(self.tokenizer, self.tokenizer.words(text.split()), room)
         ]
 
     def collate(self, examples: list[Window], random: Random, share: slice) -> Batch:
         if not self.masks_words:
             return super().collate(examples, random, share)
-        if self.codec.generative:
+        if self.tokenizer.generative:
             sentences = [window.words for window in examples]
-            return denoising_batch(self.codec, sentences, self.options.mask_rate, random, share)
-        return mlm_batch(self.codec, examples, self.options.mask_rate, random, share)
+            return denoising_batch(self.tokenizer, sentences, self.options.mask_rate, random, share)
+        return mlm_batch(self.tokenizer, examples, self.options.mask_rate, random, share)

@@ -2,7 +2,7 @@ from functools import cached_property
 from random import Random
 
 from comix_pl.examples import Parallel
-from comix_pl.models.codec import pieces_of
+from comix_pl.models.tokenizer import ids_of
 from comix_pl.objectives.switches import Switches, draw_switches
 from comix_pl.text.mixing.mixers import Mixer
 from comix_pl.training.data.base import Part
@@ -24,9 +24,9 @@ class WSGData(ParallelData):
         return Mixer(self.inputs.pair, self.options.content_only, rates)
 
     def collate(self, examples: list[Parallel], random: Random, share: slice) -> Switches:
-        return draw_switches(self.codec, examples, self.mixer, self.options.tau, random, share)
+        return draw_switches(self.tokenizer, examples, self.mixer, self.options.tau, random, share)
 
-    def pieces(self, part: Part[Parallel]) -> set[int]:
+    def token_ids(self, part: Part[Parallel]) -> set[int]:
         scans = part.collection.scan("english", part.indices)
         others = self.mixer.other_words(word for found in scans for word in found.vocabulary)
-        return super().pieces(part) | set(pieces_of(self.codec.words(others)))
+        return super().token_ids(part) | set(ids_of(self.tokenizer.words(others)))

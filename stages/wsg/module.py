@@ -9,7 +9,7 @@ from comix_pl.models.model import Model
 from comix_pl.objectives.batches import Batch, LossOutput, moved
 from comix_pl.objectives.guides import Guide
 from comix_pl.objectives.switches import Switches
-from comix_pl.objectives.wsg import build_targets, lesson
+from comix_pl.objectives.wsg import build_targets, training_pair
 from comix_pl.pairs import Pair
 from comix_pl.text.mixing.mixers import Mixed
 from comix_pl.training.distributed.processes import all_gather
@@ -43,7 +43,7 @@ class WSGModule(StageModule):
         targets = build_targets(self.model, batch, guidance, self.vocabulary, self.use_once)
         if not self.idle:
             self._built.append(list(zip(batch.examples, targets, strict=True)))
-        text, target = moved(lesson(self.model.codec, batch, targets), self.device)
+        text, target = moved(training_pair(self.model.tokenizer, batch, targets), self.device)
         return super().compute_loss(Batch(text.source, target, self.guide(text)))
 
     def training_step(self, batch: object, batch_idx: int) -> dict[str, Tensor | int]:

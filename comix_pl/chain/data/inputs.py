@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from comix_pl.corpora.annotate.preparing import Preparation
 from comix_pl.corpora.catalogue import catalogue
@@ -13,6 +13,7 @@ from comix_pl.corpora.seen import Seen
 from comix_pl.corpora.splits import PARTS, Splits, Splitter
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
+from comix_pl.examples import Example
 from comix_pl.formats.examples.bitext import text_of
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
@@ -24,7 +25,7 @@ from comix_pl.text.romanize import Romanizer
 Uses = Literal["parallel", "task", "other"]
 
 
-def examples_key(examples: Sequence[Any]) -> str:
+def examples_key(examples: Sequence[Example]) -> str:
     return digest(list(map(astuple, examples)))
 
 
@@ -65,7 +66,7 @@ class Inputs:
         return located.read(TASKS[self.task].form(self.pair))
 
     @property
-    def parts(self) -> dict[str, list[Any]]:
+    def parts(self) -> dict[str, list[Example]]:
         return self.data_set.parts
 
     @property

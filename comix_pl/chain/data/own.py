@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from comix_pl.chain.data.inputs import Inputs, examples_key
 from comix_pl.corpora.datasets import is_public
@@ -11,6 +10,7 @@ from comix_pl.corpora.seen import Seen
 from comix_pl.corpora.splits import Splitter
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
+from comix_pl.examples import Example, Inference, Labelled
 from comix_pl.formats.reading import Reading
 from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
@@ -65,5 +65,7 @@ def own_data(folder: Path, store: Store) -> tuple[Inputs, bool]:
     return inputs, run.data.get("test") in (None, examples_key(test))
 
 
-def _lower_cased(example: Any) -> Any:
-    return replace(example, label=example.label.lower()) if hasattr(example, "label") else example
+def _lower_cased(example: Example) -> Example:
+    if isinstance(example, Labelled | Inference):
+        return replace(example, label=example.label.lower())
+    return example

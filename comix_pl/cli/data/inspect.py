@@ -9,7 +9,6 @@ from itertools import combinations
 from statistics import fmean
 from textwrap import shorten
 from types import SimpleNamespace
-from typing import Any
 
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.profiles import load_profile, selectors
@@ -21,6 +20,7 @@ from comix_pl.corpora.checks import garbled, labels_of, warn_of_placeholders
 from comix_pl.corpora.datasets import SAMPLE
 from comix_pl.corpora.splits import keys_of
 from comix_pl.errors import ComixError
+from comix_pl.examples import Example
 from comix_pl.metrics import cmi
 from comix_pl.pairs import load_pair
 from comix_pl.tasks.table import TASKS
@@ -98,7 +98,7 @@ def _mixing(inputs: Inputs, options: Namespace) -> Callable[[Sequence[str]], str
     return lambda texts: f"; CMI {cmi(map(languages, texts)):.1f}{rough}"
 
 
-def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Any]], str]:
+def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Example]], str]:
     profile, task = (
         load_profile(options.profile, inputs.task, inputs.pair),
         TASKS[inputs.task].task_class,
@@ -107,7 +107,7 @@ def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Any]], s
     settings = find_stage("finetune").settings(profile.name, sections, None, [])
     limit = options.max_length or settings["data"].get("max_length", MAX_LENGTH)
     try:
-        codec = task.model_class.load_codec(
+        tokenizer = task.model_class.load_tokenizer(
             options.backbone or profile.backbone, inputs.pair.matrix
         )
     except ComixError as error:
@@ -115,16 +115,16 @@ def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Any]], s
             raise
         log.warning("%s", error)
         return lambda examples: "unknown without the backbone's tokenizer"
-    reader = task(SimpleNamespace(codec=codec), limit=limit)  # windows need no weights
+    reader = task(SimpleNamespace(tokenizer=tokenizer), limit=limit)  # windows need no weights
 
-    def describe(examples: Sequence[Any]) -> str:
+    def describe(examples: Sequence[Example]) -> str:
         count = sum(not reader.fits(example) for example in examples)
         return f"{count} ({count / len(examples):.1%}) exceed {limit} pieces, and {task.if_long}"
 
     return describe
 
 
-def _print_overlap(parts: Mapping[str, Sequence[Any]], fields: Sequence[str]) -> None:
+def _print_overlap(parts: Mapping[str, Sequence[Example]], fields: Sequence[str]) -> None:
     order = sorted(parts, key=lambda name: (name != "train", name == "test"))
     for first, second in combinations(order, 2):
         keys = keys_of(parts[first], fields)

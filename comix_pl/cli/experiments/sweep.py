@@ -17,6 +17,7 @@ from comix_pl.cli.experiments.series import add_series, run_recipes
 from comix_pl.cli.output import print_json, print_table
 from comix_pl.cli.train.jobs import job_of
 from comix_pl.errors import ComixError
+from comix_pl.jsons import JsonObject
 from comix_pl.reports.comparison import PLAIN, main_score
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
@@ -85,7 +86,7 @@ def _summarise(
         print(f"\nbest: {shlex.join(best)}\nmodel: {folders[0]}")
 
 
-def _exported(job: Job, grid: dict[str, list[Any]], options: Namespace) -> dict[str, Any]:
+def _exported(job: Job, grid: dict[str, list[Any]], options: Namespace) -> JsonObject:
     _add_grid(own := ArgumentParser(allow_abbrev=False))
     metric = options.metric or TASKS[job.inputs.task].main_scores[0]
     rest = own.parse_known_args(options.argv)[1]

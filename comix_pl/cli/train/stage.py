@@ -1,7 +1,6 @@
 """Run one stage, from the backbone or from a model folder."""
 
 from argparse import Action, ArgumentParser, Namespace
-from typing import Any
 
 from comix_pl.chain.plan import stage_name
 from comix_pl.chain.settings import options_parser
@@ -10,7 +9,9 @@ from comix_pl.cli.train.jobs import add_job, job_of, run_chain
 
 
 class _HelpWithStageOptions(Action):
-    def __call__(self, parser: ArgumentParser, namespace: Namespace, *_: Any, **__: Any) -> None:
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, *_: object, **__: object
+    ) -> None:
         parser.print_help()
         if namespace.stage:
             sections = find_stage(stage_name(namespace.stage)).sections

@@ -16,7 +16,7 @@ import pyarrow
 from tqdm import tqdm
 
 from comix_pl.atomic import atomic, locked
-from comix_pl.corpora.annotate.prepared import SCHEMA
+from comix_pl.corpora.annotate.corpus import SCHEMA
 from comix_pl.corpora.annotate.taggers import tagger_key, train_catalogue_tagger
 from comix_pl.corpora.datasets import Located
 from comix_pl.corpora.lexicons import read_lexicon

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 from tqdm import tqdm
@@ -17,6 +17,9 @@ from comix_pl.corpora.annotate.carrying import carry
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.pairs import Pair
+
+if TYPE_CHECKING:
+    import transformers
 
 log = logging.getLogger(__name__)
 
@@ -150,7 +153,11 @@ class _Request:
     first_token: int | None = None
 
 
-def _request(tokenizer: Any, config: Any, pair: Pair) -> _Request:
+def _request(
+    tokenizer: "transformers.PreTrainedTokenizerBase",
+    config: "transformers.PreTrainedConfig",
+    pair: Pair,
+) -> _Request:
     """Work out how to ask for the matrix language, and tell the tokenizer that it reads English."""
     # M2M100 keeps its language tokens apart from the rest.
     vocabulary = tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from comix_pl.errors import ComixError
-from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import read_records
 from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.tables import Record, Unlabelled, Unusable, as_text
@@ -36,7 +36,7 @@ class Form(Generic[Example]):
 
     schema: Schema
     build: Callable[[Values], Example]
-    read: Callable[[Source, Schema, Reading], Selection] = read_records
+    read: Callable[[Files, Schema, Reading], Selection] = read_records
     input: Callable[[Values], Any] | None = None
 
 
@@ -47,7 +47,7 @@ class Examples(Generic[Example]):
         columns: Where the fields were found, for a model to remember.
     """
 
-    def __init__(self, source: Source, form: Form[Example], reading: Reading) -> None:
+    def __init__(self, source: Files, form: Form[Example], reading: Reading) -> None:
         self._form, self._reading = form, reading
         self._selection = form.read(source, form.schema, reading)
         self._faults = _Faults(source[0])
@@ -77,7 +77,7 @@ class Examples(Generic[Example]):
             log.warning("%s: %s, and are left out", faults.path, faults.describe(rows))
 
 
-def read_inputs(source: Source, form: Form[Any], reading: Reading) -> list[Any]:
+def read_inputs(source: Files, form: Form[Any], reading: Reading) -> list[Any]:
     """What a model reads, for each row: a text, or a tuple of them. Targets are ignored.
 
     A row that is blank or cannot be read gives a blank input, so that outputs line up.

@@ -8,7 +8,7 @@ from comix_pl.examples import Tagged, Translation
 from comix_pl.formats.examples import Example, Form, NoTarget, Values, filled, read_inputs
 from comix_pl.formats.examples.texts import ANY_TEXT, DIALOGUE_NAMES, ENGLISH_NAMES, SOURCE_NAMES
 from comix_pl.formats.examples.treebanks import checked_tags, stream_treebank
-from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import read_records
 from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.documents import side_by_side
@@ -73,7 +73,7 @@ def _mixed(pair: Pair) -> Field:
 
 
 def _bitext(pair: Pair, schema: Schema, build: Callable[[Values], Example]) -> Form[Example]:
-    def read(source: Source, schema: Schema, reading: Reading) -> Selection:
+    def read(source: Files, schema: Schema, reading: Reading) -> Selection:
         if source[0].suffix.lower() == ".tmx" and not reading.columns:
             reading = replace(reading, columns=["en", pair.matrix])
         if len(source) == 2 and source[0].suffix.lower() == ".conllu":
@@ -83,7 +83,7 @@ def _bitext(pair: Pair, schema: Schema, build: Callable[[Values], Example]) -> F
     return Form(schema, build, read)
 
 
-def _treebanks(source: Source, reading: Reading) -> Iterator[Record]:
+def _treebanks(source: Files, reading: Reading) -> Iterator[Record]:
     treebanks = [stream_treebank(path, reading.encoding) for path in source]
     sentences = side_by_side(source, treebanks, Tagged((), ()), "sentences")
     for number, (english, other) in enumerate(sentences, 1):

@@ -10,7 +10,7 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled
 from comix_pl.formats.examples import Form, NoTarget, Values, filled
 from comix_pl.formats.examples.texts import TEXT
-from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import conll, read_records
 from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.documents import Document
@@ -65,7 +65,7 @@ def _without_footer(records: Iterable[Record]) -> Iterator[Record]:
     yield last
 
 
-def _read_labelled(source: Source, schema: Schema, reading: Reading) -> Selection:
+def _read_labelled(source: Files, schema: Schema, reading: Reading) -> Selection:
     """The tweets of SentiMix's test file have their labels in a second file, by id."""
     if len(source) == 1 or not conll.announces_itself(Document(source[0], reading.encoding)):
         selection = read_records(source, schema, reading)

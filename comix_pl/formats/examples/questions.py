@@ -7,7 +7,7 @@ from typing import Any
 
 from comix_pl.examples import Answer, Question
 from comix_pl.formats.examples import Form, NoTarget, Values, filled
-from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import read_records
 from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.tables import Record, Unusable, as_list, as_text
@@ -24,7 +24,7 @@ _SCHEMA = Schema(
 )
 
 
-def _read(source: Source, schema: Schema, reading: Reading) -> Selection:
+def _read(source: Files, schema: Schema, reading: Reading) -> Selection:
     """A question without an id gets the file's name and its number."""
     selection = read_records(source, schema, reading)
     numbers = count(1)

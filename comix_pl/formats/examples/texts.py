@@ -1,7 +1,7 @@
 """The names that a column of text goes by, and text without labels to learn from."""
 
 from comix_pl.formats.examples import Form, filled, read_inputs
-from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.schema import Field, Schema
 
 TEXT_NAMES = "tweet sentence review comment utterance message content"
@@ -18,6 +18,6 @@ _TEXTS = Form(
 )
 
 
-def read_texts(source: Source, reading: Reading) -> list[str]:
+def read_texts(source: Files, reading: Reading) -> list[str]:
     """The texts of a source's first file, without the blank ones."""
     return [text for typed in read_inputs(source[:1], _TEXTS, reading) if (text := typed.strip())]

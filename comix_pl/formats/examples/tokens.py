@@ -10,7 +10,7 @@ from typing import Any
 from comix_pl.examples import Tokens
 from comix_pl.formats.examples import Form, NoTarget, Values
 from comix_pl.formats.examples.texts import ANY_TEXT, TEXT_NAMES
-from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import read_records
 from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.tables import (
@@ -48,7 +48,7 @@ _SCHEMA = Schema(
 )
 
 
-def _read(source: Source, schema: Schema, reading: Reading) -> Selection:
+def _read(source: Files, schema: Schema, reading: Reading) -> Selection:
     """A record for each sentence, whether a row is a sentence or a token."""
     selection = read_records(source, schema, reading)
     if _has_a_token_per_row(selection):
@@ -95,7 +95,7 @@ def _sentences(records: Iterable[Record], has_ids: bool, predicting: bool) -> It
 
 
 def _sentence(rows: list[Record]) -> Record:
-    def cell(where: str, value: Any, name: str) -> Any:
+    def cell(where: str, value: object, name: str) -> Any:
         if name == "tags" and is_blank(value):
             return Fault("the tag is empty", where)
         return replace(value, where=where) if isinstance(value, Fault) else value
@@ -108,7 +108,7 @@ def _sentence(rows: list[Record]) -> Record:
     return Record(rows[0].where, lists | ({"tags": ""} if is_untagged else {}))
 
 
-def _are_spans(tags: Any) -> bool:
+def _are_spans(tags: object) -> bool:
     return isinstance(tags, list) and any(isinstance(tag, list | dict) for tag in tags)
 
 
@@ -139,7 +139,7 @@ def _tagged_spans(text: str, listed: list[Any]) -> Tokens:
     return Tokens(tuple(tokens), tuple(tags))
 
 
-def _span(item: Any, text: str) -> tuple[int, int, str]:
+def _span(item: object, text: str) -> tuple[int, int, str]:
     """As doccano, spaCy, Prodigy and Label Studio write one. Offsets count characters from 0."""
     match item:
         case (
@@ -148,7 +148,7 @@ def _span(item: Any, text: str) -> tuple[int, int, str]:
             | {"start": start, "end": end, "labels": [label]}
             | {"start_offset": start, "end_offset": end, "label": label}
         ) if all(re.fullmatch(r"\d{1,9}", str(edge)) for edge in (start, end)):
-            start, end = int(start), int(end)
+            start, end = int(str(start)), int(str(end))
         case _:
             raise Unusable(f"expected a span's start, end and label, found {str(item)[:40]}")
     found = text[start:end]
@@ -158,7 +158,7 @@ def _span(item: Any, text: str) -> tuple[int, int, str]:
     return start, end, "_".join(as_text(label).split())
 
 
-def _items(value: Any) -> list[str]:
+def _items(value: object) -> list[str]:
     value = unpacked(value)
     if value is None or isinstance(value, str):
         return as_text(value).split()

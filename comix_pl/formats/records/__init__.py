@@ -4,10 +4,9 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from comix_pl.errors import ComixError
-from comix_pl.formats.reading import Reading, Source
+from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import conll, objects
 from comix_pl.formats.records.arrow import read_arrow
 from comix_pl.formats.records.columns import Selection, select
@@ -17,6 +16,7 @@ from comix_pl.formats.records.headers import find_header
 from comix_pl.formats.records.tables import Fault, Row, Table
 from comix_pl.formats.records.workbooks import read_workbook
 from comix_pl.formats.schema import Schema
+from comix_pl.jsons import JsonObject
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ _SST_LABELS = ("negative", "negative", "neutral", "positive", "positive")
 _SST_ESCAPES = {"-LRB-": "(", "-RRB-": ")", r"\/": "/", r"\*": "*"}
 
 
-def read_records(source: Source, schema: Schema, reading: Reading) -> Selection:
+def read_records(source: Files, schema: Schema, reading: Reading) -> Selection:
     first, *others = (Document(path, reading.encoding) for path in source)
     if others and not conll.announces_itself(first):
         lines = side_by_side(source, [document.lines() for document in (first, *others)], "")
@@ -88,7 +88,7 @@ def _is_conll(document: Document, schema: Schema, reading: Reading) -> bool:
     return not (has_tags and schema.by_token and find_header(rows, schema, reading))
 
 
-def _trees(document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
+def _trees(document: Document) -> Iterator[tuple[str, JsonObject]]:
     """The sentence and the label at the root of each Stanford Sentiment Treebank tree."""
     for number, line in enumerate(document.lines(), 1):
         where, root = f"{document.path}:{number}", _SST_TREE.fullmatch(line.strip())

@@ -6,9 +6,10 @@ from typing import Any, BinaryIO
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.records.documents import Document
+from comix_pl.jsons import JsonObject
 
 
-def read_arrow(document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
+def read_arrow(document: Document) -> Iterator[tuple[str, JsonObject]]:
     """Numbers become text, or their names where Hugging Face's `ClassLabel` gives them some."""
     import pyarrow
 

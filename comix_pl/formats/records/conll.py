@@ -11,6 +11,7 @@ from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.documents import Document
 from comix_pl.formats.records.tables import Fault, Row, Table
 from comix_pl.formats.schema import Schema
+from comix_pl.jsons import JsonObject
 
 SUFFIXES = (".conll", ".conllu")
 # `meta` is a Spanish word too, but then a language follows it, and not a number.
@@ -21,7 +22,7 @@ _ENTITY_TAG = re.compile(r"O|[BIESLU]-\S+")
 _WORD_AND_TAG = re.compile(r"(\S+)[/\\]([^\W\d][^\s/\\]*|[^\w\s/\\]+)")
 
 
-def sentence(tokens: list[str], tags: Any) -> dict[str, Any]:
+def sentence(tokens: list[str], tags: Any) -> JsonObject:
     text = " ".join(filter(None, map(str.strip, tokens)))
     return {"text": text, "tokens": tokens, "tags": tags}
 
@@ -61,7 +62,7 @@ def has_slashed_tags(document: Document) -> bool:
     return _most(tagged) and any(t and len(w) > 1 for t, w in zip(tagged, lines, strict=True))
 
 
-def read_slashed(document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
+def read_slashed(document: Document) -> Iterator[tuple[str, JsonObject]]:
     for number, line in enumerate(document.lines(), 1):
         matches = [(word, _WORD_AND_TAG.fullmatch(word)) for word in line.split()]
         tokens = [match[1] if match else word for word, match in matches]
@@ -128,7 +129,7 @@ def _layout(document: Document, reading: Reading, columns: list[int]) -> _Layout
     return _Layout(width, token, tag if tag < width else None, has_tabs, is_conllu, has_meta)
 
 
-def _sentences(document: Document, layout: _Layout) -> Iterator[tuple[str, dict[str, Any]]]:
+def _sentences(document: Document, layout: _Layout) -> Iterator[tuple[str, JsonObject]]:
     """A heading opens a sentence. So does a blank line, except where `meta` lines do."""
     by_heading = layout.has_meta and bool(_HEADING.fullmatch(document.opening))
     start, heading, rows = 0, dict[str, str](), list[tuple[int, list[str]]]()
@@ -150,9 +151,7 @@ def _sentences(document: Document, layout: _Layout) -> Iterator[tuple[str, dict[
         yield f"{document.path}:{start}", _sentence(document, layout, rows) | heading
 
 
-def _sentence(
-    document: Document, layout: _Layout, rows: list[tuple[int, list[str]]]
-) -> dict[str, Any]:
+def _sentence(document: Document, layout: _Layout, rows: list[tuple[int, list[str]]]) -> JsonObject:
     tokens = [cells[min(layout.token, len(cells) - 1)] for _, cells in rows]
     if layout.tag is None:
         return {name: value for name, value in sentence(tokens, None).items() if name != "tags"}

@@ -12,6 +12,7 @@ from comix_pl.errors import ComixError
 from comix_pl.formats.records.conll import sentence
 from comix_pl.formats.records.documents import Document
 from comix_pl.formats.records.tables import Fault
+from comix_pl.jsons import JsonObject
 
 DEEPEST = 100  # levels of JSON or XML
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
@@ -20,7 +21,7 @@ _SQUAD_LEVELS = {"data": "article", "paragraphs": "paragraph", "qas": "question"
 _PRECOG_FIELDS = 9
 
 # A place in a file, and the object there. A blank line is an empty object.
-Objects = Iterator[tuple[str, dict[str, Any]]]
+Objects = Iterator[tuple[str, JsonObject]]
 
 
 def is_json(document: Document) -> bool:
@@ -44,7 +45,7 @@ def read_json(document: Document) -> Objects:
         yield where, _object(_parse(document, line, number), where) if line.strip() else {}
 
 
-def _from_columns(whole: Any) -> list[dict[str, Any]]:
+def _from_columns(whole: Any) -> list[JsonObject]:
     """The rows of what pandas writes by default: for each column, its values by row number."""
     columns = list(whole.values()) if isinstance(whole, dict) else []
     if not columns or not all(isinstance(c, dict) and "".join(c).isdecimal() for c in columns):
@@ -76,20 +77,20 @@ def _parse(document: Document, text: str, line: int) -> Any:
     raise ComixError(f"{document.path}:{line}: JSON may be nested {DEEPEST} deep at most")
 
 
-def _depth(value: Any) -> int:
+def _depth(value: object) -> int:
     if not isinstance(value, dict | list):
         return 0
     return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
 
 
-def _object(value: Any, where: str) -> dict[str, Any]:
+def _object(value: object, where: str) -> JsonObject:
     if not isinstance(value, dict):
         found = json.dumps(value, ensure_ascii=False, default=str)[:40]
         raise ComixError(f"{where}: expected an object with fields, found {found}")
     return value
 
 
-def flattened(objects: Iterable[tuple[str, dict[str, Any]]]) -> Objects:
+def flattened(objects: Iterable[tuple[str, JsonObject]]) -> Objects:
     """Undo the nesting of SQuAD, of Hugging Face's translation sets and of Label Studio."""
     for where, values in objects:
         match values:
@@ -108,7 +109,7 @@ def flattened(objects: Iterable[tuple[str, dict[str, Any]]]) -> Objects:
                 yield where, values
 
 
-def _squad_level(where: str, values: dict[str, Any]) -> Objects:
+def _squad_level(where: str, values: JsonObject) -> Objects:
     """A question takes its paragraph's context."""
     key = next(key for key in _SQUAD_LEVELS if isinstance(values.get(key), list))
     context = {"context": values["context"]} if "context" in values else {}
@@ -117,7 +118,7 @@ def _squad_level(where: str, values: dict[str, Any]) -> Objects:
         yield place, context | _object(item, place)
 
 
-def _label_studio(annotations: Any) -> dict[str, Any]:
+def _label_studio(annotations: Any) -> JsonObject:
     """What a task's annotators gave, under the names that readers look for."""
     done = [
         _results(annotation["result"])
@@ -136,8 +137,8 @@ def _label_studio(annotations: Any) -> dict[str, Any]:
     }
 
 
-def _results(results: list[Any]) -> dict[str, Any]:
-    found: dict[str, Any] = {"tags": []}
+def _results(results: list[Any]) -> JsonObject:
+    found: JsonObject = {"tags": []}
     for result in results:
         match result:
             case {"value": {"labels": list(), "start": _, "end": _} as span}:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 from comix_pl.errors import ComixError
 from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.documents import HEAD, LONGEST
+from comix_pl.jsons import JsonObject
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _SHOWN = 3
@@ -67,7 +68,7 @@ class Record(NamedTuple):
     """A row's values by field. A blank row has none."""
 
     where: str
-    values: dict[str, Any]
+    values: JsonObject
 
 
 @dataclass
@@ -127,11 +128,11 @@ class Table:
         raise error("\n".join(lines))
 
 
-def is_blank(value: Any) -> bool:
+def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def unpacked(value: Any) -> Any:
+def unpacked(value: object) -> Any:
     """What a cell holds as JSON, or as Python or NumPy prints a list; or else the value."""
     if not isinstance(value, str) or not (text := value.strip()).startswith(("[", '{"')):
         return value
@@ -152,7 +153,7 @@ def _is_printed_spans(text: str) -> bool:
     return text.startswith("[[") and '"' not in text
 
 
-def as_text(value: Any) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, str):
         if len(value) > LONGEST:
             raise ComixError(f"a text may have {LONGEST:,} characters at most")
@@ -166,13 +167,13 @@ def as_text(value: Any) -> str:
     raise _unexpected("text", value)
 
 
-def as_list(value: Any) -> list[Any]:
+def as_list(value: object) -> list[Any]:
     if not isinstance(value, list):
         raise _unexpected("a list", value)
     return value
 
 
-def _unexpected(wanted: str, value: Any) -> Unusable:
+def _unexpected(wanted: str, value: object) -> Unusable:
     if isinstance(value, Fault):
         return Unusable(value.reason, value.where)
     found = json.dumps(value, ensure_ascii=False, default=str)[:40]

@@ -17,6 +17,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutput
 
 from comix_pl.errors import ComixError
@@ -46,7 +47,9 @@ class Memory(BaseModelOutput):
 class PhoneticChannel(nn.Module):
     """All that the channel adds: embeddings, and a self-attention in alternate layers."""
 
-    def __init__(self, family: Family, encoder: Any, pieces: int, width: int, gated: bool) -> None:
+    def __init__(
+        self, family: Family, encoder: PreTrainedModel, pieces: int, width: int, gated: bool
+    ) -> None:
         super().__init__()
         self.embeddings = nn.Embedding(pieces, width)
         self.gate = nn.Parameter(torch.zeros(1)) if gated else None
@@ -62,18 +65,18 @@ class PhoneticChannel(nn.Module):
         elif bias != GATE_CLOSED:
             log.warning("--model.gate_bias has no effect here: it is for a decoder with a gate")
 
-    def _layers(self, encoder: Any) -> list[tuple[str, nn.Module]]:
+    def _layers(self, encoder: PreTrainedModel) -> list[tuple[str, nn.Module]]:
         """Counted from the top, so that both channels leave through the same last layer."""
         layers = self.family.layers(encoder)
         return [(str(layers.index(layer)), layer) for layer in layers[1 - len(layers) % 2 :: 2]]
 
-    def copy_attention(self, encoder: Any) -> None:
+    def copy_attention(self, encoder: PreTrainedModel) -> None:
         shared = {id(encoder.config): encoder.config}
         for name, layer in dict(self._layers(encoder)).items():
             parts = {part: getattr(layer, part) for part in self.family.attention}
             self.attention[name] = nn.ModuleDict(deepcopy(parts, shared))
 
-    def _twin(self, encoder: Any) -> Any:
+    def _twin(self, encoder: PreTrainedModel) -> PreTrainedModel:
         """Made for each pass, which costs little and leaves every weight with one owner."""
         layers = self._layers(encoder)
         own = (
@@ -88,7 +91,7 @@ class PhoneticChannel(nn.Module):
 
     def forward(
         self,
-        encoder: Any,
+        encoder: PreTrainedModel,
         forward: Callable[..., Any],
         ids: Tensor,
         attention_mask: Tensor,
@@ -100,32 +103,32 @@ class PhoneticChannel(nn.Module):
         `forward` is that of the encoder's stock class.
         """
         lookup = encoder.get_input_embeddings()
-        is_sound = attention_mask & (ids >= lookup.num_embeddings)
-        is_text = attention_mask & ~is_sound
-        if not is_sound.any(1).all():
+        is_phonetic = attention_mask & (ids >= lookup.num_embeddings)
+        is_text = attention_mask & ~is_phonetic
+        if not is_phonetic.any(1).all():
             raise ComixError(NEEDS_SOUNDS)
         text_ids, has_text = _gather(ids, is_text)
-        sound_ids, has_sound = _gather(ids - lookup.num_embeddings, is_sound)
+        phonetic_ids, has_phonetic = _gather(ids - lookup.num_embeddings, is_phonetic)
 
         segments = None if segments is None else _gather(segments, is_text)[0]
         text = stock_forward(
             partial(forward, encoder), lookup(text_ids), has_text, guidance, segments
         )
-        tokens = self.embeddings(sound_ids) * getattr(lookup, "embed_scale", 1)
-        sound = stock_forward(partial(forward, self._twin(encoder)), tokens, has_sound)
+        tokens = self.embeddings(phonetic_ids) * getattr(lookup, "embed_scale", 1)
+        code = stock_forward(partial(forward, self._twin(encoder)), tokens, has_phonetic)
 
         states = text.new_zeros(*ids.shape, text.size(-1))
-        states[is_text], states[is_sound] = text[has_text], sound[has_sound]
-        return states, is_sound
+        states[is_text], states[is_phonetic] = text[has_text], code[has_phonetic]
+        return states, is_phonetic
 
 
 class PhoneticEncoder:
     """A mixin for an encoder-decoder's stock encoder."""
 
     family: Family
-    stock: Any
+    stock: type[PreTrainedModel]
 
-    def __init__(self, config: Any) -> None:
+    def __init__(self, config: PreTrainedConfig) -> None:
         super().__init__(config)  # type: ignore[call-arg]
         self.phonetic = PhoneticChannel(
             self.family, self, config.phonetic_pieces, config.d_model, config.phonetic_gate
@@ -136,24 +139,26 @@ class PhoneticEncoder:
         input_ids: Tensor,
         attention_mask: Tensor | None = None,
         guidance: Guidance | None = None,
-        **_: Any,
+        **_: object,
     ) -> Memory:
         attention_mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
-        states, is_sound = self.phonetic(
+        states, is_phonetic = self.phonetic(
             self, self.stock.forward, input_ids, attention_mask.bool(), guidance
         )
         bias = self.phonetic.gate_bias()
-        return Memory(last_hidden_state=states, key_bias=None if bias is None else is_sound * bias)
+        return Memory(
+            last_hidden_state=states, key_bias=None if bias is None else is_phonetic * bias
+        )
 
 
 class PhoneticModel:
     """A mixin for a stock encoder-decoder."""
 
-    encoder_class: Any
-    model: Any
+    encoder_class: type[PreTrainedModel]
+    model: PreTrainedModel
     post_init: Callable[[], None]
 
-    def __init__(self, config: Any) -> None:
+    def __init__(self, config: PreTrainedConfig) -> None:
         super().__init__(config)  # type: ignore[call-arg]
         self.model.encoder = self.encoder_class(config)
         if config.phonetic_gate:
@@ -181,7 +186,7 @@ def _gather(ids: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _apply_gate(
-    model: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+    model: PreTrainedModel, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
     """Fold the gate into the mask that the decoder uses for cross-attention."""
     attention_mask = kwargs.get("attention_mask")

@@ -6,10 +6,10 @@ first token gets the average over the sentence. So the stock heads read both cha
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 from comix_pl.errors import ComixError
 from comix_pl.models.family import EncoderFamily
@@ -20,23 +20,23 @@ from comix_pl.models.phonetic.channel import NEEDS_SOUNDS, PhoneticChannel
 class FusedChannel(PhoneticChannel):
     """`bias` is for phonetic MLM, whose output layer is tied to the channel's embeddings."""
 
-    def __init__(self, family: EncoderFamily, base: Any) -> None:
+    def __init__(self, family: EncoderFamily, base: PreTrainedModel) -> None:
         config = base.config
         width = getattr(config, "embedding_size", config.hidden_size)
         super().__init__(family, base, config.phonetic_pieces, width, gated=False)
         self.fusion = nn.Linear(config.hidden_size, config.hidden_size, bias=False)
         self.bias = nn.Parameter(torch.zeros(config.phonetic_pieces))
 
-    def fuse(self, states: Tensor, is_sound: Tensor, word_ids: Tensor) -> Tensor:
+    def fuse(self, states: Tensor, is_phonetic: Tensor, word_ids: Tensor) -> Tensor:
         reads = word_ids[:, :, None] == word_ids[:, None]
         reads[:, 0] = True
-        weights = (reads & is_sound[:, None] & ~is_sound[:, :, None]).to(states.dtype)
+        weights = (reads & is_phonetic[:, None] & ~is_phonetic[:, :, None]).to(states.dtype)
         return states + self.fusion(weights / weights.sum(-1, keepdim=True).clamp(min=1) @ states)
 
 
 def encode(
     family: EncoderFamily,
-    base: Any,
+    base: PreTrainedModel,
     ids: Tensor,
     attention_mask: Tensor,
     guidance: Guidance | None = None,
@@ -55,14 +55,16 @@ def encode(
             return stock_forward(base, embeddings, attention_mask, guidance, token_type_ids)
     if word_ids is None:
         raise ComixError(NEEDS_SOUNDS)
-    states, is_sound = channel(
+    states, is_phonetic = channel(
         base, type(base).forward, ids, attention_mask, guidance, token_type_ids
     )
-    return channel.fuse(states, is_sound, word_ids)
+    return channel.fuse(states, is_phonetic, word_ids)
 
 
 @contextmanager
-def _finishing_only(wanted: Tensor | None, family: EncoderFamily, base: Any) -> Iterator[None]:
+def _finishing_only(
+    wanted: Tensor | None, family: EncoderFamily, base: PreTrainedModel
+) -> Iterator[None]:
     """The states that nothing will read skip the last layer's feed-forward block."""
     if wanted is None or family.repeats:
         yield
@@ -71,7 +73,7 @@ def _finishing_only(wanted: Tensor | None, family: EncoderFamily, base: Any) -> 
     def gather(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
         return inputs[0][wanted]
 
-    def scatter(_: nn.Module, __: Any, rows: Tensor) -> Tensor:
+    def scatter(_: nn.Module, __: object, rows: Tensor) -> Tensor:
         return rows.new_zeros(*wanted.shape, rows.size(-1)).index_put((wanted,), rows)
 
     first, second = map(family.layers(base)[-1].get_submodule, family.feed_forward)

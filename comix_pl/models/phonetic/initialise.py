@@ -10,15 +10,16 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
 from comix_pl.errors import ComixError
-from comix_pl.models.codec import Codec, Word
+from comix_pl.jsons import JsonObject
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.extended import PREFIX
 from comix_pl.models.guidance import IMPLEMENTATION
 from comix_pl.models.model import Model
 from comix_pl.models.phonetic.channel import GATE_CLOSED
 from comix_pl.models.phonetic.fusion import FusedChannel
-from comix_pl.models.phonetic.tokenizer import SoundTokenizer
+from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
 from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.tokenizer import Word, WordTokenizer
 
 
 @torch.no_grad()
@@ -33,35 +34,39 @@ def add_phonetic_channel(
     """A copy of `parent` with a channel whose pieces and embeddings come from `sentences`."""
     if parent.phonetic:
         raise ComixError("the model has a phonetic channel already")
-    text_size = parent.codec.text_size
-    sounds = SoundTokenizer.train(sentences, min(pieces, text_size // 4), scheme)
-    codec = Codec(
-        parent.codec.tokenizer, parent.codec.frame, text_size, sounds, parent.codec.preparation
+    text_size = parent.tokenizer.text_size
+    phonetic = PhoneticTokenizer.train(sentences, min(pieces, text_size // 4), scheme)
+    tokenizer = WordTokenizer(
+        parent.tokenizer.subwords,
+        parent.tokenizer.special_tokens,
+        text_size,
+        phonetic,
+        parent.tokenizer.preparation,
     )
-    settings = {"phonetic_pieces": len(sounds), "phonetic_scheme": scheme, "phonetic_gate": gate}
+    settings = {"phonetic_pieces": len(phonetic), "phonetic_scheme": scheme, "phonetic_gate": gate}
     widen = _widen_encoder if isinstance(parent, Encoder) else _widen_seq2seq
-    model = widen(parent, codec, settings)
+    model = widen(parent, tokenizer, settings)
     model.task = parent.task
 
-    words = codec.words({word for sentence in sentences for word in sentence.split()})
+    words = tokenizer.words({word for sentence in sentences for word in sentence.split()})
     table = model.net.get_input_embeddings().weight
-    model.phonetic.embeddings.weight.copy_(mean_embeddings(table, words, len(sounds)))
+    model.phonetic.embeddings.weight.copy_(mean_embeddings(table, words, len(phonetic)))
     model.phonetic.set_gate_bias(gate_bias)
     return model.train(parent.net.training)
 
 
-def _widen_seq2seq(parent: Any, codec: Codec, settings: dict[str, Any]) -> Model:
+def _widen_seq2seq(parent: Model, tokenizer: WordTokenizer, settings: JsonObject) -> Model:
     settings = parent.net.config.to_dict() | settings
     config = AutoConfig.for_model(PREFIX + settings.pop("model_type"), **settings)
     net = AutoModelForSeq2SeqLM.from_config(config, attn_implementation=IMPLEMENTATION)
     net.load_state_dict(parent.net.state_dict(), strict=False)
     net.generation_config = parent.net.generation_config
     net.get_encoder().phonetic.copy_attention(net.get_encoder())
-    return Seq2Seq(net, codec)
+    return Seq2Seq(net, tokenizer)
 
 
-def _widen_encoder(parent: Any, codec: Codec, settings: dict[str, Any]) -> Model:
-    model = deepcopy(parent, {id(parent.codec): codec})
+def _widen_encoder(parent: Any, tokenizer: WordTokenizer, settings: JsonObject) -> Model:
+    model = deepcopy(parent, {id(parent.tokenizer): tokenizer})
     model.net.config.update(settings)
     model.base.phonetic = FusedChannel(model.family, model.base)
     start = nn.init.zeros_ if settings["phonetic_gate"] else nn.init.eye_
@@ -76,9 +81,9 @@ def mean_embeddings(table: Tensor, words: Iterable[Word], count: int) -> Tensor:
     """
     partners: dict[int, set[int]] = defaultdict(set)
     for word in words:
-        for sound in word.sounds:
-            partners[sound - len(table)].update(word.pieces)
+        for code in word.phonetic_ids:
+            partners[code - len(table)].update(word.ids)
     means = table.mean(0).repeat(count, 1)
-    for sound, pieces in partners.items():
-        means[sound] = table[sorted(pieces)].mean(0)
+    for code, pieces in partners.items():
+        means[code] = table[sorted(pieces)].mean(0)
     return means

@@ -10,7 +10,7 @@ from comix_pl.errors import ComixError
 from comix_pl.text.phonetic import phonetic
 
 
-class SoundTokenizer:
+class PhoneticTokenizer:
     """A sentencepiece model over the codes of one phonetic scheme."""
 
     FILE = "phonetic.model"

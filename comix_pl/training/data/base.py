@@ -18,9 +18,9 @@ from comix_pl.chain.settings import DataOptions
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example as TaskExample
 from comix_pl.examples import Translation
-from comix_pl.models.codec import Codec, Word, pieces_of
 from comix_pl.models.heads import HeadConfig
 from comix_pl.models.model import Model
+from comix_pl.models.tokenizer import Word, WordTokenizer, ids_of
 from comix_pl.objectives.batches import WHOLE, moved
 from comix_pl.tasks.task import AnyTask
 from comix_pl.training.data.batching import BatchLimit, Integers, epochs, pack
@@ -77,7 +77,7 @@ class StageData(LightningDataModule, ABC):
         super().__init__()
         self.inputs, self.model, self.seed, self.options = inputs, model, seed, options
         self.tokens, self.validations = options.tokens, options.validations
-        self.room = BatchLimit(options.batch_tokens, options.batch_size)
+        self.batch_limit = BatchLimit(options.batch_tokens, options.batch_size)
         self.max_length = options.max_length
         if self.max_length > model.positions:
             raise ComixError(
@@ -91,8 +91,8 @@ class StageData(LightningDataModule, ABC):
         self._planned_for: object = None
 
     @property
-    def codec(self) -> Codec:
-        return self.model.codec
+    def tokenizer(self) -> WordTokenizer:
+        return self.model.tokenizer
 
     @property
     def masks_words(self) -> bool:
@@ -116,7 +116,9 @@ class StageData(LightningDataModule, ABC):
     def heads(self) -> dict[str, HeadConfig]:
         """What `tasks` need of an encoder."""
         examples = {name: list(chain(*self.examples_of(name))) for name in self.tasks}
-        return {n: head for n, task in self.tasks.items() if (head := task.shape(examples[n]))}
+        return {
+            n: head for n, task in self.tasks.items() if (head := task.head_config(examples[n]))
+        }
 
     def score_prefix(self, task: str) -> str:
         return ""
@@ -127,7 +129,7 @@ class StageData(LightningDataModule, ABC):
 
     @abstractmethod
     def measure(self) -> int:
-        """Read and measure the examples with the present codec. Returns an epoch's tokens."""
+        """Read and measure the examples with the present tokenizer. Returns an epoch's tokens."""
 
     @abstractmethod
     def stream(self, budget: int) -> Iterator[Planned]:
@@ -160,7 +162,7 @@ class StageData(LightningDataModule, ABC):
         return self.trainer.global_step * self.accumulation if self.trainer else 0
 
     def setup(self, stage: str) -> None:
-        if self._planned_for != (needed := (self.codec, self.accumulation)):
+        if self._planned_for != (needed := (self.tokenizer, self.accumulation)):
             self._planned_for = needed
             self.plan()
 
@@ -225,18 +227,18 @@ class ExampleData(StageData, ABC, Generic[Example]):
         if not self.tokens:
             return 0
         self.train, self.lengths = self._fitting(train, "training")
-        frame = self.codec.frame
+        frame = self.tokenizer.special_tokens
         framing = {*frame.source_prefix, *frame.source_suffix, *frame.target_prefix, frame.mask}
-        self.ids_in_use = framing | self.pieces(self.train)
+        self.ids_in_use = framing | self.token_ids(self.train)
         log.info("%d training examples", len(self.train))
         return int(self.lengths.sum())
 
     def stream(self, budget: int) -> Iterator[Planned]:
-        for numbers in epochs(self.lengths, self.room, self.seed):
+        for numbers in epochs(self.lengths, self.batch_limit, self.seed):
             yield Planned(self, numbers)
 
     def validation_batches(self) -> Iterator[object]:
-        for number, batch in enumerate(pack(self.validation_lengths, self.room)):
+        for number, batch in enumerate(pack(self.validation_lengths, self.batch_limit)):
             yield self.batch(self.validation, batch, f"validation/{number}")
 
     def batch(
@@ -247,23 +249,25 @@ class ExampleData(StageData, ABC, Generic[Example]):
     def sizes(self, part: Part[Example]) -> Integers:
         """[examples, 3]: the source's text channel, its phonetic one, and the target's pieces."""
         sides = (self.sides(part[number]) for number in range(len(part)))
-        rows = [(*self.codec.lengths(source), self._written(target)) for source, target in sides]
+        rows = [
+            (*self.tokenizer.lengths(source), self._written(target)) for source, target in sides
+        ]
         return numpy.array(rows, dtype=int).reshape(-1, 3)
 
-    def pieces(self, part: Part[Example]) -> set[int]:
+    def token_ids(self, part: Part[Example]) -> set[int]:
         """The text pieces in these examples."""
         pieces: set[int] = set()
         for source, target in (self.sides(part[number]) for number in range(len(part))):
-            pieces.update(pieces_of([*source, *target] if self.codec.generative else source))
+            pieces.update(ids_of([*source, *target] if self.tokenizer.generative else source))
         return pieces
 
     def _written(self, target: list[Word]) -> int:
-        return len(pieces_of(target)) if self.codec.generative else 0
+        return len(ids_of(target)) if self.tokenizer.generative else 0
 
     def _fitting(self, part: Part[Example], name: str) -> tuple[Part[Example], Integers]:
         """The examples that fit, and their source and target lengths."""
-        text, sounds, target = self.sizes(part).T
-        longest = numpy.max([text, sounds, target + len(self.codec.target([]))], 0)
+        text, phonetic, target = self.sizes(part).T
+        longest = numpy.max([text, phonetic, target + len(self.tokenizer.target([]))], 0)
         fits = longest <= self.max_length
         if not fits.any():
             raise ComixError(f"no {name} example fits in --data.max_length={self.max_length}")
@@ -272,5 +276,5 @@ class ExampleData(StageData, ABC, Generic[Example]):
                 "%d of %d %s examples exceed --data.max_length=%d and are left out of the loss"
             )
             log.warning(message, (~fits).sum(), len(part), name, self.max_length)
-        lengths = numpy.stack([text, target + self.codec.generative], 1)
+        lengths = numpy.stack([text, target + self.tokenizer.generative], 1)
         return Part(part.collection, part.indices[fits]), lengths[fits]

@@ -22,7 +22,7 @@ class BatchLimit:
         return examples <= self.examples if self.examples else examples * length <= self.tokens
 
 
-def pack(lengths: Integers, room: BatchLimit, order: Integers | None = None) -> Iterator[Integers]:
+def pack(lengths: Integers, limit: BatchLimit, order: Integers | None = None) -> Iterator[Integers]:
     """Cut `order` (by default, shortest first) into batches.
 
     `lengths` is [examples, 2], for source and target. Without a decoder, a target's is 0.
@@ -31,35 +31,35 @@ def pack(lengths: Integers, room: BatchLimit, order: Integers | None = None) -> 
     start = sources = targets = 0
     for end, (source, target) in enumerate(lengths[order].tolist()):
         sources, targets = max(sources, source), max(targets, target)
-        if end > start and not room.holds(end - start + 1, sources + targets):
+        if end > start and not limit.holds(end - start + 1, sources + targets):
             yield order[start:end]
             start, sources, targets = end, source, target
     if len(order):
         yield order[start:]
 
 
-def epoch(lengths: Integers, room: BatchLimit, random: Generator) -> list[Integers]:
+def epoch(lengths: Integers, limit: BatchLimit, random: Generator) -> list[Integers]:
     """Every example once. Sorting by source within bands of target length pads both little."""
     band = numpy.floor(numpy.log(lengths[:, 1].clip(1)) * 6 + random.random()).astype(int)
     source = lengths[:, 0] + random.random(len(lengths))
     order = numpy.lexsort((numpy.where(band % 2, -source, source), band))
-    batches = list(pack(lengths, room, order))
+    batches = list(pack(lengths, limit, order))
     return [batches[number] for number in random.permutation(len(batches))]
 
 
-def epochs(lengths: Integers, room: BatchLimit, seed: int) -> Iterator[Integers]:
+def epochs(lengths: Integers, limit: BatchLimit, seed: int) -> Iterator[Integers]:
     """Batches without end."""
     for number in count():
-        yield from epoch(lengths, room, default_rng([seed, number]))
+        yield from epoch(lengths, limit, default_rng([seed, number]))
 
 
-def halves(lengths: Integers, first: int, room: BatchLimit, seed: int) -> Iterator[Integers]:
+def halves(lengths: Integers, first: int, limit: BatchLimit, seed: int) -> Iterator[Integers]:
     """Batches without end, each with as many of the `first` examples as of the others.
 
     The smaller side comes round more often. Examples are paired by their rank in length.
     """
     random = default_rng(seed)
-    half = BatchLimit(room.tokens // 2, room.examples and (room.examples + 1) // 2)
+    half = BatchLimit(limit.tokens // 2, limit.examples and (limit.examples + 1) // 2)
     sides = [numpy.arange(first), numpy.arange(first, len(lengths))]
     size = max(map(len, sides))
     while True:

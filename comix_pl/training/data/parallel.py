@@ -10,10 +10,10 @@ import numpy
 
 from comix_pl.chain.data.aligning import MOST_PAIRS, TASK, MixingResources
 from comix_pl.chain.settings import ParallelOptions
-from comix_pl.corpora.annotate.prepared import SIDES, PreparedCorpus
+from comix_pl.corpora.annotate.corpus import SIDES, PreparedCorpus
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
-from comix_pl.models.codec import Word
+from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.guides import both_sides
 from comix_pl.text.words import sentence_key
 from comix_pl.training.data.base import ExampleData, Part
@@ -69,7 +69,7 @@ class ParallelData(ExampleData[Parallel], ABC):
         return Part(corpus, train), Part(corpus, validation)
 
     def sides(self, example: Parallel) -> tuple[list[Word], list[Word]]:
-        return both_sides(self.codec, example), self.codec.words(example.matrix.words)
+        return both_sides(self.tokenizer, example), self.tokenizer.words(example.matrix.words)
 
     def sizes(self, part: Part[Parallel]) -> Integers:
         """As the base class's, but word by word, since there may be millions of sentences."""
@@ -77,18 +77,18 @@ class ParallelData(ExampleData[Parallel], ABC):
         for side in SIDES:
             sums = []
             for sentences in part.collection.scan(side, part.indices):
-                words = self.codec.words(sentences.vocabulary)
-                counts = [len(w.pieces) for w in words], [len(w.sounds) for w in words]
+                words = self.tokenizer.words(sentences.vocabulary)
+                counts = [len(w.ids) for w in words], [len(w.phonetic_ids) for w in words]
                 sums.append(numpy.stack([sentences.sums(count) for count in counts]))
             totals[side] = numpy.concatenate(sums, 1)
-        framing = numpy.array(self.codec.lengths([self.codec.separator]))[:, None]
+        framing = numpy.array(self.tokenizer.lengths([self.tokenizer.separator]))[:, None]
         source = totals["matrix"] + totals["english"] + framing
-        return numpy.stack([*source, totals["matrix"][0] * self.codec.generative], 1)
+        return numpy.stack([*source, totals["matrix"][0] * self.tokenizer.generative], 1)
 
-    def pieces(self, part: Part[Parallel]) -> set[int]:
+    def token_ids(self, part: Part[Parallel]) -> set[int]:
         scans = (found for side in SIDES for found in part.collection.scan(side, part.indices))
-        words = (word for found in scans for word in self.codec.words(found.vocabulary))
-        return {*self.codec.separator.pieces, *(piece for word in words for piece in word.pieces)}
+        words = (word for found in scans for word in self.tokenizer.words(found.vocabulary))
+        return {*self.tokenizer.separator.ids, *(piece for word in words for piece in word.ids)}
 
 
 def _without(corpus: PreparedCorpus, indices: Integers, keys: set[str]) -> Integers:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 
 from comix_pl.examples import Example, texts_of
-from comix_pl.models.codec import Word
+from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.windows import Window
 from comix_pl.tasks.table import TASKS
@@ -51,7 +51,7 @@ class TaskData(ExampleData[Window]):
         return windows
 
     def sides(self, example: Window) -> tuple[list[Word], list[Word]]:
-        return example.words, example.gold
+        return example.words, example.target
 
     def collate(self, examples: list[Window], random: Random, share: slice) -> Batch:
         return self.task.batch(examples[share])

@@ -1,0 +1,137 @@
+"""Between words and token ids, in both channels."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, groupby
+
+from transformers import PreTrainedTokenizerBase
+
+from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
+from comix_pl.models.special_tokens import SpecialTokens
+from comix_pl.text.preparation import NFC, SPLIT_UNKNOWN, TEXT_PREPARATION, nfc
+from comix_pl.text.words import tokenize
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word's token ids in both channels. Keeping them together keeps the channels in step."""
+
+    ids: tuple[int, ...]
+    phonetic_ids: tuple[int, ...] = ()
+
+
+def ids_of(words: Iterable[Word]) -> list[int]:
+    return [piece for word in words for piece in word.ids]
+
+
+class WordTokenizer:
+    """Encodes word by word, so that tags, masks and cuts fall on whole words.
+
+    Args:
+        subwords: The backbone's own tokenizer.
+        text_size: The rows of the text embeddings; phonetic ids start here.
+        preparation: What is done to a word first, by the names in `text.preparation`.
+    """
+
+    def __init__(
+        self,
+        subwords: PreTrainedTokenizerBase,
+        special_tokens: SpecialTokens,
+        text_size: int,
+        phonetic: PhoneticTokenizer | None = None,
+        preparation: Sequence[str] = TEXT_PREPARATION,
+    ) -> None:
+        self.subwords, self.special_tokens = subwords, special_tokens
+        self.text_size, self.phonetic, self.preparation = text_size, phonetic, preparation
+        self.word = lru_cache(maxsize=1 << 18)(self._word)
+        self.separator = Word(
+            (special_tokens.end,) * special_tokens.separators,
+            self._phonetic_ids([PhoneticTokenizer.END]),
+        )
+
+    def words(self, words: Iterable[str]) -> list[Word]:
+        return [self.word(word) for word in words]
+
+    @property
+    def generative(self) -> bool:
+        """Whether the model has a decoder."""
+        return bool(self.special_tokens.target_prefix)
+
+    def masked(self, word: Word) -> Word:
+        """One mask per text piece. The code goes too, or it would give the word away.
+
+        A decoder does not recover codes, so it gets one phonetic mask; an encoder, one per piece.
+        """
+        phonetic = [PhoneticTokenizer.MASK] * (1 if self.generative else len(word.phonetic_ids))
+        return Word((self.special_tokens.mask,) * len(word.ids), self._phonetic_ids(phonetic))
+
+    @property
+    def blank(self) -> Word:
+        """A masked word of unknown length."""
+        return Word((self.special_tokens.mask,), self._phonetic_ids([PhoneticTokenizer.MASK]))
+
+    def source(self, words: Sequence[Word]) -> list[int]:
+        """Encoder input: the framed text, then the phonetic pieces if there is a channel."""
+        text = [
+            *self.special_tokens.source_prefix,
+            *ids_of(words),
+            *self.special_tokens.source_suffix,
+        ]
+        return text + [code for word in [*words, self.separator] for code in word.phonetic_ids]
+
+    def spread(self, words: Sequence[Word], values: Sequence[int], outside: int) -> list[int]:
+        """From a value per word to one per id of the source, with `outside` for the frame."""
+        pairs = list(zip(words, values, strict=True))
+        return [
+            *(outside for _ in self.special_tokens.source_prefix),
+            *(value for word, value in pairs for _ in word.ids),
+            *(outside for _ in self.special_tokens.source_suffix),
+            *(value for word, value in pairs for _ in word.phonetic_ids),
+            *(outside for _ in self.separator.phonetic_ids),
+        ]
+
+    def starts(self, words: Sequence[Word]) -> list[int]:
+        """Where in the source each word's text begins, and then where the last one's ends."""
+        lengths = (len(word.ids) for word in words)
+        return list(accumulate(lengths, initial=len(self.special_tokens.source_prefix)))
+
+    def lengths(self, words: Sequence[Word]) -> tuple[int, int]:
+        """Of the source's text channel and of its phonetic one."""
+        framing = len(self.special_tokens.source_prefix) + len(self.special_tokens.source_suffix)
+        return len(ids_of(words)) + framing, sum(len(word.phonetic_ids) for word in words) + 1
+
+    def source_length(self, words: Sequence[Word]) -> int:
+        return max(self.lengths(words))
+
+    def target(self, words: Sequence[Word]) -> list[int]:
+        return [*self.special_tokens.target_prefix, *ids_of(words), self.special_tokens.end]
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """The text of a target, on one line."""
+        ids = list(ids[len(self.special_tokens.target_prefix) :])
+        if self.special_tokens.end in ids:
+            ids = ids[: ids.index(self.special_tokens.end)]
+        text = self.subwords.decode(
+            ids, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
+        return " ".join(text.split())
+
+    def _word(self, word: str) -> Word:
+        word = nfc(word) if NFC in self.preparation else word
+        pieces, unknown = self._pieces(word), self.subwords.unk_token_id
+        if SPLIT_UNKNOWN in self.preparation and unknown in pieces:
+            apart = (piece for token in tokenize(word) for piece in self._pieces(token))
+            runs = groupby(apart, key=lambda piece: piece == unknown)
+            pieces = [p for is_unknown, run in runs for p in ([unknown] if is_unknown else run)]
+        phonetic = self._phonetic_ids(self.phonetic(word)) if self.phonetic else ()
+        return Word(tuple(pieces or [unknown]), phonetic)
+
+    def _pieces(self, word: str) -> list[int]:
+        # A user's "<mask>" or "</s>" is text like any other.
+        return self.subwords.encode(
+            word, add_special_tokens=False, split_special_tokens=True, verbose=False
+        )
+
+    def _phonetic_ids(self, pieces: Iterable[int]) -> tuple[int, ...]:
+        return tuple(self.text_size + piece for piece in pieces) if self.phonetic else ()

@@ -1,0 +1,53 @@
+"""What a model folder offers besides its weights, and what training says about its data."""
+
+import transformers
+import yaml
+from places import FIXTURES, ROOT
+
+import comix_pl
+from comix_pl.corpora.catalogue import Entry, catalogue
+from comix_pl.runs import Run
+
+SAMPLE = ROOT / "data/sample/sentiment/train.tsv"
+
+
+def test_the_card_has_task_data_licences_scores_and_lineage(chain, write, monkeypatch):
+    monkeypatch.setitem(catalogue().sets, "sample-hi", Entry("sentiment", "A Lab", "CC BY-NC", {}))
+    monkeypatch.setattr("comix_pl.corpora.datasets.catalogue", catalogue.__wrapped__)
+    data = write("<b>[mine](x)|.tsv", SAMPLE.read_text("utf-8"))
+    budgets = [f"--{step}.data.tokens=600" for step in (1, 2)]
+    folder = chain(
+        "intermediate,finetune", "--task=sentiment", f"--data={data}", *budgets, kind="bert"
+    )
+    run, (_, header, card) = (
+        Run.load(folder),
+        (folder / "README.md").read_text("utf-8").split("---\n"),
+    )
+    assert yaml.safe_load(header)["pipeline_tag"] == "text-classification"
+    assert f"| test/accuracy | {run.scores['test/accuracy']:.2f} |" in card
+    assert "| sample-hi | A Lab | CC BY-NC |" in card
+    assert r"| \<b\>\[mine\](x)\|.tsv | supplied by the trainer | not known |" in card
+    assert f"| intermediate | {run.parent['id']} | sample-en, sample-hi |" in card
+
+
+def test_a_text_only_classifier_works_in_a_pipeline():
+    folder = FIXTURES / "format-1/sentiment"
+    texts = [row.split("\t")[0] for row in SAMPLE.read_text("utf-8").splitlines()[1:30]]
+    labels = [
+        result["label"]
+        for result in transformers.pipeline("text-classification", str(folder))(texts)
+    ]
+    assert labels == comix_pl.load(folder).predict(texts)
+    assert len(set(labels)) == 3
+
+
+def test_overlap_and_placeholder_labels_are_told_of(chain, comix, write):
+    header, *rows = SAMPLE.read_text("utf-8").splitlines()
+    write("set/train.tsv", "\n".join([header, *rows[:40]]))
+    write("set/dev.tsv", "\n".join([header, *rows[37:50]]))
+    write("set/test.tsv", "\n".join(f"{row.split(chr(9))[0]}\tneutral" for row in rows[48:60]))
+    folder = chain("finetune", "--task=sentiment", "--data=set", "--data.tokens=300", kind="bert")
+    assert "3 training examples share a text with validation and are left out" in chain.log
+    assert "2 test examples share a text with validation" in chain.log
+    assert chain.log.count("placeholder") == 1
+    assert "every example has 'neutral'" in comix("evaluate", folder, "set/test.tsv").err

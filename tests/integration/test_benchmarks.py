@@ -1,0 +1,91 @@
+"""That the benchmarks run and count rightly. How fast anything is, is for them to say."""
+
+import json
+import re
+from random import Random
+
+import pytest
+from places import ROOT
+from warm import Python
+
+from comix_pl.examples import Labelled, Tokens
+
+# The benchmark, with contenders that are forked, to spare each the imports.
+FORKING = """
+import multiprocessing, runpy, sys
+sys.path.insert(0, sys.argv.pop(1))
+fork = multiprocessing.get_context("fork")
+multiprocessing.get_context = lambda *_: fork
+runpy.run_module("benchmarks.speed", run_name="__main__")
+"""
+
+
+@pytest.fixture(autouse=True)
+def _importable(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+
+
+def test_a_miniature_spans_the_epoch_and_warms_up_on_its_middle():
+    from benchmarks.speed.trial import miniature
+
+    assert miniature(range(99, -1, -1), int, 5) == [50, 10, 30, 50, 70, 90]
+
+
+@pytest.mark.parametrize("work", ["classification", "mlm", "translation"])
+def test_the_contenders_count_real_tokens(backbone, load, work):
+    from benchmarks.speed import ours, peer
+    from benchmarks.speed.trial import Trial
+
+    kind = "bart" if work == "translation" else "distilbert"
+    words = ["is", "the", "to", "a", "you", "my", "it", "in", "me"]
+    assert {len(word.ids) for word in load(kind).tokenizer.words(words)} == {1}
+    texts = [f" {first} {second}" for first in words for second in words]
+    count = 67 if work == "mlm" else 64  # MLM sets three aside
+    rows = [(text, f" {words[n % 2]}") for n, text in enumerate(texts[:count])]
+    trial = Trial(work, str(backbone(kind)), rows, steps=2)
+    # Two words in a frame. The peer's target is a framed word; ours is a word and an end.
+    targets = (3, 2) if work == "translation" else (0, 0)
+    assert peer.train(trial, tuned=True).tokens == 64 * (4 + targets[0])
+    assert ours.train(trial).tokens == 64 * (4 + targets[1])
+
+
+def test_json_is_all_that_is_printed(backbone):
+    sets = [f"--{name}=sample" for name in ("sentiment", "translation")]
+    models = [f"--encoder={backbone('distilbert')}", f"--generator={backbone('bart')}"]
+    options = {"COMIX_ARGS": "--json --only mlm decoding"}
+    arguments = str(ROOT), *sets, *models, "--steps=1", "--lines=3"
+    printed = Python("-c", FORKING, *arguments, **options).success().stdout
+    mlm, decoding = json.loads(printed).values()
+    speeds = {name: run["tokens_per_second"] for name, run in mlm["runs"].items()}
+    assert mlm["vs_default"] == speeds["ours"] / speeds["default"]
+    assert mlm["vs_tuned"] == speeds["ours"] / speeds["tuned"]
+    assert decoding["lines"] == 3
+
+
+def test_respelling_keeps_case_tags_handles_and_english():
+    from benchmarks.respelling import Respeller
+
+    lexicon = [("नहीं", "nahi", 3), ("नहीं", "nhi", 1), ("तो", "to", 2), ("तो", "toh", 1)]
+    lexicon += [("घर", "ghar", 1), ("नही", "nahi", 1), ("नही", "nai", 1)]
+    respell = Respeller(lexicon, lambda word: word != "to")
+    tweet = respell(Labelled("Nahi, @nahi ghar to NHI #nahi toh", "neutral"), Random(0))
+    assert tweet == Labelled("Nhi, @nahi ghar to NAHI #nahi to", "neutral")
+    tagged = respell(Tokens(("nhi", "ghar"), ("O", "B-LOC")), Random(0))
+    assert tagged == Tokens(("nahi", "ghar"), ("O", "B-LOC"))
+
+
+def test_out_of_domain_takes_each_source_once_with_all_its_references():
+    from benchmarks.out_of_domain import sampled
+
+    pairs = [("a", "1"), ("b", "2"), ("a", "3"), ("a", "1"), ("c", "4"), ("d", "5")]
+    assert sampled(pairs, 2) == {"a": ["1", "3"], "c": ["4"]}
+    assert list(sampled(pairs, 9)) == ["a", "b", "c", "d"]
+
+
+def test_the_tables_of_results_are_those_of_their_summaries():
+    from benchmarks.tables import PAGE, filled
+
+    page = PAGE.read_text("utf-8")
+    assert filled(page) == page
+    named = re.findall(r"<!-- (results/\S+) -->", page)
+    assert sorted(ROOT / name for name in named) == sorted(ROOT.glob("results/*.json")) != []

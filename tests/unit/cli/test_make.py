@@ -1,0 +1,67 @@
+"""The Makefile, with a stand-in for comix that records what it is given."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from places import ROOT
+
+MAKEFILE = ROOT / "Makefile"
+RECORDER = "import json, os, sys; print(json.dumps([*sys.argv[1:], os.environ['COMIX_ARGS']]))"
+
+
+@pytest.fixture
+def make(write):
+    write(".venv/bin/comix", f"#!{sys.executable}\n{RECORDER}\n").chmod(0o755)
+
+    def make(*arguments):
+        command = ["make", "-s", "-f", MAKEFILE, "-o", ".venv/.installed", *arguments]
+        printed = subprocess.check_output(command, text=True, env={"PATH": os.environ["PATH"]})
+        return [json.loads(line) for line in printed.splitlines()]
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("target", "goal", "pauses"),
+    [
+        ("pretrain-dkga", "dkga", []),
+        ("pretrain-wsg", "wsg", ["dkga"]),
+        ("phonetic-init", "phonetic", ["dkga", "wsg"]),
+        ("intermediate", "intermediate", []),
+        ("multitask", "multitask", []),
+        ("finetune", "finetune", ["dkga", "wsg", "phonetic"]),
+        ("demo", "finetune", ["dkga", "wsg", "phonetic"]),
+    ],
+)
+def test_a_target_runs_after_those_before_it(make, target, goal, pauses):
+    *earlier, last = make(target)
+    assert last[:3] == ["chain", "default", "--profile=sample"]
+    assert last[-2] == f"--until={goal}"
+    assert earlier == [[*last[:-1], f"--pause-after={stage}", ""] for stage in pauses]
+
+
+def test_variables_stay_text(make):
+    text = 'my डेटा/it\'s "x" $(shell touch ran) `touch ran`; *'
+    [call] = make("pretrain-dkga", f"DATA={text}", f"ARGS={text}")
+    assert f"--data={text}" in call
+    assert call[-1] == text
+    assert not Path("ran").exists()
+
+
+def test_compare_and_sweep_get_their_lists_whole(make):
+    [compare] = make("compare", "CHAINS=none dkga,wsg", "SEEDS=1 2")
+    [sweep] = make("sweep", "GRID=model.lr=1,2 data.tokens=3,4")
+    assert (compare[1], compare[-2]) == ("none dkga,wsg", "--seeds=1 2")
+    assert sweep[:3] == ["sweep", "default", "--grid=model.lr=1,2 data.tokens=3,4"]
+
+
+@pytest.mark.parametrize("variable", ["data=my.csv", "DATASET=my.csv"])
+def test_an_unknown_variable_stops_make(make, capfd, variable):
+    with pytest.raises(subprocess.CalledProcessError):
+        make("finetune", variable)
+    assert f"unknown variable {variable.split('=')[0]}" in capfd.readouterr().err
+    assert make("pretrain-dkga", "WANDB_MODE=disabled")

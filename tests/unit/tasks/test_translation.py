@@ -1,0 +1,72 @@
+import pytest
+import torch
+
+from comix_pl.errors import ComixError
+from comix_pl.tasks.search import beam_search
+from comix_pl.tasks.translation import Translator
+
+TEXTS = ["I will buy more clothes at the market tomorrow.", "Hi", "Where is my phone?", "!!"]
+
+
+@pytest.mark.parametrize("channel", [None, "open", "gated"])
+@pytest.mark.parametrize("kind", ["bart", "indicbart"])
+def test_beam_search_on_a_padded_batch_gives_what_single_sentences_do(load, kind, channel):
+    translator = Translator(load(kind, channel))
+    together = translator.predict(TEXTS)
+    assert together == [translator.predict([text])[0] for text in TEXTS]
+    assert len(set(together)) > 1
+
+
+@pytest.mark.parametrize(("beams", "options"), [(1, {}), (4, {}), (3, {"length_penalty": 2.0})])
+@pytest.mark.parametrize(
+    ("kind", "channel"), [("bart", None), ("bart", "gated"), ("mbart", "open")]
+)
+def test_beam_search_finds_what_stock_generate_does(load, kind, channel, beams, options):
+    model = load(kind, channel)
+    model.set_decoding(num_beams=beams, no_repeat_ngram_size=2, **options)
+    inputs, end = Translator(model).encode(TEXTS), model.tokenizer.special_tokens.end
+    ids, attention_mask = inputs["input_ids"], inputs["attention_mask"].bool()
+    lengths = set()
+    for eagerness in (0.6, 0.8, 1.0, 1.2, 1.5, 2.0, 3.0, 4.0):  # a random model hardly ever ends
+        model.net.final_logits_bias[0, end] = eagerness
+        ours = beam_search([(model, ids, attention_mask)], [24] * len(TEXTS), beams)
+        for mine, stock in zip(
+            ours, model.net.generate(**inputs, max_length=25).tolist(), strict=True
+        ):
+            if len(mine) < 25 and end in stock[1:]:  # at the limit, only ours has to end
+                assert mine == stock[: len(mine)]
+                lengths.add(len(mine))
+    assert len(lengths) > 1
+
+
+def test_beam_search_reads_the_phonetic_channel(load):
+    model = load(channel="open")
+    before = Translator(model).predict(TEXTS)
+    model.phonetic.embeddings.weight.data = torch.randn_like(model.phonetic.embeddings.weight)
+    assert Translator(model).predict(TEXTS) != before
+
+
+def test_long_texts_go_in_parts_that_fit_both_channels_and_lose_no_word(load, monkeypatch, caplog):
+    model = load(channel="open")
+    parts = []
+    monkeypatch.setattr(
+        Translator, "_generate", lambda _, texts, beams: parts.extend(texts) or texts
+    )
+    texts = [
+        "",
+        "Where is my phone? " * 30 + "ok",
+        "😀",
+        "see " + "xq" * 200,
+        "नमस्ते",
+        "no stop " * 50 + ".",
+    ]
+    assert Translator(model).predict(texts) == texts
+    assert max(model.tokenizer.source_length(model.tokenizer.words(p.split())) for p in parts) <= 64
+    assert all(part.startswith("Where") for part in parts if "phone" in part)
+    assert "translated in parts" in caplog.text
+    assert "copied" in caplog.text
+
+
+def test_one_string_is_not_taken_for_a_list_of_letters(load):
+    with pytest.raises(ComixError, match="list of texts"):
+        Translator(load()).predict("hello")
