@@ -6,10 +6,10 @@
 .PHONY: help setup demo lint check test data tagger pretrain-dkga pretrain-wsg phonetic-init intermediate \
         multitask finetune evaluate compare sweep report dashboard bench
 
-PROFILE  ?= sample#      ## sample, cpu or paper
-TASK     ?=#             ## translation (the default), summarization, sentiment, ner, nli or qa
+PROFILE  ?=#             ## sample, cpu or paper; by default cpu with DATA, and otherwise sample
+TASK     ?=#             ## translation (the default), summarization, classification, sentiment, ner, pos, lid, nli or qa
 PAIR     ?= hi-en#       ## the languages: hi-en, es-en, ta-en or ml-en
-CHAIN    ?= default#     ## steps, such as dkga:soft,wsg; none is plain fine-tuning
+CHAIN    ?= default#     ## steps, such as dkga:soft,wsg; none is plain fine-tuning, and linear has no transformer
 BACKBONE ?=#             ## a hub name or folder, in place of the profile's
 FROM     ?=#             ## a model folder to start from, or to evaluate
 DATA     ?=#             ## the task's data: a catalogue name, a folder or a file
@@ -41,7 +41,7 @@ endif
 BIN   := .venv/bin
 COMIX := COMIX_ARGS="$$ARGS" $(BIN)/comix
 STORE := $${MIRROR:+"--mirror=$$MIRROR"}
-SETS  := --profile="$$PROFILE" --pair="$$PAIR" $${TASK:+"--task=$$TASK"} \
+SETS  := $${PROFILE:+"--profile=$$PROFILE"} --pair="$$PAIR" $${TASK:+"--task=$$TASK"} \
          $${DATA:+"--data=$$DATA"} $${PARALLEL:+"--parallel=$$PARALLEL"}
 JOB   := $(SETS) $(STORE) --seed="$$SEED" $${DEVICES:+"--devices=$$DEVICES"} \
          $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}

@@ -28,6 +28,13 @@ class Labelled:
 
 
 @dataclass(frozen=True)
+class MultiLabelled(Labelled):
+    """A text with any number of classes. `label` has them all, as one string."""
+
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Inference:
     """A hypothesis, and how the premise bears on it."""
 
@@ -87,6 +94,10 @@ class Parallel:
 
 
 Example = Translation | Labelled | Inference | Tokens | Question
+
+
+def classes_of(example: Labelled | Inference) -> tuple[str, ...]:
+    return example.labels if isinstance(example, MultiLabelled) else (example.label,)
 
 
 def texts_of(example: Example) -> tuple[str, ...]:

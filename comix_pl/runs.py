@@ -26,6 +26,7 @@ class Run:
     stage: str
     chain: str
     task: str | None
+    predictor: str
     pair: str
     profile: str
     seed: int
@@ -52,6 +53,10 @@ class Run:
         return [*(self.of(self.parent).lineage if self.parent else ()), self]
 
     @property
+    def has_transformer(self) -> bool:
+        return bool(self.backbone)
+
+    @property
     def sets(self) -> list[str]:
         """The names of the data that this step read."""
         return self.inputs["sets"]
@@ -68,7 +73,7 @@ class Run:
     @classmethod
     def find(cls, model: str) -> Self | None:
         """The record of a model folder; None for a hub name or a plain backbone."""
-        return cls.load(Path(model)) if Path(model, RECORD).exists() else None
+        return cls.load(Path(model)) if model and Path(model, RECORD).exists() else None
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -85,7 +90,12 @@ def upgrade(record: JsonObject) -> JsonObject:
         named = [inputs["data"], *inputs["parallel"]]  # the whole chain's
         unsaid = {"sets": list(filter(None, named)), "data_path": None, "validation_share": None}
         lacking: dict[str, object] = {"confusion": {}, "parts": {}, "columns": {}}
-        record = lacking | {"text_preparation": []} | record | {"inputs": unsaid | inputs}
+        record = (
+            lacking
+            | {"text_preparation": [], "predictor": "transformer"}
+            | record
+            | {"inputs": unsaid | inputs}
+        )
     return record
 
 
@@ -118,7 +128,8 @@ def find_damage(folder: Path) -> str | None:
         return f"{RECORD} is missing"
     # `transformers` would take defaults in place of these two, and say nothing.
     settings = ["tokenizer_config.json", *map(str, folder.glob("generation_config.json"))]
-    for name, checksum in (dict.fromkeys(settings) | Run.load(folder).files).items():
+    run = Run.load(folder)
+    for name, checksum in (dict.fromkeys(settings * run.has_transformer) | run.files).items():
         if not (file := folder / Path(name).name).is_file():
             return f"{file.name} is missing"
         if not (_checksum(file) == checksum if checksum else _is_json(file)):

@@ -3,6 +3,7 @@
 import json
 from argparse import ArgumentParser
 from bisect import bisect_left
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -73,7 +74,7 @@ def run_stage(trial: Trial, label: str, flags: list[str]) -> Timing:
         True,
         key=lambda tokens: len(list(pack(data.lengths, BatchLimit(tokens)))) <= updates,
     )
-    data.batch_limit = BatchLimit(budget)
+    data.options = replace(data.options, batch_tokens=budget)
     data.plan()
     data.batches = miniature(data.batches, lambda batch: batch.tokens, trial.steps)
 

@@ -44,7 +44,7 @@ class JobArguments(ReadingArguments, total=False):
 
     task: str | None
     data: Data | None
-    profile: str
+    profile: str | None
     pair: str
     backbone: Name | None
     parent: Name | None
@@ -93,16 +93,16 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
 
     task = given.get("task") or _default_task(parent, chains)
     pair, spec = load_pair(given.get("pair", "hi-en")), choose("task", task, TASKS)
-    profile, store = load_profile(given.get("profile", "sample"), task, pair), Store.of(given)
-    start, data = parent or backbone or profile.backbone, given.get("data")
+    data, store = given.get("data"), Store.of(given)
+    name = None if data is None else data_name(data, spec.form(pair), store)
+    profile = load_profile(given.get("profile"), task, pair, name)
+    start = parent or backbone or profile.backbone
     parallel = given.get("parallel") or profile.sets.parallel
     listed = [parallel] if isinstance(parallel, str | os.PathLike) else parallel
     inputs = Inputs(
         pair,
         store,
-        profile.sets.tasks.get(task, "")
-        if data is None
-        else data_name(data, spec.form(pair), store),
+        profile.sets.tasks.get(task, "") if name is None else name,
         [os.fspath(name) for name in listed],
         given.get("lexicon") or profile.sets.lexicon,
         Reading.of(given),
@@ -162,9 +162,9 @@ def check_models(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
     stale = ((job, job.stale(steps)) for job, steps in chains)
     distinct = {digest([s.settings for s in steps]): (job, steps) for job, steps in stale if steps}
     for job, steps in distinct.values():  # seeds make no difference here
-        from comix_pl.training.preflight import check
+        from comix_pl.training.assembly import preflight
 
-        check(job, steps)
+        preflight(job, steps)
 
 
 def link_latest(folder: Path) -> None:

@@ -145,7 +145,7 @@ class Predictor:
         task, examples = self._task, test.examples
 
         def scored(outputs: list[Any]) -> dict[str, Score]:
-            if not task.tokenizer.generative:
+            if not task.generative:
                 return task.score(outputs, examples)
             references = list(map(task.reference, examples))
             return {**metrics.score(outputs, references, scheme=scheme), **more(outputs)}

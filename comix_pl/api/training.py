@@ -68,7 +68,10 @@ def stage(
     for own in [*theirs, *arguments.keys() & {"devices", "strategy"}]:
         raise ComixError(f"{own} is for your own Trainer to set")
     job = jobs.make_job(arguments, [name])
-    return Assembly(job, *plan(job, labels, overrides))
+    [step] = plan(job, labels, overrides)
+    if not step.stage.datamodule:
+        raise ComixError(f"{name} needs no Trainer: call comix_pl.train(chain={name!r})")
+    return Assembly(job, step)
 
 
 def compare(

@@ -21,7 +21,7 @@ from comix_pl.runs import Run, find_damage
 from comix_pl.tasks.table import TASKS
 
 # Raise it when code that stages share changes their results, to make every model stale.
-REVISION = 1
+REVISION = 2
 
 
 @dataclass(frozen=True)
@@ -89,14 +89,14 @@ def stage_name(label: str) -> str:
 def parse_chain(text: str, until: str | None = None) -> list[str]:
     """The labels (`stage` or `stage:variant`) to run.
 
-    `until` stops at that stage's first step, except for `finetune`, with which the chain is made
-    to end.
+    `until` stops at that stage's first step, except for `finetune`, which is added unless the
+    chain ends with a model for the task.
     """
     labels = [label for part in text.lower().split(",") if (label := part.strip())]
     labels = ["finetune"] if labels == ["none"] else labels
     names = [stage_name(label) for label in labels]
     if until == "finetune":
-        return labels if names[-1:] == [until] else [*labels, until]
+        return labels if names and find_stage(names[-1]).is_final else [*labels, until]
     if until and until not in names:
         raise ComixError(f"the chain {text!r} has no {until} step")
     if not labels:
@@ -118,6 +118,10 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
     inputs, steps = job.inputs, []
     for label, (stage, settings) in zip(labels, resolved, strict=True):
         name, data = stage_name(label), inputs.hashes(stage.uses)
+        if not stage.datamodule:
+            if len(labels) > 1:
+                raise ComixError(f"{name} has no transformer, so it is a chain by itself")
+            parent = parent_id = ""
         for section, options in stage.sections.items():
             own = options(**settings.get(section, {}))
             own.check(inputs, list(map(stage_name, lineage)))
@@ -152,7 +156,7 @@ def _settings(
             raise ComixError(f"the {name} stage is for {tasks}, but TASK is {task}")
         sections = selectors(task, job.inputs.pair)
         layers = [stage.settings(job.profile.name, sections, label.partition(":")[2], before)]
-        if not before and job.profile.layers:
+        if not before and job.profile.layers and stage.datamodule:
             layers.append({"backbone": job.profile.layers})
         for override in overrides:
             unscoped = "1" if override.section == "backbone" else names[-1]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from comix_pl.corpora.datasets import SAMPLE, is_free, is_public
 from comix_pl.errors import choose
 from comix_pl.pairs import Pair, Sets
 from comix_pl.tasks.table import TASKS
@@ -27,13 +28,20 @@ class Profile:
 
 def selectors(task: str, pair: Pair) -> tuple[str, ...]:
     """The `for` sections that apply, in a profile's or a stage's YAML. Later ones win."""
-    return TASKS[task].model, task, pair.name, f"{task} {pair.name}"
+    tasks = dict.fromkeys([TASKS[task].settings_of or task, task])
+    return TASKS[task].model, *tasks, pair.name, *(f"{own} {pair.name}" for own in tasks)
 
 
-def load_profile(name: str, task: str, pair: Pair) -> Profile:
+def load_profile(name: str | None, task: str, pair: Pair, data: str | None = None) -> Profile:
+    """`data` is the task's, if the user names it. That calls for a real model by default."""
+    name = name or (SAMPLE if data in (None, SAMPLE) else "cpu")
     profiles = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
     fields = choose("profile", name, profiles)
     sections = fields.pop("for")
     for selector in selectors(task, pair):
         fields |= sections.get(selector, {})
-    return Profile(name, **fields | {"sets": replace(pair.sets, **fields.get("sets", {}))})
+    sets, own_chain = replace(pair.sets, **fields.get("sets", {})), fields.pop("own_chain", None)
+    if data and not is_public(data):
+        sets = sets.only(is_free)
+        fields["chain"] = own_chain or fields.get("chain", DEFAULT_CHAIN)
+    return Profile(name, **fields | {"sets": sets})

@@ -1,6 +1,7 @@
 # What a profile sets for the whole chain. Each stage has its own YAML per profile.
 # `for` holds settings for a sort of model (generation, encoder), a task, a pair, or both.
 # `sets` replaces public sets that the pair's own file names.
+# `own_chain` is the chain for a user's own data, where the usual one needs sets that are not free.
 sample:
   note: a smoke check, with small budgets and the backbone cut to 3 layers a stack; see PROFILE=cpu
   for:
@@ -15,7 +16,9 @@ sample:
     qa: {chain: "intermediate,finetune"}
     hi-en:
       sets:
-        tasks: {translation: sample, summarization: sample, sentiment: sample, ner: sample, nli: sample, qa: sample}
+        tasks:
+          {translation: sample, summarization: sample, classification: sample, sentiment: sample,
+           ner: sample, pos: sample, lid: sample, nli: sample, qa: sample}
         parallel: [sample]
         lexicon: null
         languages: sample
@@ -27,11 +30,8 @@ cpu:
   for:
     generation: {backbone: facebook/bart-base}
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
-    # Of the models in docs/results.md, each of these is the best on validation data.
-    ner hi-en: {chain: "phonetic,finetune"}
-    sentiment hi-en: {backbone: FacebookAI/xlm-roberta-base}
-    sentiment es-en: {chain: "mlm:control,finetune"}
-    nli: {chain: "intermediate,finetune"}
+    sentiment: {backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
+    nli: {chain: "intermediate,finetune", own_chain: finetune}
     qa: {chain: "intermediate,finetune"}
 
 paper:

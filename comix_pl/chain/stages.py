@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
 import yaml
 
@@ -23,11 +23,13 @@ class Stage:
     Attributes:
         package: Holds `module.py`, `datamodule.py`, and maybe `PROFILE.yaml` and `variants.yaml`.
         module: The name of the LightningModule in `module.py`.
-        datamodule: The name of the LightningDataModule in `datamodule.py`.
+        datamodule: The name of the LightningDataModule in `datamodule.py`. A stage with none
+            has no transformer, and its `module` is a function from `Inputs` to `Trained`.
         model_options: What the module takes, as `--model.*`.
         data_options: What the DataModule takes, as `--data.*`.
         uses: The data that the stage reads, besides what its options lead to.
         needs: The one sort of model that the stage is for, if it is not for both.
+        is_final: Whether it leaves a model for the task, with test scores.
         once: Whether a model can go through the stage only once.
         validates_parent: Whether the runner validates before training too, as `before/*`.
         revision: Raise it when the stage's code changes its result, to make its models stale.
@@ -35,11 +37,12 @@ class Stage:
 
     package: str
     module: str
-    datamodule: str
+    datamodule: str | None
     model_options: type[Options]
     data_options: type[Options]
     uses: Uses
     needs: str | None = None
+    is_final: bool = False
     once: bool = False
     validates_parent: bool = False
     trainer_options: type[TrainerOptions] = TrainerOptions
@@ -48,13 +51,12 @@ class Stage:
     @property
     def sections(self) -> Sections:
         own = {"model": self.model_options, "data": self.data_options}
+        if not self.datamodule:
+            return own
         return own | {"backbone": BackboneOptions, "trainer": self.trainer_options}
 
-    def classes(self) -> tuple[Any, Any]:
-        return (
-            getattr(import_module(f"{self.package}.module"), self.module),
-            getattr(import_module(f"{self.package}.datamodule"), self.datamodule),
-        )
+    def load(self, part: Literal["module", "datamodule"]) -> Any:
+        return getattr(import_module(f"{self.package}.{part}"), getattr(self, part))
 
     def settings(
         self, profile: str, selectors: Sequence[str], variant: str | None, earlier: Sequence[str]

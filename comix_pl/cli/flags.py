@@ -81,7 +81,9 @@ def add_pair(parser: ArgumentParser) -> None:
 
 def add_profile(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--profile", default="sample", type=str.lower, help="sample (default), cpu or paper"
+        "--profile",
+        type=str.lower,
+        help="sample, cpu or paper (default: cpu if you name data, and otherwise sample)",
     )
 
 

@@ -21,6 +21,7 @@ class Entry:
         kind: A task's name, or languages (word-language tags), parallel, treebank, lexicon,
             dictionary or ratings.
         parts: Sources by part (train, validation, test).
+        free: Whether its licence is stated, and allows commercial use.
         optional: Parts that a mirror folder may lack, and that only `comix data` downloads.
         columns: The columns to read, where the files have no header that names them.
         test_sentences: How much of a treebank's test file to use.
@@ -34,6 +35,7 @@ class Entry:
     credit: str
     licence: str
     parts: dict[str, list[list[str]]]
+    free: bool = False
     optional: list[str] = field(default_factory=list)
     columns: list[str] | None = None
     test_sentences: int | None = None

@@ -16,6 +16,7 @@ sets:
     kind: translation
     credit: Agarwal et al. 2022
     licence: Apache-2.0
+    free: true
     optional: [test]
     validation_share: 0.07
     parts:
@@ -29,6 +30,7 @@ sets:
     kind: parallel
     credit: Tatoeba contributors, named on each line
     licence: CC BY 2.0 FR; third-party copy
+    free: true
     columns: ["1", "2"]
     parts:
       train:
@@ -37,6 +39,7 @@ sets:
     kind: parallel
     credit: Nadejde et al. 2022
     licence: CDLA-Sharing-1.0
+    free: true
     parts:
       train:
         - - cocoa-mt/formality-control.train.telephony.en-hi.en
@@ -49,6 +52,7 @@ sets:
     kind: parallel
     credit: Federmann, Kocmi and Xin 2022
     licence: CC BY-SA 4.0
+    free: true
     parts:
       train:
         - - ntrex/newstest2019-src.eng.txt
@@ -57,6 +61,7 @@ sets:
     kind: parallel
     credit: Anastasopoulos et al. 2020
     licence: CC0 1.0
+    free: true
     parts:
       train:
         - [tico-19/all.en-hi.tmx]
@@ -64,6 +69,7 @@ sets:
     kind: parallel
     credit: Currey et al. 2022
     licence: CC BY-SA 3.0
+    free: true
     parts:
       train:
         - - mt-geneval/geneval-sentences-feminine-dev.en_hi.en
@@ -74,6 +80,7 @@ sets:
     kind: parallel
     credit: Post, Callison-Burch and Osborne 2012
     licence: CC BY-SA 3.0
+    free: true
     parts:
       train:
         - - joshua-indian/dev.hi-en.en.0
@@ -96,6 +103,7 @@ sets:
     kind: parallel
     credit: Zeman et al. 2017
     licence: CC BY-SA 3.0
+    free: true
     parts:
       train:
         - - ud-pud/en_pud-ud-test.conllu
@@ -123,6 +131,7 @@ sets:
     kind: lexicon
     credit: Roark et al. 2020
     licence: CC BY-SA 4.0; third-party copy
+    free: true
     optional: [test]
     parts:
       train:
@@ -274,6 +283,7 @@ sets:
     kind: ner
     credit: Singh, Vijay, Akhtar and Shrivastava 2018
     licence: GPL-3.0
+    free: true
     test_share: 0.2
     parts:
       train:
@@ -317,6 +327,62 @@ sets:
         - [sentimix-es/final_train.conll]
       validation:
         - [sentimix-es/final_trial.conll]
+  gluecos-sentiment-hi:
+    kind: sentiment
+    credit: Patra, Das and Das 2018 (SAIL), as packaged for GLUECoS by Khanuja et al. 2020
+    licence: not stated for the data (the GLUECoS repository is MIT); third-party copy
+    parts:
+      train:
+        - [gluecos-sentiment-hi/train.txt]
+      validation:
+        - [gluecos-sentiment-hi/validation.txt]
+  trac1-hi:
+    kind: classification
+    credit: Kumar, Reganti, Bhatia and Maheshwari 2018 (TRAC-1)
+    licence: Apache-2.0
+    free: true
+    columns: ["2", "3"]
+    parts:
+      train:
+        - [trac1-hi/agr_hi_train.csv]
+      validation:
+        - [trac1-hi/agr_hi_dev.csv]
+  gluecos-lid-hi:
+    kind: languages
+    credit: Roy et al. 2013 and Jamatia and Das 2016, as packaged for GLUECoS by Khanuja et al. 2020
+    licence: not stated for the data (the GLUECoS repository is MIT); third-party copy
+    parts:
+      train:
+        - [gluecos-lid-hi/train.txt]
+      validation:
+        - [gluecos-lid-hi/validation.txt]
+  lince-lid-es:
+    kind: languages
+    credit: Molina et al. 2016; Aguilar, Kar and Solorio 2020 (LinCE)
+    licence: not stated; third-party copy
+    parts:
+      train:
+        - [lince-lid-es/train.conll]
+      validation:
+        - [lince-lid-es/dev.conll]
+  gluecos-pos-hi-ud:
+    kind: pos
+    credit: Bhat, Bhat, Shrivastava and Sharma 2018, as packaged for GLUECoS by Khanuja et al. 2020
+    licence: not stated for the data (the GLUECoS repository is MIT); third-party copy
+    parts:
+      train:
+        - [gluecos-pos-hi-ud/train.txt]
+      validation:
+        - [gluecos-pos-hi-ud/validation.txt]
+  gluecos-pos-es:
+    kind: pos
+    credit: AlGhamdi et al. 2016, as packaged for GLUECoS by Khanuja et al. 2020
+    licence: not stated for the data (the GLUECoS repository is MIT); third-party copy
+    parts:
+      train:
+        - [gluecos-pos-es/train.txt]
+      validation:
+        - [gluecos-pos-es/validation.txt]
   gluecos-nli:
     kind: nli
     credit: Khanuja, Dandapat, Sitaram and Choudhury 2020, as packaged for GLUECoS by Khanuja et al. 2020
@@ -362,6 +428,7 @@ sets:
     kind: qa
     credit: Artetxe, Ruder and Yogatama 2020
     licence: CC BY-SA 4.0
+    free: true
     parts:
       train:
         - [xquad/xquad.en.json]
@@ -369,6 +436,7 @@ sets:
     kind: qa
     credit: Artetxe, Ruder and Yogatama 2020
     licence: CC BY-SA 4.0
+    free: true
     parts:
       train:
         - [xquad/xquad.hi.json]
@@ -376,6 +444,7 @@ sets:
     kind: qa
     credit: Artetxe, Ruder and Yogatama 2020
     licence: CC BY-SA 4.0
+    free: true
     parts:
       train:
         - [xquad/xquad.es.json]
@@ -383,6 +452,7 @@ sets:
     kind: qa
     credit: Lewis et al. 2020
     licence: CC BY-SA 3.0; third-party copy
+    free: true
     parts:
       train:
         - [mlqa/dev-context-en-question-en.json]
@@ -390,6 +460,7 @@ sets:
     kind: qa
     credit: Lewis et al. 2020
     licence: CC BY-SA 3.0; third-party copy
+    free: true
     parts:
       train:
         - [mlqa/dev-context-hi-question-hi.json]
@@ -405,6 +476,7 @@ sets:
     kind: parallel
     credit: Federmann, Kocmi and Xin 2022
     licence: CC BY-SA 4.0
+    free: true
     parts:
       train:
         - - ntrex/newstest2019-src.eng.txt
@@ -413,6 +485,7 @@ sets:
     kind: parallel
     credit: Federmann, Kocmi and Xin 2022
     licence: CC BY-SA 4.0
+    free: true
     parts:
       train:
         - - ntrex/newstest2019-src.eng.txt
@@ -421,6 +494,7 @@ sets:
     kind: parallel
     credit: Federmann, Kocmi and Xin 2022
     licence: CC BY-SA 4.0
+    free: true
     parts:
       train:
         - - ntrex/newstest2019-src.eng.txt
@@ -429,6 +503,7 @@ sets:
     kind: parallel
     credit: Zeman et al. 2017
     licence: CC BY-SA 3.0
+    free: true
     parts:
       train:
         - - ud-pud/en_pud-ud-test.conllu
@@ -437,6 +512,7 @@ sets:
     kind: treebank
     credit: Zeman et al. 2017 (Spanish PUD)
     licence: CC BY-SA 3.0
+    free: true
     parts:
       train:
         - [ud-pud/es_pud-ud-test.conllu]
@@ -444,6 +520,7 @@ sets:
     kind: lexicon
     credit: Roark et al. 2020
     licence: CC BY-SA 4.0; third-party copy
+    free: true
     optional: [test]
     parts:
       train:
@@ -465,6 +542,7 @@ sets:
     kind: dictionary
     credit: Jones, Caswell, Saxena and Firat 2023
     licence: CC BY 4.0
+    free: true
     columns: ["1", "2"]
     parts:
       train:
@@ -473,6 +551,7 @@ sets:
     kind: dictionary
     credit: Jones, Caswell, Saxena and Firat 2023
     licence: CC BY 4.0
+    free: true
     columns: ["1", "2"]
     parts:
       train:
@@ -791,3 +870,39 @@ files:
   gatitos/en_es.tsv:
     url: https://raw.githubusercontent.com/google-research/url-nlp/ec1cfc8ca7c1e26a59f122f4a2a5bb94910bfa15/gatitos/en_es.tsv
     sha256: 02f5bc6d375b3d4314bdedbdfcbd54c3e1d0c99bb000eba977eb86724318d617
+  gluecos-sentiment-hi/train.txt:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/Sentiment_EN_HI/Romanized/train.txt
+    sha256: a7c8a190a7aff848fed2aef1ecbfbf3aca13579a58c0c4f3496705b6f4456d8b
+  gluecos-sentiment-hi/validation.txt:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/Sentiment_EN_HI/Romanized/validation.txt
+    sha256: 5621a93bcbfa6af02ae7b9326f9339989139c91bff23cf56b49bf7b415653b22
+  trac1-hi/agr_hi_train.csv:
+    url: https://raw.githubusercontent.com/kmi-linguistics/trac-1/cc0ec40468e2bbe9549c30ee8d016424479cd9bf/hindi/agr_hi_train.csv
+    sha256: 70b4a8eff7f051df8ec813478ab0ae41bbc0ec656ea8c5f2909083aa10b6563a
+  trac1-hi/agr_hi_dev.csv:
+    url: https://raw.githubusercontent.com/kmi-linguistics/trac-1/cc0ec40468e2bbe9549c30ee8d016424479cd9bf/hindi/agr_hi_dev.csv
+    sha256: 8ec34c922293beeced07916756708a13f221cb426aa4283a6704f6967caba2e8
+  gluecos-lid-hi/train.txt:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/LID_EN_HI/Romanized/train.txt
+    sha256: c53c36c4fef13b5a0eeedd6d310a07ef342f5d7a4d82149f4f5efccabcb6fb4d
+  gluecos-lid-hi/validation.txt:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/LID_EN_HI/Romanized/validation.txt
+    sha256: f2965560a1f2fe1da030f3685eb4f5fd0a7ebee568708850bcc014db5bb9896f
+  lince-lid-es/train.conll:
+    url: https://raw.githubusercontent.com/RalleGr/msc-code-switching/6a85c6d6b943567d2cbc4c04fa9e14629a2824b8/datasets/bilingual-annotated/en-es/train.conll
+    sha256: d07c8736659ec5898cef079a90ae31192e5a47e4f7ff1fdb131715911f12da9f
+  lince-lid-es/dev.conll:
+    url: https://raw.githubusercontent.com/RalleGr/msc-code-switching/6a85c6d6b943567d2cbc4c04fa9e14629a2824b8/datasets/bilingual-annotated/en-es/dev.conll
+    sha256: 3bf10ea91a29989fbbb8690cf5c2401af03057390f677ece02d86c20b9e2368c
+  gluecos-pos-hi-ud/train.txt:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/POS_EN_HI_UD/Romanized/train.txt
+    sha256: f38d289a525bb98542b34733fb8eba568412ebfa6c5762e5381a3fa11b2ccf66
+  gluecos-pos-hi-ud/validation.txt:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/POS_EN_HI_UD/Romanized/validation.txt
+    sha256: 8eec5737300ae54e79e6ca7b5a24d97eb63d9b525586adae9234739a0eb6354d
+  gluecos-pos-es/train.txt:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/POS_EN_ES/train.txt
+    sha256: 8cb7201c5d9987debdfb5cf48f5e0fb2e075737b6fca84617ffbba8768218ab2
+  gluecos-pos-es/validation.txt:
+    url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/POS_EN_ES/validation.txt
+    sha256: 245131d805b9a18742706c4ad5affe48f5b823d55783639fee46a7565322cc93

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from comix_pl.errors import ComixError
-from comix_pl.examples import Example, Question, Tokens, texts_of
+from comix_pl.examples import Example, Inference, Labelled, Question, Tokens, classes_of, texts_of
 from comix_pl.text.labels import respelled
+from comix_pl.text.preparation import mended
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +20,7 @@ def labels_of(example: Example) -> list[str]:
         return list(example.tags)
     if isinstance(example, Question):
         return ["answerable" if example.answers else "unanswerable"]
-    return [example.label] if hasattr(example, "label") else []
+    return list(classes_of(example)) if isinstance(example, Labelled | Inference) else []
 
 
 def check_labels(examples: Sequence[Example], name: str) -> None:
@@ -51,11 +52,7 @@ def check_known_labels(examples: Sequence[Example], known: Sequence[str], name: 
 
 def is_garbled(text: str) -> bool:
     """Whether UTF-8 was once read as another encoding, or letters were replaced on saving."""
-    if text.isascii():
-        return "??? ???" in text
-    from ftfy import fix_encoding
-
-    return "\ufffd" in text or "??? ???" in text or fix_encoding(text) != text
+    return "\ufffd" in text or "??? ???" in text or mended(text) != text
 
 
 def garbled(examples: Sequence[Example]) -> list[int]:
@@ -65,7 +62,9 @@ def garbled(examples: Sequence[Example]) -> list[int]:
 
 def warn_of_faults(examples: Sequence[Example], name: str) -> None:
     if numbers := garbled(examples):
-        message = "%s: %d of %d examples look garbled by a wrong encoding, and are read as they are"
+        message = (
+            "%s: %d of %d examples look garbled by a wrong encoding; a new model mends what it can"
+        )
         log.warning(message, name, len(numbers), len(examples))
     warn_of_placeholders(examples, name)
 

@@ -5,15 +5,16 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
-from comix_pl.examples import Inference, Labelled, Tokens
+from comix_pl.examples import Inference, Labelled, Tokens, classes_of
 from comix_pl.formats.examples import Examples, Form
-from comix_pl.formats.examples.classes import spellings
+from comix_pl.formats.examples.classes import renamed, spellings
 from comix_pl.formats.examples.tokens import tag_names
 from comix_pl.formats.folders import Candidate, find_candidates
 from comix_pl.formats.reading import Files, Reading
@@ -31,6 +32,11 @@ SAMPLE_WARNING = "The sample is small and model-written: scores on it are only a
 def is_public(name: str) -> bool:
     """Whether a set is the sample or in the catalogue, and so no user's own."""
     return name in SAMPLES or name in catalogue().sets
+
+
+def is_free(name: str) -> bool:
+    """Whether a public set may go into a user's own model without being asked for."""
+    return name in SAMPLES or catalogue().sets[name].free
 
 
 @dataclass
@@ -93,7 +99,7 @@ class Located:
             raise refusals[0]
         for refusal in refusals:
             _pass_over(refusal)
-        parts = _spelled_one_way(found.parts, self.name)
+        parts = _spelled_one_way(form.settle(found.parts, self.name), self.name)
         found.parts = {
             p: relabel(own, self.labels, f"{self.name}, {p}") for p, own in parts.items()
         }
@@ -145,8 +151,8 @@ def _spelled_one_way(parts: dict[str, list[Any]], name: str) -> dict[str, list[A
     """A class or a tag has one spelling in all parts."""
     first = next(iter(parts.values()))[0]
     if isinstance(first, Labelled | Inference):
-        labels = spellings(([e.label for e in own] for own in parts.values()), name)
-        return {p: [replace(e, label=labels[e.label]) for e in own] for p, own in parts.items()}
+        labels = spellings((chain(*map(classes_of, own)) for own in parts.values()), name)
+        return {part: [renamed(e, labels) for e in own] for part, own in parts.items()}
     if isinstance(first, Tokens):
         tags = tag_names({tag for own in parts.values() for e in own for tag in e.tags}, name)
         if len(parts.get("train", ())) == 1:
@@ -162,8 +168,8 @@ def relabel(examples: list[Any], labels: Mapping[str, str | None], name: str) ->
     if not labels:
         return examples
     new = {label_key(old): label for old, label in labels.items()}
-    renamed = ((e, new.get(label_key(e.label), e.label)) for e in examples)
-    kept = [replace(example, label=label) for example, label in renamed if label]
+    pairs = ((e, new.get(label_key(e.label), e.label)) for e in examples)
+    kept = [replace(example, label=label) for example, label in pairs if label]
     if dropped := len(examples) - len(kept):
         unwanted = ", ".join(old for old, label in labels.items() if not label)
         log.info("%s: %d examples labelled %s are left out", name, dropped, unwanted)

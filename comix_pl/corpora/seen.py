@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from comix_pl.examples import Example
-from comix_pl.text.words import sentence_key
+from comix_pl.text.words import text_keys
 
 FILE = "trained_on.bin"
 _TYPE = "<u8"
@@ -18,7 +18,7 @@ _TYPE = "<u8"
 
 @dataclass(frozen=True)
 class Seen:
-    """A sorted 64-bit hash of each text's `sentence_key`."""
+    """A sorted 64-bit hash of each of the texts' `text_keys`."""
 
     fingerprints: NDArray[numpy.uint64] = field(default_factory=lambda: numpy.empty(0, _TYPE))
 
@@ -43,8 +43,9 @@ class Seen:
         """The examples that have no known text in any of these fields."""
         is_known = numpy.zeros(len(examples), bool)
         for name in fields if len(self.fingerprints) else ():
-            keys = (sentence_key(getattr(example, name)) for example in examples)
-            is_known |= numpy.isin(_fingerprints(keys), self.fingerprints)
+            keys = [text_keys(getattr(example, name)) for example in examples]
+            for pick in (min, max):  # a text has one key or two
+                is_known |= numpy.isin(_fingerprints(map(pick, keys)), self.fingerprints)
         return [example for example, known in zip(examples, is_known, strict=True) if not known]
 
 

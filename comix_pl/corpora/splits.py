@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, texts_of
-from comix_pl.text.words import sentence_key
+from comix_pl.text.words import sentence_key, text_keys
 
 Kept = TypeVar("Kept", bound=Example)
 
@@ -82,7 +82,7 @@ class Splitter:
         if shared := sum(not keys.isdisjoint(keys_of([e], self.group_by)) for e in test):
             fields = " or ".join(self.group_by)
             notes.append(f"{shared} test examples share a {fields} with validation, and stay")
-        held_out = {sentence_key(text) for example in held + test for text in texts_of(example)}
+        held_out = {key for example in held + test for key in all_keys(example)}
         return Splits(train, held, test, train if validation else rest, held_out, notes)
 
     def hold_out(
@@ -105,12 +105,11 @@ class Splitter:
 
     def apart(self, examples: Iterable[Kept], held: Iterable[Example]) -> list[Kept]:
         """The examples that can be trained on without giving the `held` ones away."""
-        keys = keys_of(held, self.group_by)
+        keys = {key for example in held for key in all_keys(example, self.group_by)}
         return [
             example
             for example in examples
-            if keys.isdisjoint(map(sentence_key, texts_of(example)))
-            and keys.isdisjoint(keys_of([example], self.group_by))
+            if keys.isdisjoint(all_keys(example) | all_keys(example, self.group_by))
         ]
 
     def _carve(self, examples: Sequence[Example], part: str) -> tuple[list[Example], list[Example]]:
@@ -141,6 +140,12 @@ class Splitter:
 def _place(text: str) -> float:
     """A number from 0 to 1 that depends on the text alone."""
     return xxh3_64_intdigest(sentence_key(text).encode(), seed=1) / 2**64
+
+
+def all_keys(example: Example, fields: Sequence[str] = ()) -> set[str]:
+    """The `text_keys` of these fields, or of all its texts."""
+    texts = [getattr(example, field) for field in fields] or texts_of(example)
+    return {key for text in texts for key in text_keys(text)}
 
 
 def keys_of(examples: Iterable[Example], fields: Sequence[str]) -> set[str]:

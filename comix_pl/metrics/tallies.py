@@ -6,7 +6,7 @@ from typing import Any
 import numpy
 from numpy.typing import NDArray
 
-from comix_pl.examples import Question, Tokens, Translation
+from comix_pl.examples import MultiLabelled, Question, Tokens, Translation
 from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import entity_matches, marks_ends, tag_scores
 from comix_pl.metrics.generation import sentence_scores
@@ -43,7 +43,19 @@ def tally(metric: str, outputs: Sequence[Any], examples: Sequence[Any]) -> Tally
             matches = [entity_matches([output], [e.tags], strict) for output, e in pairs]
             name = metric.removesuffix("_entity")
             return _summed(matches, lambda sums: getattr(Matches(*sums), name))
+        case MultiLabelled():
+            sets = [(set(map(meaning, e.labels)), set(map(meaning, output))) for output, e in pairs]
+            if metric == "accuracy":
+                return _mean([100 * (gold == found) for gold, found in sets])
+            names = set().union(*(gold | found for gold, found in sets))
+            counts = [[(n in a & b, n in b, n in a) for n in names] for a, b in sets]
+            table = numpy.array(counts).reshape(len(sets), -1)
+            return lambda times: _score(metric, (times @ table).reshape(-1, 3).tolist())
     return _labels(metric, [([meaning(e.label)], [meaning(output)]) for output, e in pairs])
+
+
+def _score(metric: str, counts: Sequence[Sequence[int]]) -> float:
+    return match_scores([Matches(*row) for row in counts if any(row)])[metric]
 
 
 def _mean(values: Sequence[float]) -> Tally:
@@ -60,6 +72,6 @@ def _labels(metric: str, pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -
         weights = times[owner]
         sides = (gold, weights * (gold == found)), (found, weights), (gold, weights)
         counts = numpy.stack([numpy.bincount(n, w, len(numbers)) for n, w in sides], 1)
-        return match_scores([Matches(*row) for row in counts.tolist() if any(row)])[metric]
+        return _score(metric, counts.tolist())
 
     return score

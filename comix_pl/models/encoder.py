@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self, get_args
 
+import torch
 import transformers
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
@@ -29,7 +30,7 @@ class Encoder(Model):
     """`heads` are by task, and the one named `main` is saved. All share `net`'s base model."""
 
     families = ENCODER_FAMILIES
-    serves = "sentiment, ner, nli and qa"
+    serves = "classifying, tagging and answering"
 
     def __init__(self, net: PreTrainedModel, tokenizer: WordTokenizer) -> None:
         super().__init__(net, tokenizer)
@@ -43,10 +44,6 @@ class Encoder(Model):
     @property
     def phonetic(self) -> Any:
         return getattr(self.base, "phonetic", None)
-
-    @property
-    def positions(self) -> int:
-        return super().positions - self.family.unused_positions
 
     def encode(
         self,
@@ -67,6 +64,8 @@ class Encoder(Model):
     def set_heads(self, head_configs: Mapping[str, HeadConfig], main: str) -> None:
         """Replace the head that the model came with. It carries over where its labels match."""
         old = self.heads[self.main] if self.main else None
+        if any(own.kind == "SequenceClassification" for own in head_configs.values()):
+            self._find_pooler()
         self.heads = nn.ModuleDict(
             {
                 task: Head.new(self.family, head_config, self.base)
@@ -85,6 +84,15 @@ class Encoder(Model):
                     ", ".join(s.labels) or "answer spans" for s in (old.head_config, head_config)
                 )
                 log.info("%s: a new head starts, for %s; the last was for %s", task, needs, had)
+
+    def _find_pooler(self) -> None:
+        """A masked language model opens without the pretrained pooler that its files may have."""
+        config = self.net.config
+        if self.family.pools and self.base.pooler is None and config.name_or_path:
+            with torch.random.fork_rng(devices=[]):
+                net, missing = read_weights("SequenceClassification", config.name_or_path, config)
+            if not any("pooler" in key for key in missing):
+                self.base.pooler = net.base_model.pooler.to(self.net.device)
 
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
         if decoder:

@@ -21,6 +21,7 @@ class Family:
         attention: A layer's modules that make up its self-attention, with the norm.
         special_tokens: Given a tokenizer and the matrix language, the special tokens around a text.
         repeats: Whether the stack is one layer, which is run again and again.
+        unused_positions: How many position embeddings no token gets.
     """
 
     prefix: str
@@ -29,6 +30,7 @@ class Family:
     special_tokens: Callable[[PreTrainedTokenizerBase, str], SpecialTokens]
     tokenizer_options: Mapping[str, bool] = field(default_factory=dict)
     repeats: bool = False
+    unused_positions: int = 0
 
     def layers(self, encoder: PreTrainedModel) -> list[nn.Module]:
         """In the order in which they run."""
@@ -44,15 +46,15 @@ class EncoderFamily(Family):
     Attributes:
         feed_forward: The paths from a layer to the two linear layers of its feed-forward block.
         transform: Given a masked language model and states, its head up to the tied embeddings.
+        pools: Whether a sequence classifier reads the base model's pooler.
         classify: Given a sequence classifier and states, its logits.
-        unused_positions: How many position embeddings no token gets.
     """
 
     special_tokens: Callable[[PreTrainedTokenizerBase, str], SpecialTokens] = encoder_tokens
     feed_forward: tuple[str, str]
     transform: Callable[[PreTrainedModel, Tensor], Tensor]
+    pools: bool = False
     classify: Callable[[PreTrainedModel, Tensor], Tensor]
-    unused_positions: int = 0
 
 
 # With a prefix space, a word has the same pieces wherever it stands.
@@ -81,6 +83,7 @@ _BERT = EncoderFamily(
     attention=("attention",),
     feed_forward=("intermediate.dense", "output.dense"),
     transform=lambda net, states: net.cls.predictions.transform(states),
+    pools=True,
     classify=lambda net, states: net.classifier(net.dropout(net.bert.pooler(states))),
 )
 _ROBERTA = replace(
@@ -89,6 +92,7 @@ _ROBERTA = replace(
     tokenizer_options=_PREFIX_SPACE,
     transform=lambda net, x: net.lm_head.layer_norm(functional.gelu(net.lm_head.dense(x))),
     classify=lambda net, states: net.classifier(states),
+    pools=False,
     unused_positions=2,
 )
 ENCODER_FAMILIES = {
@@ -96,6 +100,7 @@ ENCODER_FAMILIES = {
         prefix="Albert",
         stack="encoder.albert_layer_groups.0.albert_layers",
         repeats=True,
+        pools=True,
         attention=("attention",),
         feed_forward=("ffn", "ffn_output"),
         tokenizer_options={"keep_accents": True},  # or IndicBERT's strips vowel signs

@@ -15,6 +15,7 @@ from comix_pl.text.labels import meaning
 
 # The end of the stock class's name.
 HeadKind = Literal["SequenceClassification", "TokenClassification", "QuestionAnswering"]
+_MULTI_LABEL = "multi_label_classification"
 
 
 @dataclass(frozen=True)
@@ -25,24 +26,28 @@ class HeadConfig:
     labels: tuple[str, ...] = ()
     crf: bool = False
     abstains: bool = False
+    multi_label: bool = False
 
     @property
     def settings(self) -> JsonObject:
         """As a `transformers` config has it."""
         labels = self.labels or ("start", "end")
         ids = {label: number for number, label in enumerate(labels)}
-        own = {"crf": self.crf, "abstains": self.abstains}
+        problem = _MULTI_LABEL if self.multi_label else None
+        own = {"crf": self.crf, "abstains": self.abstains, "problem_type": problem}
         return {"id2label": dict(enumerate(labels)), "label2id": ids, **own}
 
     @classmethod
     def of(cls, kind: HeadKind, config: PreTrainedConfig) -> Self:
         count = 0 if kind == "QuestionAnswering" else config.num_labels
         labels = tuple(config.id2label[number] for number in range(count))
-        return cls(kind, labels, getattr(config, "crf", False), getattr(config, "abstains", False))
+        crf, abstains = (getattr(config, name, False) for name in ("crf", "abstains"))
+        return cls(kind, labels, crf, abstains, config.problem_type == _MULTI_LABEL)
 
     def matches(self, other: Self) -> bool:
         mine, theirs = (sorted(map(meaning, head_config.labels)) for head_config in (self, other))
-        return (self.kind, mine) == (other.kind, theirs) and len(set(mine)) == len(mine)
+        is_alike = (self.kind, self.multi_label, mine) == (other.kind, other.multi_label, theirs)
+        return is_alike and len(set(mine)) == len(mine)
 
 
 def logits(family: EncoderFamily, kind: str, net: PreTrainedModel, states: Tensor) -> Tensor:
@@ -90,6 +95,11 @@ class Head(nn.Module):
     @property
     def crf(self) -> CRF | None:
         return getattr(self.net, "crf", None)
+
+    @property
+    def output_layer(self) -> nn.Module:
+        last = getattr(self.net, "classifier", None) or self.net.qa_outputs
+        return getattr(last, "out_proj", last)
 
     def forward(self, states: Tensor) -> Tensor:
         return logits(self.family, self.head_config.kind, self.net, states).float()

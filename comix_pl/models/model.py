@@ -15,6 +15,7 @@ from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrained
 from comix_pl.errors import ComixError
 from comix_pl.models.extended import PREFIX
 from comix_pl.models.guidance import IMPLEMENTATION
+from comix_pl.models.linear.model import Blend
 from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
 from comix_pl.models.tokenizer import WordTokenizer
 from comix_pl.runs import RECORD, Run, find_damage
@@ -30,6 +31,7 @@ class Model(nn.Module, ABC):
     serves: ClassVar[str]
     predicts_words = True  # whether the language-model head has been trained
     task: str | None = None  # what it can predict
+    blend: Blend | None = None  # fitted to the present weights, once they are final
 
     def __init__(self, net: PreTrainedModel, tokenizer: WordTokenizer) -> None:
         super().__init__()
@@ -63,6 +65,8 @@ class Model(nn.Module, ABC):
         is_ours = Path(name, RECORD).is_file()
         if is_ours and (damage := find_damage(Path(name))):
             raise ComixError(f"{name} is damaged: {damage}")
+        if is_ours and not Run.load(Path(name)).has_transformer:
+            raise ComixError(f"{name} has a linear model, and no transformer to start from")
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         family = cls._family(config)
         subwords = AutoTokenizer.from_pretrained(
@@ -80,11 +84,17 @@ class Model(nn.Module, ABC):
         if scheme := getattr(config, "phonetic_scheme", None):
             phonetic = PhoneticTokenizer((Path(name) / PhoneticTokenizer.FILE).read_bytes(), scheme)
         return config, WordTokenizer(
-            subwords, family.special_tokens(subwords, language), config.vocab_size, phonetic
+            subwords,
+            family.special_tokens(subwords, language),
+            config.vocab_size,
+            config.max_position_embeddings - family.unused_positions,
+            phonetic,
         )
 
     def save(self, folder: Path) -> None:
         self._save_weights(folder)
+        if self.blend:
+            self.blend.save(folder)
         self.tokenizer.subwords.save_pretrained(folder)
         if self.tokenizer.phonetic:
             (folder / PhoneticTokenizer.FILE).write_bytes(self.tokenizer.phonetic.proto)
@@ -92,7 +102,7 @@ class Model(nn.Module, ABC):
     @property
     def positions(self) -> int:
         """The most tokens that the model can read."""
-        return self.net.config.max_position_embeddings
+        return self.tokenizer.positions
 
     @property
     @abstractmethod

@@ -9,7 +9,7 @@ from transformers import PreTrainedTokenizerBase
 
 from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
 from comix_pl.models.special_tokens import SpecialTokens
-from comix_pl.text.preparation import NFC, SPLIT_UNKNOWN, TEXT_PREPARATION, nfc
+from comix_pl.text.preparation import MEND, NFC, SPLIT_UNKNOWN, TEXT_PREPARATION, mended, nfc
 from comix_pl.text.words import tokenize
 
 
@@ -31,6 +31,7 @@ class WordTokenizer:
     Args:
         subwords: The backbone's own tokenizer.
         text_size: The rows of the text embeddings; phonetic ids start here.
+        positions: The most tokens that the model can read.
         preparation: What is done to a word first, by the names in `text.preparation`.
     """
 
@@ -39,11 +40,13 @@ class WordTokenizer:
         subwords: PreTrainedTokenizerBase,
         special_tokens: SpecialTokens,
         text_size: int,
+        positions: int,
         phonetic: PhoneticTokenizer | None = None,
         preparation: Sequence[str] = TEXT_PREPARATION,
     ) -> None:
         self.subwords, self.special_tokens = subwords, special_tokens
         self.text_size, self.phonetic, self.preparation = text_size, phonetic, preparation
+        self.positions = positions
         self.word = lru_cache(maxsize=1 << 18)(self._word)
         self.separator = Word(
             (special_tokens.end,) * special_tokens.separators,
@@ -118,6 +121,7 @@ class WordTokenizer:
         return " ".join(text.split())
 
     def _word(self, word: str) -> Word:
+        word = mended(word) if MEND in self.preparation else word
         word = nfc(word) if NFC in self.preparation else word
         pieces, unknown = self._pieces(word), self.subwords.unk_token_id
         if SPLIT_UNKNOWN in self.preparation and unknown in pieces:

@@ -1,5 +1,6 @@
 """Language pairs: one YAML file each, beside this module."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -26,6 +27,18 @@ class Sets:
     languages: str | None = None
     english: dict[str, list[str]] = field(default_factory=dict)
     matrix: dict[str, list[str]] = field(default_factory=dict)
+
+    def only(self, wanted: Callable[[str], bool]) -> "Sets":
+        """With just those of the other stages' sets that are wanted."""
+        lexicon, languages = (
+            n if n and wanted(n) else None for n in (self.lexicon, self.languages)
+        )
+        english, matrix = (
+            {task: list(filter(wanted, names)) for task, names in side.items()}
+            for side in (self.english, self.matrix)
+        )
+        parallel = list(filter(wanted, self.parallel))
+        return Sets(self.tasks, parallel, lexicon, languages, english, matrix)
 
 
 @dataclass(frozen=True)

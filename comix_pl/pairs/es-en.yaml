@@ -8,7 +8,7 @@ groups:
   - [NOUN, PRON, PROPN]
 mixing_rates: {NOUN: 1.0, PROPN: 1.0, ADV: 1.0, VERB: 1.0}
 sets:
-  tasks: {sentiment: gluecos-sentiment-es}
+  tasks: {sentiment: gluecos-sentiment-es, lid: lince-lid-es, pos: gluecos-pos-es}
   parallel: [ud-pud-es, ntrex-es]
   languages: sentimix-es-languages
   english: {nli: [xnli-en], qa: [xquad-en, mlqa-en], sentiment: [tweeteval-sentiment]}

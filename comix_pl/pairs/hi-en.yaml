@@ -14,6 +14,9 @@ sets:
     translation: lince-mt
     summarization: dialogsum-hinglish
     sentiment: sentimix-hi
+    classification: trac1-hi
+    lid: gluecos-lid-hi
+    pos: gluecos-pos-hi-ud
     ner: ner-hinglish
     nli: gluecos-nli
     qa: gluecos-qa

@@ -27,12 +27,14 @@ class Details:
         outputs: For the test examples, in order.
         attention: A DKGA map: `weights` has a row for each `matrix` word, by `english` word.
         samples: Some outputs with their inputs, if the record may not have them.
+        confidences: Of the `outputs`, for a classifier or a tagger.
     """
 
     curves: dict[str, list[list[float]]] = field(default_factory=dict)
     outputs: list[str | list[str]] = field(default_factory=list)
     attention: Attention = field(default_factory=dict)
     samples: list[dict[str, str]] = field(default_factory=list)
+    confidences: list[float] = field(default_factory=list)
 
     def save(self, folder: Path) -> None:
         (folder / FILE).write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")

@@ -106,6 +106,15 @@ class Answerer(Understanding[Question, tuple[str, str], str]):
             scores.append(torch.stack([rows[firsts, 0], rows[lasts, 1]], 1) - rows[0])
         return stitch(windows, scores)
 
+    def _predict(
+        self, texts: Sequence[tuple[str, str]], beams: int | None, batch_size: int
+    ) -> list[str]:
+        opinions = zip(*(member.logits(texts, batch_size) for member in self.members), strict=True)
+        return [
+            self.decide(text, torch.stack(logits).mean(0))
+            for text, logits in zip(texts, opinions, strict=True)
+        ]
+
     def decide(self, text: tuple[str, str], logits: Tensor) -> str:
         if not len(logits) or not text[0].strip():
             return ""

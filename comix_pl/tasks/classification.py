@@ -1,28 +1,40 @@
-"""One label for a text (sentiment) or for a pair of texts (NLI)."""
+"""Labels for a text or for a pair of texts: one, or with multi-label data any number."""
 
+import math
 from abc import ABC
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from comix_pl.errors import ComixError
-from comix_pl.examples import Inference, Labelled
+from comix_pl.examples import Inference, Labelled, MultiLabelled, classes_of
 from comix_pl.metrics import Score
-from comix_pl.metrics.labels import confusion, label_scores
+from comix_pl.metrics.labels import confusion, label_scores, label_set_scores
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.heads import HeadConfig
+from comix_pl.models.linear.model import LinearModel
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import Batch, LossOutput, Source
 from comix_pl.objectives.windows import Window, truncate
-from comix_pl.tasks.task import Input
-from comix_pl.tasks.understanding import Understanding
-from comix_pl.text.labels import respelled
+from comix_pl.tasks.labelling import Labelling, Scales
+from comix_pl.tasks.task import Outcome, Prediction
+from comix_pl.text.labels import LABEL_SEPARATOR, respelled
+from comix_pl.text.preparation import prepared_text
 
 Classified = TypeVar("Classified", Labelled, Inference)
+Text = TypeVar("Text", str, tuple[str, str])
+
+
+def _cross_entropy(logits: Tensor, targets: Tensor, smoothing: float = 0.0) -> Tensor:
+    """The mean over examples. `targets` are numbers of labels, or a row of 0 and 1 for each."""
+    if targets.ndim == 1:
+        return functional.cross_entropy(logits, targets, label_smoothing=smoothing)
+    smoothed = targets.to(logits.dtype) * (1 - smoothing) + smoothing / 2
+    return functional.binary_cross_entropy_with_logits(logits, smoothed) * logits.size(1)
 
 
 @dataclass
@@ -43,63 +55,126 @@ class Classes:
         vocabulary: Vocabulary,
         smoothing: float,
     ) -> LossOutput:
-        logits = model.heads[self.task](states)
-        loss = functional.cross_entropy(logits, self.labels, label_smoothing=smoothing)
-        return LossOutput(
-            loss, len(logits), accuracy=(logits.argmax(1) == self.labels).float().mean()
-        )
+        logits, labels = model.heads[self.task](states), self.labels
+        right = logits.argmax(1) == labels if labels.ndim == 1 else ((logits > 0) == labels).all(1)
+        loss = _cross_entropy(logits, labels, smoothing)
+        return LossOutput(loss, len(logits), accuracy=right.float().mean())
 
 
-class Classifier(Understanding[Classified, Input, str], ABC):
+class Classifier(Labelling[Classified, Text, Prediction], ABC):
+    separator = LABEL_SEPARATOR
+
+    @property
+    def multi_label(self) -> bool:
+        return (self.head.head_config if self.has_transformer else self.model.blend).multi_label
+
     def head_config(self, examples: Sequence[Classified]) -> HeadConfig:
-        labels = tuple(sorted({example.label for example in examples}))
+        labels = tuple(sorted({label for example in examples for label in classes_of(example)}))
         if len(labels) < 2:
-            raise ComixError(f"every training example has the label {labels[0]!r}")
-        return HeadConfig("SequenceClassification", labels)
+            raise ComixError(f"every training example has the label {''.join(labels)!r}")
+        multi_label = isinstance(examples[0], MultiLabelled)
+        return HeadConfig("SequenceClassification", labels, multi_label=multi_label)
 
     def windows(self, example: Classified) -> list[Window]:
-        return [replace(self.read(self.input_of(example))[0], target=example.label)]
+        return [replace(self.read(self.input_of(example))[0], target=classes_of(example))]
 
     def batch(self, windows: Sequence[Window]) -> Batch:
-        labels = torch.tensor([self.labels.index(window.target) for window in windows])
         source = Source.of(self.tokenizer, [window.words for window in windows])
-        return Batch(source, Classes(self.name, labels), task=self.name)
+        targets = self._targets([window.target for window in windows])
+        return Batch(source, Classes(self.name, targets), task=self.name)
+
+    def _targets(self, given: Sequence[Sequence[str]]) -> Tensor:
+        labels = self.labels
+        if self.multi_label:
+            return torch.tensor([[label in own for label in labels] for own in given])
+        return torch.tensor([labels.index(label) for [label] in given])
 
     def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:
         return logits[0]
 
-    def decide(self, text: Any, logits: Tensor) -> str:
-        return self.labels[logits.argmax()] if "".join(text).strip() else ""
+    def _linear_models(
+        self, train: Sequence[Classified], labels: Sequence[str]
+    ) -> Iterable[LinearModel]:
+        from comix_pl.models.linear.fitting import classifiers
+
+        texts = [_fields(self.input_of(example)) for example in train]
+        return classifiers(texts, list(map(classes_of, train)), labels)
+
+    def _linear_logits(self, linear: LinearModel, texts: Sequence[Text]) -> list[Tensor]:
+        return list(torch.from_numpy(linear.text_logits(list(map(_fields, texts)))))
+
+    def _loss(
+        self, examples: Sequence[Classified], evidence: Sequence[Tensor]
+    ) -> Callable[[Scales], float]:
+        table, targets = (
+            torch.stack([*evidence]).double(),
+            self._targets([*map(classes_of, examples)]),
+        )
+        return lambda scales: (
+            len(table) * float(_cross_entropy(table @ table.new_tensor(scales), targets))
+        )
+
+    def outcomes(
+        self, texts: Sequence[Text], evidence: Sequence[Tensor], scales: Scales
+    ) -> list[Outcome]:
+        logits = torch.stack([*evidence]).double() @ torch.tensor(scales, dtype=torch.double)
+        table = (logits.sigmoid() if self.multi_label else logits.softmax(1)).numpy()
+        labels, multi_label, outcomes = self.labels, self.multi_label, []
+        for text, row in zip(texts, table, strict=True):
+            if not "".join(text).strip():
+                outcomes.append(Outcome([] if multi_label else "", None, row * math.nan))
+            elif multi_label:
+                given = [label for label, chance in zip(labels, row, strict=True) if chance >= 0.5]
+                outcomes.append(Outcome(given, float((0.5 + abs(row - 0.5)).prod()), row))
+            else:
+                outcomes.append(Outcome(labels[row.argmax()], float(row.max()), row))
+        return outcomes
 
     @staticmethod
-    def reference(example: Classified) -> str:
-        return example.label
+    def reference(example: Classified) -> Prediction:
+        return list(example.labels) if isinstance(example, MultiLabelled) else example.label
 
-    def score(self, outputs: Sequence[str], examples: Sequence[Classified]) -> dict[str, Score]:
-        return label_scores(outputs, self._gold(examples))
+    def score(
+        self, outputs: Sequence[Prediction], examples: Sequence[Classified]
+    ) -> dict[str, Score]:
+        if self.multi_label:
+            gold = [respelled(classes_of(example), self.labels) for example in examples]
+            return label_set_scores(outputs, gold)
+        return label_scores(list(map(str, outputs)), self._gold(examples))
 
     def confusion(
-        self, outputs: Sequence[str], examples: Sequence[Classified]
+        self, outputs: Sequence[Prediction], examples: Sequence[Classified]
     ) -> dict[str, dict[str, int]]:
-        return confusion(outputs, self._gold(examples))
+        return {} if self.multi_label else confusion(list(map(str, outputs)), self._gold(examples))
 
     def _gold(self, examples: Sequence[Classified]) -> list[str]:
         """The right labels as the model spells them, so that another set can be scored too."""
         return respelled([example.label for example in examples], self.labels)
 
+    def _words(self, text: str) -> list[str]:
+        return prepared_text(text, self.tokenizer.preparation).split()
 
-class Sentiment(Classifier[Labelled, str]):
-    name = "sentiment"
+
+def _fields(text: str | tuple[str, str]) -> Sequence[str]:
+    return [text] if isinstance(text, str) else text
+
+
+class TextClassifier(Classifier[Labelled, str]):
+    name = "classification"
     fields = ("text",)
 
     def read(self, text: str) -> list[Window]:
-        words = self.tokenizer.words(text.split())
+        words = self.tokenizer.words(self._words(text))
         kept = truncate(self.tokenizer, words, self.limit)
         return [Window(kept, cut=kept != words)]
 
     @staticmethod
     def input_of(example: Labelled) -> str:
         return example.text
+
+
+class Sentiment(TextClassifier):
+    name = "sentiment"
 
 
 class NLI(Classifier[Inference, tuple[str, str]]):
@@ -109,7 +184,7 @@ class NLI(Classifier[Inference, tuple[str, str]]):
     def read(self, text: tuple[str, str]) -> list[Window]:
         """The premise gives way first, until it is down to half of the room."""
         tokenizer = self.tokenizer
-        premise, hypothesis = (tokenizer.words(part.split()) for part in text)
+        premise, hypothesis = (tokenizer.words(self._words(part)) for part in text)
         whole = [*premise, tokenizer.separator, *hypothesis]
         if tokenizer.source_length(whole) <= self.limit:
             return [Window(whole)]

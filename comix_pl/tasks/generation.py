@@ -32,7 +32,7 @@ class Generation(Task[Translation, str, str]):
         for other in others:
             if other.tokenizer.subwords.get_vocab() != self.tokenizer.subwords.get_vocab():
                 raise ComixError("the members of an ensemble that generates need one vocabulary")
-        self.limit = min(member.limit for member in self.members)
+        self._limit = min(member.limit for member in self.members)
 
     def read(self, text: str) -> list[Word]:
         return self.tokenizer.words(text.split())

@@ -8,10 +8,11 @@ import torch
 
 from comix_pl.errors import ComixError, choose
 from comix_pl.models.encoder import Encoder
+from comix_pl.models.linear.model import Blend, LinearOnly
 from comix_pl.models.model import Model
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.pairs import load_pair
-from comix_pl.runs import Run
+from comix_pl.runs import Run, find_damage
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
 
@@ -38,4 +39,15 @@ def load_task(folders: Sequence[str | PathLike[str]], device: str | None = None)
         if run.task != runs[0].task:
             raise ComixError(f"{folders[0]} is for {runs[0].task}, but {folder} for {run.task}")
     task = choose("task", str(runs[0].task), TASKS).task_class
-    return task(*(load_model(Path(folder), device) for folder in folders))
+    return task(*(_predicting(Path(folder), device) for folder in folders))
+
+
+def _predicting(folder: Path, device: str | None) -> Model | LinearOnly:
+    if Run.load(folder).has_transformer:
+        model: Model | LinearOnly = load_model(folder, device)
+    elif damage := find_damage(folder):
+        raise ComixError(f"{folder} is damaged: {damage}")
+    else:
+        model = LinearOnly()
+    model.blend = Blend.find(folder)
+    return model

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
 
 from comix_pl.examples import Example, Inference, Labelled, Question, Tokens, Translation
 from comix_pl.formats.examples import Form
 from comix_pl.formats.examples.bitext import SUMMARIES, translations
-from comix_pl.formats.examples.classes import INFERENCES, LABELLED
+from comix_pl.formats.examples.classes import ANY_LABELS, INFERENCES, LABELLED
 from comix_pl.formats.examples.questions import QUESTIONS
-from comix_pl.formats.examples.tokens import SENTENCES
+from comix_pl.formats.examples.tokens import SENTENCES, sentences_with
 from comix_pl.metrics import score
 from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import tag_scores
@@ -37,7 +37,9 @@ class TaskSpec:
         scores: The names of those that these examples get; given none, of all that it may have.
         main_scores: What models are chosen and compared by; the first one present counts.
         pipeline: Its name in `transformers`, for the model card.
-        other_sets: The kinds of catalogue set that it reads, besides those of its own name.
+        kinds: Those of the catalogue sets that it reads, if not just its own name. The first is
+            its folder in the sample.
+        settings_of: The task whose settings it shares, under any of its own.
         is_parallel: Whether its examples pair English with mixed text, so that parallel text can
             be made into more of them.
     """
@@ -50,12 +52,18 @@ class TaskSpec:
     scores: Callable[[Sequence[Any]], Sequence[str]]
     main_scores: tuple[str, ...]
     pipeline: str
-    other_sets: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    settings_of: str | None = None
     is_parallel: bool = False
 
     @property
     def task_class(self) -> type[AnyTask]:
         return resolve_name(self.implementation)
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether it is a classifier's task or a tagger's."""
+        return self.example in (Labelled, Inference, Tokens)
 
     @property
     def most_validated(self) -> int:
@@ -103,6 +111,7 @@ TASKS = {
         scores=_label_scores,
         main_scores=("f1_weighted",),
         pipeline="text-classification",
+        kinds=("sentiment", "classification"),
     ),
     "ner": TaskSpec(
         implementation="comix_pl.tasks.tagging:Tagger",
@@ -113,7 +122,7 @@ TASKS = {
         scores=_tag_scores,
         main_scores=("f1_entity", "f1_weighted"),
         pipeline="token-classification",
-        other_sets=("languages",),
+        kinds=("ner", "languages", "pos"),
     ),
     "nli": TaskSpec(
         implementation="comix_pl.tasks.classification:NLI",
@@ -136,3 +145,25 @@ TASKS = {
         pipeline="question-answering",
     ),
 }
+TASKS["classification"] = replace(
+    TASKS["sentiment"],
+    implementation="comix_pl.tasks.classification:TextClassifier",
+    form=lambda _: ANY_LABELS,
+    settings_of="sentiment",
+)
+TASKS["pos"] = replace(
+    TASKS["ner"],
+    implementation="comix_pl.tasks.tagging:PartsOfSpeech",
+    form=lambda _: sentences_with("upos pos pos_tags pos_tag"),
+    main_scores=("accuracy",),
+    kinds=("pos",),
+    settings_of="ner",
+)
+TASKS["lid"] = replace(
+    TASKS["ner"],
+    implementation="comix_pl.tasks.tagging:WordLanguages",
+    form=lambda _: sentences_with("lid lang language langs languages"),
+    main_scores=("f1_weighted",),
+    kinds=("languages",),
+    settings_of="ner",
+)

@@ -1,9 +1,7 @@
 """A tag for every word: entities, languages or any other labelling."""
 
-from collections.abc import Sequence
-from copy import deepcopy
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -14,14 +12,22 @@ from comix_pl.metrics import Score
 from comix_pl.metrics.entities import tag_scores
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.heads import HeadConfig
+from comix_pl.models.linear.model import LinearModel
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import IGNORE, Batch, LossOutput, Source, pad
 from comix_pl.objectives.windows import Window, slide, stitch
-from comix_pl.tasks.understanding import Understanding
+from comix_pl.tasks import chains
+from comix_pl.tasks.labelling import Labelling, Scales
+from comix_pl.tasks.task import Outcome
+from comix_pl.text.punctuation import Punctuation
 
 # A text, which is split at spaces, or its tokens.
 Sentence = str | Sequence[str]
 _OVERLAP = 0.25
+
+
+def tokens_of(text: Sentence) -> Sequence[str]:
+    return text.split() if isinstance(text, str) else text
 
 
 @dataclass
@@ -57,7 +63,7 @@ class Tags:
         return LossOutput(loss, self.count)
 
 
-class Tagger(Understanding[Tokens, Sentence, list[str]]):
+class Tagger(Labelling[Tokens, Sentence, list[str]]):
     name = "ner"
     fields = ("text",)
     takes_tokens = True
@@ -68,8 +74,7 @@ class Tagger(Understanding[Tokens, Sentence, list[str]]):
         return HeadConfig("TokenClassification", tuple(sorted(tags)), crf=True)
 
     def read(self, text: Sentence) -> list[Window]:
-        tokens = text.split() if isinstance(text, str) else text
-        return slide(self.tokenizer, self.tokenizer.words(tokens), self.limit, _OVERLAP)
+        return slide(self.tokenizer, self.tokenizer.words(tokens_of(text)), self.limit, _OVERLAP)
 
     def windows(self, example: Tokens) -> list[Window]:
         return [replace(w, target=example.tags[w.start : w.end]) for w in self.read(example.tokens)]
@@ -85,29 +90,57 @@ class Tagger(Understanding[Tokens, Sentence, list[str]]):
         pairs = zip(windows, logits, strict=True)
         return stitch(windows, [rows[self.tokenizer.starts(w.words)[:-1]] for w, rows in pairs])
 
-    def decide(self, text: Sentence, logits: Tensor) -> list[str]:
-        if self._crf and len(logits):
-            [path] = self._crf.decode(logits[None], torch.ones(1, len(logits), dtype=torch.bool))
-        else:
-            path = logits.argmax(1).tolist()
-        return [self.labels[number] for number in path]
+    def _linear_models(
+        self, train: Sequence[Tokens], labels: Sequence[str]
+    ) -> Iterable[LinearModel]:
+        from comix_pl.models.linear.fitting import taggers
 
-    def _predict(
-        self, texts: Sequence[Sentence], beams: int | None, batch_size: int
-    ) -> list[list[str]]:
-        self._crf = self._mean_crf()  # afresh, because training moves it
-        return super()._predict(texts, beams, batch_size)
+        return taggers(train, labels)
 
-    @torch.no_grad()
-    def _mean_crf(self) -> Any:
-        """The members' transition scores, averaged as their logits are. No CRF counts as zeros."""
-        crfs = [member.head.crf for member in self.members if member.head.crf]
-        if not crfs:
-            return None
-        mean = deepcopy(crfs[0]).cpu().requires_grad_(False)
-        for name, weight in mean.named_parameters():
-            weight.copy_(sum(getattr(crf, name).cpu() for crf in crfs) / len(self.members))
-        return mean
+    def fit_linear(self, train: Sequence[Tokens], validation: Sequence[Tokens]) -> None:
+        super().fit_linear(train, validation)
+        punctuation = Punctuation.learn(token for example in train for token in example.tokens)
+        self.model.blend = replace(self.model.blend, punctuation=punctuation)
+
+    def _linear_logits(self, linear: LinearModel, texts: Sequence[Sentence]) -> list[Tensor]:
+        return list(map(torch.from_numpy, linear.word_logits(list(map(tokens_of, texts)))))
+
+    def _transitions(self) -> Tensor:
+        """[labels + 2, labels, scales], blended as the evidence is. No CRF counts as zeros."""
+        count = len(self.labels)
+        table = torch.zeros(count + 2, count, 2 * len(self.members), dtype=torch.double)
+        for number, member in enumerate(self.members):
+            if member.has_transformer and member.head.crf:
+                table[..., 2 * number] = chains.packed(member.head.crf)
+            if member.blend:
+                table[:count, :, 2 * number + 1] = torch.tensor(member.blend.linear.transitions)
+        return table
+
+    def _loss(
+        self, examples: Sequence[Tokens], evidence: Sequence[Tensor]
+    ) -> Callable[[Scales], float]:
+        transitions, labels, batches = self._transitions(), self.labels, []
+        for numbers, table, mask in chains.batches(evidence):
+            tags = pad([list(map(labels.index, examples[n].tags)) for n in numbers], 0)
+            batches.append((table.double(), tags, mask))
+
+        def loss(scales: Scales) -> float:
+            by = transitions.new_tensor(scales)
+            return -sum(
+                chains.log_likelihood(t @ by, tags, m, transitions @ by) for t, tags, m in batches
+            )
+
+        return loss
+
+    def outcomes(
+        self, texts: Sequence[Sentence], evidence: Sequence[Tensor], scales: Scales
+    ) -> list[Outcome]:
+        by, labels = torch.tensor(scales, dtype=torch.double), self.labels
+        decoded = chains.decode([own.double() @ by for own in evidence], self._transitions() @ by)
+        return [
+            Outcome([labels[number] for number in path], chance if path else None, rows.numpy())
+            for path, chance, rows in decoded
+        ]
 
     @staticmethod
     def input_of(example: Tokens) -> Sentence:
@@ -119,3 +152,11 @@ class Tagger(Understanding[Tokens, Sentence, list[str]]):
 
     def score(self, outputs: Sequence[list[str]], examples: Sequence[Tokens]) -> dict[str, Score]:
         return tag_scores(outputs, [example.tags for example in examples])
+
+
+class PartsOfSpeech(Tagger):
+    name = "pos"
+
+
+class WordLanguages(Tagger):
+    name = "lid"

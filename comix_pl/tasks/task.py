@@ -2,15 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+import numpy
+from numpy.typing import NDArray
 from torch import Tensor
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.objects import as_inputs
 from comix_pl.metrics import Score
 from comix_pl.models.heads import HeadConfig
+from comix_pl.models.linear.model import LinearOnly
 from comix_pl.models.model import Model
+from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.tokenizer import WordTokenizer
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.windows import Window
 
@@ -20,6 +26,20 @@ Output = TypeVar("Output")
 Prediction = str | list[str]  # a text or a label, or a tag for each word
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """A prediction, and for a classifier or a tagger, how sure it is.
+
+    Attributes:
+        confidence: The probability that all of it is right.
+        probabilities: [labels], or for a tagger [words, labels].
+    """
+
+    prediction: Any
+    confidence: float | None = None
+    probabilities: NDArray[numpy.float64] | None = None
+
+
 class Task(ABC, Generic[Example, Input, Output]):
     """A model at work on a task. With `others`, it predicts from the members' averaged logits.
 
@@ -27,7 +47,7 @@ class Task(ABC, Generic[Example, Input, Output]):
         fields: What an input consists of.
         takes_tokens: Whether an input may be a list of tokens.
         if_long: What training does with examples that do not fit, to end a sentence with.
-        limit: The most pieces that the model reads at once, in either channel.
+        separator: What stands between the items of a prediction that is a list, as text.
     """
 
     name: ClassVar[str]
@@ -35,11 +55,26 @@ class Task(ABC, Generic[Example, Input, Output]):
     fields: ClassVar[tuple[str, ...]]
     if_long: ClassVar[str] = "are cut"
     takes_tokens: ClassVar[bool] = False
+    separator: ClassVar[str] = " "
 
     def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
-        self.model, self.tokenizer = model, model.tokenizer
-        self.limit: int = limit or model.net.config.max_source_tokens
+        self.model, self._limit = model, limit
         self.members = [self, *(type(self)(other) for other in others)]
+
+    @property
+    def tokenizer(self) -> WordTokenizer:
+        if isinstance(self.model, LinearOnly):
+            raise ComixError("the folder has a linear model, and no transformer")
+        return self.model.tokenizer
+
+    @property
+    def generative(self) -> bool:
+        return self.model_class is Seq2Seq
+
+    @property
+    def limit(self) -> int:
+        """The most pieces that the model reads at once, in either channel."""
+        return self._limit or self.model.net.config.max_source_tokens
 
     def attach(self) -> None:
         """Make this the task that the model is saved for."""
@@ -74,11 +109,23 @@ class Task(ABC, Generic[Example, Input, Output]):
         self, texts: Iterable[Input | None], *, beams: int | None = None, batch_size: int = 32
     ) -> list[Output]:
         """One output per input, in order. A blank input, None or NaN gives a blank output."""
+        self.check_decoding(beams, batch_size)
+        return self._predict(as_inputs(texts, self.fields, self.takes_tokens), beams, batch_size)
+
+    def explain(
+        self, texts: Iterable[Input | None], *, beams: int | None = None, batch_size: int = 32
+    ) -> list[Outcome]:
+        """As `predict`, with probabilities if the task has them."""
+        return list(map(Outcome, self.predict(texts, beams=beams, batch_size=batch_size)))
+
+    def check_decoding(self, beams: int | None, batch_size: int) -> None:
         if batch_size < 1 or (beams is not None and beams < 1):
             raise ComixError("the beams and the batch size must be at least 1")
-        if beams and not self.tokenizer.generative:
+        if beams and not self.generative:
             raise ComixError(f"beams are for generation, and this is a {self.name} model")
-        return self._predict(as_inputs(texts, self.fields, self.takes_tokens), beams, batch_size)
+
+    def as_text(self, output: Prediction) -> str:
+        return output if isinstance(output, str) else self.separator.join(output)
 
     @abstractmethod
     def _predict(
@@ -98,7 +145,7 @@ class Task(ABC, Generic[Example, Input, Output]):
     def score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> dict[str, Score]: ...
 
     def baselines(self, examples: Sequence[Example]) -> dict[str, list[Output]]:
-        """Outputs that need no model, to be scored beside the model's."""
+        """Outputs that need no transformer, to be scored beside the model's."""
         return {}
 
     def confusion(

@@ -56,9 +56,6 @@ class Understanding(Task[Example, Input, Output]):
     def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:
         """An input's logits, from those of its windows."""
 
-    @abstractmethod
-    def decide(self, text: Input, logits: Tensor) -> Output: ...
-
     def _encode(self, texts: Sequence[Input]) -> dict[str, Tensor]:
         read = [self.read(text) for text in texts]
         if long := sum(len(windows) > 1 or windows[0].cut for windows in read):
@@ -90,10 +87,3 @@ class Understanding(Task[Example, Input, Output]):
         # In fp32, as a loaded model would run.
         with torch.autocast(device.type, enabled=False), quick_products(device):
             return self.head(source.encoded_by(self.model)).cpu()
-
-    def _predict(self, texts: Sequence[Input], beams: int | None, batch_size: int) -> list[Output]:
-        opinions = zip(*(member.logits(texts, batch_size) for member in self.members), strict=True)
-        return [
-            self.decide(text, torch.stack(logits).mean(0))
-            for text, logits in zip(texts, opinions, strict=True)
-        ]

@@ -13,6 +13,7 @@ _SYNONYMS = {
     "notentailment": "nonentailment notentailed",
 }
 _MEANINGS = {word: name for name, words in _SYNONYMS.items() for word in words.split()}
+LABEL_SEPARATOR = "|"  # between the labels of one text, as we write them
 NOT_ENTAILMENT = "notentailment"
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import regex
 
-from comix_pl.text.preparation import nfc
+from comix_pl.text.preparation import mended, nfc, shortened
 
 _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*"
 _TOKEN = regex.compile(rf"{_WORD}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_WORD})*|(?!\s)\X")
@@ -47,6 +47,17 @@ def _bare_words(text: str) -> tuple[str, ...]:
 def sentence_key(text: str) -> str:
     """Equal for sentences that differ only in case, spacing or punctuation."""
     return "".join(bare_words(text)) or text
+
+
+def text_keys(text: str) -> set[str]:
+    """Its `sentence_key`, and that of what is left once it is mended and loses its addresses.
+
+    Two texts that share one count as the same, so that a retweet cannot give a test text away.
+    """
+    if (cleaned := shortened(mended(text))) == text:
+        return {sentence_key(text)}
+    rest = " ".join(word for word in cleaned.split() if word not in ("@", "http"))
+    return {sentence_key(text), sentence_key(rest or text)}
 
 
 def script_shares(texts: Iterable[str]) -> dict[str, float]:

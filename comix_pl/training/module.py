@@ -27,7 +27,7 @@ from comix_pl.training.data.base import StageData
 from comix_pl.training.data.loaders import Chunk
 from comix_pl.training.distributed import processes
 from comix_pl.training.hardware import training_attention
-from comix_pl.training.optimizer import adamw, warm_up_and_decay
+from comix_pl.training.optimizer import adamw, usual_rate, warm_up_and_decay
 from comix_pl.training.scoring import Report, scored
 
 
@@ -68,6 +68,7 @@ class StageModule(LightningModule):
 
     def setup(self, stage: str) -> None:
         if stage == "fit" and self.data.batches:
+            self.model.blend = None
             self.model.task = None  # training on anything but the task unfits a model for it
             self.model.set_dropout(self.options.dropout, self.options.inner_dropout)
             if self.options.rows_in_use:
@@ -144,7 +145,7 @@ class StageModule(LightningModule):
         self, chunk: Chunk[Example], beams: int | None = None
     ) -> list[tuple[Example, Prediction]]:
         task = self.data.tasks[chunk.task]
-        predict = partial(task.predict, beams=beams if task.tokenizer.generative else None)
+        predict = partial(task.predict, beams=beams if task.generative else None)
         outputs = processes.divided(predict, list(map(task.input_of, chunk.items)))
         return list(zip(chunk.items, outputs, strict=True))
 
@@ -167,9 +168,10 @@ class StageModule(LightningModule):
         """Each weight's peak rate."""
         options = self.options
         new = set(self.model.phonetic.parameters()) if self.model.phonetic else set()
-        rates = {p: (p in new and options.phonetic_lr) or options.lr for p in self.parameters()}
+        lr = usual_rate(self.model.net.config) if options.lr == "auto" else options.lr
+        rates = {p: (p in new and options.phonetic_lr) or lr for p in self.parameters()}
         embeddings = self.rows or self.model.net.get_input_embeddings()
-        return rates | {embeddings.weight: options.embedding_lr or options.lr}
+        return rates | {embeddings.weight: options.embedding_lr or lr}
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         # Lightning would not unscale a fused optimizer's gradients before they are clipped.

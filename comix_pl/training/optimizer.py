@@ -6,6 +6,12 @@ from collections.abc import Mapping
 from torch.nn import Parameter
 from torch.optim import AdamW, Optimizer
 from torch.optim.lr_scheduler import LambdaLR
+from transformers import PreTrainedConfig
+
+
+def usual_rate(config: PreTrainedConfig) -> float:
+    """For fine-tuning: 1e-4 for MiniLM, 5e-5 for a base model, and 2.7e-5 for a large one."""
+    return 5e-5 * 768 / config.hidden_size * (12 / config.num_hidden_layers) ** 0.5
 
 
 def adamw(rates: Mapping[Parameter, float], weight_decay: float, fused: bool) -> AdamW:

@@ -8,20 +8,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from lightning import Trainer
+from lightning.pytorch.loggers import Logger
 from lightning.pytorch.utilities.model_helpers import is_overridden
 
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, Step
 from comix_pl.models.internals import limit_kernel_cache
 from comix_pl.reports.series import SERIES, series
+from comix_pl.runs import Run
 from comix_pl.training import hardware, workfolder
 from comix_pl.training.assembly import Assembly
 from comix_pl.training.callbacks.best import BestWeights
 from comix_pl.training.callbacks.checkpoints import Checkpoints, exiting_on_sigterm
+from comix_pl.training.callbacks.meter import Meter
 from comix_pl.training.callbacks.progress import Progress
 from comix_pl.training.distributed import processes
+from comix_pl.training.folders import Trained, facts, shares_texts, write_folder
 from comix_pl.training.scoring import Report
-from comix_pl.training.tracking import Dashboard, tracked
+from comix_pl.training.tracking import Dashboard, log_report, tracked
 from comix_pl.training.trainers import new_trainer
 
 log = logging.getLogger(__name__)
@@ -32,8 +36,8 @@ def run_chains(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Pla
     job = chains[0][0]
     log.info("profile %s: %s", job.profile.name, job.profile.note)
     log.info("task %s, on %s", job.inputs.task, job.inputs.data)
-    first = chains[0][1][0].settings["trainer"]
-    limit_kernel_cache(hardware.precision(first["accelerator"], first["precision"]))
+    if first := chains[0][1][0].settings.get("trainer"):
+        limit_kernel_cache(hardware.precision(first["accelerator"], first["precision"]))
     trained: set[str] = set()
     with exiting_on_sigterm():
         for job, steps, count in chains:
@@ -53,7 +57,8 @@ def _run_if_stale(
     is_forced = job.force and step.id not in trained
     if processes.broadcast(step.done) and not is_forced:
         return
-    log.info("step %d of %d: %s from %s", number + 1, len(steps), step.lineage[-1], step.parent)
+    origin = f" from {step.parent}" * bool(step.parent)
+    log.info("step %d of %d: %s%s", number + 1, len(steps), step.lineage[-1], origin)
     group = f"{job.profile.name}/{job.inputs.task}/{chain}/seed{job.seed}"
     with workfolder.claimed(step.folder) as work, redirect_stdout(sys.stderr):
         if is_forced or not processes.broadcast(step.done):  # another job may have just finished it
@@ -62,22 +67,45 @@ def _run_if_stale(
 
 
 def _run(job: Job, step: Step, placement: Placement, group: str, work: Path) -> None:
-    assembly = Assembly(job, step)
-    module, data, task = assembly.module, assembly.datamodule, job.inputs.task
-    parent, options = assembly.parent and assembly.parent.id, step.trainer_options
-    config = assembly.facts | step.settings | {"task": task, "parent": parent}
-    config[SERIES] = series(assembly.facts["chain"], task, assembly.sets, step.data)
-    if not data.options.trains:
+    assembly = Assembly(job, step) if step.stage.datamodule else None
+    sets, task = assembly.sets if assembly else [job.inputs.data], job.inputs.task
+    parent = Run.find(step.parent)
+    config = facts(job, step) | step.settings | {"task": task, "parent": parent and parent.id}
+    config[SERIES] = series(",".join(step.lineage), task, sets, step.data)
+    is_leader, shares = processes.is_global_zero(), shares_texts(job, sets)
+    with tracked(job.runs, work, group, config) if is_leader else nullcontext() as logger:
+        if assembly:
+            trained = _train(assembly, step, placement, logger, work, shares)
+        else:
+            meter = Meter()
+            trained = replace(step.stage.load("module")(job.inputs), meter=meter)
+        log_report(logger, "final", trained.report, shares)
+    if is_leader:
+        write_folder(job, step, trained, step.folder, work)
+
+
+def _train(
+    assembly: Assembly,
+    step: Step,
+    placement: Placement,
+    logger: Logger | None,
+    work: Path,
+    shares: bool,
+) -> Trained:
+    module, options = assembly.module, step.trainer_options
+    if not assembly.datamodule.options.trains:
         placement = replace(placement, strategy="ddp")  # there is nothing to shard
-    best, dashboard = BestWeights(work, module), Dashboard(step.name, module, assembly.shares_texts)
+    best = BestWeights(work, module)
     checkpoints = Checkpoints(work, module, options.checkpoint_minutes, placement.strategy)
-    is_logging = processes.is_global_zero()
-    with tracked(job.runs, work, group, config) if is_logging else nullcontext() as logger:
-        callbacks = [Progress(step.name, module), dashboard, best, checkpoints]
-        trainer = new_trainer(options, placement, logger, callbacks)
-        _fit_and_score(trainer, assembly, checkpoints, step.stage.validates_parent)
-        dashboard.log_report(trainer, "final", module.report)
-    assembly.write(step.folder, work, best.others)
+    callbacks = [
+        Progress(step.name, module),
+        Dashboard(step.name, module, shares),
+        best,
+        checkpoints,
+    ]
+    trainer = new_trainer(options, placement, logger, callbacks)
+    _fit_and_score(trainer, assembly, checkpoints, step.stage.validates_parent)
+    return replace(assembly.trained(), others=best.others)
 
 
 def _fit_and_score(

@@ -22,6 +22,7 @@ class Report:
     samples: list[dict[str, str]] = field(default_factory=list)
     confusion: dict[str, dict[str, int]] = field(default_factory=dict)
     outputs: list[Prediction] = field(default_factory=list)
+    confidences: list[float] = field(default_factory=list)
     attention: Attention = field(default_factory=dict)
 
     def __or__(self, later: "Report") -> "Report":
@@ -31,6 +32,7 @@ class Report:
             later.samples or self.samples,
             later.confusion or self.confusion,
             later.outputs or self.outputs,
+            later.confidences or self.confidences,
             later.attention or self.attention,
         )
 
@@ -58,6 +60,6 @@ def _sample(task: AnyTask, example: Example, output: Prediction) -> dict[str, st
     text = task.input_of(example)
     values = [*(text if len(task.fields) > 1 else [text]), output, task.reference(example)]
     return {
-        name: value if isinstance(value, str) else " ".join(value)
+        name: task.as_text(value)
         for name, value in zip([*task.fields, "output", "reference"], values, strict=True)
     }

@@ -12,7 +12,7 @@ from typing import Literal
 
 import wandb
 from lightning import Callback, LightningModule, Trainer
-from lightning.pytorch.loggers import WandbLogger
+from lightning.pytorch.loggers import Logger, WandbLogger
 
 from comix_pl.metrics.labels import MOST_TABULATED
 from comix_pl.training.module import StageModule
@@ -149,18 +149,21 @@ class Dashboard(Callback):
     def on_validation_end(self, trainer: Trainer, *_: object) -> None:
         report = self._module.report
         loss = {f"{self._stage}/val_loss": report.scores["val/loss"]}
-        self.log_report(trainer, "val", replace(report, scores=loss))
-
-    def log_report(self, trainer: Trainer, part: str, report: Report) -> None:
-        if not isinstance(logger := trainer.logger, WandbLogger):
-            return
         step = max(trainer.global_step - 1, 0)  # as Lightning counts
-        logger.log_metrics(report.scores, step)
-        with _forgiving("W&B did not get a table"):
-            if report.samples and self._shares_texts:
-                rows = [list(sample.values()) for sample in report.samples]
-                logger.log_table(f"{part}/samples", list(report.samples[0]), rows, step=step)
-            if 0 < len(report.confusion) <= MOST_TABULATED:
-                counts = [[label, *row.values()] for label, row in report.confusion.items()]
-                header = ["right \\ predicted", *report.confusion]
-                logger.log_table(f"{part}/confusion", header, counts, step=step)
+        log_report(trainer.logger, "val", replace(report, scores=loss), self._shares_texts, step)
+
+
+def log_report(
+    logger: Logger | None, part: str, report: Report, with_texts: bool, step: int | None = None
+) -> None:
+    if not isinstance(logger, WandbLogger):
+        return
+    logger.log_metrics(report.scores, step)
+    with _forgiving("W&B did not get a table"):
+        if report.samples and with_texts:
+            rows = [list(sample.values()) for sample in report.samples]
+            logger.log_table(f"{part}/samples", list(report.samples[0]), rows, step=step)
+        if 0 < len(report.confusion) <= MOST_TABULATED:
+            counts = [[label, *row.values()] for label, row in report.confusion.items()]
+            header = ["right \\ predicted", *report.confusion]
+            logger.log_table(f"{part}/confusion", header, counts, step=step)

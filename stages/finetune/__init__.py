@@ -12,5 +12,6 @@ STAGE = Stage(
     FinetuneOptions,
     DataOptions,
     uses="task",
+    is_final=True,
     revision=1,
 )

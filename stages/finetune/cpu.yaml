@@ -8,14 +8,13 @@ for:
         data: {tokens: 160000, validations: 1}
       selftrain,phonetic: *second_pass
   summarization:
-    data: {tokens: 280000, batch_tokens: 1100, max_length: 384, validations: 1}
+    data: {tokens: 280000, batch_tokens: 1100, max_length: auto, validations: 1}
     after: {"finetune,phonetic": {data: {tokens: 100000}}}
   encoder:
-    model: {lr: 8.0e-5, phonetic_lr: 2.0e-4, label_smoothing: 0.0}
-    data: {tokens: 650000, most_epochs: 4, batch_tokens: 800, validations: 4}
-  sentiment: {data: {batch_tokens: 1000, validations: 3}}
-  sentiment hi-en:  # for XLM-R
-    model: {lr: 4.0e-5, embedding_lr: 1.5e-3}
-    data: {tokens: 1200000, validations: 2}
-  nli: {model: {lr: 5.0e-5}, data: {most_epochs: 2, max_length: 128, batch_tokens: 1600, validations: 2}}
-  qa: {model: {lr: 5.0e-5}, data: {most_epochs: 2, max_length: 256, batch_tokens: 1000, validations: 2}}
+    model: {lr: auto, head_lr: 3.0e-3, embedding_lr: 1.0e-3, phonetic_lr: 2.0e-4, label_smoothing: 0.0, patience: 3}
+    data: {tokens: 1500000, most_epochs: auto, batch_tokens: auto, max_length: 256, validations: 5}
+  sentiment: {data: {tokens: 2400000}}
+  nli: {data: {tokens: 900000, max_length: auto, validations: 3}}
+  qa:
+    model: {lr: 5.0e-5, head_lr: null, embedding_lr: null}
+    data: {tokens: 650000, most_epochs: 2, batch_tokens: 1000, validations: 2}

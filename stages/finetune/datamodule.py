@@ -1,9 +1,7 @@
 import logging
 from functools import cached_property
 
-from comix_pl.corpora.checks import warn_of_faults
-from comix_pl.corpora.splits import PARTS
-from comix_pl.examples import Example, Synthetic, Translation
+from comix_pl.examples import Example, Labelled, Synthetic
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
 from comix_pl.training.data.loaders import Loader, chunks, stream_loader
@@ -29,17 +27,19 @@ class FinetuneData(TaskData):
         return [*train, *self._usable], splits.validation
 
     @cached_property
-    def _usable(self) -> list[Translation]:
-        translates, splits = TASKS[self.inputs.task].is_parallel, self.inputs.splits
-        fitting = (one for one in self.generated if translates or not isinstance(one, Synthetic))
+    def _usable(self) -> list[Example]:
+        """Those of the generated examples that are for this task, and give no other part away."""
+        spec, splits = TASKS[self.inputs.task], self.inputs.splits
+        fitting: list[Example] = [
+            e for e in self.generated if spec.is_parallel or not isinstance(e, Synthetic)
+        ]
+        if spec.model == "encoder":
+            labels = {e.label for e in splits.train if type(e) is Labelled}
+            fitting = [Labelled(e.source, e.target) for e in self.generated if e.target in labels]
         return self.inputs.splitter.apart(fitting, splits.validation + splits.test)
 
     def plan(self) -> None:
-        for note in self.inputs.splits.notes:
-            if self.validations or "for validation" not in note:
-                log.info("%s: %s", self.inputs.data, note)
-        for part in PARTS:
-            warn_of_faults(getattr(self.inputs.splits, part), f"{self.inputs.data}, {part}")
+        self.inputs.log_notes(bool(self.validations))
         if self._usable:
             log.info("an earlier step made %d more training examples", len(self._usable))
         if unused := len(self.generated) - len(self._usable):

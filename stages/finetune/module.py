@@ -1,11 +1,16 @@
+from typing import Any
+
 from lightning import Callback
+from lightning.pytorch.callbacks import EarlyStopping
 from torch.nn import Parameter
 
 from comix_pl.examples import Example
+from comix_pl.models.encoder import Encoder
 from comix_pl.models.model import Model
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.pairs import Pair
-from comix_pl.tasks.task import Prediction
+from comix_pl.tasks.labelling import Labelling
+from comix_pl.training import blending
 from comix_pl.training.callbacks.stopping import StopRule
 from comix_pl.training.data.loaders import Chunk
 from comix_pl.training.scoring import Report, scored
@@ -36,23 +41,52 @@ class FinetuneModule(SupervisedModule):
         self.monitors = {} if criterion == "last" else {"model": f"val/{criterion}"}
 
     def configure_callbacks(self) -> list[Callback]:
-        limits = self.options.stop_accuracy, self.options.stop_loss
-        return [*super().configure_callbacks(), *([StopRule(*limits)] if any(limits) else [])]
+        options, callbacks = self.options, super().configure_callbacks()
+        if options.stop_accuracy or options.stop_loss:
+            callbacks.append(StopRule(options.stop_accuracy, options.stop_loss))
+        criterion = options.criterion(self.data.inputs)
+        if options.patience and self.data.validations and criterion != "last":
+            mode = "min" if criterion == "loss" else "max"
+            callbacks.append(
+                EarlyStopping(f"val/{criterion}", patience=options.patience, mode=mode)
+            )
+        return callbacks
 
     def learning_rates(self) -> dict[Parameter, float]:
-        crf = {p: self.options.crf_lr for name, p in self.named_parameters() if ".crf." in name}
-        return super().learning_rates() | crf
+        rates = super().learning_rates()
+        if isinstance(self.model, Encoder):
+            head = self.model.heads[self.data.task_name]
+            for part, rate in (
+                (head.output_layer, self.options.head_lr),
+                (head.crf, self.options.crf_lr),
+            ):
+                rates |= dict.fromkeys(part.parameters(), rate) if part and rate else {}
+        return rates
 
     def on_test_epoch_start(self) -> None:
-        self._tested: list[tuple[Example, Prediction]] = []
+        """The weights are final now, so a classifier or a tagger gets its linear model."""
+        self._examples: list[Example] = []
+        self._found: list[Any] = []  # their evidence, or for other tasks their outputs
+        if isinstance(task := self.data.task, Labelling):
+            # With no validations, the transformer has trained on the examples that would choose.
+            uses = self.options.predictor if self.data.validations else None
+            self.report |= blending.blend(task, self.data.inputs.splits, uses)
 
     def test_step(self, batch: Chunk[Example]) -> None:
-        self._tested += self.predict_chunk(batch)
+        self._examples += batch.items
+        if isinstance(task := self.data.task, Labelling):
+            self._found += blending.evidence(task, batch.items)
+        else:
+            self._found += [output for _, output in self.predict_chunk(batch)]
 
     def on_test_epoch_end(self) -> None:
-        task, (examples, outputs) = self.data.task, zip(*self._tested, strict=True)
-        report = scored(task, self._tested, "test") | Report(outputs=list(outputs))
-        for name, own in task.baselines(examples).items():
-            report |= Report(scored(task, list(zip(examples, own, strict=True)), name).scores)
+        task, examples = self.data.task, self._examples
+        if isinstance(task, Labelling):
+            report = blending.tested(task, examples, self._found)
+        else:
+            report = scored(task, list(zip(examples, self._found, strict=True)), "test")
+            report |= Report(outputs=self._found)
+            for name, own in task.baselines(examples).items():
+                report |= Report(scored(task, list(zip(examples, own, strict=True)), name).scores)
         self.log_dict(report.scores)
         self.report |= report

@@ -8,7 +8,7 @@ for:
       finetune,phonetic: &second_pass {model: {lr: 5.0e-5, phonetic_lr: 5.0e-4}}
       selftrain,phonetic: *second_pass
   encoder:  # Prasad et al. add up ten batches of 8 (QA: 4) for an update
-    model: {lr: 5.0e-5, label_smoothing: 0.0}
+    model: {lr: 5.0e-5, label_smoothing: 0.0, predictor: transformer}
     data: {tokens: 1000000000, most_epochs: 4, batch_size: 80, max_length: 256, validations: 40}
   nli: {model: {stop_accuracy: 75}, data: {validations: 0}}
   qa:

@@ -1,4 +1,2 @@
 model: {lr: 1.5e-4, label_smoothing: 0.0}
 data: {tokens: 400000, most_epochs: 4, batch_tokens: 1600, validations: 1}
-for:
-  sentiment es-en: {data: {tokens: 200000}}

@@ -15,7 +15,7 @@ from comix_pl.objectives.mlm import mlm_batch
 from comix_pl.objectives.windows import Window, slide
 from comix_pl.tasks.loading import load_task
 from comix_pl.text.mixing.switching import at_switch
-from comix_pl.text.words import sentence_key
+from comix_pl.text.words import text_keys
 from comix_pl.training.data.base import ExampleData, Part
 
 from .options import NEEDS_TAGS, MLMDataOptions
@@ -45,7 +45,7 @@ class MLMData(ExampleData[Window]):
         return self.text.names
 
     def training_keys(self) -> Iterable[str]:
-        return (sentence_key(sentence.text) for sentence in self._sentences)
+        return (key for sentence in self._sentences for key in text_keys(sentence.text))
 
     @cached_property
     def _sentences(self) -> list[Tokens]:

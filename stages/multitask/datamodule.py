@@ -57,12 +57,12 @@ class MultitaskData(StageData):
     def set_names(self) -> list[str]:
         return [name for member in self.members.values() for name in member.set_names]
 
-    def measure(self) -> int:
+    def measure(self) -> tuple[int, int]:
         if MLM in self.members:
             self.members[MLM].generated = self.generated
-        tokens = sum(member.measure() for member in self.members.values())
+        tokens, batches = zip(*(member.measure() for member in self.members.values()), strict=True)
         self.ids_in_use = set().union(*(m.ids_in_use for m in self.members.values()))
-        return tokens
+        return sum(tokens), sum(batches)
 
     def stream(self, budget: int) -> Iterator[Planned]:
         sizes = {task: len(member.train) for task, member in self.members.items()}

@@ -19,7 +19,7 @@ class PhoneticInitData(TaskData):
 
     @property
     def masks_words(self) -> bool:
-        return bool(self.tokens) or not self.tokenizer.generative
+        return self.options.trains or not self.tokenizer.generative
 
     @property
     def tasks(self) -> dict[str, AnyTask]:

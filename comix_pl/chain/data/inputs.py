@@ -1,5 +1,6 @@
 """All the data of a chain, read when first needed."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import Literal
 
 from comix_pl.corpora.annotate.preparing import Preparation
 from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.checks import warn_of_faults
 from comix_pl.corpora.datasets import DataSet, is_public, locate
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
 from comix_pl.corpora.seen import Seen
@@ -21,6 +23,8 @@ from comix_pl.pairs import Pair, Sets
 from comix_pl.tasks.table import DEFAULT_TASK, TASKS
 from comix_pl.text.language import WordLanguages
 from comix_pl.text.romanize import Romanizer
+
+log = logging.getLogger(__name__)
 
 Uses = Literal["parallel", "task", "other"]
 
@@ -61,7 +65,8 @@ class Inputs:
                 f"there is no public {self.task} data for {self.pair.name}: supply yours with DATA="
             )
         entry = catalogue().sets.get(self.data)
-        kind = entry.kind if entry and entry.kind in TASKS[self.task].other_sets else self.task
+        kinds = TASKS[self.task].kinds or (self.task,)
+        kind = entry.kind if entry and entry.kind in kinds else kinds[0]
         located = locate(self.data, kind, self.store, self.data_reading)
         return located.read(TASKS[self.task].form(self.pair))
 
@@ -89,6 +94,14 @@ class Inputs:
         if known := len(splits.test) - len(test):
             splits.notes.append(f"{known} test examples were trained on before and are left out")
         return replace(splits, test=test)
+
+    def log_notes(self, validates: bool = True) -> None:
+        """Say how the parts were made, and what looks wrong with them."""
+        for note in self.splits.notes:
+            if validates or "for validation" not in note:
+                log.info("%s: %s", self.data, note)
+        for part in PARTS:
+            warn_of_faults(getattr(self.splits, part), f"{self.data}, {part}")
 
     def sizes(self, uses: Uses) -> dict[str, dict[str, int]]:
         """By part, how many examples are used, and how many rows of its files could not be."""

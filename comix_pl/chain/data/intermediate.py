@@ -8,13 +8,12 @@ from typing import Any, Literal, get_args
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.corpora.annotate.carrying import romanize_examples
 from comix_pl.corpora.datasets import Located, locate, relabel
-from comix_pl.corpora.splits import Splitter
+from comix_pl.corpora.splits import Splitter, all_keys
 from comix_pl.errors import ComixError
-from comix_pl.examples import Inference, Labelled, texts_of
+from comix_pl.examples import Inference, Labelled
 from comix_pl.hashing import digest, model_key
 from comix_pl.tasks.table import TASKS
 from comix_pl.text.labels import NOT_ENTAILMENT, meaning
-from comix_pl.text.words import sentence_key
 
 log = logging.getLogger(__name__)
 
@@ -90,8 +89,8 @@ class Sides:
             language = self.inputs.pair.matrix_name.title() if side == "matrix" else "English"
             other = ", or name a translation model with --data.translator" * (side == "matrix")
             raise ComixError(
-                f"there is no {language} {self.task} data at hand: supply a file or folder "
-                f"with --data.{side}{other}"
+                f"there is no {language} {self.task} data at hand: supply a file or folder, "
+                f"or name a public set, with --data.{side}{other}"
             )
         reading = self.inputs.data_reading.without_flags()
         return [locate(name, self.task, self.inputs.store, reading) for name in names]
@@ -138,7 +137,7 @@ class Sides:
 
     def _unseen(self, examples: Sequence[Any], name: str) -> list[Any]:
         held_out = self.inputs.splits.held_out
-        kept = [e for e in examples if held_out.isdisjoint(map(sentence_key, texts_of(e)))]
+        kept = [e for e in examples if held_out.isdisjoint(all_keys(e))]
         if overlap := len(examples) - len(kept):
             log.info("%s: %d examples hold an evaluation text and are left out", name, overlap)
         return kept

@@ -8,6 +8,7 @@ from pathlib import Path
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.data.intermediate import Names, listed
 from comix_pl.corpora.datasets import Located, locate
+from comix_pl.corpora.splits import all_keys
 from comix_pl.examples import Tokens, texts_of
 from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.texts import read_texts
@@ -62,7 +63,7 @@ class MixedText:
             plain = [text for example in self.inputs.splits.train for text in texts_of(example)]
         sentences = tagged + [Tokens(tuple(text.split()), ()) for text in plain if text.strip()]
         distinct = {sentence_key(sentence.text): sentence for sentence in sentences}
-        kept = [s for key, s in distinct.items() if key not in self.inputs.splits.held_out]
+        kept = [s for s in distinct.values() if self.inputs.splits.held_out.isdisjoint(all_keys(s))]
         if dropped := len(sentences) - len(kept):
             log.info("%d sentences are repeats or evaluation text, and are left out", dropped)
         return self._tag_by_lists(kept) if self.word_lists else kept

@@ -29,7 +29,7 @@ def run(options: Namespace) -> None:
     if not names:
         names = [name for name in dict.fromkeys(_wanted(options)) if name in sets]
         if not names:
-            log.info("profile %s needs no public data; PROFILE=cpu does", options.profile)
+            log.info("this profile needs no public data; PROFILE=cpu does")
     for name in names:
         if not options.list:
             flags.store(options).fetch_set(name, optional_too=True)
@@ -39,7 +39,7 @@ def run(options: Namespace) -> None:
 def _wanted(options: Namespace) -> list[str | None]:
     """What the profile reads for the pair: for one task if that is named, and otherwise for all."""
     pair = load_pair(options.pair)
-    sets = load_profile(options.profile, options.task or DEFAULT_TASK, pair).sets
+    sets = load_profile(options.profile, options.task or DEFAULT_TASK, pair, options.data).sets
     tasks = [options.task] if options.task else list(sets.tasks)
     parallel = options.parallel or sets.parallel
     tagging = [f"treebank-{language}" for language in (pair.matrix, "en")]

@@ -115,6 +115,7 @@ def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Example]
             raise
         log.warning("%s", error)
         return lambda examples: "unknown without the backbone's tokenizer"
+    limit = tokenizer.positions if limit == "auto" else limit
     reader = task(SimpleNamespace(tokenizer=tokenizer), limit=limit)  # windows need no weights
 
     def describe(examples: Sequence[Example]) -> str:

@@ -196,6 +196,12 @@ def _input(values: Values) -> str | list[str]:
 SENTENCES = Form(_SCHEMA, _build, _read, _input)
 
 
+def sentences_with(names: str) -> Form[Tokens]:
+    """For another sort of tag, whose column has one of these names, or a general one."""
+    tags = Field(f"{names} tags tag labels label", holds="other", role="target")
+    return replace(SENTENCES, schema=replace(_SCHEMA, fields={**_SCHEMA.fields, "tags": tags}))
+
+
 def tag_names(tags: set[str], name: str) -> dict[str, str]:
     """Among entity tags, OTHER means outside; among languages it is a class like the rest."""
     if all(tag.isdecimal() for tag in tags):

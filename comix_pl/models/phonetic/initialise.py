@@ -40,6 +40,7 @@ def add_phonetic_channel(
         parent.tokenizer.subwords,
         parent.tokenizer.special_tokens,
         text_size,
+        parent.positions,
         phonetic,
         parent.tokenizer.preparation,
     )

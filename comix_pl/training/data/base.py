@@ -23,7 +23,8 @@ from comix_pl.models.model import Model
 from comix_pl.models.tokenizer import Word, WordTokenizer, ids_of
 from comix_pl.objectives.batches import WHOLE, moved
 from comix_pl.tasks.task import AnyTask
-from comix_pl.training.data.batching import BatchLimit, Integers, epochs, pack
+from comix_pl.training.data.batching import Integers, epochs, pack
+from comix_pl.training.data.budget import batch_limit, token_budget
 from comix_pl.training.data.loaders import Loader, chunks, planned_loader, stream_loader
 from comix_pl.training.distributed import processes
 
@@ -76,9 +77,8 @@ class StageData(LightningDataModule, ABC):
     def __init__(self, inputs: Inputs, model: Model, seed: int, options: DataOptions) -> None:
         super().__init__()
         self.inputs, self.model, self.seed, self.options = inputs, model, seed, options
-        self.tokens, self.validations = options.tokens, options.validations
-        self.batch_limit = BatchLimit(options.batch_tokens, options.batch_size)
-        self.max_length = options.max_length
+        self.validations = options.validations
+        self.max_length = model.positions if options.max_length == "auto" else options.max_length
         if self.max_length > model.positions:
             raise ComixError(
                 f"--data.max_length is {self.max_length}, but the model reads "
@@ -125,11 +125,11 @@ class StageData(LightningDataModule, ABC):
 
     @abstractmethod
     def training_keys(self) -> Iterable[str]:
-        """The `sentence_key` of each text that the stage learns from."""
+        """The `text_keys` of each text that the stage learns from."""
 
     @abstractmethod
-    def measure(self) -> int:
-        """Read and measure the examples with the present tokenizer. Returns an epoch's tokens."""
+    def measure(self) -> tuple[int, int]:
+        """Read the examples with the present tokenizer. Returns an epoch's tokens and batches."""
 
     @abstractmethod
     def stream(self, budget: int) -> Iterator[Planned]:
@@ -168,8 +168,8 @@ class StageData(LightningDataModule, ABC):
 
     def plan(self) -> None:
         """Lay out enough batches for the budget, and as many whole updates in each epoch."""
-        epoch, self.batches = self.measure(), []
-        left = budget = round(min(self.tokens, epoch * (self.options.most_epochs or self.tokens)))
+        (epoch, batches), self.batches = self.measure(), []
+        left = budget = token_budget(self.options, epoch, batches // self.accumulation)
         stream = self.stream(budget)
         while left > 0 or len(self.batches) % (self.epochs * self.accumulation):
             self.batches.append(next(stream))
@@ -221,17 +221,18 @@ class ExampleData(StageData, ABC, Generic[Example]):
     def collate(self, examples: list[Example], random: Random, share: slice) -> object:
         """A share of the batch. Noise comes from `random`, and must not depend on the share."""
 
-    def measure(self) -> int:
+    def measure(self) -> tuple[int, int]:
         train, validation = self.parts()
+        self.batch_limit = batch_limit(self.options, len(train))
         self.validation, self.validation_lengths = self._fitting(validation, "validation")
-        if not self.tokens:
-            return 0
+        if not self.options.trains:
+            return 0, 0
         self.train, self.lengths = self._fitting(train, "training")
         frame = self.tokenizer.special_tokens
         framing = {*frame.source_prefix, *frame.source_suffix, *frame.target_prefix, frame.mask}
         self.ids_in_use = framing | self.token_ids(self.train)
         log.info("%d training examples", len(self.train))
-        return int(self.lengths.sum())
+        return int(self.lengths.sum()), sum(1 for _ in pack(self.lengths, self.batch_limit))
 
     def stream(self, budget: int) -> Iterator[Planned]:
         for numbers in epochs(self.lengths, self.batch_limit, self.seed):

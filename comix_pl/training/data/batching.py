@@ -1,5 +1,6 @@
 """Batches of similar lengths, filled to a token budget."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -13,13 +14,13 @@ Integers = NDArray[numpy.int64]
 
 @dataclass(frozen=True)
 class BatchLimit:
-    """A batch holds `examples` if that is set, and otherwise at most `tokens`, padding included."""
+    """The most that a batch holds. Tokens are counted with padding."""
 
-    tokens: int
-    examples: int | None = None
+    tokens: float = math.inf
+    examples: float = math.inf
 
     def holds(self, examples: int, length: int) -> bool:
-        return examples <= self.examples if self.examples else examples * length <= self.tokens
+        return examples <= self.examples and examples * length <= self.tokens
 
 
 def pack(lengths: Integers, limit: BatchLimit, order: Integers | None = None) -> Iterator[Integers]:
@@ -59,7 +60,7 @@ def halves(lengths: Integers, first: int, limit: BatchLimit, seed: int) -> Itera
     The smaller side comes round more often. Examples are paired by their rank in length.
     """
     random = default_rng(seed)
-    half = BatchLimit(limit.tokens // 2, limit.examples and (limit.examples + 1) // 2)
+    half = BatchLimit(limit.tokens / 2, (limit.examples + 1) / 2)
     sides = [numpy.arange(first), numpy.arange(first, len(lengths))]
     size = max(map(len, sides))
     while True:

@@ -37,7 +37,7 @@ class ParallelData(ExampleData[Parallel], ABC):
 
     def training_keys(self) -> Iterator[str]:
         train = self.parts()[0]
-        for side in SIDES if self.tokens else ():
+        for side in SIDES if self.options.trains else ():
             for sentences in train.collection.scan(side, train.indices):
                 yield from sentences.keys().to_pylist()
 

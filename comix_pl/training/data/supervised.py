@@ -4,13 +4,13 @@ import logging
 from collections.abc import Iterable, Sequence
 from random import Random
 
-from comix_pl.examples import Example, texts_of
+from comix_pl.corpora.splits import all_keys
+from comix_pl.examples import Example
 from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.windows import Window
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
-from comix_pl.text.words import sentence_key
 from comix_pl.training.data.base import ExampleData, Part
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class TaskData(ExampleData[Window]):
         return self.examples
 
     def training_keys(self) -> Iterable[str]:
-        return (sentence_key(text) for example in self.examples[0] for text in texts_of(example))
+        return (key for example in self.examples[0] for key in all_keys(example))
 
     def parts(self) -> tuple[Part[Window], Part[Window]]:
         train, validation = self.examples

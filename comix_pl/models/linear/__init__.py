@@ -1,0 +1,1 @@
+"""The linear model that every classifier and tagger is measured against, and blended with."""

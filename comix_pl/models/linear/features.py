@@ -1,0 +1,62 @@
+"""What the linear model sees, as hashes, so that a model folder holds none of the user's words.
+
+Stored weights go by these hashes. Other features need another `VERSION`, beside this one.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from xxhash import xxh3_64_intdigest
+
+from comix_pl.text.preparation import mended, nfc
+from comix_pl.text.words import tokenize
+
+VERSION = 1
+_REACH = 2  # words on either side
+Hashes = list[int]
+
+
+def _hash(feature: str, seed: int = 0) -> int:
+    return xxh3_64_intdigest(feature.encode(errors="replace"), seed)
+
+
+def text_features(fields: Sequence[str]) -> list[Hashes]:
+    """Each field's words and word pairs, and then the character n-grams of the last."""
+    texts, groups = [nfc(mended(field)).lower() for field in fields], []
+    for seed, words in enumerate(map(tokenize, texts), 1):
+        groups.append([_hash(gram, seed) for gram in [*words, *map(" ".join, pairwise(words))]])
+    return [*groups, [gram for word in texts[-1].split() for gram in _character_grams(word)]]
+
+
+@lru_cache(maxsize=1 << 14)
+def _character_grams(word: str) -> Hashes:
+    padded = f" {word} "
+    return [
+        _hash(padded[n : n + size]) for size in range(2, 6) for n in range(len(padded) - size + 1)
+    ]
+
+
+def word_features(tokens: Sequence[str]) -> list[Hashes]:
+    """For each word: its affixes, and the spelling and shape of the five words around it."""
+    words = [*[""] * _REACH, *(nfc(mended(token)) for token in tokens), *[""] * _REACH]
+    return [
+        [
+            *_affixes(words[at + _REACH]),
+            *(feature for n in range(2 * _REACH + 1) for feature in _neighbour(words[at + n], n)),
+        ]
+        for at in range(len(tokens))
+    ]
+
+
+@lru_cache(maxsize=1 << 14)
+def _affixes(word: str) -> Hashes:
+    ends = ((word.lower()[:size], word.lower()[-size:]) for size in range(1, 5))
+    return [_hash("bias"), *{_hash(end, side) for pair in ends for side, end in enumerate(pair, 1)}]
+
+
+@lru_cache(maxsize=1 << 16)
+def _neighbour(word: str, place: int) -> Hashes:
+    shape = re.sub(r"\d+", "9", re.sub("[a-z]+", "x", re.sub("[A-Z]+", "X", word)))
+    return [_hash(word.lower(), 10 + place), _hash(shape, 20 + place)]

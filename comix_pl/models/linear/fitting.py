@@ -1,0 +1,91 @@
+"""Fit linear models. Each function yields one for each strength of regularization."""
+
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy
+import pycrfsuite
+from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
+
+from comix_pl.examples import Tokens
+from comix_pl.models.linear.features import Hashes, text_features, word_features
+from comix_pl.models.linear.model import Floats, LinearModel, tfidf
+
+_MOST_WEIGHTS = 20_000_000  # 80 MB
+_COSTS = (0.1, 0.3, 1.0, 3.0)
+_PENALTIES = (0.1, 0.01)
+_MARGIN = 4.0  # what a support vector machine's margin is worth as a logit, roughly
+_NEVER = -20.0  # the logit of a label that no training example has
+
+
+def classifiers(
+    texts: Sequence[Sequence[str]], targets: Sequence[Collection[str]], labels: Sequence[str]
+) -> Iterator[LinearModel]:
+    """A support vector machine for each label. An example has any number of `targets`."""
+    features = list(map(text_features, texts))
+    known, idf = _vocabulary(features, _MOST_WEIGHTS // len(labels))
+    table = tfidf(features, known, idf).astype(float)
+    for cost in _COSTS:
+        weight = numpy.zeros((len(known), len(labels)), numpy.float32)
+        bias = numpy.zeros(len(labels), numpy.float32)
+        for column, label in enumerate(labels):
+            has = numpy.array([label in own for own in targets])
+            if has.all() or not has.any():
+                bias[column] = -_NEVER if has.any() else _NEVER
+                continue
+            # Halfway to balanced classes, or rare labels would seldom be given.
+            balance = {False: 1.0, True: max(1 / len(labels) / has.mean(), 1) ** 0.5}
+            machine = LinearSVC(C=cost, class_weight=balance, tol=1e-2, dual=True, random_state=0)
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                machine.fit(table, has)
+            weight[:, column] = _MARGIN * machine.coef_[0]
+            bias[column] = _MARGIN * machine.intercept_[0]
+        yield LinearModel(known, weight, bias, idf)
+
+
+def _vocabulary(texts: Sequence[list[Hashes]], most: int) -> tuple[NDArray[numpy.uint64], Floats]:
+    """The features in most texts, with their inverse document frequencies."""
+    kept = []
+    for number, group in enumerate(groups := list(zip(*texts, strict=True)), 1):
+        every = numpy.fromiter(chain.from_iterable(map(set, group)), numpy.uint64)
+        hashes, frequency = numpy.unique(every, return_counts=True)
+        is_kept = frequency >= (2 if number == len(groups) else 1)  # characters are last
+        kept.append((hashes[is_kept], frequency[is_kept]))
+    hashes, frequency = map(numpy.concatenate, zip(*kept, strict=True))
+    if not len(hashes):
+        hashes, frequency = numpy.zeros(1, numpy.uint64), numpy.ones(1, int)
+    commonest = (-frequency).argsort(kind="stable")[:most]
+    order = commonest[hashes[commonest].argsort()]
+    idf = 1 + numpy.log((1 + len(texts)) / (1 + frequency[order]))
+    return hashes[order], idf.astype(numpy.float32)
+
+
+def taggers(sentences: Sequence[Tokens], labels: Sequence[str]) -> Iterator[LinearModel]:
+    """A linear-chain CRF, trained by CRFsuite."""
+    trainer = pycrfsuite.Trainer(verbose=False)
+    numbers = {label: str(number) for number, label in enumerate(labels)}
+    for sentence in sentences:
+        rows = [list(map(str, row)) for row in word_features(sentence.tokens)]
+        trainer.append(rows, [numbers[tag] for tag in sentence.tags])
+    for penalty in _PENALTIES:
+        own = {"c1": penalty, "c2": penalty, "feature.possible_transitions": True}
+        trainer.set_params(own | {"max_iterations": 80})
+        with TemporaryDirectory() as folder:
+            trainer.train(path := str(Path(folder, "crf")))
+            with pycrfsuite.Tagger().open(path) as tagger:
+                fitted = tagger.info()
+        known = numpy.array(sorted({0, *(int(n) for n, _ in fitted.state_features)}), numpy.uint64)
+        rows_of = {str(feature): row for row, feature in enumerate(known.tolist())}
+        weight = numpy.zeros((len(known), len(labels)), numpy.float32)
+        for (feature, label), value in fitted.state_features.items():
+            weight[rows_of[feature], int(label)] = value
+        transitions = numpy.zeros((len(labels), len(labels)), numpy.float32)
+        for (first, second), value in fitted.transitions.items():
+            transitions[int(first), int(second)] = value
+        bias = [0 if number in fitted.labels else _NEVER for number in numbers.values()]
+        yield LinearModel(known, weight, numpy.array(bias, numpy.float32), None, transitions)

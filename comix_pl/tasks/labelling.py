@@ -1,0 +1,161 @@
+"""The base of the tasks that choose among labels, with a transformer, a linear model or both."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import torch
+from torch import Tensor
+
+from comix_pl.formats.objects import as_inputs
+from comix_pl.models.encoder import Encoder
+from comix_pl.models.heads import HeadConfig
+from comix_pl.models.linear.model import Blend, LinearModel, Uses
+from comix_pl.tasks.table import TASKS
+from comix_pl.tasks.task import Example, Input, Outcome, Output
+from comix_pl.tasks.understanding import Understanding
+
+Scales = Sequence[float]
+TRANSFORMER, LINEAR = (1.0, 0.0), (0.0, 1.0)
+_STARTS: dict[Uses, Scales] = {"blend": (0.5, 0.5), "transformer": TRANSFORMER, "linear": LINEAR}
+_PRIOR = 2.0  # holds the scales near where they start, if validation has few examples
+_NEGLIGIBLE = 0.05  # of the two scales' sum
+
+
+class Labelling(Understanding[Example, Input, Output]):
+    """An input's *evidence* is [..., labels, 2]: the transformer's logits and the linear model's.
+
+    An ensemble's has two such columns for each member.
+    """
+
+    members: list["Labelling[Example, Input, Output]"]
+
+    @property
+    def blend(self) -> Blend | None:
+        return self.model.blend
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.head.head_config.labels if self.has_transformer else self.model.blend.labels
+
+    @property
+    def has_transformer(self) -> bool:
+        return isinstance(self.model, Encoder)
+
+    @property
+    def scales(self) -> Scales:
+        return self.blend.scales if self.blend else TRANSFORMER
+
+    @abstractmethod
+    def head_config(self, examples: Sequence[Example]) -> HeadConfig: ...
+
+    @abstractmethod
+    def _linear_models(
+        self, train: Sequence[Example], labels: Sequence[str]
+    ) -> Iterable[LinearModel]: ...
+
+    @abstractmethod
+    def _linear_logits(self, linear: LinearModel, texts: Sequence[Input]) -> list[Tensor]: ...
+
+    @abstractmethod
+    def outcomes(
+        self, texts: Sequence[Input], evidence: Sequence[Tensor], scales: Scales
+    ) -> list[Outcome]: ...
+
+    @abstractmethod
+    def _loss(
+        self, examples: Sequence[Example], evidence: Sequence[Tensor]
+    ) -> Callable[[Scales], float]:
+        """Given scales, the negative log-likelihood of the examples' labels."""
+
+    def evidence(
+        self, texts: Sequence[Input], batch_size: int = 32, needed: Scales = (1, 1)
+    ) -> list[Tensor]:
+        """This member's. A model that is absent or not `needed` gives zeros."""
+        net = self.logits(texts, batch_size) if needed[0] and self.has_transformer else None
+        linear = self._linear_logits(self.blend.linear, texts) if needed[1] and self.blend else None
+        zeros = [torch.zeros_like(logits) for logits in net or linear or ()]
+        return [torch.stack(pair, -1) for pair in zip(net or zeros, linear or zeros, strict=True)]
+
+    def explain(
+        self, texts: Iterable[Input | None], *, beams: int | None = None, batch_size: int = 32
+    ) -> list[Outcome]:
+        self.check_decoding(beams, batch_size)
+        if not (inputs := as_inputs(texts, self.fields, self.takes_tokens)):
+            return []
+        each = (member.evidence(inputs, batch_size, member.scales) for member in self.members)
+        evidence = [torch.cat(own, -1) for own in zip(*each, strict=True)]
+        scales = [scale / len(self.members) for member in self.members for scale in member.scales]
+        return self.outcomes(inputs, evidence, scales)
+
+    def _predict(self, texts: Sequence[Input], beams: int | None, batch_size: int) -> list[Output]:
+        return [outcome.prediction for outcome in self.explain(texts, batch_size=batch_size)]
+
+    def baselines(self, examples: Sequence[Example]) -> dict[str, list[Output]]:
+        if not self.blend:
+            return {}
+        texts = list(map(self.input_of, examples))
+        alone = type(self)(self.model)
+        return {"baseline": alone.outputs(examples, alone.evidence(texts, needed=LINEAR), LINEAR)}
+
+    def outputs(
+        self, examples: Sequence[Example], evidence: Sequence[Tensor], scales: Scales
+    ) -> list[Output]:
+        outcomes = self.outcomes(list(map(self.input_of, examples)), evidence, scales)
+        return [outcome.prediction for outcome in outcomes]
+
+    def fit_linear(self, train: Sequence[Example], validation: Sequence[Example]) -> None:
+        """Give the model the linear model that is best on validation. It then predicts alone."""
+        config, best = self.head_config([*train, *validation]), (-1.0, self.blend)
+        for linear in self._linear_models(train, config.labels):
+            self.model.blend = Blend(linear, config.labels, config.multi_label)
+            score = self._main_score(self.baselines(validation)["baseline"], validation)
+            best = (score, self.blend) if score > best[0] else best
+        self.model.blend = best[1]
+
+    def choose(
+        self,
+        validation: Sequence[Example],
+        evidence: Sequence[Tensor],
+        uses: Uses | Literal["auto"],
+    ) -> dict[Uses, float]:
+        """Fit the scales, and settle what predicts. Returns each candidate's main score.
+
+        A blend is nearly always as good as its better part, and a small validation set is noisy.
+        So one model predicts alone only if it leads by more than a standard error, or if the
+        other has next to no weight.
+        """
+        loss = self._loss(validation, evidence)
+        starts: dict[Uses, Scales] = _STARTS if self.has_transformer else {"linear": LINEAR}
+        scales = {name: _fitted(loss, start) for name, start in starts.items()}
+        outputs = {name: self.outputs(validation, evidence, own) for name, own in scales.items()}
+        scores = {name: self._main_score(own, validation) for name, own in outputs.items()}
+        if uses == "auto":
+            uses = "linear" if scores["linear"] >= scores["transformer"] else "transformer"
+            differing = sum(a != b for a, b in zip(outputs[uses], outputs["blend"], strict=True))
+            leads = scores[uses] - scores["blend"] > 100 * math.sqrt(differing) / len(validation)
+            other = scales["blend"][uses == "transformer"] / (sum(scales["blend"]) or 1)
+            uses = uses if leads or other < _NEGLIGIBLE else "blend"
+        self.model.blend = replace(self.model.blend, scales=scales[uses])
+        return scores
+
+    def _main_score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> float:
+        scores = self.score(outputs, examples)
+        return next(float(scores[name]) for name in TASKS[self.name].main_scores if name in scores)
+
+
+AnyLabelling = Labelling[Any, Any, Any]
+
+
+def _fitted(loss: Callable[[Scales], float], start: Scales) -> tuple[float, float]:
+    """The scales of least loss. One that starts at zero stays there, and no other gets there."""
+    from scipy.optimize import minimize
+
+    def penalized(scales: Scales) -> float:
+        return loss(scales) + _PRIOR * sum((a - b) ** 2 for a, b in zip(scales, start, strict=True))
+
+    bounds = [(0.01, None) if scale else (0, 0) for scale in start]
+    first, second = minimize(penalized, start, bounds=bounds, tol=1e-7).x.round(3).tolist()
+    return first, second

@@ -1,0 +1,48 @@
+"""After training a classifier or a tagger: fit the linear model, choose what predicts, and test."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from torch import Tensor
+
+from comix_pl.corpora.splits import Splits
+from comix_pl.examples import Example
+from comix_pl.models.linear.model import Uses
+from comix_pl.tasks.labelling import LINEAR, TRANSFORMER, AnyLabelling
+from comix_pl.training.distributed.processes import divided
+from comix_pl.training.scoring import Report, scored
+
+log = logging.getLogger(__name__)
+
+
+def evidence(task: AnyLabelling, examples: Sequence[Example]) -> list[Tensor]:
+    return divided(task.evidence, list(map(task.input_of, examples)))
+
+
+def blend(task: AnyLabelling, splits: Splits, uses: Uses | Literal["auto"] | None) -> Report:
+    """The validation scores of what is chosen. With None, the transformer stays as it is."""
+    log.info("fitting the linear model")
+    task.fit_linear(splits.train, splits.validation)
+    if uses is None:
+        task.model.blend = replace(task.model.blend, scales=TRANSFORMER)
+        return Report()
+    found = evidence(task, splits.validation)
+    scores = task.choose(splits.validation, found, uses)
+    log.info("on validation: %s", ", ".join(f"{name} {own:.2f}" for name, own in scores.items()))
+    outputs = task.outputs(splits.validation, found, task.scales)
+    return scored(task, list(zip(splits.validation, outputs, strict=True)), "val")
+
+
+def tested(task: AnyLabelling, examples: Sequence[Example], found: Sequence[Tensor]) -> Report:
+    """The scores of what predicts, and beside them those of each model alone."""
+    outcomes = task.outcomes(list(map(task.input_of, examples)), found, task.scales)
+    outputs = [outcome.prediction for outcome in outcomes]
+    report = scored(task, list(zip(examples, outputs, strict=True)), "test")
+    alone = {"transformer": TRANSFORMER} if task.has_transformer else {}
+    for name, scales in (alone | {"baseline": LINEAR}).items():
+        own = list(zip(examples, task.outputs(examples, found, scales), strict=True))
+        report |= Report(scored(task, own, name).scores)
+    confidences = [round(outcome.confidence or 0, 4) for outcome in outcomes]
+    return report | Report(outputs=outputs, confidences=confidences)

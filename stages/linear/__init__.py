@@ -1,0 +1,10 @@
+"""Fit the linear model alone, with no transformer."""
+
+from comix_pl.chain.settings import Options
+from comix_pl.chain.stages import Stage
+
+from .options import LinearOptions
+
+STAGE = Stage(
+    __name__, "fit", None, LinearOptions, Options, uses="task", needs="encoder", is_final=True
+)
