@@ -14,6 +14,11 @@ from comix_pl.jsons import JsonObject
 
 FORMAT_VERSION = 2
 RECORD = "run.json"
+PREDICTORS = {
+    "transformer": "the transformer",
+    "linear": "the linear model",
+    "blend": "a blend of the transformer and the linear model",
+}
 # Only people and reports read these. Settings files may be edited, so they need only be sound.
 _UNCHECKED, _EDITABLE = (RECORD, "README.md", "details.json"), "config.json"
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
+
+import numpy
 
 from comix_pl import metrics
 from comix_pl.api.jobs import Name, ReadingArguments, check_names
@@ -19,17 +22,23 @@ from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.corpora.seen import Seen
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
-from comix_pl.examples import Example
+from comix_pl.examples import Example, Inference, Labelled, Tokens
+from comix_pl.formats.objects import as_inputs
 from comix_pl.formats.reading import Reading
 from comix_pl.jsons import JsonObject
 from comix_pl.metrics import Score
 from comix_pl.metrics.base import with_signatures
+from comix_pl.metrics.mistakes import breakdown
 from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+    from comix_pl.tasks.entities import Entity
+    from comix_pl.tasks.tagging import Tagger
+    from comix_pl.tasks.task import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +51,7 @@ MoreScores = Callable[[Sequence[str]], Mapping[str, Score]]
 class TestSet:
     """Examples to score, and how many were left out because they were `trained_on`."""
 
-    examples: list[Example]
+    examples: list[Any]
     trained_on: int
 
 
@@ -79,10 +88,101 @@ class Predictor:
         return getattr(self._task, "labels", ())
 
     def predict(
-        self, texts: Iterable[Input], *, beams: int | None = None, batch_size: int = 32
+        self,
+        texts: Iterable[Input],
+        *,
+        threshold: float | None = None,
+        beams: int | None = None,
+        batch_size: int = 32,
     ) -> list[Any]:
-        """For each input, a string or a tagger's list of tags. None and NaN are blank."""
-        return self._task.predict(texts, beams=beams, batch_size=batch_size)
+        """For each input, a string or a list of tags or labels. None and NaN are blank.
+
+        A classifier gives None where its confidence is below `threshold`.
+        """
+        answers = self.answers(texts, threshold=threshold, beams=beams, batch_size=batch_size)
+        return [answer["prediction"] for answer in answers]
+
+    def predict_proba(self, texts: Iterable[Input], *, batch_size: int = 32) -> Any:
+        """Calibrated probabilities, in the order of `labels`.
+
+        Returns:
+            A classifier's array [texts, labels], in which a blank text has NaN; or for a tagger,
+            a list with an array [words, labels] for each text.
+        """
+        self._require("probabilities", Labelled, Inference, Tokens)
+        rows = [own.probabilities for own in self._task.explain(texts, batch_size=batch_size)]
+        is_tagger = TASKS[self.task].example is Tokens
+        return rows if is_tagger else numpy.array(rows).reshape(-1, len(self.labels))
+
+    def entities(
+        self, texts: Iterable[Input], *, threshold: float | None = None, batch_size: int = 32
+    ) -> list[list[Entity]]:
+        """A tagger's entities in each raw text, which is cut as its training data was."""
+        from comix_pl.tasks.entities import find_entities
+
+        self._require("entities", Tokens)
+        _check_threshold(threshold)
+        found = find_entities(
+            cast("Tagger", self._task), as_inputs(texts, self.fields, True), batch_size
+        )
+        return [[one for one in own if one["confidence"] >= (threshold or 0)] for own in found]
+
+    def answers(
+        self,
+        texts: Iterable[Input],
+        *,
+        top: int | None = None,
+        threshold: float | None = None,
+        with_entities: bool = False,
+        beams: int | None = None,
+        batch_size: int = 32,
+    ) -> list[JsonObject]:
+        """All that `comix predict --json` says of each input."""
+        spec, inputs = TASKS[self.task], as_inputs(texts, self.fields, self._task.takes_tokens)
+        with_entities &= spec.example is Tokens
+        _check_threshold(threshold)
+        if top is not None or (threshold is not None and not with_entities):
+            self._require("top labels or abstain", Labelled, Inference)
+        if top is not None and top < 1:
+            raise ComixError("--top must be at least 1")
+        answers = [
+            self._answer(own, top, None if with_entities else threshold)
+            if spec.has_labels
+            else {"prediction": own.prediction}
+            for own in self._task.explain(inputs, beams=beams, batch_size=batch_size)
+        ]
+        if with_entities:
+            found = self.entities(inputs, threshold=threshold, batch_size=batch_size)
+            return [own | {"entities": one} for own, one in zip(answers, found, strict=True)]
+        return answers
+
+    def as_text(self, prediction: str | list[str] | None) -> str:
+        return self._task.as_text(prediction or "")
+
+    def _answer(self, outcome: Outcome, top: int | None, threshold: float | None) -> JsonObject:
+        prediction, confidence, ranked = outcome.prediction, outcome.confidence, []
+        if (
+            confidence is not None
+            and outcome.probabilities is not None
+            and (top or threshold is not None)
+        ):
+            ranked = sorted(
+                zip(self.labels, outcome.probabilities.tolist(), strict=True),
+                key=lambda pair: -pair[1],
+            )
+            if threshold is not None and isinstance(prediction, list):
+                prediction = sorted(label for label, chance in ranked if chance >= threshold)
+                confidence = math.prod(p if label in prediction else 1 - p for label, p in ranked)
+            elif threshold is not None and confidence < threshold:
+                prediction = None
+        likeliest = [{"label": label, "confidence": round(p, 4)} for label, p in ranked[:top]]
+        answer = {"prediction": prediction, "confidence": confidence and round(confidence, 4)}
+        return answer | ({"top": likeliest} if top else {})
+
+    def _require(self, what: str, *examples: type) -> None:
+        if TASKS[self.task].example not in examples:
+            tasks = ", ".join(name for name, spec in TASKS.items() if spec.example in examples)
+            raise ComixError(f"this is a {self.task} model; only those for {tasks} give {what}")
 
     def encode(self, texts: Iterable[Input]) -> dict[str, Tensor]:
         """Input for the folder's `transformers` model, phonetic pieces included."""
@@ -118,6 +218,7 @@ class Predictor:
         else:
             name = data_name(data, TASKS[self.task].form(inputs.pair), inputs.store)
             examples = _test_part(replace(inputs, data=name))
+        examples = self._task.conformed(examples)
         seen = Seen() if keep_trained or (data is None and not self._members[1:]) else self._seen
         if not (kept := seen.unseen(examples, self._group_by(inputs))):
             raise ComixError(
@@ -150,7 +251,9 @@ class Predictor:
             references = list(map(task.reference, examples))
             return {**metrics.score(outputs, references, scheme=scheme), **more(outputs)}
 
-        outputs = self.predict(map(task.input_of, examples), beams=beams, batch_size=batch_size)
+        outcomes = task.explain(map(task.input_of, examples), beams=beams, batch_size=batch_size)
+        outputs, confidences = [o.prediction for o in outcomes], [o.confidence for o in outcomes]
+        has_labels = TASKS[self.task].has_labels
         scores, confusion = scored(outputs), task.confusion(outputs, examples)
         return {
             **with_signatures(scores),
@@ -158,6 +261,8 @@ class Predictor:
             "examples": len(examples),
             "trained_on": test.trained_on,
             **({"confusion": confusion} if confusion else {}),
+            **({"predictor": self.run.predictor} if has_labels else {}),
+            **(breakdown(outputs, examples, confidences) if has_labels else {}),
         }
 
     def _own_test(self, inputs: Inputs) -> list[Example]:
@@ -185,6 +290,11 @@ class Predictor:
             if any(run.format_version == 1 for run in Run.load(folder).lineage):
                 log.warning("%s goes back to format 1, which does not say what it saw", folder)
         return Seen.load(*self._members)
+
+
+def _check_threshold(threshold: float | None) -> None:
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise ComixError("the threshold is a probability, from 0 to 1")
 
 
 def _test_part(inputs: Inputs) -> list[Example]:

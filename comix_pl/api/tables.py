@@ -46,6 +46,8 @@ def _save(table: Any, stem: Path, form: Form[Any]) -> Path:
     with (path := stem.with_suffix(".jsonl")).open("w", encoding="utf-8") as file:
         for row in _rows(table):
             file.write(json.dumps(_named(row, form.schema.required), default=_plain) + "\n")
+        if not file.tell():
+            raise ComixError("the data has no rows")
     return path
 
 
@@ -54,7 +56,9 @@ def _rows(table: Any) -> Iterable[Any]:
         names = list(map(str, table.columns))
         if len(set(names)) < len(names):
             raise ComixError(f"two columns of the DataFrame have one name: {', '.join(names)}")
-        return (dict(zip(names, row, strict=True)) for row in table.itertuples(index=False))
+        # A missing value makes pandas hold whole numbers as floats, and 1 would become "1.0".
+        rows = table.convert_dtypes().itertuples(index=False)
+        return (dict(zip(names, row, strict=True)) for row in rows)
     if isinstance(table, Mapping):  # a list for each column
         if len(set(map(len, table.values()))) > 1 or any(
             isinstance(c, str) for c in table.values()

@@ -2,9 +2,15 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from itertools import islice
+from textwrap import shorten
 
+from comix_pl.jsons import JsonObject
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import MOST_TABULATED
+from comix_pl.metrics.mistakes import most_confused
+
+_WIDTH = 100
 
 
 def print_json(value: object) -> None:
@@ -33,11 +39,47 @@ def print_cells(rows: Sequence[Sequence[str]]) -> None:
 
 
 def print_confusion(counts: Mapping[str, Mapping[str, int]]) -> None:
-    if len(counts) > MOST_TABULATED:
-        print(f"\n{len(counts):,} labels are too many for a table; the JSON has the confusions")
+    """As a table if that fits on a screen, and otherwise the most confused pairs."""
+    if sum(max(len(label), 6) + 2 for label in counts) + max(map(len, counts), default=0) > _WIDTH:
+        _print_confused(most_confused({(a, b): n for a in counts for b, n in counts[a].items()}))
     elif counts:
         print("\nright labels in rows, predicted ones in columns:")
         print_table(counts, digits=0)
+
+
+def _print_confused(pairs: Sequence[JsonObject]) -> None:
+    if pairs:
+        print("\nmost confused, as right label -> predicted one:")
+    for pair in pairs:
+        print("{count:>6}  {label} -> {prediction}".format(**pair))
+
+
+def print_breakdown(found: JsonObject) -> None:
+    """What `evaluate` finds of a classifier or a tagger, besides its scores."""
+    rows = [
+        [
+            label,
+            *(f"{own[name]:.2f}" for name in ("precision", "recall", "f1")),
+            str(own["support"]),
+        ]
+        for label, own in islice(found["by_label"].items(), MOST_TABULATED)
+    ]
+    print()
+    print_cells([["", "precision", "recall", "f1", "support"], *rows])
+    if more := len(found["by_label"]) - len(rows):
+        print(f"and {more:,} rarer labels, which the JSON has")
+    if "confusion" in found:
+        print_confusion(found["confusion"])
+    else:
+        _print_confused(found["confused"])
+    if found["mistakes"]:
+        print("\nmost confident mistakes:")
+    for own in found["mistakes"]:
+        right, given = (
+            " ".join([v] if isinstance(v, str) else v) for v in (own["label"], own["prediction"])
+        )
+        print(f"  {own['confidence']:.2f}  {shorten(own['text'], _WIDTH - 8)}")
+        print(f"        {shorten(f'{right} -> {given}', _WIDTH - 8)}")
 
 
 def print_signatures(scores: Mapping[str, Score]) -> None:

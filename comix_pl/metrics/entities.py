@@ -23,18 +23,22 @@ def tag_scores(
         name: Score(score, f"{score.signature}|over:words")
         for name, score in label_scores(predicted_tags, gold_tags).items()
     }
-    if not any(tag.startswith(_PREFIXES) for tag in {*predicted_tags, *gold_tags}):
+    if not marks_entities({*predicted_tags, *gold_tags}):
         return words
     strict = marks_ends(gold_tags)
-    entities = entity_matches(predicted, gold, strict)
+    matches = entity_matches(predicted, gold, strict)
     method = f"mean:micro|mode:{'strict' if strict else 'conlleval'}|over:entities"
     return {
-        "f1_entity": Score(entities.f1, f"f1|{method}"),
-        "precision": Score(entities.precision, f"precision|{method}"),
-        "recall": Score(entities.recall, f"recall|{method}"),
+        "f1_entity": Score(matches.f1, f"f1|{method}"),
+        "precision": Score(matches.precision, f"precision|{method}"),
+        "recall": Score(matches.recall, f"recall|{method}"),
         "f1_weighted": words["f1_weighted"],
         "accuracy": words["accuracy"],
     }
+
+
+def marks_entities(tags: Iterable[str]) -> bool:
+    return any(tag.startswith(_PREFIXES) for tag in tags)
 
 
 def marks_ends(tags: Iterable[str]) -> bool:
@@ -46,7 +50,7 @@ def marks_ends(tags: Iterable[str]) -> bool:
 def entity_matches(
     predicted: Sequence[Sequence[str]], gold: Sequence[Sequence[str]], strict: bool
 ) -> Matches:
-    return Matches.between(_entities(predicted, strict), _entities(gold, strict))
+    return Matches.between(entities(predicted, strict), entities(gold, strict))
 
 
 def _check_sentences(predicted: Sequence[Sequence[str]], gold: Sequence[Sequence[str]]) -> None:
@@ -58,7 +62,7 @@ def _check_sentences(predicted: Sequence[Sequence[str]], gold: Sequence[Sequence
             raise ComixError(f"sentence {number}: {len(found)} tags for {len(wanted)} words")
 
 
-def _entities(
+def entities(
     sentences: Sequence[Sequence[str]], strict: bool
 ) -> Iterator[tuple[int, int, int, str]]:
     """Each one's sentence, first word, last word and type. Unless `strict`, any tag starts one."""

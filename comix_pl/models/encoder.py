@@ -72,7 +72,7 @@ class Encoder(Model):
                 for task, head_config in head_configs.items()
             }
         )
-        self.main = main
+        self.main, self.blend = main, None
         if old is None:
             return
         for task, head_config in head_configs.items():

@@ -49,7 +49,7 @@ class Model(nn.Module, ABC):
             model = cls._open(name, config, tokenizer)
         _check_weights(name, model)
         if run := Run.find(str(name)):
-            model.task = run.task
+            model.task, model.blend = run.task, Blend.find(Path(name))
         return model
 
     @classmethod
@@ -128,6 +128,7 @@ class Model(nn.Module, ABC):
     def _evenly(self, layers: Sequence[nn.Module], count: int) -> nn.ModuleList:
         if self.phonetic:
             raise ComixError("a model with a phonetic channel cannot be cut to fewer layers")
+        self.blend = None
         kept = torch.linspace(0, len(layers) - 1, count).round().int().tolist()
         return nn.ModuleList(layers[number] for number in kept)
 

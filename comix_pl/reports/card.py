@@ -8,7 +8,7 @@ import yaml
 
 from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES
-from comix_pl.runs import Run
+from comix_pl.runs import PREDICTORS, Run
 from comix_pl.tasks.table import TASKS
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#:@]")
@@ -20,24 +20,32 @@ def write_card(folder: Path, run: Run) -> None:
 
 def _sections(run: Run) -> Iterator[str]:
     header = {
-        "library_name": "transformers",
+        "library_name": "transformers" if run.has_transformer else "comix-pl",
         "language": run.pair.split("-"),
         "tags": ["code-mixed"],
     }
     header |= {"pipeline_tag": TASKS[run.task].pipeline} if run.task else {}
     yield f"---\n{yaml.safe_dump(header)}---"
     yield f"# {_text(run.id)}"
-    origin = f"{run.pair} text, trained from {_text(run.backbone)} with comix-pl"
+    origin = f"{run.pair} text, trained from {_text(run.backbone or 'nothing')} with comix-pl"
     if run.task:
         yield f"A model for the task {run.task} on {origin}."
         yield "```python\nimport comix_pl\n\ncomix_pl.load(folder).predict(inputs)\n```"
+        if any(name.startswith("baseline/") for name in run.scores):
+            yield f"It predicts with {PREDICTORS[run.predictor]}. " + (
+                "`transformers` opens the transformer alone. That leaves out the linear model, "
+                "the calibration and the preparation of text. `transformer/*` below are the "
+                "scores without the linear model."
+                if run.has_transformer
+                else "There is no transformer, so only comix-pl opens the folder."
+            )
     else:
         yield f"A model of {origin}. Fine-tune it with `make finetune FROM=folder`."
 
     steps = run.lineage
     names = dict.fromkeys(name for step in steps for name in step.sets)
     yield "## Scores"
-    yield "Validation data chose the weights; `test` is other data. `run.json` has the signatures."
+    yield "`val` is the data that choices were made on, and `test` other data. `run.json` has the signatures."
     if SAMPLE in names:
         yield SAMPLE_WARNING
     yield _table(["Score", "Value"], ([name, f"{value:.2f}"] for name, value in run.scores.items()))

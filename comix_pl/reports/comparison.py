@@ -47,15 +47,22 @@ class Result:
     def run(self) -> Run:
         return Run.load(self.folder)
 
-    @cached_property
+    @property
     def outputs(self) -> list[Any]:
-        if outputs := Details.load(self.folder, self.run, self.inputs.store).outputs:
-            return outputs
+        return self.details.outputs
+
+    @cached_property
+    def details(self) -> Details:
+        if (details := Details.load(self.folder, self.run, self.inputs.store)).outputs:
+            return details
         from comix_pl.tasks.loading import load_task
 
         log.info("%s has no test outputs saved, so it predicts them again", self.folder)
         task = load_task([self.folder])
-        return task.predict([task.input_of(example) for example in self.inputs.splits.test])
+        found = task.explain(map(task.input_of, self.inputs.splits.test))
+        return Details(
+            outputs=[o.prediction for o in found], confidences=[o.confidence or 0 for o in found]
+        )
 
 
 def main_score(run: Run, asked: str | None, part: str = "test") -> str:
@@ -115,6 +122,9 @@ def compare(groups: Mapping[str, Sequence[Result]], asked: str | None = None) ->
         rows.append(row)
     facts = {name: getattr(first.run, name) for name in ("task", "pair", "profile", "backbone")}
     facts |= {"data": first.inputs.data, "examples": len(examples), "metric": metric}
+    baselines = (own[0].run.scores.get(f"baseline/{metric}") for own in groups.values())
+    if (baseline := next((score for score in baselines if score is not None), None)) is not None:
+        facts["baseline"] = baseline
     return facts | {"rows": rows}
 
 
@@ -139,7 +149,8 @@ def _row(name: str, runs: Sequence[Run], metric: str) -> JsonObject:
 
 
 def title(summary: Mapping[str, Any]) -> str:
-    return "{task} on {data}: {metric} of {examples} test examples".format(**summary)
+    baseline = ", where the linear baseline has {baseline:.2f}" * ("baseline" in summary)
+    return ("{task} on {data}: {metric} of {examples} test examples" + baseline).format(**summary)
 
 
 def cells(row: Mapping[str, Any]) -> list[str]:

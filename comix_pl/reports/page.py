@@ -9,11 +9,15 @@ from jinja2 import Environment, PackageLoader
 
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.examples import Example, Inference, Question, Tokens, Translation
+from comix_pl.jsons import JsonObject
+from comix_pl.metrics.mistakes import breakdown
 from comix_pl.reports import comparison
 from comix_pl.reports.comparison import Result
 from comix_pl.reports.details import Details
 from comix_pl.reports.plots import curves_svg
-from comix_pl.runs import Run
+from comix_pl.runs import PREDICTORS, Run
+from comix_pl.tasks.table import TASKS
+from comix_pl.text.labels import LABEL_SEPARATOR
 from comix_pl.text.words import bare_words
 
 _EXAMPLES = 12
@@ -34,6 +38,7 @@ def render(groups: Groups, metric: str | None = None) -> str:
         curves=list(_curves(groups, summary["metric"])),
         groups=groups,
         outputs=list(_outputs(groups)),
+        mistakes=_mistakes(groups),
         attention=_attention(groups),
     )
 
@@ -60,6 +65,15 @@ def _curves(groups: Groups, metric: str) -> Iterator[tuple[str, str]]:
                 stages[stage][score][name].append(points)
     for stage, panels in stages.items():
         yield stage, base64.b64encode(curves_svg(panels, list(groups))).decode()
+
+
+def _mistakes(groups: Groups) -> JsonObject | None:
+    """Those of the last chain's first seed."""
+    name, [result, *_] = list(groups.items())[-1]
+    if not TASKS[result.inputs.task].has_labels:
+        return None
+    found = breakdown(result.outputs, result.inputs.splits.test, result.details.confidences)
+    return found | {"chain": name, "predictor": PREDICTORS[result.run.predictor]}
 
 
 def _attention(groups: Groups) -> dict[str, Any] | None:
@@ -102,7 +116,7 @@ def _sides(example: Example) -> tuple[str, Any]:
 
 def _text(example: Example, output: Any) -> str:
     if not isinstance(example, Tokens):
-        return output
+        return output if isinstance(output, str) else LABEL_SEPARATOR.join(output)
     pairs = zip(example.tokens, output, strict=True)
     return " ".join(word if tag == "O" else f"{word}/{tag}" for word, tag in pairs)
 

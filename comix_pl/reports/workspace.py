@@ -19,6 +19,7 @@ def build(entity: str, project: str, stages: Iterable[str]) -> workspaces.Worksp
 
     sections: dict[str, list[object]] = {
         "Test scores by chain": [bars(f"test/{name}") for name in _BY_CHAIN],
+        "The linear baseline": [bars(f"baseline/{n}") for n in ("f1_weighted", "f1_entity")],
         "Validation by chain": [line(f"val/{name}") for name in _BY_CHAIN],
         "Sample outputs": [panels.WeavePanelSummaryTable(table_name="final/samples")],
         **{stage: [line(f"{stage}/{part}_loss") for part in ("train", "val")] for stage in stages},

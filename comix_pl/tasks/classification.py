@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, MultiLabelled, classes_of
+from comix_pl.formats.examples.classes import with_known_labels
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import confusion, label_scores, label_set_scores
 from comix_pl.models.encoder import Encoder
@@ -162,6 +163,14 @@ def _fields(text: str | tuple[str, str]) -> Sequence[str]:
 class TextClassifier(Classifier[Labelled, str]):
     name = "classification"
     fields = ("text",)
+
+    def conformed(self, examples: list[Labelled]) -> list[Labelled]:
+        """A small file may not show by itself that it is multi-label."""
+        if self.multi_label:
+            return [with_known_labels(example, self.labels) for example in examples]
+        if any(len(classes_of(example)) > 1 for example in examples):
+            raise ComixError("these texts have several labels each, but the model gives one")
+        return examples
 
     def read(self, text: str) -> list[Window]:
         words = self.tokenizer.words(self._words(text))

@@ -20,7 +20,8 @@ from comix_pl.tasks.understanding import Understanding
 Scales = Sequence[float]
 TRANSFORMER, LINEAR = (1.0, 0.0), (0.0, 1.0)
 _STARTS: dict[Uses, Scales] = {"blend": (0.5, 0.5), "transformer": TRANSFORMER, "linear": LINEAR}
-_PRIOR = 2.0  # holds the scales near where they start, if validation has few examples
+# With few validation examples, these hold the scales' sum near one, and a blend near to even.
+_SUM_PRIOR, _EVEN_PRIOR = 1.0, 25.0
 _NEGLIGIBLE = 0.05  # of the two scales' sum
 
 
@@ -154,7 +155,8 @@ def _fitted(loss: Callable[[Scales], float], start: Scales) -> tuple[float, floa
     from scipy.optimize import minimize
 
     def penalized(scales: Scales) -> float:
-        return loss(scales) + _PRIOR * sum((a - b) ** 2 for a, b in zip(scales, start, strict=True))
+        uneven = (scales[0] - scales[1]) ** 2 if all(start) else 0
+        return loss(scales) + _SUM_PRIOR * (sum(scales) - 1) ** 2 + _EVEN_PRIOR * uneven
 
     bounds = [(0.01, None) if scale else (0, 0) for scale in start]
     first, second = minimize(penalized, start, bounds=bounds, tol=1e-7).x.round(3).tolist()

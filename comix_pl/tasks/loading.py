@@ -44,10 +44,7 @@ def load_task(folders: Sequence[str | PathLike[str]], device: str | None = None)
 
 def _predicting(folder: Path, device: str | None) -> Model | LinearOnly:
     if Run.load(folder).has_transformer:
-        model: Model | LinearOnly = load_model(folder, device)
-    elif damage := find_damage(folder):
+        return load_model(folder, device)
+    if damage := find_damage(folder):
         raise ComixError(f"{folder} is damaged: {damage}")
-    else:
-        model = LinearOnly()
-    model.blend = Blend.find(folder)
-    return model
+    return LinearOnly(Blend.find(folder))

@@ -144,6 +144,10 @@ class Task(ABC, Generic[Example, Input, Output]):
     @abstractmethod
     def score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> dict[str, Score]: ...
 
+    def conformed(self, examples: list[Example]) -> list[Example]:
+        """Examples from another file, as the model's own would be."""
+        return examples
+
     def baselines(self, examples: Sequence[Example]) -> dict[str, list[Output]]:
         """Outputs that need no transformer, to be scored beside the model's."""
         return {}

@@ -1,6 +1,7 @@
 """A step's LightningModule and DataModule, and the check of a chain before any of it trains."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -52,7 +53,17 @@ class Assembly:
         if processes.broadcast(path.exists()):
             raise ComixError(f"{path} exists already; name a new folder")
         if processes.is_global_zero():
-            write_folder(self._job, self._step, self.trained(), path, None)
+            names = (
+                "precision",
+                "accumulate_grad_batches",
+                "gradient_clip_val",
+                "max_steps",
+                "max_epochs",
+            )
+            own = {name: getattr(self.module.trainer, name) for name in names}
+            write_folder(
+                self._job, self._step, replace(self.trained(), trainer_settings=own), path, None
+            )
         return processes.broadcast(path)  # once it is written
 
 

@@ -37,6 +37,7 @@ class Trained:
         sets: The names of the data that it read.
         keys: The `text_keys` of what it learned from.
         others: The scores of other tasks' best models, by the folder that each is saved in.
+        trainer_settings: Those of a user's own Trainer, in place of the step's.
     """
 
     model: Model | LinearOnly
@@ -49,6 +50,7 @@ class Trained:
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
     precision: str = "32-true"
     processes: int = 1
+    trainer_settings: Mapping[str, object] = field(default_factory=dict)
 
 
 def shares_texts(job: Job, sets: Iterable[str]) -> bool:
@@ -102,7 +104,8 @@ def _record(job: Job, step: Step, trained: Trained, folder: Path) -> Run:
         id=step.id,
         task=model.task,
         predictor=model.blend.uses if model.blend else "transformer",
-        settings=step.settings,
+        settings=step.settings
+        | ({"trainer": dict(own)} if (own := trained.trainer_settings) else {}),
         inputs=inputs.describe()
         | {"sets": list(trained.sets), "data_path": data_path(inputs.data, folder)},
         data=step.data,

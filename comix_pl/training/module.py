@@ -37,6 +37,7 @@ class StageModule(LightningModule):
     Attributes:
         monitors: By the name of each model to keep, the validation score that chooses its
             weights. The first is passed on. With none, the last weights are.
+        tolerance: Later weights are kept even if they score so much less than the best.
         report: What the latest validation found, and then any test.
         generated: Examples that the stage hands on to the next fine-tuning.
     """
@@ -45,6 +46,7 @@ class StageModule(LightningModule):
         super().__init__()
         self.model, self.pair, self.options = model, pair, options
         self.monitors = {"model": "val/loss"}
+        self.tolerance = 0.0
         self.report, self.meter = Report(), Meter()
         self.generated: list[Translation] = []
         self.rows: RowsInUse | None = None
@@ -94,6 +96,7 @@ class StageModule(LightningModule):
         torch.manual_seed(
             self.data.seed * 1_000_003 + number * processes.count() + processes.rank()
         )
+        self.report = Report()  # the weights are about to change
         if self.rows:
             self.rows.turn = number
         if not accumulated:
@@ -198,6 +201,7 @@ class StageModule(LightningModule):
             raise self._divergence()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.report, self.model.blend = Report(), None  # they were of other weights
         if not self.rows:  # as when a checkpoint from `fit` is tested
             RowsInUse.merge(checkpoint["state_dict"], "rows.", self.model.net, "model.net.")
 

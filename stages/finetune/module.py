@@ -39,6 +39,9 @@ class FinetuneModule(SupervisedModule):
         self.generated = []  # they are used up here
         criterion = self.options.criterion(self.data.inputs)
         self.monitors = {} if criterion == "last" else {"model": f"val/{criterion}"}
+        if isinstance(self.data.task, Labelling) and criterion != "loss":
+            # About half a standard error: on few examples, an early lead is mostly noise.
+            self.tolerance = 20 / len(self.data.inputs.splits.validation) ** 0.5
 
     def configure_callbacks(self) -> list[Callback]:
         options, callbacks = self.options, super().configure_callbacks()

@@ -13,6 +13,7 @@ class PhoneticInitModule(StageModule):
 
     def setup(self, stage: str) -> None:
         data, own = self.data, self.options
+        self.model.blend = None  # so that the scores before and after are the transformer's
         if not data.tasks:
             self.model.task = None
         if stage == "fit" and not self.model.phonetic:

@@ -12,7 +12,6 @@ STAGE = Stage(
     Options,
     SelfTrainDataOptions,
     uses="task",
-    needs="generation",
     trainer_options=InferenceOptions,
     revision=1,
 )

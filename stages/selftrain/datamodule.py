@@ -1,8 +1,9 @@
 import logging
 from random import Random
 
+from comix_pl.corpora.splits import all_keys
 from comix_pl.errors import ComixError
-from comix_pl.text.words import sentence_key
+from comix_pl.text.words import sentence_key, text_keys
 from comix_pl.training.data.loaders import Loader, chunks, stream_loader
 from comix_pl.training.data.supervised import TaskData
 
@@ -26,9 +27,9 @@ class SelfTrainData(TaskData):
     def _sources(self) -> list[str]:
         texts = self.options.unlabelled(self.inputs)
         splits = self.inputs.splits
-        known = splits.held_out | {sentence_key(example.source) for example in splits.train}
+        known = splits.held_out | {key for example in splits.train for key in all_keys(example)}
         distinct = {sentence_key(text): text for text in texts}
-        new = [text for key, text in distinct.items() if key not in known]
+        new = [text for text in distinct.values() if known.isdisjoint(text_keys(text))]
         if not new:
             raise ComixError("all of the text to label is in the task's data already")
         chosen = Random(self.seed).sample(new, min(self.options.most, len(new)))

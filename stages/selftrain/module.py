@@ -29,14 +29,18 @@ class SelfTrainModule(StageModule):
         self._labelled: list[Translation] = []
 
     def predict_step(self, batch: Chunk[str]) -> list[str]:
-        outputs = divided(self.data.task.predict, batch.items)
+        least = self.data.options.confidence
+        outputs = [
+            own.prediction if own.confidence is None or own.confidence >= least else ""
+            for own in divided(self.data.task.explain, batch.items)
+        ]
         self._labelled += map(Translation, batch.items, outputs)
         return outputs
 
     def on_predict_epoch_end(self) -> None:
         pairs = [pair for pair in self._labelled if pair.target]
         if empty := len(self._labelled) - len(pairs):
-            log.warning("%d texts got an empty output and are left out", empty)
+            log.warning("%d texts got an empty or unsure output, and are left out", empty)
         self.generated += pairs
         samples = [{"source": pair.source, "output": pair.target} for pair in spaced(pairs)]
         self.report |= Report({"made/examples": len(pairs)}, samples=samples)

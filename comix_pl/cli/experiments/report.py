@@ -34,7 +34,7 @@ def run(options: Namespace) -> None:
     folders = options.models or _like_latest(options.runs)
     first = Run.load(folders[0])
     for folder in folders:
-        if (record := Run.load(folder)).stage != PLAIN:
+        if not _is_tested(record := Run.load(folder)):
             raise ComixError(f"{folder} comes from the {record.stage} stage, and not from {PLAIN}")
         if record.data["test"] != first.data["test"]:
             raise ComixError(f"{folder} and {folders[0]} were tested on different examples")
@@ -48,11 +48,16 @@ def run(options: Namespace) -> None:
     print(out)
 
 
+def _is_tested(run: Run) -> bool:
+    return any(name.startswith("test/") for name in run.scores)
+
+
 def _like_latest(runs: Path) -> list[Path]:
     records = {}
-    for file in sorted(runs.glob(f"{PLAIN}-*/{RECORD}"), key=lambda file: -file.stat().st_mtime):
+    for file in sorted(runs.glob(f"*-*/{RECORD}"), key=lambda file: -file.stat().st_mtime):
         try:
-            records[file.parent] = Run.load(file.parent)
+            if _is_tested(record := Run.load(file.parent)):
+                records[file.parent] = record
         except ComixError as error:
             log.warning("left out: %s", error)
     if not records:

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from comix_pl.api.jobs import JobArguments, placement_of
 from comix_pl.api.training import Recipe, plan_series, run_series
-from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job
 from comix_pl.cli import flags
 from comix_pl.cli.train.jobs import add_job, dry_run
@@ -27,7 +27,7 @@ def run_recipes(
     if not seeds or not all(map(str.isdecimal, seeds)):
         raise ComixError(f"the seeds must be whole numbers, such as '1 2 3', not {options.seeds!r}")
     plans = plan_series(job, recipes, list(map(int, seeds)), metric)
-    placement = Placement.find(options.devices, options.strategy)
+    placement = placement_of(flags.arguments(options, JobArguments))
     if options.dry_run:
         dry_run(plans)
         return []

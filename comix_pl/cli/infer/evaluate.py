@@ -1,11 +1,13 @@
-"""Score a model on labelled files. Translations stand beside the echo baseline, a plain copy."""
+"""Score a model on labelled files. A classifier or a tagger stands beside its linear baseline, and
+translations beside the echo, a plain copy.
+"""
 
 from argparse import ArgumentParser, Namespace
 
 from comix_pl.api.jobs import ReadingArguments
 from comix_pl.cli import flags
 from comix_pl.cli.output import (
-    print_confusion,
+    print_breakdown,
     print_json,
     print_signatures,
     print_table,
@@ -47,8 +49,11 @@ def run(options: Namespace) -> None:
         if not options.json:
             left_out = f", without {test.trained_on} that were trained on" * bool(test.trained_on)
             print(f"{name}: {len(test.examples)} examples{left_out}")
-            print_table({"model": scores} | ({"echo": found["echo"]} if "echo" in found else {}))
-            print_confusion(found.get("confusion", {}))
+            print_table(
+                {"model": scores} | {n: found[n] for n in ("echo", "baseline") if n in found}
+            )
+            if "by_label" in found:
+                print_breakdown(found)
             print()
     if options.json:
         print_json(results)

@@ -1,39 +1,107 @@
-"""Predict for each input in a file: one output line each, in order.
+"""Predict for each input in a file: one output each, in order.
 
 An input is a line of text or a row of a table, read as in training. Labels are ignored.
 """
 
+import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from tqdm import tqdm
+
+from comix_pl.api.predictor import Predictor
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_json
-from comix_pl.formats.examples import read_inputs
+from comix_pl.errors import ComixError
+from comix_pl.examples import Tokens
+from comix_pl.formats.examples import InputRow, stream_inputs
+from comix_pl.formats.records.columns import unused_name
+from comix_pl.formats.writing import WRITERS, as_json, write_rows
+from comix_pl.jsons import JsonObject
 from comix_pl.pairs import load_pair
 from comix_pl.tasks.table import TASKS
+
+_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|guid))|.*[a-z](Id|ID)")
 
 
 def arguments(parser: ArgumentParser) -> None:
     flags.add_model(parser)
     flags.add_file(parser)
     flags.add_reading(parser)
-    flags.add_json(parser, "JSON Lines with the input's fields and the prediction")
+    parser.add_argument(
+        "--top", type=int, metavar="K", help="a classifier's K likeliest labels too"
+    )
+    parser.add_argument(
+        "--threshold", type=float, metavar="P", help="give no label or entity that is less likely"
+    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--json",
+        action="store_true",
+        help="print JSON Lines with ids, the input and the prediction",
+    )
+    where.add_argument(
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help=f"write the input's columns and the prediction: {', '.join(WRITERS)}",
+    )
 
 
 def run(options: Namespace) -> None:
+    if output := options.output:
+        if output.suffix.lower() not in WRITERS or output.is_dir():
+            raise ComixError(f"--output takes a file that ends in one of: {', '.join(WRITERS)}")
+        if output.exists() and options.file.exists() and output.samefile(options.file):
+            raise ComixError("--output would replace the input; name another file")
     model = flags.model(options)
+    chunks = _answered(model, options)
+    if output:
+        is_table = output.suffix.lower() != ".jsonl"
+        write_rows(output, ([_row(model, *pair, is_table) for pair in chunk] for chunk in chunks))
+        return
+    for row, answer in (pair for chunk in chunks for pair in chunk):
+        if options.json:
+            ids = {name: value for name, value in row.columns.items() if _ID.fullmatch(name)}
+            print(as_json(ids | _fields(model, row) | answer))
+        else:
+            top = (f"{own['label']}\t{own['confidence']}" for own in answer.get("top", ()))
+            print("\t".join(top) or " ".join(model.as_text(answer["prediction"]).splitlines()))
+
+
+def _answered(
+    model: Predictor, options: Namespace
+) -> Iterator[Sequence[tuple[InputRow, JsonObject]]]:
     form = TASKS[model.task].form(load_pair(model.run.pair))
     reading = replace(flags.reading(options), remembered=model.run.columns)
-    inputs = read_inputs([options.file], form, reading)
-    outputs = model.predict(inputs, beams=options.beams, batch_size=options.batch_size)
-    for given, output in zip(inputs, outputs, strict=True):
-        if not options.json:
-            print(" ".join(output if isinstance(output, list) else output.splitlines()))
-        elif isinstance(output, list):
-            text, tokens = (
-                (given, given.split()) if isinstance(given, str) else (" ".join(given), given)
+    with tqdm(desc="predicting", unit=" rows", delay=5, mininterval=2) as bar:
+        for rows in stream_inputs([options.file], form, reading):
+            answers = model.answers(
+                [row.input for row in rows],
+                top=options.top,
+                threshold=options.threshold,
+                with_entities=bool(options.json or options.output),
+                beams=options.beams,
+                batch_size=options.batch_size,
             )
-            print_json({"text": text, "tokens": tokens, "prediction": output})
-        else:
-            texts = given if len(model.fields) > 1 else [given]
-            print_json(dict(zip(model.fields, texts, strict=True)) | {"prediction": output})
+            yield list(zip(rows, answers, strict=True))
+            bar.update(len(rows))
+
+
+def _fields(model: Predictor, row: InputRow) -> JsonObject:
+    given = row.input
+    if TASKS[model.task].example is not Tokens:
+        return dict(zip(model.fields, given if len(model.fields) > 1 else [given], strict=True))
+    text, tokens = (given, given.split()) if isinstance(given, str) else (" ".join(given), given)
+    return {"text": text, "tokens": tokens}
+
+
+def _row(model: Predictor, row: InputRow, answer: JsonObject, is_table: bool) -> JsonObject:
+    """Ours get other names where the input has a `prediction` or the like of its own."""
+    columns = dict(row.columns or (_fields(model, row) if any(row.input) else {}))
+    if is_table:
+        answer = answer | {"prediction": model.as_text(answer["prediction"])}
+    for name, value in answer.items():
+        columns[unused_name(name, row.names)] = value
+    return columns

@@ -8,15 +8,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
-from comix_pl.api.jobs import JobArguments, check_models, link_latest, make_job, run_stale
+from comix_pl.api.jobs import (
+    JobArguments,
+    check_models,
+    link_latest,
+    make_job,
+    placement_of,
+    run_stale,
+)
 from comix_pl.chain.options import option_text, parse_overrides
-from comix_pl.chain.placement import Placement, Strategy
+from comix_pl.chain.placement import Strategy
 from comix_pl.chain.plan import Job, Step, plan, stage_name
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_confusion, print_table
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.reports.details import Details
-from comix_pl.runs import Run
+from comix_pl.runs import PREDICTORS, Run
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +88,7 @@ def run_chain(
     names = list(map(stage_name, labels))
     if pause_after and (pause_after not in names or options.dry_run or job.force):
         return  # before planning, which reads all the data
-    placement = Placement.find(options.devices, options.strategy)
+    placement = placement_of(flags.arguments(options, JobArguments))
     steps = plan(job, labels, parse_overrides(options.overrides))
     if options.dry_run:
         dry_run([(job, steps)])
@@ -118,6 +125,8 @@ def _summarise(job: Job, step: Step) -> None:
     if rows:
         print_table(rows)
     print_confusion(run.confusion)
+    if "baseline" in rows:
+        print(f"\nIt predicts with {PREDICTORS[run.predictor]}. The baseline is the linear model.")
     if job.inputs.data == SAMPLE:
         print(f"\n{SAMPLE_WARNING}")
     print(f"\nmodel: {step.folder}")

@@ -2,15 +2,16 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import read_records
-from comix_pl.formats.records.columns import Selection
+from comix_pl.formats.records.columns import WHOLE_ROW, Selection
 from comix_pl.formats.records.tables import Record, Unlabelled, Unusable, as_text
 from comix_pl.formats.schema import Schema
 
@@ -22,6 +23,7 @@ Values = dict[str, Any]
 # So many unusable rows are left out, or this share of them if that is more. Beyond, reading stops.
 FEW_ROWS, FEW_SHARE = 3, 0.1
 _LISTED = 10
+_CHUNK = 4096  # rows to predict for at once
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,20 @@ class Examples(Generic[Example]):
             log.warning("%s: %s, and are left out", faults.path, faults.describe(rows))
 
 
+class InputRow(NamedTuple):
+    """What a model reads, the row's own `columns`, and the `names` of all its table's."""
+
+    input: Any
+    columns: Mapping[str, object]
+    names: Sequence[str]
+
+
 def read_inputs(source: Files, form: Form[Any], reading: Reading) -> list[Any]:
-    """What a model reads, for each row: a text, or a tuple of them. Targets are ignored.
+    return [row.input for rows in stream_inputs(source, form, reading) for row in rows]
+
+
+def stream_inputs(source: Files, form: Form[Any], reading: Reading) -> Iterator[list[InputRow]]:
+    """Every row, in chunks. Targets are ignored.
 
     A row that is blank or cannot be read gives a blank input, so that outputs line up.
     """
@@ -94,16 +108,27 @@ def read_inputs(source: Files, form: Form[Any], reading: Reading) -> list[Any]:
         return tuple(texts) if len(texts) > 1 else texts[0]
 
     build = form.input or usual
-    inputs = [(faults.attempt(build, record) or [build({})])[0] for record in selection.records]
-    if faults.are_many(len(inputs)):
-        advice = "If the wrong columns were read, give --columns or --separator"
-        selection.table.ask(faults.describe(len(inputs)), advice, reading)
-    if len(inputs) > FEW_ROWS and selection.columns and not any(map(any, inputs)):
-        cause = f"the column {next(iter(selection.columns.values()))!r} is empty"
-        selection.table.ask(cause, "If it is the wrong one, give --columns", reading)
+    rows = (
+        InputRow(
+            (faults.attempt(build, record) or [build({})])[0],
+            record.values.get(WHOLE_ROW, {}),
+            selection.names,
+        )
+        for record in selection.records
+    )
+    count = 0
+    while chunk := list(islice(rows, _CHUNK)):
+        is_first, count = not count, count + len(chunk)
+        if faults.are_many(count):
+            advice = "If the wrong columns were read, give --columns or --separator"
+            selection.table.ask(faults.describe(count), advice, reading)
+        is_empty = is_first and count > FEW_ROWS and not any(any(row.input) for row in chunk)
+        if is_empty and selection.columns:
+            cause = f"the column {next(iter(selection.columns.values()))!r} is empty"
+            selection.table.ask(cause, "If it is the wrong one, give --columns", reading)
+        yield chunk
     if faults.count:
-        log.warning("%s: %s, and count as blank", faults.path, faults.describe(len(inputs)))
-    return inputs
+        log.warning("%s: %s, and count as blank", faults.path, faults.describe(count))
 
 
 class NoTarget(Unusable):

@@ -140,6 +140,15 @@ def _settled(parts: dict[str, list[Labelled]], name: str) -> dict[str, list[Labe
     }
 
 
+def with_known_labels(example: Labelled, labels: Iterable[str]) -> MultiLabelled:
+    """A cell is split unless the whole of it is one of the `labels`."""
+    if isinstance(example, MultiLabelled):
+        return example
+    is_one = label_key(example.label) in map(label_key, labels)
+    cell = [example.label] if is_one else re.split(f"[{_SEPARATORS}]", example.label)
+    return _multi_labelled(example.text, cell)
+
+
 ANY_LABELS = replace(LABELLED, build=_with_any_labels, settle=_settled)
 INFERENCES = Form(
     Schema(

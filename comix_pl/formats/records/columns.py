@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import count, dropwhile, islice
 from statistics import fmean
 from typing import NoReturn
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.headers import find_header
-from comix_pl.formats.records.tables import Fault, Record, Row, Table, Unlabelled
+from comix_pl.formats.records.tables import Fault, NamedCells, Record, Row, Table, Unlabelled
 from comix_pl.formats.schema import Schema, name_key
 
+WHOLE_ROW = "*"  # in prediction, the key of a record's every column, by name
 _ENOUGH_TO_REPEAT = 20  # rows, among which some label must come twice
 
 
@@ -24,12 +25,14 @@ class Selection:
     Attributes:
         columns: By field, its column's name; or its number, if the user gave that.
         first: The values of the first rows, by field.
+        names: Of all the columns, no two alike.
     """
 
     table: Table
     columns: dict[str, str]
     first: dict[str, list[object]]
     records: Iterator[Record]
+    names: Sequence[str] = ()
 
 
 def select(table: Table, schema: Schema, reading: Reading) -> Selection:
@@ -57,8 +60,22 @@ def select(table: Table, schema: Schema, reading: Reading) -> Selection:
         name: [row.cells[column] for row in body if column < len(row.cells)]
         for name, column in places.items()
     }
-    records = _records(table, header, body, places, width)
-    return Selection(table, columns | table.chosen, first, records)
+    fields, distinct = {column: name for name, column in places.items()}, list[str]()
+    for column, name in enumerate(names or [""] * width):
+        distinct.append(unused_name(name or fields.get(column, f"column {column + 1}"), distinct))
+    records = _records(table, header, body, places, width, distinct if schema.predicting else [])
+    return Selection(table, columns | table.chosen, first, records, distinct)
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    return next(own for n in count(1) if (own := f"{name}_{n}" if n > 1 else name) not in taken)
+
+
+def _by_name(cells: list[object], names: Sequence[str]) -> Mapping[str, object]:
+    if isinstance(cells, NamedCells):
+        return cells.values
+    further = enumerate(cells[len(names) :], len(names) + 1)
+    return dict(zip(names, cells, strict=False)) | {f"column {n}": own for n, own in further if own}
 
 
 @dataclass
@@ -158,15 +175,15 @@ class _Layout:
             if not self._misfit(places):
                 return places, width
         start = min((n for n in range(width) if self.table.plain or self._column(n)), default=0)
-        count = width - start
-        names = required if count == len(required) else order[:count]
-        if count > len(order) or not set(required) <= set(names):
-            cause = f"expected {len(required)} columns ({', '.join(required)}), but found {count}"
+        found = width - start
+        names = required if found == len(required) else order[:found]
+        if found > len(order) or not set(required) <= set(names):
+            cause = f"expected {len(required)} columns ({', '.join(required)}), but found {found}"
             self._ask(f"without a header, {cause}", [n for n in required if n not in names])
         places = {name: start + number for number, name in enumerate(names)}
         if not self.table.plain and (misfit := self._misfit(places)):
             self._ask(misfit)
-        return places, max(width, start + len(order)) if count > 1 else width
+        return places, max(width, start + len(order)) if found > 1 else width
 
     def _misfit(self, places: Mapping[str, int]) -> str | None:
         """Why the columns' values do not look like their fields', if they do not."""
@@ -226,8 +243,14 @@ def _rows(table: Table, header: Row | None) -> Iterator[Row]:
 
 
 def _records(
-    table: Table, header: Row | None, body: list[Row], places: dict[str, int], width: int
+    table: Table,
+    header: Row | None,
+    body: list[Row],
+    places: dict[str, int],
+    width: int,
+    names: Sequence[str],
 ) -> Iterator[Record]:
+    """With `names`, a record has its whole row too."""
     if header:
         width = max(header.width, *(column + 1 for column in places.values()))
     counts = Counter(len(row.cells) for row in body)
@@ -245,4 +268,5 @@ def _records(
             values = dict.fromkeys(values, fault)
         elif len(heading) > 1 and all(str(values[n]).casefold() == heading[n] for n in heading):
             values = dict.fromkeys(values, Fault("the header is repeated"))
+        values |= {WHOLE_ROW: _by_name(cells, names)} if names else {}
         yield Record(where, values if filled or (table.plain and any(cells)) else {})

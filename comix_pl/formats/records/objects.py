@@ -24,6 +24,10 @@ _PRECOG_FIELDS = 9
 Objects = Iterator[tuple[str, JsonObject]]
 
 
+class Number(str):
+    """A JSON number, as it was written."""
+
+
 def is_json(document: Document) -> bool:
     return bool(_JSON.match(next(document.chunks())))
 
@@ -66,7 +70,9 @@ def _has_an_object_per_line(document: Document) -> bool:
 
 def _parse(document: Document, text: str, line: int) -> Any:
     try:
-        value = json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+        value = json.loads(
+            text, parse_int=Number, parse_float=Number, parse_constant=lambda _: None
+        )
         if text.count("[") + text.count("{") <= DEEPEST or _depth(value) <= DEEPEST:
             return value
     except json.JSONDecodeError as error:

@@ -45,6 +45,14 @@ class Fault:
         return "?"
 
 
+class NamedCells(list[Any]):
+    """The cells of an object, which may have further keys than its table has columns."""
+
+    def __init__(self, values: Mapping[str, object], names: Iterable[str]) -> None:
+        super().__init__(values.get(name, "") for name in names if values)
+        self.values = values
+
+
 class Row(NamedTuple):
     """`where` is its file and line. A cell is text, or in JSON whatever that holds."""
 
@@ -95,10 +103,7 @@ class Table:
         objects = iter(objects)
         first = list(islice(objects, 10 * HEAD))
         names = list(dict.fromkeys(key for _, values in first for key in values))
-        rows = (
-            Row(where, [values.get(name, "") for name in names] if values else [])
-            for where, values in chain(first, objects)
-        )
+        rows = (Row(where, NamedCells(values, names)) for where, values in chain(first, objects))
         return cls(path, rows, names)
 
     @cached_property

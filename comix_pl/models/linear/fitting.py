@@ -20,7 +20,7 @@ _MOST_WEIGHTS = 20_000_000  # 80 MB
 _COSTS = (0.1, 0.3, 1.0, 3.0)
 _PENALTIES = (0.1, 0.01)
 _MARGIN = 4.0  # what a support vector machine's margin is worth as a logit, roughly
-_NEVER = -20.0  # the logit of a label that no training example has
+_NEVER = -6.0  # the logit of a label that no training example has
 
 
 def classifiers(

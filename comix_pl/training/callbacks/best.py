@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from lightning import Callback, LightningModule, Trainer
 
@@ -25,17 +24,17 @@ class BestWeights(Callback):
 
     def __init__(self, folder: Path, module: StageModule) -> None:
         self._folder, self._module = folder, module
-        self._best: dict[str, Report] = {}
+        self._top: dict[str, float] = {}  # the best score for each model, with losses negated
         self._is_latest = False  # whether the best weights are the last ones, and need no file
         self.others: dict[Path, dict[str, float]] = {}
 
     def on_validation_end(self, trainer: Trainer, *_: object) -> None:
         module = self._module
         for name, score in module.monitors.items() if trainer.state.fn == "fit" else ():
-            best, sign = self._best.get(name), -1 if score.endswith("loss") else 1
-            if best and sign * module.report.scores[score] < sign * best.scores[score]:
+            value = module.report.scores[score] * (-1 if score.endswith("loss") else 1)
+            self._top[name] = max(value, self._top.get(name, value))
+            if value < self._top[name] - module.tolerance:
                 continue
-            self._best[name] = module.report
             self._is_latest = len(module.monitors) == 1 and trainer.global_step == module.data.steps
             if processes.is_global_zero() and not self._is_latest:
                 trained = {n: w.detach() for n, w in module.named_parameters() if w.requires_grad}
@@ -43,9 +42,9 @@ class BestWeights(Callback):
                 CheckpointFiles().save_checkpoint(saved, self._file(name))
 
     def teardown(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
-        if stage != "fit" or not self._best or self._is_latest:
+        if stage != "fit" or not self._top or self._is_latest:
             return
-        module, [first, *others] = self._module, self._best
+        module, [first, *others] = self._module, self._top
         for task in others:
             self._restore(task)
             if processes.is_global_zero():
@@ -67,8 +66,8 @@ class BestWeights(Callback):
     def _file(self, name: str) -> Path:
         return self._folder / f"best-{name}.ckpt"
 
-    def state_dict(self) -> dict[str, object]:
-        return {name: asdict(report) for name, report in self._best.items()}
+    def state_dict(self) -> dict[str, float]:
+        return self._top
 
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._best = {name: Report(**report) for name, report in state.items()}
+    def load_state_dict(self, state: dict[str, float]) -> None:
+        self._top = state
