@@ -96,7 +96,8 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
     data, store = given.get("data"), Store.of(given)
     name = None if data is None else data_name(data, spec.form(pair), store)
     profile = load_profile(given.get("profile"), task, pair, name)
-    start = parent or backbone or profile.backbone
+    labels = (parse_chain(profile.chain if chain == "default" else chain) for chain in chains)
+    start = parent or backbone or profile.backbone_for(stage_name(n) for own in labels for n in own)
     parallel = given.get("parallel") or profile.sets.parallel
     listed = [parallel] if isinstance(parallel, str | os.PathLike) else parallel
     inputs = Inputs(

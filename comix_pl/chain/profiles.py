@@ -1,5 +1,6 @@
 """Profiles: a backbone and data sized for one kind of machine."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -24,6 +25,11 @@ class Profile:
     sets: Sets
     layers: dict[str, int] = field(default_factory=dict)
     chain: str = DEFAULT_CHAIN
+    plain_backbone: str | None = None
+
+    def backbone_for(self, stages: Iterable[str]) -> str:
+        is_plain = set(stages) <= {"finetune", "selftrain", "linear"}
+        return self.plain_backbone if self.plain_backbone and is_plain else self.backbone
 
 
 def selectors(task: str, pair: Pair) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 # What a profile sets for the whole chain. Each stage has its own YAML per profile.
 # `for` holds settings for a sort of model (generation, encoder), a task, a pair, or both.
 # `sets` replaces public sets that the pair's own file names.
+# `plain_backbone` is for chains of fine-tuning alone, which need no masked-language-model head.
 # `own_chain` is the chain for a user's own data, where the usual one needs sets that are not free.
 sample:
   note: a smoke check, with small budgets and the backbone cut to 3 layers a stack; see PROFILE=cpu
@@ -30,7 +31,7 @@ cpu:
   for:
     generation: {backbone: facebook/bart-base}
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
-    sentiment: {backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
+    sentiment: {plain_backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
     nli: {chain: "intermediate,finetune", own_chain: finetune}
     qa: {chain: "intermediate,finetune"}
 

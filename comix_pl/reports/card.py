@@ -27,7 +27,8 @@ def _sections(run: Run) -> Iterator[str]:
     header |= {"pipeline_tag": TASKS[run.task].pipeline} if run.task else {}
     yield f"---\n{yaml.safe_dump(header)}---"
     yield f"# {_text(run.id)}"
-    origin = f"{run.pair} text, trained from {_text(run.backbone or 'nothing')} with comix-pl"
+    start = f" from {_text(run.backbone)}" * run.has_transformer
+    origin = f"{run.pair} text, trained{start} with comix-pl"
     if run.task:
         yield f"A model for the task {run.task} on {origin}."
         yield "```python\nimport comix_pl\n\ncomix_pl.load(folder).predict(inputs)\n```"
@@ -45,7 +46,7 @@ def _sections(run: Run) -> Iterator[str]:
     steps = run.lineage
     names = dict.fromkeys(name for step in steps for name in step.sets)
     yield "## Scores"
-    yield "`val` is the data that choices were made on, and `test` other data. `run.json` has the signatures."
+    yield "Any choices were made on `val`, and `test` is other data. `run.json` has the signatures."
     if SAMPLE in names:
         yield SAMPLE_WARNING
     yield _table(["Score", "Value"], ([name, f"{value:.2f}"] for name, value in run.scores.items()))

@@ -13,7 +13,8 @@ def chain(comix, backbone):
 
     def chain(steps, *options, kind="bart", status=0):
         given = {"--from", "--backbone"} & set(options)
-        result = comix("chain", steps, *([] if given else ["--backbone", backbone(kind)]), *options)
+        start = [] if given else ["--backbone", backbone(kind)]
+        result = comix("chain", steps, "--profile=sample", *start, *options)
         assert result.status == status, result.err
         chain.log = result.err
         return result if status else Path(result.out.rsplit("model: ")[-1].strip())

@@ -71,7 +71,12 @@ def test_the_wheel_does_everything_in_an_empty_folder(source, backbone, write):
     assert run(binaries / "python", "-c", where).count(f"{binaries.parent}/lib") == 2
     assert "59 pairs" in comix("prepare", "pairs.tsv")
     budgets = [f"--{stage}.data.tokens=600" for stage in ("dkga", "wsg", "finetune")]
-    sets = "--data=mixed.tsv", "--parallel=pairs.tsv", f"--backbone={backbone()}"
+    sets = (
+        "--profile=sample",
+        "--data=mixed.tsv",
+        "--parallel=pairs.tsv",
+        f"--backbone={backbone()}",
+    )
     assert "phobleu" in comix("chain", "default", *sets, *budgets)
     outputs = comix("predict", "runs/latest", input="Sit here.\n\nThanks.\n")
     assert outputs.count("\n") == 3
@@ -127,7 +132,7 @@ def _small(line, backbone):
     options = ["--profile=sample", f"--backbone={backbone('bert' if encodes else 'bart')}"]
     options += ["--data.tokens=600", "--data.validations=1"]
     if "PAIR=" in line:
-        return [*options, f"--data={ROOT / 'data/sample/sentiment'}"]
+        return [*options, "--profile=sample", f"--data={ROOT / 'data/sample/sentiment'}"]
     if "TASK=qa" in line:
         return [*options, "--intermediate.data.tokens=600"]
     if "pretrain" in line:

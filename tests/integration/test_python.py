@@ -20,13 +20,18 @@ QUICK = {"data.tokens": 600, "data.validations": 1, "model.lr": 3e-3}
 
 @pytest.fixture
 def job(backbone):
-    return {"task": "sentiment", "backbone": backbone("bert"), "options": QUICK}
+    return {
+        "task": "sentiment",
+        "profile": "sample",
+        "backbone": backbone("bert"),
+        "options": QUICK,
+    }
 
 
 def test_the_same_rows_in_any_form_are_the_command_line_s_step(job, comix, write):
     frame = pandas.DataFrame(ROWS)
     frame.to_csv("my.csv", index=False)
-    flags = [f"--{name}={value}" for name, value in QUICK.items()]
+    flags = ["--profile=sample", *(f"--{name}={value}" for name, value in QUICK.items())]
     comix(
         "chain", "none", "--task=sentiment", "--data=my.csv", "--backbone", job["backbone"], *flags
     )

@@ -108,7 +108,7 @@ def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Example]
     limit = options.max_length or settings["data"].get("max_length", MAX_LENGTH)
     try:
         tokenizer = task.model_class.load_tokenizer(
-            options.backbone or profile.backbone, inputs.pair.matrix
+            options.backbone or profile.backbone_for(profile.chain.split(",")), inputs.pair.matrix
         )
     except ComixError as error:
         if options.backbone:

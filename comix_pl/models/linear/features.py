@@ -18,15 +18,16 @@ _REACH = 2  # words on either side
 Hashes = list[int]
 
 
-def _hash(feature: str, seed: int = 0) -> int:
-    return xxh3_64_intdigest(feature.encode(errors="replace"), seed)
+def _hash(feature: str, group: int = 0) -> int:
+    """The group is no seed, because short strings collide between neighbouring seeds."""
+    return xxh3_64_intdigest(f"{group} {feature}".encode(errors="replace"))
 
 
 def text_features(fields: Sequence[str]) -> list[Hashes]:
     """Each field's words and word pairs, and then the character n-grams of the last."""
     texts, groups = [nfc(mended(field)).lower() for field in fields], []
-    for seed, words in enumerate(map(tokenize, texts), 1):
-        groups.append([_hash(gram, seed) for gram in [*words, *map(" ".join, pairwise(words))]])
+    for group, words in enumerate(map(tokenize, texts), 1):
+        groups.append([_hash(gram, group) for gram in [*words, *map(" ".join, pairwise(words))]])
     return [*groups, [gram for word in texts[-1].split() for gram in _character_grams(word)]]
 
 

@@ -141,7 +141,14 @@ def test_the_report_is_whole_and_keeps_text_as_text(comix, backbone, write):
     )
     write("task/dev.tsv", "a pen\tek pen")
     write("task/test.tsv", "to my <script>x</script> school\tto mere school {{ 7 * 7 }}")
-    job = "dkga", "--data=task", f"--backbone={backbone()}", "--dkga.data.tokens=900", *QUICK
+    job = (
+        "dkga",
+        "--profile=sample",
+        "--data=task",
+        f"--backbone={backbone()}",
+        "--dkga.data.tokens=900",
+        *QUICK,
+    )
     assert comix("compare", *job).status == comix("compare", *job, "--model.lr=1e-3").status == 0
     page = Path(comix("report").out.strip()).read_text("utf-8")
     assert "dkga,finetune 2.model.lr=0.001" in page

@@ -50,6 +50,7 @@ def command(backbone, write):
             "chain",
             steps,
             f"--task={task}",
+            "--profile=sample",
             "--data=task",
             f"--backbone={backbone(kind)}",
         ]

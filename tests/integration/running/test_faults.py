@@ -87,7 +87,12 @@ def small(write):
     ],
 )
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(chain, backbone, small, stage, kind):
-    options = [*QUICK, small if kind == "bart" else "--task=nli", f"--backbone={backbone(kind)}"]
+    options = [
+        "--profile=sample",
+        *QUICK,
+        small if kind == "bart" else "--task=nli",
+        f"--backbone={backbone(kind)}",
+    ]
     faults = [
         ("SIGKILL", "step", 3),
         ("SIGINT", "step", 2),

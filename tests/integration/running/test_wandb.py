@@ -54,7 +54,15 @@ def test_the_mode_is_what_wandb_s_own_commands_have_set(home):
 
 def test_a_user_s_texts_stay_out_of_wandb_and_of_model_folders(home, backbone, comix, own):
     budgets = [f"--{stage}.data.tokens=300" for stage in ("dkga", "wsg")]
-    command = "chain", "dkga,wsg,finetune", *own, *budgets, *QUICK, f"--backbone={backbone()}"
+    command = (
+        "chain",
+        "dkga,wsg,finetune",
+        "--profile=sample",
+        *own,
+        *budgets,
+        *QUICK,
+        f"--backbone={backbone()}",
+    )
     result = subprocess.run(
         [sys.executable, "-m", "comix_pl.cli", *command], capture_output=True, text=True, check=True
     )

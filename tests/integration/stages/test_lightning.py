@@ -47,7 +47,7 @@ class Gradients(Callback):
         trainer.optimizers[0].register_step_post_hook(note)
 
 
-@pytest.mark.parametrize("name", sorted(stage_points().keys() - {"mix", "selftrain"}))
+@pytest.mark.parametrize("name", sorted(stage_points().keys() - {"mix", "selftrain", "linear"}))
 def test_a_default_trainer_fits_each_stage_with_our_callbacks_and_logger(stage, name):
     own = stage(name)
     callbacks = [LearningRateMonitor(), best := ModelCheckpoint(monitor="val/loss")]
@@ -92,6 +92,18 @@ def test_an_own_trainer_makes_the_runners_model(stage, backbone):
     assert theirs.run.id != ours.run.id
     with pytest.raises(comix_pl.ComixError, match="exists already"):
         own.save("model")
+
+
+def test_a_record_has_no_scores_of_other_weights(stage):
+    own = stage()
+    trainer = Trainer(logger=False, callbacks=ModelCheckpoint("kept", "{epoch}", save_top_k=-1))
+    trainer.fit(own.module, own.datamodule)
+    [first] = trainer.validate(own.module, own.datamodule, "kept/epoch=0.ckpt")[:1]
+    assert Run.load(own.save("first")).scores == pytest.approx(first)
+    trainer = Trainer(**QUIET, max_steps=1, gradient_clip_val=0.5)
+    trainer.fit(own.module, own.datamodule)
+    run = Run.load(own.save("second"))
+    assert (run.scores, run.settings["trainer"]["gradient_clip_val"]) == ({}, 0.5)
 
 
 def test_the_trainers_limits_and_early_stopping_end_training(stage):

@@ -213,6 +213,7 @@ def test_without_an_account_wandb_logs_offline_and_the_run_reads_back(
         "chain",
         "wsg,finetune",
         "--data=task",
+        "--profile=sample",
         f"--backbone={backbone()}",
         "--wsg.data.tokens=1000",
         *QUICK,

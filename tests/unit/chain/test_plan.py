@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from comix_pl.api.jobs import make_job
 from comix_pl.chain.options import parse_overrides
 from comix_pl.chain.plan import Job, parse_chain, plan
 from comix_pl.chain.profiles import DEFAULT_CHAIN, load_profile, selectors
-from comix_pl.chain.stages import find_stage
 from comix_pl.errors import ComixError
 from comix_pl.pairs import load_pair
 from comix_stages import wsg
@@ -99,24 +99,25 @@ def test_every_profile_is_valid_and_its_second_pass_spares_the_old_weights(job, 
 @pytest.mark.parametrize(
     ("profile", "task", "pair", "chain"),
     [
-        ("cpu", "sentiment", "es-en", "mlm:control,finetune"),
+        ("cpu", "nli", "hi-en", "intermediate,finetune"),
         ("cpu", "sentiment", "ta-en", "finetune"),
         ("cpu", "ner", "es-en", "finetune"),
         ("sample", "sentiment", "es-en", "finetune"),
     ],
 )
-def test_a_default_chain_may_be_for_one_task_of_one_pair(profile, task, pair, chain):
+def test_a_default_chain_may_be_for_one_task(profile, task, pair, chain):
     assert load_profile(profile, task, load_pair(pair)).chain == chain
 
 
-def test_a_stage_may_have_settings_for_one_task_of_one_pair():
-    def own_rate(task, pair):
-        sections = selectors(task, load_pair(pair))
-        return "embedding_lr" in find_stage("finetune").settings("cpu", sections, None, [])["model"]
+def test_a_task_may_share_another_s_settings_and_the_pair_s_come_last(pair):
+    assert selectors("pos", pair) == ("encoder", "ner", "pos", "hi-en", "ner hi-en", "pos hi-en")
 
-    assert own_rate("sentiment", "hi-en")
-    assert not own_rate("sentiment", "es-en")
-    assert not own_rate("ner", "hi-en")
+
+@pytest.mark.parametrize(
+    ("chains", "name"), [(["default"], "MiniLM"), (["none", "mlm"], "distilbert")]
+)
+def test_only_a_plain_chain_gets_a_backbone_without_an_mlm_head(chains, name):
+    assert name in make_job({"task": "classification", "profile": "cpu"}, chains).start
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,61 @@
+from random import Random
+
+import pytest
+
+from comix_pl.corpora.splits import Splitter
+from comix_pl.examples import Labelled
+from comix_pl.text.preparation import mended, shortened
+from comix_pl.text.punctuation import Punctuation
+
+
+@pytest.mark.parametrize(
+    ("text", "short"),
+    [
+        ("@riya @aman_9 dekho https://a.example/x?y=1 mast", "@ dekho http mast"),
+        ("@ riyasharma _ 9 dekho https // t . co / Ab3 mast", "@ dekho http mast"),
+        ("milo @ 5 baje, a@b.example par", "milo @ 5 baje, a@b.example par"),
+    ],
+)
+def test_addresses_are_shortened(text, short):
+    assert shortened(text).split() == short.split()
+
+
+def test_garbled_text_is_mended_and_sound_text_is_left():
+    text = "mast hai… 😍 बहुत café"
+    assert mended(text.encode().decode("latin-1")) == mended(text) == text
+
+
+def test_a_text_that_differs_only_in_addresses_is_not_trained_on():
+    test = [Labelled("@aman kya baat hai https://a.example/1", "a")]
+    train = [Labelled(text, "a") for text in ("@riya kya baat hai", "@riya", "kya hai")]
+    assert Splitter(["text"], 10).apart(train, test) == train[1:]
+
+
+def cut(punctuation, text):
+    return [text[start:end] for start, end in punctuation.spans(text)]
+
+
+def test_raw_text_is_cut_as_the_training_tokens_were():
+    text = "#Goa, e-mail (https://a.example/b). don't!"
+    joined = Punctuation.learn(["#fun", "sun-set", ",", ".", "!", "https://c.example"])
+    assert cut(joined, text) == [
+        "#Goa",
+        ",",
+        "e-mail",
+        "(",
+        "https://a.example/b",
+        ")",
+        ".",
+        "don't",
+        "!",
+    ]
+    apart = Punctuation.learn(["#", "#", "-", "https", "ok,", "."])
+    assert cut(apart, text)[:8] == ["#", "Goa,", "e", "-", "mail", "(", "https", ":"]
+
+
+def test_tokens_cover_every_visible_character_in_order():
+    random = Random(0)
+    for _ in range(300):
+        text = "".join(random.choices(["a", "बा", "#", "-", ".", " ", "😍", "1", "www."], k=12))
+        punctuation = Punctuation(*("".join(random.sample("#-.", 2)) for _ in range(3)))
+        assert "".join(cut(punctuation, text)) == text.replace(" ", "")
