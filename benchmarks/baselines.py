@@ -106,6 +106,7 @@ def nearby_name(_: object, test: Sequence[Question], reach: int) -> Scores:
 # By task: the method, the values to try for its one setting, and the score that chooses.
 BASELINES: dict[str, tuple[Callable[[Any, Any, Any], Scores], Sequence[float], str]] = {
     "sentiment": (tfidf, (0.3, 1, 3, 10, 30), "f1_weighted"),
+    "classification": (tfidf, (0.3, 1, 3, 10, 30), "f1_weighted"),
     "nli": (hypothesis_only, (0.3, 1, 3, 10, 30), "accuracy"),
     "ner": (crf, (0.01, 0.1, 0.5, 1, 2), "f1_entity"),
     "summarization": (first_lines, (1, 2, 3, 4, 5), "rougeL"),

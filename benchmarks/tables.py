@@ -1,6 +1,6 @@
 """Write the tables of docs/results.md from the summaries that `make compare` printed as JSON.
 
-A table follows a comment that names its file in results/, and ends at `<!-- end -->`.
+A table follows a comment that names its file in results/, or several with *, and ends at `<!-- end -->`.
 
 Usage: python -m benchmarks.tables
 """
@@ -8,8 +8,9 @@ Usage: python -m benchmarks.tables
 import json
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from comix_pl.reports.comparison import COLUMNS, PLAIN, cells, title
@@ -44,9 +45,31 @@ def table(summary: Mapping[str, Any]) -> str:
     return "\n".join([f"`{command(summary)}`", "", f"Scores are for {facts}.", "", *lines, ""])
 
 
+def overview(summaries: Sequence[Mapping[str, Any]]) -> str:
+    """A row for each default model of a classifier or a tagger."""
+    lines = [
+        "| `TASK`, `PAIR`, `DATA` | Test size | Validation | Baseline | Transformer | **Model** | Minutes |",
+        "|---" * 7 + "|",
+    ]
+    for summary in summaries:
+        [row], metric = summary["rows"], summary["metric"]
+        parts = "val", "baseline", "transformer", "test"
+        means = [fmean(run["scores"][f"{part}/{metric}"] for run in row["runs"]) for part in parts]
+        name = "`{task}`, `{pair}`, `{data}`".format(**summary)
+        own = [
+            name,
+            f"{summary['examples']:,}",
+            *(f"{mean:.1f}" for mean in means),
+            f"{row['minutes']:.0f}",
+        ]
+        lines.append(f"| {' | '.join(own)} |")
+    return "\n".join([*lines, ""])
+
+
 def filled(page: str) -> str:
     def fill(found: re.Match[str]) -> str:
-        return found[1] + table(json.loads((ROOT / found[2]).read_text("utf-8"))) + found[3]
+        summaries = [json.loads(file.read_bytes()) for file in sorted(ROOT.glob(found[2]))]
+        return found[1] + (overview(summaries) if "*" in found[2] else table(*summaries)) + found[3]
 
     return _TABLE.sub(fill, page)
 

@@ -106,6 +106,7 @@ def test_the_readme_s_commands_run(backbone, comix, write, monkeypatch):
     Path(".venv/bin").symlink_to(Path(sys.executable).parent)
     write("noting/comix", f"#!{sys.executable}\n{NOTE}\n").chmod(0o755)
     shutil.copytree(ROOT / "data/sample/translation", "my-data")
+    shutil.copy(ROOT / "data/sample/sentiment/train.tsv", "my.csv")
     readme, printed = (ROOT / "README.md").read_text("utf-8"), ""
     for language, block in re.findall(r"```(sh|python)\n(.*?)```", readme, re.DOTALL):
         if language == "python":
@@ -128,17 +129,17 @@ def test_the_readme_s_commands_run(backbone, comix, write, monkeypatch):
 
 
 def _small(line, backbone):
-    encodes = re.search("TASK=(qa|sentiment)", line)
+    encodes = re.search("TASK=(qa|sentiment|classification)", line)
     options = ["--profile=sample", f"--backbone={backbone('bert' if encodes else 'bart')}"]
     options += ["--data.tokens=600", "--data.validations=1"]
     if "PAIR=" in line:
-        return [*options, "--profile=sample", f"--data={ROOT / 'data/sample/sentiment'}"]
+        return [*options, f"--data={ROOT / 'data/sample/sentiment'}"]
     if "TASK=qa" in line:
         return [*options, "--intermediate.data.tokens=600"]
     if "pretrain" in line:
         return options
     options.append("--model.beams=1")
-    if "CHAIN=none" in line:
+    if "CHAIN=none" in line or encodes:
         return options
     budgets = [f"--{stage}.data.tokens=600" for stage in ("dkga", "wsg")]
     return [*options, *budgets, "--dkga.data.validations=1"]

@@ -98,7 +98,7 @@ def test_compare(job):
         ({"task": "sentimant"}, "unknown task"),
         ({"options": {"lr": 1}}, "look like --model.lr"),
         ({"data": ["only", "texts"]}, r"a row is a dict, or \(text, label\)"),
-        ({"data": []}, "empty"),
+        ({"data": []}, "no rows"),
         ({"data": {"train": ROWS, "holdout": ROWS}}, "unknown part 'holdout'"),
     ],
 )

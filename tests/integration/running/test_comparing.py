@@ -65,7 +65,7 @@ def test_the_interval_is_paired(chain, inputs):
     inputs = replace(inputs, task="sentiment")
     plain, better = Result(folder, inputs), Result(folder, inputs)
     gold = [example.label for example in inputs.splits.test]
-    plain.outputs, better.outputs = (["odd"] * wrong + gold[wrong:] for wrong in (12, 11))
+    plain.details, better.details = (Details(outputs=["odd"] * n + gold[n:]) for n in (12, 11))
     row = compare({"plain": [plain], "better": [better]}, "accuracy")["rows"][1]
     # One example of 24 differs. 36% of resamples lack it, and 98% have it thrice at most.
     assert (row["gain_low"], row["gain_high"]) == pytest.approx((0, 100 * 3 / 24), abs=0.2)

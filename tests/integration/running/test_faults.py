@@ -27,7 +27,7 @@ KILLER = """
 import json, os, signal, sys
 import torch
 from comix_pl.cli import main
-from comix_pl.training import assembly
+from comix_pl.training import folders
 from comix_pl.training.callbacks.progress import Progress
 from comix_pl.training.module import StageModule
 
@@ -36,7 +36,7 @@ PLACES = {
     "validation": (StageModule, "validation_step"),
     "checkpoint": (torch, "save"),
     "test": (StageModule, "on_test_end"),
-    "folder": (assembly, "write_generated"),
+    "folder": (folders, "write_generated"),
 }
 arguments, statuses = json.loads(sys.argv[1]), []
 for name, place, nth in json.loads(sys.argv[2]):

@@ -106,7 +106,7 @@ def test_a_stale_seed_is_checked_beside_one_that_is_done(comix, backbone, monkey
     assert comix(*job, "--seeds=2").status == 0
     checked = []
     monkeypatch.setattr(
-        "comix_pl.training.preflight.check", lambda job, _: checked.append(job.seed)
+        "comix_pl.training.assembly.preflight", lambda job, _: checked.append(job.seed)
     )
     assert comix(*job, "--seeds=1 2", "--dry-run").status == 0
     assert checked == [1]

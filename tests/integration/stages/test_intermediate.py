@@ -171,9 +171,8 @@ def test_the_paper_profiles_recipe_runs(chain, pair, task):
                 sets = dict.fromkeys(["nli", "qa", "sentiment"], sample)
                 options.append(f"--{number}.data.{side}={json.dumps(sets)}")
             options.append(f"--{number}.data.tagged=sample")
-    kind = {"ner": "albert", "qa": "xlmr", "nli": "bert", "sentiment": "bert"}.get(
-        task, "indicbart"
-    )
+    usual = "bert" if TASKS[task].model == "encoder" else "indicbart"
+    kind = {"ner": "albert", "qa": "xlmr"}.get(task, usual)
     run = Run.load(
         chain("default", *options, "--model.beams=1", "--model.validation_beams=1", kind=kind)
     )

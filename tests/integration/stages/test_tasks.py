@@ -32,16 +32,16 @@ with open(sys.argv[1]) as jobs:
 @pytest.mark.parametrize("task", dict(FITTING))
 def test_a_task_reloads_in_a_new_process_with_the_same_predictions(chain, monkeypatch, task):
     """On every family that fits, with and without phonetics."""
-    asked, expected, write = [], [], Assembly.write
+    asked, expected, trained = [], [], Assembly.trained
 
-    def predict_in_memory(assembly, *where):
+    def predict_in_memory(assembly):
         data = assembly.datamodule
         if assembly.module.model.task:
             asked.append([data.task.input_of(e) for e in data.inputs.splits.test[:8]])
             expected.append(data.task.predict(asked[-1]))
-        write(assembly, *where)
+        return trained(assembly)
 
-    monkeypatch.setattr(Assembly, "write", predict_in_memory)
+    monkeypatch.setattr(Assembly, "trained", predict_in_memory)
     folders = []
     for kind in (kind for fits, kind in FITTING if fits == task):
         options = f"--task={task}", *QUICK, "--model.beams=1"
@@ -103,7 +103,8 @@ def test_an_encoders_pretraining_loss_falls(chain, logged, steps, kind):
 
 
 def test_a_plain_classifier_works_in_a_stock_pipeline(chain):
-    folder, texts = chain("finetune", "--task=sentiment", *QUICK, kind="bert"), ["mast hai", "no"]
+    options = "--task=sentiment", "--model.predictor=transformer", *QUICK
+    folder, texts = chain("finetune", *options, kind="bert"), ["mast hai", "no"]
     stock = transformers.pipeline("text-classification", str(folder))(texts)
     assert [found["label"] for found in stock] == comix_pl.load(folder).predict(texts)
 
