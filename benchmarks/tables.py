@@ -1,6 +1,6 @@
 """Write the tables of docs/results.md from the summaries that `make compare` printed as JSON.
 
-A table follows a comment that names its file in results/, or several with *, and ends at `<!-- end -->`.
+A table follows a comment that names its files in results/, and ends at `<!-- end -->`.
 
 Usage: python -m benchmarks.tables
 """
@@ -48,7 +48,7 @@ def table(summary: Mapping[str, Any]) -> str:
 def overview(summaries: Sequence[Mapping[str, Any]]) -> str:
     """A row for each default model of a classifier or a tagger."""
     lines = [
-        "| `TASK`, `PAIR`, `DATA` | Test size | Validation | Baseline | Transformer | **Model** | Minutes |",
+        "| `TASK`, `PAIR`, `DATA` | Tested | Validation | Linear | Transformer | Model | Minutes |",
         "|---" * 7 + "|",
     ]
     for summary in summaries:

@@ -34,6 +34,7 @@ class ReadingArguments(TypedDict, total=False):
     header: bool | None
     sheet: str | None
     separator: str | None
+    label_separator: str | None
     encoding: str
     data_dir: Name
     mirror: Name | None

@@ -141,8 +141,12 @@ class Predictor:
         spec, inputs = TASKS[self.task], as_inputs(texts, self.fields, self._task.takes_tokens)
         with_entities &= spec.example is Tokens
         _check_threshold(threshold)
+        if threshold is not None and spec.example is Tokens and not with_entities:
+            raise ComixError(
+                "a tagger's threshold is for `entities`, which --json and --output give"
+            )
         if top is not None or (threshold is not None and not with_entities):
-            self._require("top labels or abstain", Labelled, Inference)
+            self._require("top labels or take a threshold", Labelled, Inference)
         if top is not None and top < 1:
             raise ComixError("--top must be at least 1")
         answers = [
@@ -261,7 +265,7 @@ class Predictor:
             "examples": len(examples),
             "trained_on": test.trained_on,
             **({"confusion": confusion} if confusion else {}),
-            **({"predictor": self.run.predictor} if has_labels else {}),
+            **({"predictor": self.run.predictor} if has_labels and not self._members[1:] else {}),
             **(breakdown(outputs, examples, confidences) if has_labels else {}),
         }
 

@@ -27,7 +27,7 @@ sample:
         matrix: {nli: [sample-hi], qa: [sample-hi], sentiment: [sample-hi]}
 
 cpu:
-  note: public data, and at most about two hours on two cores
+  note: a real model, in at most about two hours on two cores
   for:
     generation: {backbone: facebook/bart-base}
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}

@@ -48,6 +48,11 @@ def add_reading(parser: ArgumentParser, prefix: str = "", of: str = "your data")
         help="what parts the columns; with none, each line is one text",
     )
     if not prefix:
+        group.add_argument(
+            "--label-separator",
+            metavar="MARK",
+            help="for classification, what parts a text's labels: | ; , # or none",
+        )
         add_encoding(parser)
 
 

@@ -99,7 +99,7 @@ class Located:
             raise refusals[0]
         for refusal in refusals:
             _pass_over(refusal)
-        parts = _spelled_one_way(form.settle(found.parts, self.name), self.name)
+        parts = _spelled_one_way(form.settle(found.parts, self.name, self.reading), self.name)
         found.parts = {
             p: relabel(own, self.labels, f"{self.name}, {p}") for p, own in parts.items()
         }

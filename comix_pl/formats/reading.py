@@ -8,6 +8,7 @@ from typing import Any
 from comix_pl.errors import choose
 
 STDIN = Path("-")
+LABEL_MARKS = "|;,#"
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|", "none": ""}
 
 # One file, or two that belong together: English and its translation, or texts and their labels.
@@ -23,6 +24,7 @@ class Reading:
         header: Whether a row names the columns.
         sheet: A workbook's sheet, by name or by number from 1.
         separator: A key of `SEPARATORS`.
+        label_separator: One of `LABEL_MARKS`, which parts a cell's labels; or "none".
         remembered: By field, the columns that a model was trained on; and its `sheet`. They are
             tried first, and passed over if the file lacks them.
         flags: What this file's command-line flags begin with, for advice. None if it has none.
@@ -35,6 +37,7 @@ class Reading:
     separator: str | None = None
     remembered: Mapping[str, str] = field(default_factory=dict)
     flags: str | None = "--"
+    label_separator: str | None = None
 
     @classmethod
     def of(cls, given: Mapping[str, Any], prefix: str = "") -> "Reading":
@@ -46,12 +49,14 @@ class Reading:
         columns = columns.split(",") if isinstance(columns, str) else columns
         columns = columns and [str(column).strip() for column in columns]
         encoding = given.get("encoding", "utf-8")
-        return cls(columns, encoding, header, sheet, separator, flags=f"--{prefix}")
+        if (mark := None if prefix else given.get("label_separator")) is not None:
+            choose("label separator", mark, dict.fromkeys([*LABEL_MARKS, "none"]))
+        return cls(columns, encoding, header, sheet, separator, {}, f"--{prefix}", mark)
 
     @property
     def settings(self) -> dict[str, object]:
         """What the user gave, as plain data."""
-        names = "columns", "encoding", "header", "sheet", "separator"
+        names = "columns", "encoding", "header", "sheet", "separator", "label_separator"
         return {name: getattr(self, name) for name in names}
 
     def without_flags(self) -> "Reading":

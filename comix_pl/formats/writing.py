@@ -104,5 +104,8 @@ WRITERS: dict[str, Callable[[Path, Chunks], None]] = {
 
 def write_rows(path: Path, chunks: Chunks) -> None:
     """The file appears whole or not at all."""
+    chunks = iter(chunks)
+    if not (first := next(chunks, None)):
+        raise ComixError(f"the input has no rows, so {path} is not written")
     with atomic(path) as draft:
-        WRITERS[path.suffix.lower()](draft, chunks)
+        WRITERS[path.suffix.lower()](draft, chain([first], chunks))

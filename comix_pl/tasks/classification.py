@@ -4,7 +4,7 @@ import math
 from abc import ABC
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import torch
 from torch import Tensor
@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, MultiLabelled, classes_of
-from comix_pl.formats.examples.classes import with_known_labels
+from comix_pl.formats.examples.label_sets import with_known_labels
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import confusion, label_scores, label_set_scores
 from comix_pl.models.encoder import Encoder
@@ -64,6 +64,11 @@ class Classes:
 
 class Classifier(Labelling[Classified, Text, Prediction], ABC):
     separator = LABEL_SEPARATOR
+
+    def check_member(self, member: Self) -> None:
+        super().check_member(member)
+        if member.multi_label != self.multi_label:
+            raise ComixError("an ensemble cannot join a multi-label model to a single-label one")
 
     @property
     def multi_label(self) -> bool:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -27,12 +27,13 @@ class Generation(Task[Translation, str, str]):
     model_class = Seq2Seq
     fields = ("source",)
 
-    def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
-        super().__init__(model, *others, limit=limit)
-        for other in others:
-            if other.tokenizer.subwords.get_vocab() != self.tokenizer.subwords.get_vocab():
-                raise ComixError("the members of an ensemble that generates need one vocabulary")
-        self._limit = min(member.limit for member in self.members)
+    def check_member(self, member: Self) -> None:
+        if member.tokenizer.subwords.get_vocab() != self.tokenizer.subwords.get_vocab():
+            raise ComixError("the members of an ensemble that generates need one vocabulary")
+
+    @property
+    def limit(self) -> int:
+        return min([super().limit, *(member.limit for member in self.members[1:])])
 
     def read(self, text: str) -> list[Word]:
         return self.tokenizer.words(text.split())

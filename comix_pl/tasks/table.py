@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from comix_pl.examples import Example, Inference, Labelled, Question, Tokens, Translation
 from comix_pl.formats.examples import Form
 from comix_pl.formats.examples.bitext import SUMMARIES, translations
-from comix_pl.formats.examples.classes import ANY_LABELS, INFERENCES, LABELLED
+from comix_pl.formats.examples.classes import INFERENCES, LABELLED
+from comix_pl.formats.examples.label_sets import ANY_LABELS
 from comix_pl.formats.examples.questions import QUESTIONS
 from comix_pl.formats.examples.tokens import SENTENCES, sentences_with
 from comix_pl.metrics import score

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy
 from numpy.typing import NDArray
@@ -60,6 +60,12 @@ class Task(ABC, Generic[Example, Input, Output]):
     def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
         self.model, self._limit = model, limit
         self.members = [self, *(type(self)(other) for other in others)]
+        for member in self.members[1:]:
+            self.check_member(member)
+
+    @abstractmethod
+    def check_member(self, member: Self) -> None:
+        """Refuse a model that cannot be in an ensemble with this one."""
 
     @property
     def tokenizer(self) -> WordTokenizer:

@@ -3,7 +3,7 @@
 import logging
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor
@@ -28,13 +28,11 @@ class Understanding(Task[Example, Input, Output]):
     model_class = Encoder
     members: list[Any]
 
-    def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
-        super().__init__(model, *others, limit=limit)
-        for member in self.members[1:]:
-            if member.labels != self.labels:
-                raise ComixError(
-                    f"an ensemble needs one set of labels, not {self.labels} and {member.labels}"
-                )
+    def check_member(self, member: Self) -> None:
+        if member.labels != self.labels:
+            raise ComixError(
+                f"an ensemble needs one set of labels, not {self.labels} and {member.labels}"
+            )
 
     @property
     def head(self) -> Head:

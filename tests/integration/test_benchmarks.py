@@ -88,4 +88,8 @@ def test_the_tables_of_results_are_those_of_their_summaries():
     page = PAGE.read_text("utf-8")
     assert filled(page) == page
     named = re.findall(r"<!-- (results/\S+) -->", page)
-    assert sorted(ROOT / name for name in named) == sorted(ROOT.glob("results/*.json")) != []
+    assert (
+        sorted(f for name in named for f in ROOT.glob(name))
+        == sorted(ROOT.glob("results/**/*.json"))
+        != []
+    )

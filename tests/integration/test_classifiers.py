@@ -199,9 +199,14 @@ def test_multi_label_as_lists_or_with_a_separator(tuned, comix, write):
     assert comix("report").status == 0
 
 
-def test_a_comma_within_a_class_makes_no_two_labels():
-    rows = [row | {"label": row["label"].replace("app", "app, website")} for row in messages(90)]
-    assert linear(rows).labels == ("app, website", "billing", "delivery")
+def test_a_flag_settles_cells_that_may_hold_several_labels(model, caplog):
+    rows = [row | {"label": f"shop|{row['label']}"} for row in messages(90)]
+    assert linear(rows).labels == ("shop|app", "shop|billing", "shop|delivery")
+    assert "--label-separator '|'" in caplog.text
+    split = comix_pl.train(task="classification", data=rows, chain="linear", label_separator="|")
+    assert split.predict(["otp hai"]) == [["app", "shop"]] and split.evaluate()["accuracy"] == 100
+    with pytest.raises(comix_pl.ComixError, match="cannot join"):
+        comix_pl.load(model.folder, ensemble=[linear(messages(90, most=2)).folder])
 
 
 def test_entities_have_offsets_in_raw_text(comix, write):

@@ -8,7 +8,7 @@ from typing import Literal
 
 from comix_pl.corpora.annotate.preparing import Preparation
 from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.checks import warn_of_faults
+from comix_pl.corpora.checks import labels_of, warn_of_faults
 from comix_pl.corpora.datasets import DataSet, is_public, locate
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
 from comix_pl.corpora.seen import Seen
@@ -100,6 +100,11 @@ class Inputs:
         for note in self.splits.notes:
             if validates or "for validation" not in note:
                 log.info("%s: %s", self.data, note)
+        trained = {label for example in self.splits.train for label in labels_of(example)}
+        held = {n for e in self.splits.validation + self.splits.test for n in labels_of(e)}
+        if lacking := sorted(held - trained):
+            message = "%s: %d labels are in no training example, and cannot be learned: %s"
+            log.warning(message, self.data, len(lacking), ", ".join(lacking[:10]))
         for part in PARTS:
             warn_of_faults(getattr(self.splits, part), f"{self.data}, {part}")
 

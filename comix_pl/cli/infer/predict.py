@@ -66,7 +66,8 @@ def run(options: Namespace) -> None:
             ids = {name: value for name, value in row.columns.items() if _ID.fullmatch(name)}
             print(as_json(ids | _fields(model, row) | answer))
         else:
-            top = (f"{own['label']}\t{own['confidence']}" for own in answer.get("top", ()))
+            ranked = answer.get("top", ()) if answer["prediction"] is not None else ()
+            top = (f"{own['label']}\t{own['confidence']}" for own in ranked)
             print("\t".join(top) or " ".join(model.as_text(answer["prediction"]).splitlines()))
 
 
@@ -102,6 +103,8 @@ def _row(model: Predictor, row: InputRow, answer: JsonObject, is_table: bool) ->
     columns = dict(row.columns or (_fields(model, row) if any(row.input) else {}))
     if is_table:
         answer = answer | {"prediction": model.as_text(answer["prediction"])}
+        for rank, own in enumerate(answer.pop("top", ()), 1):
+            answer |= {f"top{rank}": own["label"], f"top{rank}_confidence": own["confidence"]}
     for name, value in answer.items():
         columns[unused_name(name, row.names)] = value
     return columns

@@ -34,14 +34,16 @@ class Form(Generic[Example]):
         build: An example from a record's values. It raises `Unusable` if they make none.
         read: A source's records, one for each example.
         input: What a model reads, from a record's values. By default, the input fields' texts.
-        settle: Given a named set's examples by part, what only all of them together can tell.
+        settle: Given a named set's examples by part, what only all of them can tell.
     """
 
     schema: Schema
     build: Callable[[Values], Example]
     read: Callable[[Files, Schema, Reading], Selection] = read_records
     input: Callable[[Values], Any] | None = None
-    settle: Callable[[dict[str, list[Example]], str], dict[str, list[Example]]] = lambda own, _: own
+    settle: Callable[[dict[str, list[Example]], str, Reading], dict[str, list[Example]]] = (
+        lambda parts, *_: parts
+    )
 
 
 class Examples(Generic[Example]):

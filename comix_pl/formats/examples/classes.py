@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from comix_pl.errors import ComixError
-from comix_pl.examples import Inference, Labelled, MultiLabelled, classes_of
+from comix_pl.examples import Inference, Labelled, MultiLabelled
 from comix_pl.formats.examples import Form, NoTarget, Values, filled
 from comix_pl.formats.examples.texts import TEXT
-from comix_pl.formats.reading import Files, Reading
+from comix_pl.formats.reading import LABEL_MARKS, Files, Reading
 from comix_pl.formats.records import conll, read_records
 from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.documents import Document
@@ -29,7 +29,6 @@ _LABEL = Field(
 _BY_ID = Schema({"id": Field("uid id", holds="other"), "label": _LABEL})
 # What spreadsheets, pandas, R, databases and SNLI write for a missing value. "None" is a class.
 _MISSING = re.compile(r"#?n/a|na|<na>|nan|null|\\n|-+|\?|#[\w/]+[!?]", re.IGNORECASE)
-_SEPARATORS = "|;,#"
 _ESTABLISHED = 10  # rows of a class
 
 
@@ -58,7 +57,7 @@ def _without_footer(records: Iterable[Record]) -> Iterator[Record]:
     if not last:
         return
     label = label_key(str(last.values["label"]))
-    label = "" if set(label) & {*_SEPARATORS, "["} else label  # a new mix of labels is no surprise
+    label = "" if set(label) & {*LABEL_MARKS, "["} else label  # a new mix of labels is no surprise
     is_count = label.isdecimal() and not any(name[-1:].isdecimal() for name in counts)
     is_odd = len(counts) > 1 and (is_count or min(counts.values()) >= _ESTABLISHED)
     if is_odd and label and label not in counts:
@@ -94,62 +93,11 @@ LABELLED = Form(
 )
 
 
-def _multi_labelled(text: str, labels: Iterable[str]) -> MultiLabelled:
+def multi_labelled(text: str, labels: Iterable[str]) -> MultiLabelled:
     distinct = tuple(sorted({" ".join(label.split()) for label in labels} - {""}))
     return MultiLabelled(text, LABEL_SEPARATOR.join(distinct), distinct)
 
 
-def _with_any_labels(values: Values) -> Labelled:
-    """A list that has one label says nothing yet about the set."""
-    match unpacked(values["label"]):
-        case list(labels) | {"choices": list(labels)} if len(labels) != 1:
-            return _multi_labelled(filled(values, "text"), map(as_text, labels))
-    return LABELLED.build(values)
-
-
-def _splits_labels(mark: str, examples: Iterable[Labelled]) -> bool:
-    """Whether most of what a mark parts is a label in other cells too, unlike "Food, drinks"."""
-    cells = {e.label for e in examples if not isinstance(e, MultiLabelled)}
-    parts = [set(map(label_key, cell.split(mark))) - {""} for cell in cells]
-    cells_with = Counter(label for own in parts for label in own)
-    joined = {label for own in parts if len(own) > 1 for label in own}
-    return 2 * sum(cells_with[label] > 1 for label in joined) > len(joined)
-
-
-def _settled(parts: dict[str, list[Labelled]], name: str) -> dict[str, list[Labelled]]:
-    """A set is multi-label if any of its texts has several labels."""
-    examples = [example for own in parts.values() for example in own]
-    mark = next((mark for mark in _SEPARATORS if _splits_labels(mark, examples)), None)
-    if not mark and not any(len(classes_of(example)) > 1 for example in examples):
-        if unlabelled := sum(not example.label for example in examples):
-            log.warning(
-                "%s: %d rows have an empty list of labels, and are left out", name, unlabelled
-            )
-        if unlabelled == len(examples):
-            raise ComixError(f"{name}: no row has a label")
-        return {part: [e for e in own if e.label] for part, own in parts.items()}
-    log.info("%s: a text may have several labels%s", name, f", with {mark!r} between" * bool(mark))
-    return {
-        part: [
-            e
-            if isinstance(e, MultiLabelled)
-            else _multi_labelled(e.text, e.label.split(mark) if mark else [e.label])
-            for e in own
-        ]
-        for part, own in parts.items()
-    }
-
-
-def with_known_labels(example: Labelled, labels: Iterable[str]) -> MultiLabelled:
-    """A cell is split unless the whole of it is one of the `labels`."""
-    if isinstance(example, MultiLabelled):
-        return example
-    is_one = label_key(example.label) in map(label_key, labels)
-    cell = [example.label] if is_one else re.split(f"[{_SEPARATORS}]", example.label)
-    return _multi_labelled(example.text, cell)
-
-
-ANY_LABELS = replace(LABELLED, build=_with_any_labels, settle=_settled)
 INFERENCES = Form(
     Schema(
         {
@@ -168,7 +116,7 @@ INFERENCES = Form(
 
 def renamed(example: Labelled | Inference, labels: Mapping[str, str]) -> Labelled | Inference:
     if isinstance(example, MultiLabelled):
-        return _multi_labelled(example.text, (labels[label] for label in example.labels))
+        return multi_labelled(example.text, (labels[label] for label in example.labels))
     return replace(example, label=labels[example.label])
 
 

@@ -1,0 +1,37 @@
+import json
+
+import pytest
+from reading import examples
+
+from comix_pl.errors import ComixError
+from comix_pl.examples import classes_of
+
+
+def read(write, cells, **reading):
+    rows = (json.dumps({"text": f"text {n}", "label": cell}) for n, cell in enumerate(cells))
+    found = examples("classification", write("a.jsonl", "\n".join(rows)), **reading)
+    return [" ".join(classes_of(example)) for example in found]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["a", "b", "c", "a|b", "B | c", "a;c"], ["a", "b", "c", "a b", "b c", "a c"]),
+        ([["a", "b"], [], ["a"], "b"], ["a b", "", "a", "b"]),
+        (["a", "b", "a,b"], ["a", "b", "a,b"]),
+        (["x|a", "x|b", "y|a"], ["x|a", "x|b", "y|a"]),
+        (["C#", "F#", "C"], ["C#", "F#", "C"]),
+    ],
+)
+def test_cells_are_split_only_where_the_set_shows_it(write, cells, expected):
+    assert read(write, cells) == expected
+
+
+def test_the_flag_wins(write):
+    assert read(write, ["a", "b", "a|b", "b|a"], label_separator="none")[2] == "a|b"
+    assert read(write, ["x;a", "y,z"], label_separator=";") == ["a x", "y,z"]
+
+
+def test_a_flag_for_each_class_is_refused(write):
+    with pytest.raises(ComixError, match=r"a.jsonl:1: .*0 or a 1"):
+        read(write, [[0, 1, 0], [1, 0, 0]])
