@@ -13,7 +13,7 @@ import transformers
 from tokenizers import ByteLevelBPETokenizer
 
 from comix_pl.examples import Parallel, Tagged
-from comix_pl.tasks.translation import Translator
+from comix_pl.tasks.generation.translation import Translator
 
 KINDS = ("bart", "mbart", "mbart50", "indicbart")
 ENCODERS = {

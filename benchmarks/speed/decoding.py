@@ -7,7 +7,7 @@ import torch
 from benchmarks.speed.trial import EXAMPLES, now
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.runs import Run
-from comix_pl.tasks.translation import Translator
+from comix_pl.tasks.generation.translation import Translator
 
 
 def translate(name: str, texts: Sequence[str]) -> dict[str, float]:

@@ -36,8 +36,8 @@ from comix_pl.tasks.table import TASKS
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from comix_pl.tasks.entities import Entity
-    from comix_pl.tasks.tagging import Tagger
+    from comix_pl.tasks.labelling.entities import Entity
+    from comix_pl.tasks.labelling.tagging import Tagger
     from comix_pl.tasks.task import Outcome
 
 log = logging.getLogger(__name__)
@@ -118,7 +118,7 @@ class Predictor:
         self, texts: Iterable[Input], *, threshold: float | None = None, batch_size: int = 32
     ) -> list[list[Entity]]:
         """A tagger's entities in each raw text, which is cut as its training data was."""
-        from comix_pl.tasks.entities import find_entities
+        from comix_pl.tasks.labelling.entities import find_entities
 
         self._require("entities", Tokens)
         _check_threshold(threshold)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from comix_pl.examples import MultiLabelled, Question, Tokens, Translation
 from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import entity_matches, marks_ends, tag_scores
-from comix_pl.metrics.generation import sentence_scores
+from comix_pl.metrics.generation.overlap import scorers
+from comix_pl.metrics.generation.scores import sentence_scores
 from comix_pl.metrics.labels import match_scores
 from comix_pl.metrics.matches import Matches
-from comix_pl.metrics.overlap import scorers
 from comix_pl.text.labels import meaning
 
 # A score, given how many times each example counts.

@@ -17,8 +17,8 @@ from comix_pl.formats.examples.tokens import SENTENCES, sentences_with
 from comix_pl.metrics import score
 from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import tag_scores
+from comix_pl.metrics.generation.overlap import scorers
 from comix_pl.metrics.labels import label_scores
-from comix_pl.metrics.overlap import scorers
 from comix_pl.pairs import Pair
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _tag_scores(examples: Sequence[Tokens]) -> list[str]:
 
 TASKS = {
     "translation": TaskSpec(
-        implementation="comix_pl.tasks.translation:Translator",
+        implementation="comix_pl.tasks.generation.translation:Translator",
         model="generation",
         example=Translation,
         form=translations,
@@ -94,7 +94,7 @@ TASKS = {
         is_parallel=True,
     ),
     "summarization": TaskSpec(
-        implementation="comix_pl.tasks.summarization:Summarizer",
+        implementation="comix_pl.tasks.generation.summarization:Summarizer",
         model="generation",
         example=Translation,
         form=lambda _: SUMMARIES,
@@ -104,7 +104,7 @@ TASKS = {
         pipeline="summarization",
     ),
     "sentiment": TaskSpec(
-        implementation="comix_pl.tasks.classification:Sentiment",
+        implementation="comix_pl.tasks.labelling.classification:Sentiment",
         model="encoder",
         example=Labelled,
         form=lambda _: LABELLED,
@@ -115,7 +115,7 @@ TASKS = {
         kinds=("sentiment", "classification"),
     ),
     "ner": TaskSpec(
-        implementation="comix_pl.tasks.tagging:Tagger",
+        implementation="comix_pl.tasks.labelling.tagging:Tagger",
         model="encoder",
         example=Tokens,
         form=lambda _: SENTENCES,
@@ -126,7 +126,7 @@ TASKS = {
         kinds=("ner", "languages", "pos"),
     ),
     "nli": TaskSpec(
-        implementation="comix_pl.tasks.classification:NLI",
+        implementation="comix_pl.tasks.labelling.classification:NLI",
         model="encoder",
         example=Inference,
         form=lambda _: INFERENCES,
@@ -148,13 +148,13 @@ TASKS = {
 }
 TASKS["classification"] = replace(
     TASKS["sentiment"],
-    implementation="comix_pl.tasks.classification:TextClassifier",
+    implementation="comix_pl.tasks.labelling.classification:TextClassifier",
     form=lambda _: ANY_LABELS,
     settings_of="sentiment",
 )
 TASKS["pos"] = replace(
     TASKS["ner"],
-    implementation="comix_pl.tasks.tagging:PartsOfSpeech",
+    implementation="comix_pl.tasks.labelling.tagging:PartsOfSpeech",
     form=lambda _: sentences_with("upos pos pos_tags pos_tag"),
     main_scores=("accuracy",),
     kinds=("pos",),
@@ -162,7 +162,7 @@ TASKS["pos"] = replace(
 )
 TASKS["lid"] = replace(
     TASKS["ner"],
-    implementation="comix_pl.tasks.tagging:WordLanguages",
+    implementation="comix_pl.tasks.labelling.tagging:WordLanguages",
     form=lambda _: sentences_with("lid lang language langs languages"),
     main_scores=("f1_weighted",),
     kinds=("languages",),

@@ -10,7 +10,7 @@ from torch import Tensor
 from comix_pl.corpora.splits import Splits
 from comix_pl.examples import Example
 from comix_pl.models.linear.model import Uses
-from comix_pl.tasks.labelling import LINEAR, TRANSFORMER, AnyLabelling
+from comix_pl.tasks.labelling.base import LINEAR, TRANSFORMER, AnyLabelling
 from comix_pl.training.distributed.processes import divided
 from comix_pl.training.scoring import Report, scored
 

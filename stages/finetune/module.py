@@ -9,7 +9,7 @@ from comix_pl.models.encoder import Encoder
 from comix_pl.models.model import Model
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.pairs import Pair
-from comix_pl.tasks.labelling import Labelling
+from comix_pl.tasks.labelling.base import Labelling
 from comix_pl.training import blending
 from comix_pl.training.callbacks.stopping import StopRule
 from comix_pl.training.data.loaders import Chunk

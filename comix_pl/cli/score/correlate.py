@@ -11,7 +11,7 @@ from comix_pl.corpora.catalogue import catalogue
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples.ratings import Rated, read_ratings
 from comix_pl.metrics.correlation import correlations
-from comix_pl.metrics.generation import sentence_scores
+from comix_pl.metrics.generation.scores import sentence_scores
 from comix_pl.text.phonetic import SCHEMES
 
 log = logging.getLogger(__name__)

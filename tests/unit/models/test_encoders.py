@@ -18,7 +18,7 @@ from comix_pl.objectives.denoising import dkga_batch
 from comix_pl.objectives.guides import Bilingual, Guide
 from comix_pl.objectives.mlm import mlm_batch
 from comix_pl.objectives.windows import Window
-from comix_pl.tasks.classification import NLI
+from comix_pl.tasks.labelling.classification import NLI
 
 PAIRS = [("Main aaj aur kapde kharidunga.", "Kapde chahiye"), ("Yahan baitho", "ok")]
 SHAPES = [

@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from comix_pl.errors import ComixError
-from comix_pl.tasks.search import beam_search
-from comix_pl.tasks.translation import Translator
+from comix_pl.tasks.generation.search import beam_search
+from comix_pl.tasks.generation.translation import Translator
 
 TEXTS = ["I will buy more clothes at the market tomorrow.", "Hi", "Where is my phone?", "!!"]
 

@@ -13,8 +13,8 @@ from comix_pl.models.heads import HeadConfig
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.windows import slide, stitch
 from comix_pl.tasks.answering import Answerer
-from comix_pl.tasks.classification import NLI, Sentiment
-from comix_pl.tasks.tagging import Tagger
+from comix_pl.tasks.labelling.classification import NLI, Sentiment
+from comix_pl.tasks.labelling.tagging import Tagger
 
 WORDS = " ".join(sample_text()[:30]).split()
 CLASSES = HeadConfig("SequenceClassification", ("a", "b", "c"))

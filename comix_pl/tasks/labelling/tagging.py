@@ -16,8 +16,8 @@ from comix_pl.models.linear.model import LinearModel
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import IGNORE, Batch, LossOutput, Source, pad
 from comix_pl.objectives.windows import Window, slide, stitch
-from comix_pl.tasks import chains
-from comix_pl.tasks.labelling import Labelling, Scales
+from comix_pl.tasks.labelling import chains
+from comix_pl.tasks.labelling.base import Labelling, Scales
 from comix_pl.tasks.task import Outcome
 from comix_pl.text.punctuation import Punctuation
 

@@ -9,7 +9,7 @@ from comix_pl.examples import Translation
 from comix_pl.metrics import Score
 from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.windows import Window, truncate
-from comix_pl.tasks.generation import Generation
+from comix_pl.tasks.generation.base import Generation
 
 log = logging.getLogger(__name__)
 

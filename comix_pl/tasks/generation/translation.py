@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from comix_pl.examples import Translation
 from comix_pl.metrics import Score, phosim
 from comix_pl.metrics.torch import CorpusScores
-from comix_pl.tasks.generation import Generation
+from comix_pl.tasks.generation.base import Generation
 
 log = logging.getLogger(__name__)
 

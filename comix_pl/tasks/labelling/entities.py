@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import TypedDict
 
 from comix_pl.metrics.entities import entities, marks_ends, marks_entities
-from comix_pl.tasks.tagging import Sentence, Tagger
+from comix_pl.tasks.labelling.tagging import Sentence, Tagger
 from comix_pl.text.punctuation import Punctuation, Span
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from comix_pl.metrics.base import References, Score
-from comix_pl.metrics.overlap import overlap_scores, sentence_overlap
-from comix_pl.metrics.rouge import rouge_scores, sentence_rouge
-from comix_pl.metrics.similarity import phosim, sentence_phosim
+from comix_pl.metrics.generation.overlap import overlap_scores, sentence_overlap
+from comix_pl.metrics.generation.rouge import rouge_scores, sentence_rouge
+from comix_pl.metrics.generation.similarity import phosim, sentence_phosim
 
 
 def score(

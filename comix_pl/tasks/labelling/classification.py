@@ -21,7 +21,7 @@ from comix_pl.models.linear.model import LinearModel
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import Batch, LossOutput, Source
 from comix_pl.objectives.windows import Window, truncate
-from comix_pl.tasks.labelling import Labelling, Scales
+from comix_pl.tasks.labelling.base import Labelling, Scales
 from comix_pl.tasks.task import Outcome, Prediction
 from comix_pl.text.labels import LABEL_SEPARATOR, respelled
 from comix_pl.text.preparation import prepared_text

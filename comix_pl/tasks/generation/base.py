@@ -15,7 +15,7 @@ from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.batches import Batch, Source
 from comix_pl.objectives.targets import Target
 from comix_pl.objectives.windows import Window
-from comix_pl.tasks.search import beam_search
+from comix_pl.tasks.generation.search import beam_search
 from comix_pl.tasks.task import Task
 
 _USUAL_LENGTH = 32
