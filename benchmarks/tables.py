@@ -8,11 +8,11 @@ Usage: python -m benchmarks.tables
 import json
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
+from comix_pl.jsons import JsonObject
 from comix_pl.reports.comparison import COLUMNS, PLAIN, cells, title
 
 ROOT = Path(__file__).parents[1]
@@ -20,7 +20,7 @@ PAGE = ROOT / "docs/results.md"
 _TABLE = re.compile(r"(<!-- (results/\S+\.json) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def command(summary: Mapping[str, Any]) -> str:
+def command(summary: JsonObject) -> str:
     rows = summary["rows"]
     chains = (row["chain"].removesuffix(f",{PLAIN}") for row in rows[1:])
     variables = {name.upper(): summary[name] for name in ("profile", "task", "pair", "data")}
@@ -35,7 +35,7 @@ def command(summary: Mapping[str, Any]) -> str:
     return " ".join(["make compare", *given])
 
 
-def table(summary: Mapping[str, Any]) -> str:
+def table(summary: JsonObject) -> str:
     runs = [run for row in summary["rows"] for run in row["runs"]]
     machines = sorted({f"{run['hardware']}, {run['precision']}" for run in runs})
     rows = [COLUMNS, *((f"`{name}`", *rest) for name, *rest in map(cells, summary["rows"]))]
@@ -45,7 +45,7 @@ def table(summary: Mapping[str, Any]) -> str:
     return "\n".join([f"`{command(summary)}`", "", f"Scores are for {facts}.", "", *lines, ""])
 
 
-def overview(summaries: Sequence[Mapping[str, Any]]) -> str:
+def overview(summaries: Sequence[JsonObject]) -> str:
     """A row for each default model of a classifier or a tagger."""
     lines = [
         "| `TASK`, `PAIR`, `DATA` | Tested | Validation | Linear | Transformer | Model | Minutes |",

@@ -249,7 +249,7 @@ class Predictor:
         """The second half. `scheme` and `more` scores are for generated text."""
         task, examples = self._task, test.examples
 
-        def scored(outputs: list[Any]) -> dict[str, Score]:
+        def scored(outputs: list[str]) -> dict[str, Score]:
             if not task.generative:
                 return task.score(outputs, examples)
             references = list(map(task.reference, examples))

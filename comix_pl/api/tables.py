@@ -10,7 +10,7 @@ from typing import Any
 from comix_pl.atomic import atomic
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError, choose
-from comix_pl.formats.examples import Form
+from comix_pl.formats.examples import AnyForm
 from comix_pl.formats.objects import is_missing
 from comix_pl.hashing import digest, sha256
 from comix_pl.jsons import JsonObject
@@ -21,7 +21,7 @@ Data = str | os.PathLike[str] | Iterable[object]
 _PARTS = {name: name for name in ("train", "validation", "dev", "test")}
 
 
-def data_name(data: Data, form: Form[Any], store: Store) -> str:
+def data_name(data: Data, form: AnyForm, store: Store) -> str:
     """A name or a path as it is; for anything else, the path that it is saved under."""
     if isinstance(data, str | os.PathLike):
         return os.fspath(data)
@@ -39,7 +39,7 @@ def data_name(data: Data, form: Form[Any], store: Store) -> str:
     return str(folder if has_parts else folder / files[0].name)
 
 
-def _save(table: Any, stem: Path, form: Form[Any]) -> Path:
+def _save(table: Any, stem: Path, form: AnyForm) -> Path:
     if hasattr(table, "features") and hasattr(table, "to_parquet"):  # which keeps class names
         table.to_parquet(path := stem.with_suffix(".parquet"))
         return path
@@ -78,7 +78,7 @@ def _named(row: object, fields: list[str]) -> JsonObject:
     return dict(zip(fields, row, strict=True))
 
 
-def _plain(value: object) -> Any:
+def _plain(value: object) -> object:
     """What JSON lacks: NumPy's arrays and numbers, pandas' missing values, dates."""
     if hasattr(value, "tolist"):
         return value.tolist()

@@ -9,8 +9,9 @@ from typing import Any
 import yaml
 
 from comix_pl.errors import ComixError
+from comix_pl.jsons import JsonObject
 
-Settings = dict[str, dict[str, Any]]
+Settings = dict[str, JsonObject]
 
 _OPTION = re.compile(r"--(?:([\w-]+)\.)?(backbone|model|data|trainer)\.(\w+)(?:=(.*))?", re.DOTALL)
 
@@ -59,9 +60,9 @@ def named_overrides(options: Mapping[str, object]) -> list[Override]:
     return parse_overrides([f"--{n}={json.dumps(v, default=str)}" for n, v in options.items()])
 
 
-def parse_grid(text: str) -> dict[str, list[Any]]:
+def parse_grid(text: str) -> dict[str, list[object]]:
     """The values for each option in "model.lr=5e-5,1e-4 dkga.model.guide=hard,soft"."""
-    grid: dict[str, list[Any]] = {}
+    grid: dict[str, list[object]] = {}
     for entry in re.sub(r"\s*([=,])\s*", r"\1", text).split():
         name, _, listed = entry.removeprefix("--").partition("=")
         if not _OPTION.fullmatch(f"--{name}") or not listed or name in grid:

@@ -13,7 +13,7 @@ from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, Tokens, classes_of
-from comix_pl.formats.examples import Examples, Form
+from comix_pl.formats.examples import AnyForm, Examples
 from comix_pl.formats.examples.classes import renamed, spellings
 from comix_pl.formats.examples.tokens import tag_names
 from comix_pl.formats.folders import Candidate, find_candidates
@@ -83,7 +83,7 @@ class Located:
         ]
         return digest([hashes, self.reading.settings, self.labels])
 
-    def read(self, form: Form[Any]) -> DataSet:
+    def read(self, form: AnyForm) -> DataSet:
         found, refusals = DataSet(), []
         for part, candidates in self._by_part().items():
             try:
@@ -121,7 +121,7 @@ class Located:
         return {part: parts[part] for part in ("train", "validation", "test") if part in parts}
 
     def _read_part(
-        self, part: str, candidates: list[Candidate], form: Form[Any]
+        self, part: str, candidates: list[Candidate], form: AnyForm
     ) -> tuple[list[Any], list[Examples[Any]]]:
         """The one candidate that has labels."""
         labelled, refusals = {}, []

@@ -1,7 +1,6 @@
 """How well a metric's sentence scores agree with people's ratings."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
 
 import numpy
 from numpy.typing import NDArray
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from comix_pl.errors import ComixError
 from comix_pl.metrics.resampling import interval, resamples
 
-Table = NDArray[Any]
+Table = NDArray[numpy.float64]
 
 
 def correlations(

@@ -19,7 +19,7 @@ from comix_pl.text.labels import meaning
 Tally = Callable[[NDArray[numpy.int64]], float]
 
 
-def _summed(rows: Sequence[Sequence[float]], score: Callable[[Any], float]) -> Tally:
+def _summed(rows: Sequence[Sequence[float]], score: Callable[[list[int]], float]) -> Tally:
     table = numpy.array(rows)
     return lambda times: float(score((times @ table).tolist()))
 

@@ -42,7 +42,7 @@ class Encoder(Model):
         return self.net.base_model
 
     @property
-    def phonetic(self) -> Any:
+    def phonetic(self) -> fusion.FusedChannel | None:
         return getattr(self.base, "phonetic", None)
 
     def encode(

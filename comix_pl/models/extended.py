@@ -3,8 +3,8 @@
 Their model type differs from the stock one, so that no program can load half of one by mistake.
 """
 
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
 
 import torch
 import transformers
@@ -32,8 +32,8 @@ class Extended:
     family: EncoderFamily
     kind: str
     base_model: PreTrainedModel
-    get_output_embeddings: Any
-    post_init: Any
+    get_output_embeddings: Callable[[], torch.nn.Linear]
+    post_init: Callable[[], None]
 
     def __init__(self, config: PreTrainedConfig) -> None:
         super().__init__(config)  # type: ignore[call-arg]

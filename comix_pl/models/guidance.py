@@ -6,14 +6,16 @@ values is mixing its input, as the paper has it.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
+from transformers.utils import ModelOutput
 
 Mode = Literal["two_step", "mask"]
 IMPLEMENTATION = "comix_guided"
@@ -91,7 +93,7 @@ def additive(attention_mask: Tensor, dtype: torch.dtype) -> Tensor:
 
 
 def stock_forward(
-    forward: Any,
+    forward: Callable[..., ModelOutput],
     embeddings: Tensor,
     attention_mask: Tensor,
     guidance: Guidance | None = None,

@@ -47,7 +47,7 @@ def product(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tenso
 
 class OneDNN(TorchFunctionMode):
     def __torch_function__(
-        self, function: Any, types: Any, args: Any = (), kwargs: Any = None
+        self, function: Any, types: object, args: Any = (), kwargs: Any = None
     ) -> Any:
         if function is functional.linear and not kwargs:
             (inputs, weight), bias = args[:2], args[2] if args[2:] else None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from typing import Any, Protocol
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
@@ -102,7 +102,7 @@ class RowsInUse(nn.Module):
     def _table(self) -> Tensor:
         return self._whole.table
 
-    def _look_up(self, lookup: Any, inputs: tuple[Tensor], frozen: Tensor) -> Tensor:
+    def _look_up(self, lookup: nn.Module, inputs: tuple[Tensor], frozen: Tensor) -> Tensor:
         slots = self.slots[inputs[0]]
         trained = functional.embedding(slots.clamp(min=0), self.weight) * getattr(
             lookup, "embed_scale", 1

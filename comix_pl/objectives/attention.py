@@ -1,13 +1,13 @@
 """Where two-step DKGA leads each word of one sentence to look."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from comix_pl.examples import Parallel
+from comix_pl.jsons import JsonObject
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model
 from comix_pl.objectives.batches import moved
@@ -24,7 +24,7 @@ class _Watched(Guidance):
 
 
 @torch.no_grad()
-def attention_map(model: Model, guide: Guide, example: Parallel) -> dict[str, list[Any]]:
+def attention_map(model: Model, guide: Guide, example: Parallel) -> JsonObject:
     """Each matrix word is masked alone. Its pieces and the blocks are averaged."""
     count = len(example.matrix.words)
     masks = [[n == masked for n in range(count)] for masked in range(count)]

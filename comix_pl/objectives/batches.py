@@ -9,6 +9,7 @@ from lightning_utilities.core.apply_func import apply_to_collection
 from torch import Tensor
 
 from comix_pl.models.guidance import Guidance
+from comix_pl.models.model import Model
 from comix_pl.models.tokenizer import Word, WordTokenizer
 from comix_pl.models.vocabulary import Vocabulary
 
@@ -110,7 +111,7 @@ class Batch:
     task: str | None = None
 
     def compute_loss(
-        self, model: Any, vocabulary: Vocabulary, smoothing: float = 0.0
+        self, model: Model, vocabulary: Vocabulary, smoothing: float = 0.0
     ) -> LossOutput:
         states = self.source.encoded_by(model, self.guidance, self.target.reads(self.source))
         output = self.target.compute_loss(model, states, self.source, vocabulary, smoothing)

@@ -5,11 +5,13 @@ Both compute logits only where there is a label.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from torch import Tensor
 from torch.nn import functional
 
+from comix_pl.models.encoder import Encoder
+from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.tokenizer import Word, WordTokenizer
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import IGNORE, LossOutput, Source, pad
@@ -37,7 +39,12 @@ class Target:
         return None
 
     def compute_loss(
-        self, model: Any, states: Any, source: Source, vocabulary: Vocabulary, smoothing: float
+        self,
+        model: Seq2Seq,
+        states: Tensor,
+        source: Source,
+        vocabulary: Vocabulary,
+        smoothing: float,
     ) -> LossOutput:
         decoded = model.decode(self.inputs, states, source.attention_mask).last_hidden_state
         scored = self.labels != IGNORE
@@ -74,7 +81,12 @@ class Recovery:
         return self.labels != IGNORE
 
     def compute_loss(
-        self, model: Any, states: Tensor, source: Source, vocabulary: Vocabulary, smoothing: float
+        self,
+        model: Encoder,
+        states: Tensor,
+        source: Source,
+        vocabulary: Vocabulary,
+        smoothing: float,
     ) -> LossOutput:
         def all_reduce(logits: Tensor, labels: Tensor) -> Tensor:
             return functional.cross_entropy(

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any
 
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.corpora.splits import keys_of
@@ -48,7 +47,7 @@ class Result:
         return Run.load(self.folder)
 
     @property
-    def outputs(self) -> list[Any]:
+    def outputs(self) -> list[str | list[str]]:
         return self.details.outputs
 
     @cached_property
@@ -148,12 +147,12 @@ def _row(name: str, runs: Sequence[Run], metric: str) -> JsonObject:
     }
 
 
-def title(summary: Mapping[str, Any]) -> str:
+def title(summary: JsonObject) -> str:
     baseline = ", where the linear baseline has {baseline:.2f}" * ("baseline" in summary)
     return ("{task} on {data}: {metric} of {examples} test examples" + baseline).format(**summary)
 
 
-def cells(row: Mapping[str, Any]) -> list[str]:
+def cells(row: JsonObject) -> list[str]:
     """A summary's row as text, under `COLUMNS`."""
     numbers = (row[name] for name in ("validation", "mean", "sd", "max"))
     gain = "{gain:+.2f} [{gain_low:+.2f}, {gain_high:+.2f}]".format(**row) if "gain" in row else ""

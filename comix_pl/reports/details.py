@@ -6,16 +6,17 @@ What holds the user's own texts stays in the data folder instead, and so does no
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from comix_pl.atomic import atomic
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.hashing import digest
+from comix_pl.jsons import JsonObject
 from comix_pl.runs import Run
 
 FILE = "details.json"
-Attention = dict[str, list[Any]]
+Attention = JsonObject
 
 
 @dataclass

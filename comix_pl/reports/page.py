@@ -76,7 +76,7 @@ def _mistakes(groups: Groups) -> JsonObject | None:
     return found | {"chain": name, "predictor": PREDICTORS[result.run.predictor]}
 
 
-def _attention(groups: Groups) -> dict[str, Any] | None:
+def _attention(groups: Groups) -> JsonObject | None:
     maps = (details.attention | {"id": step.id} for _, step, details in _steps(groups))
     return next((found for found in maps if "weights" in found), None)
 
@@ -101,7 +101,7 @@ def _outputs(groups: Groups) -> Iterator[list[tuple[str, Marked]]]:
         ]
 
 
-def _sides(example: Example) -> tuple[str, Any]:
+def _sides(example: Example) -> tuple[str, Sequence[str]]:
     match example:
         case Translation():
             return example.source, example.target
@@ -114,7 +114,7 @@ def _sides(example: Example) -> tuple[str, Any]:
     return example.text, example.label
 
 
-def _text(example: Example, output: Any) -> str:
+def _text(example: Example, output: Sequence[str]) -> str:
     if not isinstance(example, Tokens):
         return output if isinstance(output, str) else LABEL_SEPARATOR.join(output)
     pairs = zip(example.tokens, output, strict=True)

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
 
 from comix_pl.examples import Example, Inference, Labelled, Question, Tokens, Translation
-from comix_pl.formats.examples import Form
+from comix_pl.formats.examples import AnyForm
 from comix_pl.formats.examples.bitext import SUMMARIES, translations
 from comix_pl.formats.examples.classes import INFERENCES, LABELLED
 from comix_pl.formats.examples.label_sets import ANY_LABELS
@@ -48,7 +48,7 @@ class TaskSpec:
     implementation: str
     model: Literal["generation", "encoder"]
     example: type[Example]
-    form: Callable[[Pair], Form[Any]]
+    form: Callable[[Pair], AnyForm]
     group_by: tuple[str, ...]
     scores: Callable[[Sequence[Any]], Sequence[str]]
     main_scores: tuple[str, ...]

@@ -10,7 +10,7 @@ from comix_pl.corpora.annotate.carrying import romanize_examples
 from comix_pl.corpora.datasets import Located, locate, relabel
 from comix_pl.corpora.splits import Splitter, all_keys
 from comix_pl.errors import ComixError
-from comix_pl.examples import Inference, Labelled
+from comix_pl.examples import Example, Inference, Labelled
 from comix_pl.hashing import digest, model_key
 from comix_pl.tasks.table import TASKS
 from comix_pl.text.labels import NOT_ENTAILMENT, meaning
@@ -62,7 +62,7 @@ class Sides:
         translator = self.translator and model_key(self.translator)
         return digest([self.task, files, translator, self.inputs.lexicon_key, self._target_labels])
 
-    def read(self, side: str, reduce: bool = True) -> tuple[list[Any], list[Any]]:
+    def read(self, side: str, reduce: bool = True) -> tuple[list[Example], list[Example]]:
         """A side's training and validation examples, in Latin letters."""
         kind, train, validation = TASKS[self.task], [], []
         for located in self._locate(side):
@@ -95,7 +95,7 @@ class Sides:
         reading = self.inputs.data_reading.without_flags()
         return [locate(name, self.task, self.inputs.store, reading) for name in names]
 
-    def _rewritten(self, examples: list[Any], side: str, name: str) -> list[Any]:
+    def _rewritten(self, examples: list[Example], side: str, name: str) -> list[Example]:
         if side == "english":
             return examples
         if self.translator:
@@ -135,7 +135,7 @@ class Sides:
             labels |= dict.fromkeys(extra, target.get(NOT_ENTAILMENT))
         return relabel(examples, labels, name)
 
-    def _unseen(self, examples: Sequence[Any], name: str) -> list[Any]:
+    def _unseen(self, examples: Sequence[Example], name: str) -> list[Example]:
         held_out = self.inputs.splits.held_out
         kept = [e for e in examples if held_out.isdisjoint(all_keys(e))]
         if overlap := len(examples) - len(kept):

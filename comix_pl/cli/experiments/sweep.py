@@ -6,7 +6,6 @@ from argparse import ArgumentParser, Namespace
 from itertools import product
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import yaml
 
@@ -86,7 +85,7 @@ def _summarise(
         print(f"\nbest: {shlex.join(best)}\nmodel: {folders[0]}")
 
 
-def _exported(job: Job, grid: dict[str, list[Any]], options: Namespace) -> JsonObject:
+def _exported(job: Job, grid: dict[str, list[object]], options: Namespace) -> JsonObject:
     _add_grid(own := ArgumentParser(allow_abbrev=False))
     metric = options.metric or TASKS[job.inputs.task].main_scores[0]
     rest = own.parse_known_args(options.argv)[1]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy
 import pyarrow
@@ -30,15 +29,15 @@ class Sentences:
     """
 
     vocabulary: list[str]
-    words: NDArray[Any]
-    bounds: NDArray[Any]
+    words: NDArray[numpy.int64]
+    bounds: NDArray[numpy.int64]
 
     def sums(self, values: Sequence[int]) -> NDArray[numpy.int64]:
         """By sentence, the total of a value that is given for each word of the vocabulary."""
         running = numpy.concatenate([[0], numpy.asarray(values)[self.words].cumsum()])
         return numpy.diff(running[self.bounds])
 
-    def keys(self) -> Any:
+    def keys(self) -> pyarrow.Array:
         """Each sentence's `sentence_key`, in an Arrow array."""
         bare = self._joined(lambda word: "".join(bare_words(word)), "")
         return compute.if_else(compute.equal(bare, ""), self._joined(str, " "), bare)
@@ -47,7 +46,7 @@ class Sentences:
         found = compute.is_in(self.keys(), pyarrow.array(list(keys), pyarrow.string()))
         return found.to_numpy(zero_copy_only=False)
 
-    def _joined(self, rewrite: Callable[[str], str], between: str) -> Any:
+    def _joined(self, rewrite: Callable[[str], str], between: str) -> pyarrow.Array:
         words = pyarrow.array(map(rewrite, self.vocabulary), pyarrow.string()).take(self.words)
         return compute.binary_join(pyarrow.ListArray.from_arrays(self.bounds, words), between)
 

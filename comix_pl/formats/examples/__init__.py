@@ -14,11 +14,12 @@ from comix_pl.formats.records import read_records
 from comix_pl.formats.records.columns import WHOLE_ROW, Selection
 from comix_pl.formats.records.tables import Record, Unlabelled, Unusable, as_text
 from comix_pl.formats.schema import Schema
+from comix_pl.jsons import JsonObject
 
 log = logging.getLogger(__name__)
 
 Example = TypeVar("Example")
-Values = dict[str, Any]
+Values = JsonObject
 
 # So many unusable rows are left out, or this share of them if that is more. Beyond, reading stops.
 FEW_ROWS, FEW_SHARE = 3, 0.1
@@ -40,10 +41,13 @@ class Form(Generic[Example]):
     schema: Schema
     build: Callable[[Values], Example]
     read: Callable[[Files, Schema, Reading], Selection] = read_records
-    input: Callable[[Values], Any] | None = None
+    input: Callable[[Values], Sequence[str]] | None = None
     settle: Callable[[dict[str, list[Example]], str, Reading], dict[str, list[Example]]] = (
         lambda parts, *_: parts
     )
+
+
+AnyForm = Form[Any]
 
 
 class Examples(Generic[Example]):
@@ -91,11 +95,11 @@ class InputRow(NamedTuple):
     names: Sequence[str]
 
 
-def read_inputs(source: Files, form: Form[Any], reading: Reading) -> list[Any]:
+def read_inputs(source: Files, form: AnyForm, reading: Reading) -> list[Any]:
     return [row.input for rows in stream_inputs(source, form, reading) for row in rows]
 
 
-def stream_inputs(source: Files, form: Form[Any], reading: Reading) -> Iterator[list[InputRow]]:
+def stream_inputs(source: Files, form: AnyForm, reading: Reading) -> Iterator[list[InputRow]]:
     """Every row, in chunks. Targets are ignored.
 
     A row that is blank or cannot be read gives a blank input, so that outputs line up.
@@ -103,7 +107,7 @@ def stream_inputs(source: Files, form: Form[Any], reading: Reading) -> Iterator[
     schema = form.schema.for_prediction()
     selection, faults = form.read(source, schema, reading), _Faults(source[0])
 
-    def usual(values: Values) -> Any:
+    def usual(values: Values) -> str | tuple[str, ...]:
         kept = (selection.table.plain or schema.fields[name].verbatim for name in schema.inputs)
         found = (as_text(values.get(name)) for name in schema.inputs)
         texts = [text if keep else text.strip() for text, keep in zip(found, kept, strict=True)]

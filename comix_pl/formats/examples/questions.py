@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from itertools import count
-from typing import Any
 
 from comix_pl.examples import Answer, Question
 from comix_pl.formats.examples import Form, NoTarget, Values, filled
@@ -47,7 +46,7 @@ def _question(values: Values) -> Question:
     return Question(as_text(values["id"]).strip(), question, values["context"], tuple(answers))
 
 
-def _given_answers(values: Values) -> list[tuple[Any, Any]]:
+def _given_answers(values: Values) -> list[tuple[object, object]]:
     """Each answer's text and offset. An offset that is not given is empty."""
     match values["answer"]:
         case {"text": list(texts), "answer_start": list(starts)}:  # Hugging Face's layout

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 from comix_pl.examples import Tokens
 from comix_pl.formats.examples import Form, NoTarget, Values
@@ -95,7 +94,7 @@ def _sentences(records: Iterable[Record], has_ids: bool, predicting: bool) -> It
 
 
 def _sentence(rows: list[Record]) -> Record:
-    def cell(where: str, value: object, name: str) -> Any:
+    def cell(where: str, value: object, name: str) -> object:
         if name == "tags" and is_blank(value):
             return Fault("the tag is empty", where)
         return replace(value, where=where) if isinstance(value, Fault) else value
@@ -120,7 +119,7 @@ def _with_spans(record: Record) -> Record:
     return Record(record.where, record.values | {"spans": [] if is_blank(tags) else tags})
 
 
-def _tagged_spans(text: str, listed: list[Any]) -> Tokens:
+def _tagged_spans(text: str, listed: list[object]) -> Tokens:
     """The text is cut into words and marks, and wherever a span begins or ends."""
     spans = sorted({_span(item, text) for item in listed})
     if any(first[1] > second[0] for first, second in pairwise(spans)):

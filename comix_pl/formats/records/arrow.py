@@ -46,7 +46,7 @@ def _class_names(metadata: dict[bytes, bytes]) -> dict[str, dict[int, str]]:
     return {}
 
 
-def _names(feature: Any) -> dict[int, str]:
+def _names(feature: object) -> dict[int, str]:
     match feature:
         case {"_type": "ClassLabel", "names": list(names)}:
             return {-1: "", **dict(enumerate(names))}  # -1 marks a row that has no label
@@ -55,7 +55,7 @@ def _names(feature: Any) -> dict[int, str]:
     return {}
 
 
-def plain(value: Any, names: dict[int, str] | None = None) -> Any:
+def plain(value: object, names: dict[int, str] | None = None) -> object:
     match value:
         case None:
             return ""

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.documents import Document
@@ -22,7 +21,7 @@ _ENTITY_TAG = re.compile(r"O|[BIESLU]-\S+")
 _WORD_AND_TAG = re.compile(r"(\S+)[/\\]([^\W\d][^\s/\\]*|[^\w\s/\\]+)")
 
 
-def sentence(tokens: list[str], tags: Any) -> JsonObject:
+def sentence(tokens: list[str], tags: object) -> JsonObject:
     text = " ".join(filter(None, map(str.strip, tokens)))
     return {"text": text, "tokens": tokens, "tags": tags}
 

@@ -95,7 +95,7 @@ class Document:
             yield rest
 
     @property
-    def _codec(self) -> Any:
+    def _codec(self) -> webencodings.Encoding:
         try:
             "a".encode(self.encoding)  # refuses codecs that are not for text, such as zip
             return webencodings.Encoding(self.encoding, codecs.lookup(self.encoding))

@@ -68,7 +68,7 @@ def _has_an_object_per_line(document: Document) -> bool:
     return document.suffix == ".jsonl"
 
 
-def _parse(document: Document, text: str, line: int) -> Any:
+def _parse(document: Document, text: str, line: int) -> object:
     try:
         value = json.loads(
             text, parse_int=Number, parse_float=Number, parse_constant=lambda _: None
@@ -124,7 +124,7 @@ def _squad_level(where: str, values: JsonObject) -> Objects:
         yield place, context | _object(item, place)
 
 
-def _label_studio(annotations: Any) -> JsonObject:
+def _label_studio(annotations: object) -> JsonObject:
     """What a task's annotators gave, under the names that readers look for."""
     done = [
         _results(annotation["result"])
@@ -169,7 +169,7 @@ def read_tmx(document: Document) -> Objects:
         yield f"{document.path}: unit {number}", texts
 
 
-def _elements(document: Document) -> Iterator[Any]:
+def _elements(document: Document) -> Iterator[ElementTree.Element]:
     """Each element of an XML file, as soon as it ends."""
     parser: Any = ElementTree.XMLPullParser(["start", "end"])
     depth = 0

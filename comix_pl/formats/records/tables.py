@@ -45,7 +45,7 @@ class Fault:
         return "?"
 
 
-class NamedCells(list[Any]):
+class NamedCells(list[object]):
     """The cells of an object, which may have further keys than its table has columns."""
 
     def __init__(self, values: Mapping[str, object], names: Iterable[str]) -> None:
@@ -98,7 +98,7 @@ class Table:
     arranged: bool = False
 
     @classmethod
-    def of_objects(cls, path: Path, objects: Iterable[tuple[str, Mapping[str, Any]]]) -> "Table":
+    def of_objects(cls, path: Path, objects: Iterable[tuple[str, Mapping[str, object]]]) -> "Table":
         """The columns are the keys that the first objects have."""
         objects = iter(objects)
         first = list(islice(objects, 10 * HEAD))
@@ -137,7 +137,7 @@ def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def unpacked(value: object) -> Any:
+def unpacked(value: object) -> object:
     """What a cell holds as JSON, or as Python or NumPy prints a list; or else the value."""
     if not isinstance(value, str) or not (text := value.strip()).startswith(("[", '{"')):
         return value

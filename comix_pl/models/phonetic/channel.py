@@ -19,6 +19,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutput
+from transformers.utils import ModelOutput
 
 from comix_pl.errors import ComixError
 from comix_pl.models.family import Family
@@ -92,7 +93,7 @@ class PhoneticChannel(nn.Module):
     def forward(
         self,
         encoder: PreTrainedModel,
-        forward: Callable[..., Any],
+        forward: Callable[..., ModelOutput],
         ids: Tensor,
         attention_mask: Tensor,
         guidance: Guidance | None = None,
@@ -186,8 +187,8 @@ def _gather(ids: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _apply_gate(
-    model: PreTrainedModel, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    model: PreTrainedModel, args: tuple[object, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[object, ...], dict[str, Any]]:
     """Fold the gate into the mask that the decoder uses for cross-attention."""
     attention_mask = kwargs.get("attention_mask")
     memory = kwargs.get("encoder_outputs") or model.encoder(args[0], attention_mask)

@@ -6,6 +6,8 @@ from typing import Any
 import numpy
 from lightning import Callback, LightningModule, Trainer
 
+from comix_pl.jsons import JsonObject
+
 _POINTS = 100
 
 
@@ -59,6 +61,6 @@ class Meter(Callback):
         counts = {"tokens": self.tokens, "seconds": self.seconds, "elapsed": self.elapsed}
         return {**counts, "history": self._history}
 
-    def load_state_dict(self, state: dict[str, Any]) -> None:
+    def load_state_dict(self, state: JsonObject) -> None:
         self.tokens, self.seconds = state["tokens"], state["seconds"]
         self._history, self._started = state["history"], time.monotonic() - state["elapsed"]

@@ -2,9 +2,10 @@
 
 import logging
 from statistics import fmean
-from typing import Any
 
 from lightning import Callback, Trainer
+
+from comix_pl.jsons import JsonObject
 
 log = logging.getLogger(__name__)
 
@@ -37,5 +38,5 @@ class StopRule(Callback):
     def state_dict(self) -> dict[str, object]:
         return {"recent": self._recent, "is_met": self._is_met}
 
-    def load_state_dict(self, state: dict[str, Any]) -> None:
+    def load_state_dict(self, state: JsonObject) -> None:
         self._recent, self._is_met = state["recent"], state["is_met"]

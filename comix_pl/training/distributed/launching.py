@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from multiprocessing.queues import SimpleQueue
 
 import torch
 from lightning.fabric.plugins.environments import (
@@ -83,7 +83,7 @@ def _run_spawned(
     placement: Placement,
     variables: dict[str, str],
     threads: int,
-    faults: Any,
+    faults: "SimpleQueue[str]",
 ) -> None:
     os.environ.update(variables, RANK=str(rank), LOCAL_RANK=str(rank))
     torch.set_num_threads(threads)
