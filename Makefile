@@ -9,6 +9,7 @@
 PROFILE  ?=#             ## sample, cpu or paper; by default cpu with DATA, and otherwise sample
 TASK     ?=#             ## translation (the default), summarization, classification, sentiment, ner, pos, lid, nli or qa
 PAIR     ?= hi-en#       ## the languages: hi-en, es-en, ta-en or ml-en
+DIRECTION ?=#            ## of translation: to-mixed (the default) or to-english
 CHAIN    ?= default#     ## steps, such as dkga:soft,wsg; none is plain fine-tuning, and linear has no transformer
 BACKBONE ?=#             ## a hub name or folder, in place of the profile's
 FROM     ?=#             ## a model folder to start from, or to evaluate
@@ -24,7 +25,7 @@ ARGS     ?=#             ## any other option, such as --model.lr=1e-4
 PYTHON   ?= python3#     ## the Python that makes .venv, 3.11 or later
 
 # Values reach comix through the environment, so neither make nor the shell runs their text.
-OPTIONS := PROFILE TASK PAIR CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED DEVICES ARGS PYTHON \
+OPTIONS := PROFILE TASK PAIR DIRECTION CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED DEVICES ARGS PYTHON \
            CHAINS SEEDS GRID
 $(foreach name,$(OPTIONS),$(eval override $(name) := $$(value $(name))))
 export $(OPTIONS)
@@ -44,7 +45,7 @@ STORE := $${MIRROR:+"--mirror=$$MIRROR"}
 SETS  := $${PROFILE:+"--profile=$$PROFILE"} --pair="$$PAIR" $${TASK:+"--task=$$TASK"} \
          $${DATA:+"--data=$$DATA"} $${PARALLEL:+"--parallel=$$PARALLEL"}
 JOB   := $(SETS) $(STORE) --seed="$$SEED" $${DEVICES:+"--devices=$$DEVICES"} \
-         $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}
+         $${DIRECTION:+"--direction=$$DIRECTION"} $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}
 
 # Each target checks the chain as far as the target that you named (--until), and trains the steps
 # up to its own (--pause-after). A target whose stage is not in the chain does nothing on the way.

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import xxhash
 
@@ -33,6 +33,7 @@ class Run:
     task: str | None
     predictor: str
     pair: str
+    direction: Literal["to-mixed", "to-english"]
     profile: str
     seed: int
     backbone: str
@@ -97,7 +98,7 @@ def upgrade(record: JsonObject) -> JsonObject:
         lacking: dict[str, object] = {"confusion": {}, "parts": {}, "columns": {}}
         record = (
             lacking
-            | {"text_preparation": [], "predictor": "transformer"}
+            | {"text_preparation": [], "predictor": "transformer", "direction": "to-mixed"}
             | record
             | {"inputs": unsaid | inputs}
         )

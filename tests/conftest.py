@@ -50,7 +50,7 @@ def load(backbone):
     """A fresh tiny model; `channel` is None, "open" or "gated"."""
 
     def load(kind="bart", channel=None):
-        model = (Encoder if kind in ENCODERS else Seq2Seq).load(backbone(kind), "hi")
+        model = (Encoder if kind in ENCODERS else Seq2Seq).load(backbone(kind), ("en", "hi"))
         if model.tokenizer.generative:
             model.set_decoding(num_beams=4)
         model.net.config.max_source_tokens = 64

@@ -12,7 +12,9 @@ from comix_pl.tasks.generation.translation import Translator
 
 def translate(name: str, texts: Sequence[str]) -> dict[str, float]:
     """`name` is a fine-tuned folder; or a backbone, which will more or less copy its input."""
-    model = Seq2Seq.load(name, "hi").to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    model = (
+        Seq2Seq.load(name, ("en", "hi")).to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    )
     if not Run.find(name):
         model.set_decoding(no_repeat_ngram_size=4)
     task = Translator(model, limit=model.positions)

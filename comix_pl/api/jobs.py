@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, get_args
 
 from comix_pl.api.tables import Data, data_name
 from comix_pl.chain.data.inputs import Inputs
@@ -18,7 +18,7 @@ from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError, choose
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
-from comix_pl.pairs import load_pair
+from comix_pl.pairs import Direction, load_pair
 from comix_pl.runs import Run
 from comix_pl.tasks.table import DEFAULT_TASK, TASKS
 
@@ -47,6 +47,7 @@ class JobArguments(ReadingArguments, total=False):
     data: Data | None
     profile: str | None
     pair: str
+    direction: Direction | None
     backbone: Name | None
     parent: Name | None
     parallel: Name | Sequence[Name] | None
@@ -93,7 +94,14 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
         raise ComixError("--test-share and --validation-share must be between 0 and 1")
 
     task = given.get("task") or _default_task(parent, chains)
-    pair, spec = load_pair(given.get("pair", "hi-en")), choose("task", task, TASKS)
+    spec, earlier = choose("task", task, TASKS), Run.find(parent or "")
+    usual = earlier.direction if earlier and spec.is_parallel else "to-mixed"
+    direction = choose(
+        "direction", given.get("direction") or usual, {d: d for d in get_args(Direction)}
+    )
+    if direction != "to-mixed" and not spec.is_parallel:
+        raise ComixError(f"--direction is for translation, but the task is {task}")
+    pair = load_pair(given.get("pair", "hi-en"), direction)
     data, store = given.get("data"), Store.of(given)
     name = None if data is None else data_name(data, spec.form(pair), store)
     profile = load_profile(given.get("profile"), task, pair, name)
@@ -101,10 +109,11 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
     start = parent or backbone or profile.backbone_for(stage_name(n) for own in labels for n in own)
     parallel = given.get("parallel") or profile.sets.parallel
     listed = [parallel] if isinstance(parallel, str | os.PathLike) else parallel
+    public = profile.sets.to_english if pair.writes_english else None
     inputs = Inputs(
         pair,
         store,
-        profile.sets.tasks.get(task, "") if name is None else name,
+        (public or profile.sets.tasks.get(task, "")) if name is None else name,
         [os.fspath(name) for name in listed],
         given.get("lexicon") or profile.sets.lexicon,
         Reading.of(given),

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy
 
-from comix_pl import metrics
 from comix_pl.api.jobs import Name, ReadingArguments, check_names
 from comix_pl.api.tables import Data, data_name
 from comix_pl.chain.data.inputs import Inputs
@@ -32,6 +31,7 @@ from comix_pl.metrics.mistakes import breakdown
 from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
+from comix_pl.text.literals import lost
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -76,6 +76,11 @@ class Predictor:
     @property
     def task(self) -> str:
         return self._task.name
+
+    @property
+    def direction(self) -> str:
+        """Of a translation model: to-mixed or to-english."""
+        return self.run.direction
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -155,6 +160,8 @@ class Predictor:
             else {"prediction": own.prediction}
             for own in self._task.explain(inputs, beams=beams, batch_size=batch_size)
         ]
+        if spec.is_parallel:
+            _flag_losses(inputs, answers)
         if with_entities:
             found = self.entities(inputs, threshold=threshold, batch_size=batch_size)
             return [own | {"entities": one} for own, one in zip(answers, found, strict=True)]
@@ -215,7 +222,11 @@ class Predictor:
         """The first half of `evaluate`, which finds any fault before the slow half."""
         reading = replace(Reading.of(given), remembered=self.run.columns)
         inputs = Inputs(
-            load_pair(self.run.pair), Store.of(given), "", data_reading=reading, task=self.task
+            load_pair(self.run.pair, self.run.direction),
+            Store.of(given),
+            "",
+            data_reading=reading,
+            task=self.task,
         )
         if data is None:
             name, examples = self.run.inputs["data"], self._own_test(inputs)
@@ -250,10 +261,8 @@ class Predictor:
         task, examples = self._task, test.examples
 
         def scored(outputs: list[str]) -> dict[str, Score]:
-            if not task.generative:
-                return task.score(outputs, examples)
-            references = list(map(task.reference, examples))
-            return {**metrics.score(outputs, references, scheme=scheme), **more(outputs)}
+            own = task.every_score(outputs, examples, scheme)
+            return {**own, **more(outputs)} if task.generative else own
 
         outcomes = task.explain(map(task.input_of, examples), beams=beams, batch_size=batch_size)
         outputs, confidences = [o.prediction for o in outcomes], [o.confidence for o in outcomes]
@@ -294,6 +303,16 @@ class Predictor:
             if any(run.format_version == 1 for run in Run.load(folder).lineage):
                 log.warning("%s goes back to format 1, which does not say what it saw", folder)
         return Seen.load(*self._members)
+
+
+def _flag_losses(sources: Sequence[str], answers: Sequence[JsonObject]) -> None:
+    """Give `lost` to the translations that lack a number, an id or the like of their source."""
+    for source, answer in zip(sources, answers, strict=True):
+        if missing := lost(source, answer["prediction"]):
+            answer["lost"] = missing
+    if flagged := [answer["lost"][0] for answer in answers if "lost" in answer]:
+        message = "%d of %d translations lack a number, an id or the like, such as %r"
+        log.warning(message, len(flagged), len(answers), flagged[0])
 
 
 def _check_threshold(threshold: float | None) -> None:

@@ -20,6 +20,7 @@ sample:
         tasks:
           {translation: sample, summarization: sample, classification: sample, sentiment: sample,
            ner: sample, pos: sample, lid: sample, nli: sample, qa: sample}
+        to_english: null
         parallel: [sample]
         lexicon: null
         languages: sample

@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import TypeVar, cast, get_args
 
 import comix_pl
 from comix_pl.corpora.store import Store
 from comix_pl.formats.reading import SEPARATORS, STDIN, Reading
 from comix_pl.metrics import Score, cmi
-from comix_pl.pairs import Pair
+from comix_pl.pairs import Direction, Pair
 from comix_pl.tasks.table import DEFAULT_TASK, TASKS
 from comix_pl.text.phonetic import SCHEMES
 
@@ -81,6 +81,15 @@ def store(options: Namespace) -> Store:
 def add_pair(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--pair", default="hi-en", type=str.lower, help="the language pair (default: hi-en)"
+    )
+
+
+def add_direction(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--direction",
+        type=str.lower,
+        choices=get_args(Direction),
+        help="of translation (default: to-mixed)",
     )
 
 

@@ -26,6 +26,17 @@ sets:
         - [hinglish-top/validation.tsv]
       test:
         - [hinglish-top/test.tsv]
+  lince-and-top:
+    kind: translation
+    credit: Chen, Aguilar, Srinivasan, Diab and Solorio 2022 (CALCS, LinCE); Agarwal et al. 2022
+    licence: not stated for LinCE, which is a third-party copy; Apache-2.0 for Hinglish-TOP
+    validation_share: 0.025
+    parts:
+      train:
+        - [lince-mt/train.txt]
+        - [hinglish-top/train.tsv]
+      validation:
+        - [lince-mt/dev.txt]
   tatoeba:
     kind: parallel
     credit: Tatoeba contributors, named on each line

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from comix_pl.examples import MultiLabelled, Question, Tokens, Translation
 from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import entity_matches, marks_ends, tag_scores
+from comix_pl.metrics.generation.copying import copied_share, copy_counts
 from comix_pl.metrics.generation.overlap import scorers
 from comix_pl.metrics.generation.scores import sentence_scores
 from comix_pl.metrics.labels import match_scores
@@ -28,6 +29,8 @@ def tally(metric: str, outputs: Sequence[Any], examples: Sequence[Any]) -> Tally
     pairs = list(zip(outputs, examples, strict=True))
     match examples[0]:
         case Translation():
+            if metric == "copied":
+                return _summed([copy_counts(e.source, out) for out, e in pairs], copied_share)
             references = [example.target for example in examples]
             if scorer := scorers().get(metric):
                 rows = scorer.statistics(outputs, references)

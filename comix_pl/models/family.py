@@ -8,7 +8,13 @@ from torch.nn import functional
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from comix_pl.errors import ComixError
-from comix_pl.models.special_tokens import SpecialTokens, bart_tokens, encoder_tokens, mbart_tokens
+from comix_pl.models.special_tokens import (
+    Languages,
+    SpecialTokens,
+    bart_tokens,
+    encoder_tokens,
+    mbart_tokens,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +25,7 @@ class Family:
         prefix: What the family's class names begin with in `transformers`.
         stack: The path from the encoder to its list of layers.
         attention: A layer's modules that make up its self-attention, with the norm.
-        special_tokens: Given a tokenizer and the matrix language, the special tokens around a text.
+        special_tokens: Given a tokenizer and the languages, the special tokens around a text.
         repeats: Whether the stack is one layer, which is run again and again.
         unused_positions: How many position embeddings no token gets.
     """
@@ -27,7 +33,7 @@ class Family:
     prefix: str
     stack: str
     attention: tuple[str, ...]
-    special_tokens: Callable[[PreTrainedTokenizerBase, str], SpecialTokens]
+    special_tokens: Callable[[PreTrainedTokenizerBase, Languages], SpecialTokens]
     tokenizer_options: Mapping[str, bool] = field(default_factory=dict)
     repeats: bool = False
     unused_positions: int = 0
@@ -50,7 +56,7 @@ class EncoderFamily(Family):
         classify: Given a sequence classifier and states, its logits.
     """
 
-    special_tokens: Callable[[PreTrainedTokenizerBase, str], SpecialTokens] = encoder_tokens
+    special_tokens: Callable[[PreTrainedTokenizerBase, Languages], SpecialTokens] = encoder_tokens
     feed_forward: tuple[str, str]
     transform: Callable[[PreTrainedModel, Tensor], Tensor]
     pools: bool = False

@@ -17,6 +17,7 @@ from comix_pl.models.extended import PREFIX
 from comix_pl.models.guidance import IMPLEMENTATION
 from comix_pl.models.linear.model import Blend
 from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
+from comix_pl.models.special_tokens import Languages
 from comix_pl.models.tokenizer import WordTokenizer
 from comix_pl.runs import RECORD, Run, find_damage
 from comix_pl.text.preparation import TEXT_PREPARATION
@@ -30,6 +31,7 @@ class Model(nn.Module, ABC):
     families: ClassVar[Mapping[str, Any]]
     serves: ClassVar[str]
     predicts_words = True  # whether the language-model head has been trained
+    languages: Languages  # what it was opened to read and to write
     task: str | None = None  # what it can predict
     blend: Blend | None = None  # fitted to the present weights, once they are final
 
@@ -40,27 +42,28 @@ class Model(nn.Module, ABC):
 
     @classmethod
     def load(
-        cls, name: str | Path, language: str, preparation: Sequence[str] = TEXT_PREPARATION
+        cls, name: str | Path, languages: Languages, preparation: Sequence[str] = TEXT_PREPARATION
     ) -> Self:
-        """Open a folder or a hub model, for text in the matrix `language` and English."""
+        """Open a folder or a hub model, to read one of the `languages` and write the other."""
         with _opening(name):
-            config, tokenizer = cls._config_and_tokenizer(name, language)
+            config, tokenizer = cls._config_and_tokenizer(name, languages)
             tokenizer.preparation = preparation
             model = cls._open(name, config, tokenizer)
         _check_weights(name, model)
+        model.languages = languages
         if run := Run.find(str(name)):
             model.task, model.blend = run.task, Blend.find(Path(name))
         return model
 
     @classmethod
-    def load_tokenizer(cls, name: str | Path, language: str) -> WordTokenizer:
+    def load_tokenizer(cls, name: str | Path, languages: Languages) -> WordTokenizer:
         """Only the tokenizers, without the weights."""
         with _opening(name):
-            return cls._config_and_tokenizer(name, language)[1]
+            return cls._config_and_tokenizer(name, languages)[1]
 
     @classmethod
     def _config_and_tokenizer(
-        cls, name: str | Path, language: str
+        cls, name: str | Path, languages: Languages
     ) -> tuple[PreTrainedConfig, WordTokenizer]:
         is_ours = Path(name, RECORD).is_file()
         if is_ours and (damage := find_damage(Path(name))):
@@ -85,7 +88,7 @@ class Model(nn.Module, ABC):
             phonetic = PhoneticTokenizer((Path(name) / PhoneticTokenizer.FILE).read_bytes(), scheme)
         return config, WordTokenizer(
             subwords,
-            family.special_tokens(subwords, language),
+            family.special_tokens(subwords, languages),
             config.vocab_size,
             config.max_position_embeddings - family.unused_positions,
             phonetic,

@@ -7,6 +7,8 @@ from transformers import PreTrainedTokenizerBase
 
 from comix_pl.errors import ComixError
 
+Languages = tuple[str, str]  # the source's and the target's
+
 
 @dataclass(frozen=True)
 class SpecialTokens:
@@ -28,7 +30,7 @@ class SpecialTokens:
     segments: bool = False
 
 
-def encoder_tokens(tokenizer: PreTrainedTokenizerBase, language: str) -> SpecialTokens:
+def encoder_tokens(tokenizer: PreTrainedTokenizerBase, languages: Languages) -> SpecialTokens:
     start, end, mask = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.mask_token_id
     if None in (start, end, mask):
         raise ComixError(f"{tokenizer.name_or_path} lacks a start, separator or mask token")
@@ -39,13 +41,13 @@ def encoder_tokens(tokenizer: PreTrainedTokenizerBase, language: str) -> Special
     )
 
 
-def bart_tokens(tokenizer: PreTrainedTokenizerBase, language: str) -> SpecialTokens:
+def bart_tokens(tokenizer: PreTrainedTokenizerBase, languages: Languages) -> SpecialTokens:
     start, end = tokenizer.bos_token_id, tokenizer.eos_token_id
     pad, mask = tokenizer.pad_token_id, tokenizer.mask_token_id
     return SpecialTokens((start,), (end,), (end, start), end, pad, mask)
 
 
-def mbart_tokens(tokenizer: PreTrainedTokenizerBase, language: str) -> SpecialTokens:
+def mbart_tokens(tokenizer: PreTrainedTokenizerBase, languages: Languages) -> SpecialTokens:
     """mBART, mBART-50 and IndicBART each put their language tags in another place."""
     vocabulary = tokenizer.get_vocab()
 
@@ -59,6 +61,7 @@ def mbart_tokens(tokenizer: PreTrainedTokenizerBase, language: str) -> SpecialTo
         raise ComixError(f"{tokenizer.name_or_path} lacks the token </s> or <pad>")
     # By name, because IndicBART's tokenizer calls [SEP] its end token while the model uses </s>.
     end, pad, mask = vocabulary["</s>"], vocabulary["<pad>"], tokenizer.mask_token_id
+    source, target = map(tag, languages)
     if "MBart50" in type(tokenizer).__name__:
-        return SpecialTokens((tag("en"),), (end,), (end, tag(language)), end, pad, mask)
-    return SpecialTokens((), (end, tag("en")), (tag(language),), end, pad, mask)
+        return SpecialTokens((source,), (end,), (end, target), end, pad, mask)
+    return SpecialTokens((), (end, source), (target,), end, pad, mask)

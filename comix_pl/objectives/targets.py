@@ -88,7 +88,7 @@ class Recovery:
         vocabulary: Vocabulary,
         smoothing: float,
     ) -> LossOutput:
-        def all_reduce(logits: Tensor, labels: Tensor) -> Tensor:
+        def total(logits: Tensor, labels: Tensor) -> Tensor:
             return functional.cross_entropy(
                 logits, labels, reduction="sum", label_smoothing=smoothing if len(labels) else 0
             )
@@ -96,8 +96,8 @@ class Recovery:
         scored = self.reads(source)
         labels, states = self.labels[scored], model.transform(states[scored])
         is_text = labels < model.tokenizer.text_size
-        loss = all_reduce(vocabulary.logits(states[is_text]), vocabulary.columns(labels[is_text]))
+        loss = total(vocabulary.logits(states[is_text]), vocabulary.columns(labels[is_text]))
         if channel := model.phonetic:
             logits = functional.linear(states[~is_text], channel.embeddings.weight, channel.bias)
-            loss = loss + all_reduce(logits, labels[~is_text] - model.tokenizer.text_size)
+            loss = loss + total(logits, labels[~is_text] - model.tokenizer.text_size)
         return LossOutput(loss / max(self.count, 1), self.count)

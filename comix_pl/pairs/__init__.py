@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import yaml
 
 from comix_pl.errors import choose
 from comix_pl.jsons import JsonObject
+
+Direction = Literal["to-mixed", "to-english"]
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Sets:
     Attributes:
         tasks: Code-mixed data, by task.
         languages: Code-mixed text with a language tag on each word.
+        to_english: The set for translating into English, in place of the task's.
         english: Intermediate-task data in English, by task.
         matrix: The same in the matrix language.
     """
@@ -27,6 +31,7 @@ class Sets:
     languages: str | None = None
     english: dict[str, list[str]] = field(default_factory=dict)
     matrix: dict[str, list[str]] = field(default_factory=dict)
+    to_english: str | None = None
 
     def only(self, wanted: Callable[[str], bool]) -> "Sets":
         """With just those of the other stages' sets that are wanted."""
@@ -38,7 +43,7 @@ class Sets:
             for side in (self.english, self.matrix)
         )
         parallel = list(filter(wanted, self.parallel))
-        return Sets(self.tasks, parallel, lexicon, languages, english, matrix)
+        return Sets(self.tasks, parallel, lexicon, languages, english, matrix, self.to_english)
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class Pair:
 
     Attributes:
         romanizer: The language whose rules romanize it; None if it has Latin letters already.
+        direction: Which way translation goes.
     """
 
     name: str
@@ -57,18 +63,30 @@ class Pair:
     groups: list[list[str]]
     mixing_rates: dict[str, float]
     sets: Sets
+    direction: Direction = "to-mixed"
+
+    @property
+    def writes_english(self) -> bool:
+        return self.direction == "to-english"
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        """A translation's source's and its target's. Mixed text counts as the matrix language."""
+        return (self.matrix, "en") if self.writes_english else ("en", self.matrix)
 
     @property
     def settings(self) -> JsonObject:
-        """What a model depends on. Data counts by its content, and not here by name."""
-        return {name: value for name, value in asdict(self).items() if name != "sets"}
+        """What a model depends on. Data counts by its content, and so does the direction."""
+        return {
+            name: value for name, value in asdict(self).items() if name not in ("sets", "direction")
+        }
 
     def group_of(self, tag: str) -> list[str]:
         """The tags that are compatible with `tag`; none if it belongs to no group."""
         return next((group for group in self.groups if tag in group), [])
 
 
-def load_pair(name: str) -> Pair:
+def load_pair(name: str, direction: Direction = "to-mixed") -> Pair:
     files = {path.stem: path for path in Path(__file__).parent.glob("*.yaml")}
     fields = yaml.safe_load(choose("language pair", name, files).read_text(encoding="utf-8"))
-    return Pair(name, **fields | {"sets": Sets(**fields.get("sets", {}))})
+    return Pair(name, **fields | {"sets": Sets(**fields.get("sets", {}))}, direction=direction)

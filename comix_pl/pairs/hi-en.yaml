@@ -20,6 +20,7 @@ sets:
     ner: ner-hinglish
     nli: gluecos-nli
     qa: gluecos-qa
+  to_english: lince-and-top
   parallel: [tatoeba, cocoa-mt]  # conversational, as the tasks are
   lexicon: dakshina-hi
   languages: sentimix-hi-languages

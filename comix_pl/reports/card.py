@@ -30,7 +30,8 @@ def _sections(run: Run) -> Iterator[str]:
     start = f" from {_text(run.backbone)}" * run.has_transformer
     origin = f"{run.pair} text, trained{start} with comix-pl"
     if run.task:
-        yield f"A model for the task {run.task} on {origin}."
+        way = ", into English," * (run.direction == "to-english")
+        yield f"A model for the task {run.task}{way} on {origin}."
         yield "```python\nimport comix_pl\n\ncomix_pl.load(folder).predict(inputs)\n```"
         if any(name.startswith("baseline/") for name in run.scores):
             yield f"It predicts with {PREDICTORS[run.predictor]}. " + (

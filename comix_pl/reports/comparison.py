@@ -119,7 +119,10 @@ def compare(groups: Mapping[str, Sequence[Result]], asked: str | None = None) ->
             low, high = interval(a - b for a, b in zip(scores, base, strict=True))
             row |= {"gain": row["mean"] - rows[0]["mean"], "gain_low": low, "gain_high": high}
         rows.append(row)
-    facts = {name: getattr(first.run, name) for name in ("task", "pair", "profile", "backbone")}
+    facts = {
+        name: getattr(first.run, name)
+        for name in ("task", "pair", "direction", "profile", "backbone")
+    }
     facts |= {"data": first.inputs.data, "examples": len(examples), "metric": metric}
     baselines = (own[0].run.scores.get(f"baseline/{metric}") for own in groups.values())
     if (baseline := next((score for score in baselines if score is not None), None)) is not None:

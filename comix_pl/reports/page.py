@@ -83,14 +83,16 @@ def _attention(groups: Groups) -> JsonObject | None:
 
 def _outputs(groups: Groups) -> Iterator[list[tuple[str, Marked]]]:
     """For evenly spaced test examples: the input, the reference, and each chain's first seed."""
-    splits = next(iter(groups.values()))[0].inputs.splits
+    inputs = next(iter(groups.values()))[0].inputs
+    splits, marks_english = (
+        inputs.splits,
+        TASKS[inputs.task].is_parallel and not inputs.pair.writes_english,
+    )
     homographs = _homographs(splits.train)
     for number in range(0, len(splits.test), max(len(splits.test) // _EXAMPLES, 1))[:_EXAMPLES]:
         example = splits.test[number]
         source, reference = _sides(example)
-        english = (
-            set(bare_words(source)) - homographs if isinstance(example, Translation) else set()
-        )
+        english = set(bare_words(source)) - homographs if marks_english else set()
         outputs = [(name, results[0].outputs[number]) for name, results in groups.items()]
         yield [
             ("input", _marked(source, set())),

@@ -23,7 +23,7 @@ def load_model(folder: Path, device: str | None = None) -> Model:
     if device == "cuda" and not torch.cuda.is_available():
         raise ComixError("the device is cuda, but torch finds no GPU")
     kind = Seq2Seq if (folder / "generation_config.json").exists() else Encoder
-    model = kind.load(folder, load_pair(run.pair).matrix, run.text_preparation)
+    model = kind.load(folder, load_pair(run.pair, run.direction).languages, run.text_preparation)
     return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
 
 

@@ -150,6 +150,12 @@ class Task(ABC, Generic[Example, Input, Output]):
     @abstractmethod
     def score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> dict[str, Score]: ...
 
+    def every_score(
+        self, outputs: Sequence[Output], examples: Sequence[Example], scheme: str
+    ) -> dict[str, Score]:
+        """For `evaluate`, with any that are too slow for training. `scheme` is the phonetic one."""
+        return self.score(outputs, examples)
+
     def conformed(self, examples: list[Example]) -> list[Example]:
         """Examples from another file, as the model's own would be."""
         return examples

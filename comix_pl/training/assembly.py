@@ -11,6 +11,7 @@ from comix_pl.chain.plan import Job, Step
 from comix_pl.corpora.generated import read_generated
 from comix_pl.errors import ComixError
 from comix_pl.models.model import Model
+from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
 from comix_pl.training import hardware
 from comix_pl.training.data.base import StageData
@@ -82,7 +83,13 @@ def preflight(job: Job, steps: Sequence[Step]) -> None:
 
 
 def _open_parent(job: Job, step: Step) -> Model:
-    return TASKS[job.inputs.task].task_class.model_class.load(step.parent, job.inputs.pair.matrix)
+    """The stages before the task's own write the matrix language, whatever the direction."""
+    pair, parent = job.inputs.pair, Run.find(step.parent)
+    pair = pair if step.stage.uses == "task" else replace(pair, direction="to-mixed")
+    model = TASKS[job.inputs.task].task_class.model_class.load(step.parent, pair.languages)
+    if parent and parent.direction != pair.direction:
+        model.task = None
+    return model
 
 
 def _construct(job: Job, step: Step, model: Model, seed: int) -> tuple[StageModule, StageData]:

@@ -1,7 +1,7 @@
 import logging
 from functools import cached_property
 
-from comix_pl.examples import Example, Labelled, Synthetic
+from comix_pl.examples import Example, Labelled, Synthetic, Translation
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
 from comix_pl.training.data.loaders import Loader, chunks, stream_loader
@@ -30,9 +30,13 @@ class FinetuneData(TaskData):
     def _usable(self) -> list[Example]:
         """Those of the generated examples that are for this task, and give no other part away."""
         spec, splits = TASKS[self.inputs.task], self.inputs.splits
-        fitting: list[Example] = [
-            e for e in self.generated if spec.is_parallel or not isinstance(e, Synthetic)
-        ]
+        fitting: list[Example] = []
+        for one in self.generated:
+            if not isinstance(one, Synthetic):
+                fitting.append(one)
+            elif spec.is_parallel:  # English is its source
+                is_reversed = self.inputs.pair.writes_english
+                fitting.append(Translation(one.target, one.source) if is_reversed else one)
         if spec.model == "encoder":
             labels = {e.label for e in splits.train if type(e) is Labelled}
             fitting = [Labelled(e.source, e.target) for e in self.generated if e.target in labels]

@@ -30,6 +30,7 @@ class FinetuneModule(SupervisedModule):
         super().__init__(model, pair, options)
         self.crf, self.validation_beams = options.crf, options.validation_beams
         if isinstance(model, Seq2Seq):
+            model.net.config.copy_literals = options.copy_literals
             searching = {"length_penalty": options.length_penalty} if options.beams > 1 else {}
             repeats = options.no_repeat_ngram_size
             model.set_decoding(num_beams=options.beams, no_repeat_ngram_size=repeats, **searching)

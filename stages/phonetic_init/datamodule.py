@@ -34,7 +34,9 @@ class PhoneticInitData(TaskData):
     def windows(self, examples: Sequence[Example]) -> list[Window]:
         if not self.masks_words:
             return super().windows(examples)
-        mixed = slice(-1, None) if self.tokenizer.generative else slice(None)
+        mixed = slice(None)
+        if self.tokenizer.generative:
+            mixed = slice(1) if self.inputs.pair.writes_english else slice(-1, None)
         texts = dict.fromkeys(text for example in examples for text in texts_of(example)[mixed])
         room = self.max_length - len(self.tokenizer.special_tokens.target_prefix)
         return [

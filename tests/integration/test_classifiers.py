@@ -283,6 +283,22 @@ def test_training_stops_when_validation_no_longer_gains(chain, logged, validatin
     assert len(weights) == 3
 
 
+def test_a_run_with_the_cpu_profile_s_rules_resumes_to_the_same_model(chain, stop_at):
+    options = (
+        "--profile=cpu",
+        "--task=sentiment",
+        "--data=sample",
+        "--data.max_length=64",
+        "--data.epochs=3",
+    )
+    options += "--trainer.checkpoint_minutes=0", "--model.patience=2"
+    unbroken = chain("finetune", *options, "--runs=unbroken", kind="bert")
+    stop_at(15)
+    chain("finetune", *options, kind="bert", status=1)
+    assert Run.load(chain("finetune", *options, kind="bert")).files == Run.load(unbroken).files
+    assert "resuming" in chain.log
+
+
 @pytest.mark.parametrize(("last", "kept"), [(59.0, 59.0), (50.0, 60.0)])
 def test_an_earlier_checkpoint_must_lead_beyond_noise(chain, validating, last, kept):
     weights = validating({"val/f1_weighted": 60.0}, {"val/f1_weighted": last})

@@ -49,7 +49,7 @@ def own_data(folder: Path, store: Store) -> tuple[Inputs, bool]:
             )
         name = name if found.resolve() == places[-1].resolve() else str(found.resolve())
     inputs = (_Format1Inputs if run.format_version == 1 else Inputs)(
-        load_pair(run.pair),
+        load_pair(run.pair, run.direction),
         store,
         name,
         data_reading=Reading(**{key: given[key] for key in Reading().settings if key in given}),

@@ -36,6 +36,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", default="-", help="default: standard input")
     flags.add_task(parser)
     flags.add_pair(parser)
+    flags.add_direction(parser)
     flags.add_reading(parser)
     flags.add_mixing(parser)
     parser.add_argument(
@@ -49,7 +50,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     if options.max_length is not None and options.max_length < 1:
         raise ComixError("--max-length must be at least 1")
-    pair, reading = load_pair(options.pair), flags.reading(options)
+    pair, reading = load_pair(options.pair, options.direction or "to-mixed"), flags.reading(options)
     store = flags.store(options)
     inputs = Inputs(pair, store, options.file, data_reading=reading, task=options.task)
     parts = inputs.parts
@@ -108,7 +109,8 @@ def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Example]
     limit = options.max_length or settings["data"].get("max_length", MAX_LENGTH)
     try:
         tokenizer = task.model_class.load_tokenizer(
-            options.backbone or profile.backbone_for(profile.chain.split(",")), inputs.pair.matrix
+            options.backbone or profile.backbone_for(profile.chain.split(",")),
+            inputs.pair.languages,
         )
     except ComixError as error:
         if options.backbone:

@@ -74,7 +74,7 @@ def run(options: Namespace) -> None:
 def _answered(
     model: Predictor, options: Namespace
 ) -> Iterator[Sequence[tuple[InputRow, JsonObject]]]:
-    form = TASKS[model.task].form(load_pair(model.run.pair))
+    form = TASKS[model.task].form(load_pair(model.run.pair, model.run.direction))
     reading = replace(flags.reading(options), remembered=model.run.columns)
     with tqdm(desc="predicting", unit=" rows", delay=5, mininterval=2) as bar:
         for rows in stream_inputs([options.file], form, reading):

@@ -27,12 +27,16 @@ def arguments(parser: ArgumentParser) -> None:
     flags.add_reading(parser, of="the references")
     flags.add_reading(parser, "hyp-", "the hypotheses")
     flags.add_pair(parser)
+    flags.add_direction(parser)
     flags.add_mixing(parser)
     flags.add_json(parser, "one JSON object, or one a line with --sentence-level")
 
 
 def run(options: Namespace) -> None:
-    pair, paths = load_pair(options.pair), [options.hyp, *options.ref]
+    pair, paths = (
+        load_pair(options.pair, options.direction or "to-mixed"),
+        [options.hyp, *options.ref],
+    )
     streams = [read_outputs(options.hyp, pair, flags.reading(options, "hyp-"), predicted=True)]
     streams += [read_outputs(p, pair, flags.reading(options), predicted=False) for p in options.ref]
     lines = list(side_by_side(paths, [map(str.strip, stream) for stream in streams], ""))

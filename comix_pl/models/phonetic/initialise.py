@@ -47,7 +47,7 @@ def add_phonetic_channel(
     settings = {"phonetic_pieces": len(phonetic), "phonetic_scheme": scheme, "phonetic_gate": gate}
     widen = _widen_encoder if isinstance(parent, Encoder) else _widen_seq2seq
     model = widen(parent, tokenizer, settings)
-    model.task = parent.task
+    model.task, model.languages = parent.task, parent.languages
 
     words = tokenizer.words({word for sentence in sentences for word in sentence.split()})
     table = model.net.get_input_embeddings().weight

@@ -8,8 +8,10 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
+from comix_pl import metrics
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
+from comix_pl.metrics import Score
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.batches import Batch, Source
@@ -30,6 +32,8 @@ class Generation(Task[Translation, str, str]):
     def check_member(self, member: Self) -> None:
         if member.tokenizer.subwords.get_vocab() != self.tokenizer.subwords.get_vocab():
             raise ComixError("the members of an ensemble that generates need one vocabulary")
+        if member.model.languages != self.model.languages:
+            raise ComixError("the members of an ensemble must write the same language")
 
     @property
     def limit(self) -> int:
@@ -48,6 +52,11 @@ class Generation(Task[Translation, str, str]):
     def batch(self, windows: Sequence[Window]) -> Batch:
         source = Source.of(self.tokenizer, [window.words for window in windows])
         return Batch(source, Target.of(self.tokenizer, [window.target for window in windows]))
+
+    def every_score(
+        self, outputs: Sequence[str], examples: Sequence[Translation], scheme: str
+    ) -> dict[str, Score]:
+        return metrics.score(outputs, [example.target for example in examples], scheme=scheme)
 
     def _encode(self, texts: Sequence[str]) -> dict[str, Tensor]:
         return Source.of(self.tokenizer, [self.read(text) for text in texts]).inputs

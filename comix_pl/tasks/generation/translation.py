@@ -1,12 +1,15 @@
-"""English to code-mixed translation."""
+"""Translation between English and code-mixed text."""
 
 import logging
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from comix_pl.examples import Translation
 from comix_pl.metrics import Score, phosim
+from comix_pl.metrics.generation.copying import copied
 from comix_pl.metrics.torch import CorpusScores
 from comix_pl.tasks.generation.base import Generation
+from comix_pl.text.literals import translate_keeping
 
 log = logging.getLogger(__name__)
 
@@ -21,12 +24,35 @@ class Translator(Generation):
     def score(self, outputs: Sequence[str], examples: Sequence[Translation]) -> dict[str, Score]:
         metric, references = CorpusScores(), [example.target for example in examples]
         metric.update(outputs, references)
-        return metric.scores() | {"phosim": phosim(outputs, references)}
+        return self._own(
+            metric.scores() | {"phosim": phosim(outputs, references)}, outputs, examples
+        )
+
+    def every_score(
+        self, outputs: Sequence[str], examples: Sequence[Translation], scheme: str
+    ) -> dict[str, Score]:
+        return self._own(super().every_score(outputs, examples, scheme), outputs, examples)
+
+    def _own(
+        self, scores: dict[str, Score], outputs: Sequence[str], examples: Sequence[Translation]
+    ) -> dict[str, Score]:
+        """English has one spelling, so scores by sound are left out for it."""
+        is_english = self.model.languages[1] == "en"
+        kept = {
+            name: own for name, own in scores.items() if not (is_english and name.startswith("pho"))
+        }
+        return kept | {"copied": copied(outputs, [example.source for example in examples])}
 
     def baselines(self, examples: Sequence[Translation]) -> dict[str, list[str]]:
         return {"echo": [example.source for example in examples]}
 
     def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
+        translate = partial(self._translate, beams=beams, batch_size=batch_size)
+        if getattr(self.model.net.config, "copy_literals", False):
+            return translate_keeping(texts, translate)
+        return translate(texts)
+
+    def _translate(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
         split = [list(self._parts(text.split())) for text in texts]
         if long := sum(len(parts) > 1 for parts in split):
             log.warning(
@@ -34,8 +60,8 @@ class Translator(Generation):
             )
         distinct = dict.fromkeys(part for parts in split for part in parts)
         todo = [part for part in distinct if self._length(part.split()) <= self.limit]
-        if copied := len(distinct) - len(todo):
-            log.warning("%d words are each longer than the model reads, and are copied", copied)
+        if too_long := len(distinct) - len(todo):
+            log.warning("%d words are each longer than the model reads, and are copied", too_long)
         done = self._write(todo, beams, batch_size)
         return [" ".join(done.get(part, part) for part in parts) for parts in split]
 

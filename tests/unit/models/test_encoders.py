@@ -87,7 +87,7 @@ def test_a_task_model_keeps_its_mlm_head_for_later_stages(load, tmp_path, kind):
     model = load(kind)
     model.set_heads({"task": SHAPES[0]}, "task")
     model.save(tmp_path)
-    again, batch = Encoder.load(tmp_path, "hi"), masked_batch(model)
+    again, batch = Encoder.load(tmp_path, ("en", "hi")), masked_batch(model)
     assert again.predicts_words
     first, second = (batch.compute_loss(m, WholeVocabulary(m.net)).loss for m in (model, again))
     assert first == second
@@ -174,7 +174,7 @@ def test_a_cut_encoder_reloads(load, tmp_path, kind):
     model = load(kind)
     model.keep_layers(1, None)
     model.save(tmp_path)
-    again, source = Encoder.load(tmp_path, "hi"), source_of(model)
+    again, source = Encoder.load(tmp_path, ("en", "hi")), source_of(model)
     assert len(again.family.layers(again.base)) == 1
     assert source.encoded_by(again).equal(source.encoded_by(model))
 
@@ -198,4 +198,4 @@ def test_a_head_carries_over_by_the_meaning_of_its_labels(load, kind, caplog):
 
 def test_a_generator_is_refused_for_an_encoders_task(backbone):
     with pytest.raises(ComixError, match=r"is a bart model.*albert, bert"):
-        Encoder.load(backbone("bart"), "hi")
+        Encoder.load(backbone("bart"), ("en", "hi"))

@@ -161,7 +161,7 @@ def test_a_cut_model_reloads_and_decodes_with_its_cache(load, tmp_path):
     model = load()
     model.keep_layers(1, 1)
     model.save(tmp_path / "cut")
-    again = Seq2Seq.load(tmp_path / "cut", "hi")
+    again = Seq2Seq.load(tmp_path / "cut", ("en", "hi"))
     ids = translation_batch(model, PAIRS[:1]).source.ids
     assert len(again.net.get_decoder().layers) == len(again.net.get_encoder().layers) == 1
     assert again.net.generate(ids, max_length=8).equal(model.net.generate(ids, max_length=8))
@@ -170,4 +170,4 @@ def test_a_cut_model_reloads_and_decodes_with_its_cache(load, tmp_path):
 def test_a_backbone_of_another_family_is_refused(write):
     folder = write("bert/config.json", '{"model_type": "bert"}').parent
     with pytest.raises(ComixError, match=r"is a bert model.*bart, mbart"):
-        Seq2Seq.load(folder, "hi")
+        Seq2Seq.load(folder, ("en", "hi"))
