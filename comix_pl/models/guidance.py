@@ -17,7 +17,7 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 from transformers.utils import ModelOutput
 
-Mode = Literal["two_step", "mask"]
+Mode = Literal["two_step", "embeddings", "added", "mask"]
 IMPLEMENTATION = "comix_guided"
 
 
@@ -29,7 +29,8 @@ class Guidance:
         guide: [batch, length, length]. f_ij, a log-weight for token i to look at token j, and
             -inf where it may not. A row that is -inf throughout is not guided.
         mode: `two_step` mixes English into guided tokens before ordinary self-attention
-            (Fig. 15); `mask` restricts self-attention itself (Eq. 1-2).
+            (Fig. 15); `embeddings` mixes once, before positions are added, and `added` keeps the
+            token's own embedding beside that mix; `mask` restricts self-attention itself (Eq. 1-2).
     """
 
     guide: Tensor
@@ -45,6 +46,18 @@ class Guidance:
             torch.where(guided, torch.einsum("bij,bhjd->bhid", weights, x), x)
             for x in (queries, keys, values)
         ]
+
+    def embed(self, embeddings: Tensor) -> Tensor:
+        """Give sum_j a_ij x_j to each guided word embedding, of [batch, length, width].
+
+        A layer's input has its position in it, so there a decoder takes the mix for the English
+        word in its own place, and skips the slot. A word embedding has none.
+        """
+        guided, own = self._rows(embeddings.size(1))[1], embeddings[:, None]
+        mixed = self.weights(own, own) @ embeddings
+        return torch.where(
+            guided, mixed + embeddings if self.mode == "added" else mixed, embeddings
+        )
 
     def weights(self, queries: Tensor, keys: Tensor) -> Tensor:
         """[batch, length, length], a_ij. Rows that are not guided mean nothing."""
@@ -100,6 +113,8 @@ def stock_forward(
     token_type_ids: Tensor | None = None,
 ) -> Tensor:
     """[batch, length, width], the last states of a stock encoder's `forward`."""
+    if guidance and guidance.mode in ("embeddings", "added"):
+        embeddings, guidance = guidance.embed(embeddings), None
     extras = {"guidance": guidance, "token_type_ids": token_type_ids}
     return forward(
         inputs_embeds=embeddings,

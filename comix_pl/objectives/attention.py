@@ -30,7 +30,7 @@ def attention_map(model: Model, guide: Guide, example: Parallel) -> JsonObject:
     masks = [[n == masked for n in range(count)] for masked in range(count)]
     text = Bilingual.of(model.tokenizer, [example] * count, masks, model.tokenizer.masked)
     text = moved(text, model.net.device)
-    if not (guidance := guide(text)) or guidance.mode != "two_step":
+    if not (guidance := guide(text)) or guidance.mode == "mask":
         return {}
     watched = _Watched(guidance.guide, guidance.mode)
     text.source.encoded_by(model, watched)

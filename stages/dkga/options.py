@@ -6,7 +6,7 @@ from jsonargparse.typing import ClosedUnitInterval, NonNegativeFloat
 from comix_pl.chain.settings import ModelOptions, ParallelOptions, option
 
 GuideKind = Literal["hard", "soft", "learned", "align", "none"]
-GuideMode = Literal["two_step", "mask"]
+GuideMode = Literal["two_step", "embeddings", "added", "mask"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,11 @@ class DKGAOptions(ModelOptions):
         "hard POS groups; POS transition probabilities, soft by rule or learned from word "
         "alignment; align, that alignment itself; or none (the control).",
     )
-    mode: GuideMode = option("two_step", "two_step (Fig. 15 of CoMix) or mask (its Eq. 1-2).")
+    mode: GuideMode = option(
+        "two_step",
+        "two_step (Fig. 15 of CoMix) mixes in each block; embeddings once, in place of the word's "
+        "own; added once, beside it; mask is its Eq. 1-2.",
+    )
     transitions: dict[str, dict[str, NonNegativeFloat]] | None = option(
         None, "For the soft guide, P(English tag | matrix tag) in place of the default."
     )

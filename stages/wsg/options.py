@@ -10,7 +10,7 @@ from ..dkga.options import GuideKind, GuideMode
 @dataclass(frozen=True)
 class WSGOptions(ModelOptions):
     guide: GuideKind = option("hard", "For the words drawn to switch: any of DKGA's guides.")
-    mode: GuideMode = option("two_step", "two_step or mask, as in DKGA.")
+    mode: GuideMode = option("two_step", "Any of DKGA's modes.")
     use_once: bool = option(False, "Let an English word replace at most one word of its sentence.")
     label_smoothing: ClosedUnitInterval = option(0.0, "None by default, as in CoMix.")
 

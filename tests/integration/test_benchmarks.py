@@ -5,10 +5,12 @@ import re
 from random import Random
 
 import pytest
+import torch
 from places import ROOT
 from warm import Python
 
-from comix_pl.examples import Labelled, Tokens
+from comix_pl.examples import Labelled, Parallel, Tagged, Tokens
+from comix_pl.models.tokenizer import ids_of
 
 # The benchmark, with contenders that are forked, to spare each the imports.
 FORKING = """
@@ -80,6 +82,20 @@ def test_out_of_domain_takes_each_source_once_with_all_its_references():
     pairs = [("a", "1"), ("b", "2"), ("a", "3"), ("a", "1"), ("c", "4"), ("d", "5")]
     assert sampled(pairs, 2) == {"a": ["1", "3"], "c": ["4"]}
     assert list(sampled(pairs, 9)) == ["a", "b", "c", "d"]
+
+
+def test_the_guidance_probe_reads_the_decoder_at_the_masked_noun(load, monkeypatch):
+    from benchmarks import guidance
+
+    model = load()
+    sides = ("mera naya phone hai", "PRON ADJ NOUN AUX"), ("it is my car", "PRON AUX PRON NOUN")
+    example = Parallel(*(Tagged(*(tuple(part.split()) for part in side)) for side in sides))
+    for words, expected in {"mera naya car": [100, 0], "mera naya hai": [0, 100]}.items():
+        written = torch.tensor([ids_of(model.tokenizer.words(words.split()))])
+        labels = torch.tensor([ids_of(model.tokenizer.words(example.matrix.words))])
+        found = torch.nn.functional.one_hot(written), labels
+        monkeypatch.setattr(guidance, "_logits", lambda *_, found=found: found)
+        assert list(guidance.slots(model, [example], "embeddings").values()) == expected
 
 
 def test_the_tables_of_results_are_those_of_their_summaries():

@@ -41,6 +41,7 @@ def same_weights(first, second):
         ("dkga", "bart"),
         ("dkga:soft", "mbart"),
         ("dkga:mask", "bart"),
+        ("dkga:added", "bart"),
         ("dkga:none", "bart"),
         ("wsg", "indicbart"),
         ("phonetic:denoise", "bart"),

@@ -171,3 +171,21 @@ def test_a_backbone_of_another_family_is_refused(write):
     folder = write("bert/config.json", '{"model_type": "bert"}').parent
     with pytest.raises(ComixError, match=r"is a bert model.*bart, mbart"):
         Seq2Seq.load(folder, ("en", "hi"))
+
+
+@pytest.mark.parametrize("kind", ["bart", "mbart"])
+def test_mixing_embeddings_puts_the_word_in_the_slot_and_mixing_states_does_not(load, kind):
+    model, ids = load(kind), torch.tensor([[10, 11, 12, 13, 14, 15]])
+    attention_mask, guide = torch.ones_like(ids).bool(), torch.full((1, 6, 6), -torch.inf)
+    guide[0, 1, 4] = 0
+
+    def states(mode):
+        return model.encode(ids, attention_mask, Guidance(guide, mode)).last_hidden_state
+
+    encoder = model.net.get_encoder()
+    substituted = encoder(ids.where(ids != 11, 14)).last_hidden_state
+    torch.testing.assert_close(states("embeddings"), substituted)
+    assert not torch.allclose(states("two_step"), substituted, atol=1e-3)
+    summed = encoder.embed_tokens(ids)
+    summed[0, 1] += summed[0, 4]
+    torch.testing.assert_close(states("added"), encoder(inputs_embeds=summed).last_hidden_state)
