@@ -41,7 +41,7 @@ def test_indicbart_keeps_vowel_signs_and_capitals(load):
 
 def test_a_missing_language_tag_is_named(backbone):
     with pytest.raises(ComixError, match="no language tag for 'es'"):
-        Seq2Seq.load(backbone("indicbart"), "es")
+        Seq2Seq.load(backbone("indicbart"), ("en", "es"))
 
 
 def test_special_tokens_in_a_users_text_stay_text(load):
