@@ -6,7 +6,7 @@ and the revision of the code.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from comix_pl.chain.settings import TrainerOptions, deciding, resolve
 from comix_pl.chain.stages import Stage, find_stage
 from comix_pl.errors import ComixError
 from comix_pl.hashing import digest, model_key
+from comix_pl.pairs import Pair
 from comix_pl.runs import Run, find_damage
 from comix_pl.tasks.table import TASKS
 
@@ -41,6 +42,11 @@ class Job:
     runs: Path
     force: bool = False
     share_texts: bool = False
+
+    def pair_for(self, step: "Step") -> Pair:
+        """The stages before the task's own write the matrix language, whatever the direction."""
+        pair = self.inputs.pair
+        return pair if step.stage.uses == "task" else replace(pair, direction="to-mixed")
 
     def stale(self, steps: Sequence["Step"]) -> list["Step"]:
         """Those that it would train."""

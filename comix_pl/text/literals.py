@@ -6,8 +6,11 @@ from itertools import count
 
 import regex
 
+from comix_pl.text.words import LINK
+
 _LITERAL = regex.compile(
-    r"""(?:https?://|www\.)\S*[\w/]
+    LINK
+    + r"""
     | (?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+
     | (?<!\w)@\w+
     # An ordinal's ending, a unit or "pm" is a word, which may be translated or set apart.

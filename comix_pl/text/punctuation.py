@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from comix_pl.text.words import token_spans
+from comix_pl.text.words import LINK, token_spans
 
-_LINK = re.compile(r"(?:https?://|www\.)\S*[\w/]")
+_LINK = re.compile(LINK)
 _PLACES = ("leading", "inner", "trailing")
 Span = tuple[int, int]
 

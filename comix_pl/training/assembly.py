@@ -83,9 +83,7 @@ def preflight(job: Job, steps: Sequence[Step]) -> None:
 
 
 def _open_parent(job: Job, step: Step) -> Model:
-    """The stages before the task's own write the matrix language, whatever the direction."""
-    pair, parent = job.inputs.pair, Run.find(step.parent)
-    pair = pair if step.stage.uses == "task" else replace(pair, direction="to-mixed")
+    pair, parent = job.pair_for(step), Run.find(step.parent)
     model = TASKS[job.inputs.task].task_class.model_class.load(step.parent, pair.languages)
     if parent and parent.direction != pair.direction:
         model.task = None

@@ -11,8 +11,9 @@ from comix_pl.corpora.splits import Splits
 from comix_pl.examples import Example
 from comix_pl.models.linear.model import Uses
 from comix_pl.tasks.labelling.base import LINEAR, TRANSFORMER, AnyLabelling
+from comix_pl.training import scoring
 from comix_pl.training.distributed.processes import divided
-from comix_pl.training.scoring import Report, scored
+from comix_pl.training.scoring import Report
 
 log = logging.getLogger(__name__)
 
@@ -32,17 +33,13 @@ def blend(task: AnyLabelling, splits: Splits, uses: Uses | Literal["auto"] | Non
     scores = task.choose(splits.validation, found, uses)
     log.info("on validation: %s", ", ".join(f"{name} {own:.2f}" for name, own in scores.items()))
     outputs = task.outputs(splits.validation, found, task.scales)
-    return scored(task, list(zip(splits.validation, outputs, strict=True)), "val")
+    return scoring.scored(task, splits.validation, outputs, "val")
 
 
 def tested(task: AnyLabelling, examples: Sequence[Example], found: Sequence[Tensor]) -> Report:
     """The scores of what predicts, and beside them those of each model alone."""
     outcomes = task.outcomes(list(map(task.input_of, examples)), found, task.scales)
-    outputs = [outcome.prediction for outcome in outcomes]
-    report = scored(task, list(zip(examples, outputs, strict=True)), "test")
-    alone = {"transformer": TRANSFORMER} if task.has_transformer else {}
-    for name, scales in (alone | {"baseline": LINEAR}).items():
-        own = list(zip(examples, task.outputs(examples, found, scales), strict=True))
-        report |= Report(scored(task, own, name).scores)
-    confidences = [round(outcome.confidence or 0, 4) for outcome in outcomes]
-    return report | Report(outputs=outputs, confidences=confidences)
+    alone = ({"transformer": TRANSFORMER} if task.has_transformer else {}) | {"baseline": LINEAR}
+    rivals = {name: task.outputs(examples, found, scales) for name, scales in alone.items()}
+    report = scoring.tested(task, examples, [outcome.prediction for outcome in outcomes], rivals)
+    return report | Report(confidences=[round(outcome.confidence or 0, 4) for outcome in outcomes])

@@ -65,7 +65,7 @@ def facts(job: Job, step: Step) -> JsonObject:
         "stage": step.name,
         "chain": ",".join(step.lineage),
         "pair": job.inputs.pair.name,
-        "direction": job.inputs.pair.direction if step.stage.uses == "task" else "to-mixed",
+        "direction": job.pair_for(step).direction,
         "profile": job.profile.name,
         "seed": job.seed,
         "backbone": parent.backbone if parent else step.parent,

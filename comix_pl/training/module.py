@@ -138,7 +138,10 @@ class StageModule(LightningModule):
     def on_validation_epoch_end(self) -> None:
         self.report = Report(self._mean_losses())
         for name, predicted in self._predicted.items():
-            own = scored(self.data.tasks[name], predicted, "val", self.data.score_prefix(name))
+            examples, outputs = zip(*predicted, strict=True)
+            own = scored(
+                self.data.tasks[name], examples, outputs, "val", self.data.score_prefix(name)
+            )
             is_main = name == self.model.task
             self.report |= own if is_main else Report(own.scores, own.signatures)
         self._predicted.clear()

@@ -1,6 +1,6 @@
 """What a validation or a test finds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -43,17 +43,33 @@ def spaced(items: Sequence[Item]) -> Sequence[Item]:
 
 
 def scored(
-    task: AnyTask, predicted: Sequence[tuple[Example, Prediction]], part: str, prefix: str = ""
+    task: AnyTask,
+    examples: Sequence[Example],
+    outputs: Sequence[Prediction],
+    part: str,
+    prefix: str = "",
 ) -> Report:
     """Scores are named `part/prefixNAME`."""
-    examples, outputs = zip(*predicted, strict=True)
     scores = task.score(outputs, examples)
     return Report(
         {f"{part}/{prefix}{name}": float(score) for name, score in scores.items()},
         {prefix + name: score.signature for name, score in scores.items()},
-        [_sample(task, *pair) for pair in spaced(predicted)],
+        [_sample(task, *pair) for pair in zip(spaced(examples), spaced(outputs), strict=True)],
         task.confusion(outputs, examples),
     )
+
+
+def tested(
+    task: AnyTask,
+    examples: Sequence[Example],
+    outputs: list[Prediction],
+    rivals: Mapping[str, Sequence[Prediction]],
+) -> Report:
+    """The test part's scores and outputs, and beside them the scores of each rival's outputs."""
+    report = scored(task, examples, outputs, "test") | Report(outputs=outputs)
+    for name, own in rivals.items():
+        report |= Report(scored(task, examples, own, name).scores)
+    return report
 
 
 def _sample(task: AnyTask, example: Example, output: Prediction) -> dict[str, str]:

@@ -13,7 +13,7 @@ from comix_pl.tasks.labelling.base import Labelling
 from comix_pl.training import blending
 from comix_pl.training.callbacks.stopping import StopRule
 from comix_pl.training.data.loaders import Chunk
-from comix_pl.training.scoring import Report, scored
+from comix_pl.training.scoring import tested
 from comix_pl.training.supervised import SupervisedModule
 
 from .datamodule import FinetuneData
@@ -88,9 +88,6 @@ class FinetuneModule(SupervisedModule):
         if isinstance(task, Labelling):
             report = blending.tested(task, examples, self._found)
         else:
-            report = scored(task, list(zip(examples, self._found, strict=True)), "test")
-            report |= Report(outputs=self._found)
-            for name, own in task.baselines(examples).items():
-                report |= Report(scored(task, list(zip(examples, own, strict=True)), name).scores)
+            report = tested(task, examples, self._found, task.baselines(examples))
         self.log_dict(report.scores)
         self.report |= report

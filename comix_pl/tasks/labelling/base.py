@@ -137,7 +137,7 @@ class Labelling(Understanding[Example, Input, Output]):
             uses = "linear" if scores["linear"] >= scores["transformer"] else "transformer"
             differing = sum(a != b for a, b in zip(outputs[uses], outputs["blend"], strict=True))
             leads = scores[uses] - scores["blend"] > 100 * math.sqrt(differing) / len(validation)
-            other = scales["blend"][uses == "transformer"] / (sum(scales["blend"]) or 1)
+            other = scales["blend"][uses == "transformer"] / sum(scales["blend"])
             uses = uses if leads or other < _NEGLIGIBLE else "blend"
         self.model.blend = replace(self.model.blend, scales=scales[uses])
         return scores
