@@ -18,8 +18,8 @@ class Entry:
     """A data set.
 
     Attributes:
-        kind: A task's name, or languages (word-language tags), parallel, treebank, lexicon,
-            dictionary or ratings.
+        kind: A task's name, or languages (word-language tags), text, parallel, treebank,
+            lexicon, dictionary or ratings.
         parts: Sources by part (train, validation, test).
         free: Whether its licence is stated, and allows commercial use.
         optional: Parts that a mirror folder may lack, and that only `comix data` downloads.

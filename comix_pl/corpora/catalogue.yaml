@@ -317,6 +317,30 @@ sets:
         - [hinglid/validation.txt]
       test:
         - [hinglid/test.txt]
+  masac-erc:
+    kind: text
+    credit: Kumar, Akhtar, Cambria and Chakraborty 2024; Bedi et al. 2021
+    licence: not stated
+    columns: [utterances]
+    parts:
+      train:
+        - [masac-erc/MaSaC_train_erc.json]
+        - [masac-erc/MaSaC_val_erc.json]
+  kgp-tweets:  # its commas were replaced by $
+    kind: text
+    credit: Hiware et al. 2017
+    licence: not stated
+    parts:
+      train:
+        - [kgp-tweets/socialMixedTweets.txt]
+  hinglishnorm:
+    kind: text
+    credit: Makhija, Kumar and Gupta 2020
+    licence: CC BY-NC-SA 4.0 (non-commercial)
+    columns: [inputText]
+    parts:
+      train:
+        - [hinglishnorm/hinglishNorm_trainSet.json]
   sentimix-hi-languages:
     kind: languages
     credit: Patwa et al. 2020 (SemEval-2020 Task 9)
@@ -917,3 +941,15 @@ files:
   gluecos-pos-es/validation.txt:
     url: https://raw.githubusercontent.com/microsoft/GLUECoS/3d170bb71cbe04f443ff974d3d3217d78ac28acd/Data/Processed_Data/POS_EN_ES/validation.txt
     sha256: 245131d805b9a18742706c4ad5affe48f5b823d55783639fee46a7565322cc93
+  masac-erc/MaSaC_train_erc.json:
+    url: https://raw.githubusercontent.com/LCS2-IIITD/EDiReF-SemEval2024/b28a3673b2561ffc7d5b11149266bf8b63cba5ab/Data/Task%20A/MaSaC_train_erc.json
+    sha256: 706389108fb623d38be766ffa8f2bec9717c4c0e2e7d25424a2a7b1b43ff830d
+  masac-erc/MaSaC_val_erc.json:
+    url: https://raw.githubusercontent.com/LCS2-IIITD/EDiReF-SemEval2024/b28a3673b2561ffc7d5b11149266bf8b63cba5ab/Data/Task%20A/MaSaC_val_erc.json
+    sha256: 0a72eb6f85ca8444d59ceb6f9c4bcde7e9048a75baeda43ae10c37d8d84d8d3a
+  kgp-tweets/socialMixedTweets.txt:
+    url: https://raw.githubusercontent.com/kaustubhhiware/code-mixing/fc100a353c2932c65b571f077a248cc20332caec/Task_3_SenseDeviation/socialMixedTweets.txt
+    sha256: d8c802cd456a25b9cdc39ee7cd4b602f2cca65b0b8f0a7dd9db0f0eb3b302cca
+  hinglishnorm/hinglishNorm_trainSet.json:
+    url: https://raw.githubusercontent.com/piyushmakhija5/hinglishNorm/8342e8b8b8049b28052d0f9cf0446ebad508fb6e/dataset/hinglishNorm_trainSet.json
+    sha256: cf622e18d943de8fc28a869b0a7d76076676b83238ebbd61f96850ef86c2f337

@@ -1,7 +1,8 @@
 """The names that a column of text goes by, and text without labels to learn from."""
 
-from comix_pl.formats.examples import Form, filled, read_inputs
+from comix_pl.formats.examples import Form, Values, filled, read_inputs
 from comix_pl.formats.reading import Files, Reading
+from comix_pl.formats.records.tables import as_text
 from comix_pl.formats.schema import Field, Schema
 
 TEXT_NAMES = "tweet sentence review comment utterance message content"
@@ -11,13 +12,22 @@ ENGLISH_NAMES, SOURCE_NAMES = "english en eng en_query", "source src input"
 ANY_TEXT = f"text {TEXT_NAMES} {DIALOGUE_NAMES} english en_query {SOURCE_NAMES}"
 
 TEXT = Field("text", TEXT_NAMES, ANY_TEXT)
+
+
+def _texts(values: Values) -> list[str]:
+    """A JSON list, such as a dialogue's turns, holds several."""
+    cell = values.get("text")
+    return [as_text(text).strip() for text in (cell if isinstance(cell, list) else [cell])]
+
+
 # What follows the text in a table without a header is its label or its translation.
 _TEXTS = Form(
     Schema({"text": TEXT, "label": Field("label", holds="other", role="target")}),
     lambda values: filled(values, "text"),
+    input=_texts,
 )
 
 
 def read_texts(source: Files, reading: Reading) -> list[str]:
     """The texts of a source's first file, without the blank ones."""
-    return [text for typed in read_inputs(source[:1], _TEXTS, reading) if (text := typed.strip())]
+    return [text for row in read_inputs(source[:1], _TEXTS, reading) for text in row if text]

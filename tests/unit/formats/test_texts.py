@@ -7,6 +7,8 @@ import pytest
 from reading import CASES, inputs
 
 from comix_pl import ComixError
+from comix_pl.formats.examples.texts import read_texts
+from comix_pl.formats.reading import Reading
 
 TWO = ["khana accha tha", "service bekaar"]
 TAGGED = [["mañana", "tengo", "meeting"], ["see", "you", "luego"]]
@@ -119,3 +121,9 @@ def test_pairs(piped, text):
 )
 def test_questions_need_no_answers(write, name, text):
     assert inputs("qa", write(name, text)) == [("Kya?", " chai ")]
+
+
+def test_unlabelled_text_may_be_lists_of_turns(write):
+    rows = [{"text": ["kal milte hain", " ", "theek hai "]}, {"text": "chalo"}]
+    file = write("talk.json", json.dumps(rows))
+    assert read_texts([file], Reading()) == ["kal milte hain", "theek hai", "chalo"]
