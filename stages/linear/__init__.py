@@ -6,5 +6,13 @@ from comix_pl.chain.stages import Stage
 from .options import LinearOptions
 
 STAGE = Stage(
-    __name__, "fit", None, LinearOptions, Options, uses="task", needs="encoder", is_final=True
+    __name__,
+    "fit",
+    None,
+    LinearOptions,
+    Options,
+    uses="task",
+    needs="encoder",
+    is_final=True,
+    revision=2,
 )

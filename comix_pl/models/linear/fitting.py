@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 import numpy
 import pycrfsuite
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.special import logit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
@@ -17,10 +19,12 @@ from comix_pl.models.linear.features import Hashes, text_features, word_features
 from comix_pl.models.linear.model import Floats, LinearModel, tfidf
 
 _MOST_WEIGHTS = 20_000_000  # 80 MB
-_COSTS = (0.1, 0.3, 1.0, 3.0)
+_COSTS = (0.05, 0.15, 0.5, 1.5)
 _PENALTIES = (0.1, 0.01)
 _MARGIN = 4.0  # what a support vector machine's margin is worth as a logit, roughly
 _NEVER = -6.0  # the logit of a label that no training example has
+_PSEUDO_COUNT = 4.0  # occurrences, as if each feature had so many more that tell nothing
+_RARITY = 0.15  # of a margin, for each factor of e by which a label is rarer than the commonest
 
 
 def classifiers(
@@ -30,22 +34,37 @@ def classifiers(
     features = list(map(text_features, texts))
     known, idf = _vocabulary(features, _MOST_WEIGHTS // len(labels))
     table = tfidf(features, known, idf).astype(float)
+    has = numpy.array([[label in own for own in targets] for label in labels])
+    shares = has.mean(1)
+    # Against a threshold, rather than against other labels, half of the lift is enough.
+    rarity = _RARITY if (has.sum(0) == 1).all() else _RARITY / 2
     for cost in _COSTS:
         weight = numpy.zeros((len(known), len(labels)), numpy.float32)
-        bias = numpy.zeros(len(labels), numpy.float32)
-        for column, label in enumerate(labels):
-            has = numpy.array([label in own for own in targets])
-            if has.all() or not has.any():
-                bias[column] = -_NEVER if has.any() else _NEVER
-                continue
-            # Halfway to balanced classes, or rare labels would seldom be given.
-            balance = {False: 1.0, True: max(1 / len(labels) / has.mean(), 1) ** 0.5}
+        bias = numpy.where(shares, -_NEVER, _NEVER).astype(numpy.float32)
+        for column in numpy.flatnonzero((shares > 0) & (shares < 1)):
+            # Regularization leaves a machine leaning to common labels. Two things offset that.
+            balance = {False: 1.0, True: max(1 / len(labels) / shares[column], 1) ** 0.5}
+            lift = rarity * numpy.log(shares.max() / shares[column])
+            scales = _feature_scales(table, has[column])
             machine = LinearSVC(C=cost, class_weight=balance, tol=1e-2, dual=True, random_state=0)
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                machine.fit(table, has)
-            weight[:, column] = _MARGIN * machine.coef_[0]
-            bias[column] = _MARGIN * machine.intercept_[0]
+                machine.fit(table * scales, has[column])
+            weight[:, column] = _MARGIN * machine.coef_[0] * scales
+            bias[column] = _MARGIN * (machine.intercept_[0] + lift)
         yield LinearModel(known, weight, bias, idf)
+
+
+def _feature_scales(table: csr_array, has: NDArray[numpy.bool_]) -> NDArray[numpy.float64]:
+    """The root of each feature's naive Bayes log-odds for a label, after Wang and Manning 2012.
+
+    They are normalized to leave the texts' mean squared length as it was.
+    """
+    occurs = table.sign()
+    inside, everywhere = has @ occurs, occurs.sum(0)
+    usual = (inside.sum() + 1) / (everywhere.sum() + 2)
+    own = (inside + _PSEUDO_COUNT * usual) / (everywhere + _PSEUDO_COUNT)
+    squares, mass = abs(logit(own) - logit(usual)), table.power(2).sum(0)
+    return numpy.sqrt(squares * mass.sum() / (squares @ mass or 1))
 
 
 def _vocabulary(texts: Sequence[list[Hashes]], most: int) -> tuple[NDArray[numpy.uint64], Floats]:

@@ -1,10 +1,11 @@
 import numpy
 import pytest
+from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from comix_pl.examples import Tokens
 from comix_pl.models.linear.features import text_features
-from comix_pl.models.linear.fitting import classifiers, taggers
+from comix_pl.models.linear.fitting import _feature_scales, classifiers, taggers
 from comix_pl.models.linear.model import tfidf
 
 TEXTS = ["khana mast mast tha", "khana bekar tha", "film mast hai", "film bekar hai yaar"]
@@ -27,3 +28,17 @@ def test_a_label_that_training_lacks_is_never_given():
     for model in taggers([Tokens(("Riya", "aayi"), ("N", "V"))] * 5, ["N", "V", "X"]):
         logits, blank = model.word_logits([["Riya", "aayi"], []])
         assert (logits.argmax(1).tolist(), blank.shape) == ([0, 1], (0, 3))
+
+
+def test_a_feature_counts_by_what_it_tells_of_the_label():
+    table = csr_array([[1.0, 1, 0], [1, 1, 0], [1, 0, 1], [1, 0, 1]])
+    # Half of all occurrences are in the label's texts. Smoothed, 4 in 6 of the second feature's.
+    scales = _feature_scales(table, numpy.array([True, True, False, False]))
+    assert scales == pytest.approx([0, 2**0.5, 2**0.5])
+
+
+def test_a_common_label_leads_by_less_than_its_share():
+    texts, labels = [[f"theek {n}"] for n in range(60)], ["a"] * 50 + ["b"] * 10
+    model = next(classifiers(texts, labels, "ab"))
+    common, rare = model.text_logits([["theek"]])[0]
+    assert 0 < common - rare < 4  # unweighted machines would have margins of 2/3, which make 5.3
