@@ -123,13 +123,16 @@ class Predictor:
         self, texts: Iterable[Input], *, threshold: float | None = None, batch_size: int = 32
     ) -> list[list[Entity]]:
         """A tagger's entities in each raw text, which is cut as its training data was."""
-        from comix_pl.tasks.labelling.entities import find_entities
-
         self._require("entities", Tokens)
         _check_threshold(threshold)
-        found = find_entities(
-            cast("Tagger", self._task), as_inputs(texts, self.fields, True), batch_size
-        )
+        return self._entities(as_inputs(texts, self.fields, True), threshold, batch_size)
+
+    def _entities(
+        self, texts: list[Any], threshold: float | None, size: int, tagged: Sequence[Outcome] = ()
+    ) -> list[list[Entity]]:
+        from comix_pl.tasks.labelling.entities import find_entities
+
+        found = find_entities(cast("Tagger", self._task), texts, size, tagged)
         return [[one for one in own if one["confidence"] >= (threshold or 0)] for own in found]
 
     def answers(
@@ -154,16 +157,17 @@ class Predictor:
             self._require("top labels or take a threshold", Labelled, Inference)
         if top is not None and top < 1:
             raise ComixError("--top must be at least 1")
+        outcomes = self._task.explain(inputs, beams=beams, batch_size=batch_size)
         answers = [
             self._answer(own, top, None if with_entities else threshold)
             if spec.has_labels
             else {"prediction": own.prediction}
-            for own in self._task.explain(inputs, beams=beams, batch_size=batch_size)
+            for own in outcomes
         ]
         if spec.is_parallel:
             _flag_losses(inputs, answers)
         if with_entities:
-            found = self.entities(inputs, threshold=threshold, batch_size=batch_size)
+            found = self._entities(inputs, threshold, batch_size, outcomes)
             return [own | {"entities": one} for own, one in zip(answers, found, strict=True)]
         return answers
 

@@ -5,7 +5,8 @@ from itertools import accumulate
 from typing import TypedDict
 
 from comix_pl.metrics.entities import entities, marks_ends, marks_entities
-from comix_pl.tasks.labelling.tagging import Sentence, Tagger
+from comix_pl.tasks.labelling.tagging import Sentence, Tagger, tokens_of
+from comix_pl.tasks.task import Outcome
 from comix_pl.text.punctuation import Punctuation, Span
 
 
@@ -19,16 +20,22 @@ class Entity(TypedDict):
     confidence: float
 
 
-def find_entities(tagger: Tagger, texts: Sequence[Sentence], batch_size: int) -> list[list[Entity]]:
-    """Where tags mark no entities and there is no O, as with languages, each word is one."""
+def find_entities(
+    tagger: Tagger, texts: Sequence[Sentence], batch_size: int, tagged: Sequence[Outcome] = ()
+) -> list[list[Entity]]:
+    """Where tags mark no entities and there is no O, as with languages, each word is one.
+
+    `tagged` are the texts' outcomes when cut at spaces, which serve where that is the same cut.
+    """
     punctuation = tagger.blend.punctuation if tagger.blend else Punctuation()
     cut = [_cut(text, punctuation) for text in texts]
-    tokens = [[text[start:end] for start, end in spans] for text, spans in cut]
+    tokens = [tuple(text[start:end] for start, end in spans) for text, spans in cut]
+    outcomes = {tuple(tokens_of(text)): own for text, own in zip(texts, tagged, strict=False)}
+    fresh = [own for own in dict.fromkeys(tokens) if own not in outcomes]
+    outcomes |= zip(fresh, tagger.explain(map(list, fresh), batch_size=batch_size), strict=True)
     labels, found = tagger.labels, []
     joins_words = marks_entities(labels) or (tagger.name == Tagger.name and "O" in labels)
-    for (text, spans), outcome in zip(
-        cut, tagger.explain(tokens, batch_size=batch_size), strict=True
-    ):
+    for (text, spans), outcome in zip(cut, map(outcomes.__getitem__, tokens), strict=True):
         tags, rows = outcome.prediction, outcome.probabilities
         assert rows is not None
         chances = [float(row[labels.index(tag)]) for row, tag in zip(rows, tags, strict=True)]
