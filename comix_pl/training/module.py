@@ -22,6 +22,7 @@ from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
 from comix_pl.objectives.batches import LossOutput
 from comix_pl.pairs import Pair
 from comix_pl.tasks.task import Prediction
+from comix_pl.training.callbacks.averaging import Averaging
 from comix_pl.training.callbacks.meter import Meter
 from comix_pl.training.data.base import StageData
 from comix_pl.training.data.loaders import Chunk
@@ -165,7 +166,7 @@ class StageModule(LightningModule):
         return {"val/loss": fmean(losses.values()), **(losses if len(losses) > 1 else {})}
 
     def configure_callbacks(self) -> list[Callback]:
-        return [self.meter]
+        return [self.meter, Averaging()] if self.options.average_weights else [self.meter]
 
     def configure_model(self) -> None:
         """Lightning's sharding strategy insists on this hook. `Sharding` does the work."""

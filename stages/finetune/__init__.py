@@ -13,5 +13,5 @@ STAGE = Stage(
     DataOptions,
     uses="task",
     is_final=True,
-    revision=1,
+    revision=2,
 )

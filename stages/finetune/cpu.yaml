@@ -13,7 +13,9 @@ for:
   encoder:
     model: {lr: auto, head_lr: 3.0e-3, embedding_lr: 1.0e-3, phonetic_lr: 2.0e-4, label_smoothing: 0.0, patience: 3}
     data: {tokens: 1500000, most_epochs: auto, batch_tokens: auto, max_length: 256, validations: 5}
-  sentiment: {data: {tokens: 2400000}}
+  sentiment:  # quick embeddings would learn the noisy labels by heart, which is the linear model's job
+    model: {embedding_lr: null, average_weights: true}
+    data: {tokens: 2400000}
   nli: {data: {tokens: 900000, max_length: auto, validations: 3}}
   qa:
     model: {lr: 5.0e-5, head_lr: null, embedding_lr: null}

@@ -5,7 +5,7 @@ from comix_pl.training.data.batching import BatchLimit
 
 # A few thousand examples need about this many updates, however small the batches must then be.
 _UPDATES, _FEWEST_UPDATES = 1000, 200
-_EPOCHS = 3, 12
+_EPOCHS = 2, 12
 _EXAMPLES = 16, 32
 _MOST_TOKENS = 4096  # in a batch, for the sake of memory
 

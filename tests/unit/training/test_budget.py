@@ -8,7 +8,7 @@ AUTO = {"tokens": 10**6, "most_epochs": "auto", "batch_tokens": "auto"}
 
 @pytest.mark.parametrize(
     ("examples", "size", "epochs"),
-    [(80, 16, 40), (480, 16, 12), (3200, 16, 5), (16_000, 32, 3), (200_000, 32, 0.5)],
+    [(80, 16, 40), (480, 16, 12), (3200, 16, 5), (16_000, 32, 2), (200_000, 32, 0.5)],
 )
 def test_batches_and_epochs_follow_the_number_of_examples(examples, size, epochs):
     options = DataOptions(**AUTO)
