@@ -14,6 +14,15 @@ class File:
 
 
 @dataclass(frozen=True)
+class Extract:
+    """A `member` of a zip file, or a `column` of a tab-separated one, counted from 1."""
+
+    file: str
+    member: str | None = None
+    column: int = 1
+
+
+@dataclass(frozen=True)
 class Entry:
     """A data set.
 
@@ -49,6 +58,7 @@ class Entry:
 class Catalogue:
     sets: dict[str, Entry]
     files: dict[str, File]
+    extracts: dict[str, Extract]
 
 
 @cache
@@ -57,4 +67,5 @@ def catalogue() -> Catalogue:
     return Catalogue(
         {name: Entry(**fields) for name, fields in listed["sets"].items()},
         {name: File(**fields) for name, fields in listed["files"].items()},
+        {name: Extract(**fields) for name, fields in listed["extracts"].items()},
     )

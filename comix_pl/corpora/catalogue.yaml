@@ -1,6 +1,7 @@
 # Public data. A part lists sources; a source is one file, or two that belong together: English and
 # its translation, or texts and their labels.
 # A file is known by its path under data/raw, which is also its path in a mirror folder.
+# An extract is cut out of such a file.
 sets:
   lince-mt:
     kind: translation
@@ -59,6 +60,28 @@ sets:
           - cocoa-mt/formality-control.train.topical-chat.en-hi.informal.hi
         - - cocoa-mt/formality-control.test.en-hi.en
           - cocoa-mt/formality-control.test.en-hi.formal.hi
+  ted2020:
+    kind: parallel
+    credit: Reimers and Gurevych 2020; TED's volunteer translators
+    licence: TED Talks Usage Policy (non-commercial); third-party copy
+    parts:
+      train:
+        - [ted2020/TED2020.en-hi.en, ted2020/TED2020.en-hi.hi]
+  chat-en-hi:
+    kind: parallel
+    credit: Gain et al. 2022; the Hindi is taken to be machine-translated
+    licence: not stated
+    columns: ["4", "5"]
+    parts:
+      train:
+        - [chat-en-hi/wmt20-train.csv]
+  lince-mt-hindi:
+    kind: parallel
+    credit: Gautam et al. 2021; the Hindi is machine-translated from the English of lince-mt
+    licence: not stated
+    parts:
+      train:
+        - [lince-mt-hindi/train.en, lince-mt-hindi/train.txt]
   ntrex:
     kind: parallel
     credit: Federmann, Kocmi and Xin 2022
@@ -953,3 +976,16 @@ files:
   hinglishnorm/hinglishNorm_trainSet.json:
     url: https://raw.githubusercontent.com/piyushmakhija5/hinglishNorm/8342e8b8b8049b28052d0f9cf0446ebad508fb6e/dataset/hinglishNorm_trainSet.json
     sha256: cf622e18d943de8fc28a869b0a7d76076676b83238ebbd61f96850ef86c2f337
+  ted2020/en-hi.txt.zip:
+    url: https://raw.githubusercontent.com/aakash-agarwal-002/codemix_spoken_mt/a053a8f8335628640798db6c4bede6a5de514254/spoken/datasets/TED2020/en-hi.txt.zip
+    sha256: 4aaea1c9fb2fda3c96926c1c9494a3da502b0f80bf2ee958531691c0e55917ce
+  chat-en-hi/wmt20-train.csv:
+    url: https://raw.githubusercontent.com/babangain/en_hi_chat_qna_translation/7aca86975f9af16eb55e195c95a9f9f1d635fc09/data/wmt20_csv/train.csv
+    sha256: b1ac4180feeb7486b74451b138ccd30cdd4162cf2142ce24cb187393e1a89c86
+  lince-mt-hindi/train.txt:
+    url: https://raw.githubusercontent.com/devanshg27/cm_translation/e9c42505c75db0e83c3195f73207e0fafbe3015b/preprocessing/translated_data/train.txt
+    sha256: ca41dd83fa71cfc0d9668b6cdc3a02f5c5427fdf0bd5633209862911586716bf
+extracts:
+  ted2020/TED2020.en-hi.en: {file: ted2020/en-hi.txt.zip, member: TED2020.en-hi.en}
+  ted2020/TED2020.en-hi.hi: {file: ted2020/en-hi.txt.zip, member: TED2020.en-hi.hi}
+  lince-mt-hindi/train.en: {file: lince-mt/train.txt, column: 1}

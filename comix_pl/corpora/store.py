@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from comix_pl.atomic import atomic
-from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.catalogue import Extract, catalogue
 from comix_pl.errors import ComixError, choose
 from comix_pl.formats.reading import Files
 from comix_pl.hashing import sha256
@@ -60,6 +61,8 @@ class Store:
 
     def fetch(self, name: str) -> Path:
         """A catalogue file. It appears under its name only once its checksum is right."""
+        if extract := catalogue().extracts.get(name):
+            return self._extract(extract, self.prepared / "extracts" / name)
         file, path = catalogue().files[name], self.root / "raw" / name
         if path.exists():
             if sha256(path) != file.sha256:
@@ -78,6 +81,19 @@ class Store:
                 raise ComixError(f"cannot fetch {origin}: {error}{advice}") from error
             if (found := sha256(draft)) != file.sha256:
                 raise ComixError(f"{origin} has checksum {found}, not {file.sha256}")
+        return path
+
+    def _extract(self, extract: Extract, path: Path) -> Path:
+        whole = self.fetch(extract.file)
+        if extract.member:
+            with ZipFile(whole) as archive:
+                content = archive.read(extract.member)
+        else:
+            rows = whole.read_bytes().splitlines()
+            content = b"".join(row.split(b"\t")[extract.column - 1] + b"\n" for row in rows)
+        if not path.exists() or path.read_bytes() != content:
+            with atomic(path) as draft:
+                draft.write_bytes(content)
         return path
 
     def _at_hand(self, name: str) -> bool:

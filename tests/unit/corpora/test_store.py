@@ -4,10 +4,12 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
-from comix_pl.corpora.catalogue import Entry, File, catalogue
+from comix_pl.corpora.catalogue import Entry, Extract, File, catalogue
+from comix_pl.corpora.store import Store
 
 TEXT = "hello\tnamaste\n"
 COPY = Path("data/raw/toy/train.tsv")
@@ -80,7 +82,8 @@ def test_every_catalogue_file_is_pinned():
         for s in part
         for f in s
     }
-    assert used == set(catalogue().files)
+    extracts = catalogue().extracts
+    assert {extracts[f].file if f in extracts else f for f in used} == set(catalogue().files)
     for file in catalogue().files.values():
         assert re.match(r"https://.*/[0-9a-f]{40}/", file.url)
         assert re.fullmatch("[0-9a-f]{64}", file.sha256)
@@ -102,3 +105,18 @@ def test_a_fault_that_may_pass_is_tried_again(comix, served, monkeypatch, code, 
 
     monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", failing_twice)
     assert (comix("data", "toy").status, len(asked)) == (status, tries)
+
+
+def test_an_extract_is_a_column_or_a_zip_file_s_member(served, monkeypatch):
+    with ZipFile(path := served.with_name("all.zip"), "w") as archive:
+        archive.writestr("inner.txt", "andar\n")
+    pinned = File("", hashlib.sha256(path.read_bytes()).hexdigest())
+    monkeypatch.setitem(catalogue().files, "toy/all.zip", pinned)
+    monkeypatch.setitem(catalogue().extracts, "toy/a", Extract("toy/all.zip", "inner.txt"))
+    monkeypatch.setitem(catalogue().extracts, "toy/b", Extract("toy/train.tsv", column=2))
+    store = Store(mirror=Path("mirror"))
+    store.fetch("toy/b").write_text("changed")
+    assert [store.fetch(name).read_text() for name in ("toy/a", "toy/b")] == [
+        "andar\n",
+        "namaste\n",
+    ]
