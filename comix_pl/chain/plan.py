@@ -44,9 +44,9 @@ class Job:
     share_texts: bool = False
 
     def pair_for(self, step: "Step") -> Pair:
-        """The stages before the task's own write the matrix language, whatever the direction."""
-        pair = self.inputs.pair
-        return pair if step.stage.uses == "task" else replace(pair, direction="to-mixed")
+        """Most stages before the task's own write the matrix language, whatever the direction."""
+        pair, follows = self.inputs.pair, step.stage.uses == "task" or step.stage.has_direction
+        return pair if follows else replace(pair, direction="to-mixed")
 
     def stale(self, steps: Sequence["Step"]) -> list["Step"]:
         """Those that it would train."""

@@ -30,6 +30,7 @@ class Stage:
         uses: The data that the stage reads, besides what its options lead to.
         needs: The one sort of model that the stage is for, if it is not for both.
         is_final: Whether it leaves a model for the task, with test scores.
+        has_direction: Whether it translates in the task's direction, though not the task's data.
         once: Whether a model can go through the stage only once.
         validates_parent: Whether the runner validates before training too, as `before/*`.
         revision: Raise it when the stage's code changes its result, to make its models stale.
@@ -43,6 +44,7 @@ class Stage:
     uses: Uses
     needs: str | None = None
     is_final: bool = False
+    has_direction: bool = False
     once: bool = False
     validates_parent: bool = False
     trainer_options: type[TrainerOptions] = TrainerOptions

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, groupby
+from string import punctuation
 
 from transformers import PreTrainedTokenizerBase
 
 from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
 from comix_pl.models.special_tokens import SpecialTokens
 from comix_pl.text.preparation import MEND, NFC, SPLIT_UNKNOWN, TEXT_PREPARATION, mended, nfc
-from comix_pl.text.words import tokenize
+from comix_pl.text.words import JOINED, tokenize
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,9 @@ class WordTokenizer:
         return " ".join(text.split())
 
     def _word(self, word: str) -> Word:
+        if len(word) == 2 and word[0] == JOINED and word[1] in punctuation:
+            after = len(self._pieces("a"))  # so that it has its pieces of a word's end
+            return Word(tuple(self._pieces("a" + word[1])[after:] or self._pieces(word[1])))
         word = mended(word) if MEND in self.preparation else word
         word = nfc(word) if NFC in self.preparation else word
         pieces, unknown = self._pieces(word), self.subwords.unk_token_id

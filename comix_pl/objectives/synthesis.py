@@ -18,7 +18,7 @@ from comix_pl.objectives.guides import Guide, both_sides
 from comix_pl.objectives.switches import Switches
 from comix_pl.objectives.wsg import choose_replacements
 from comix_pl.text.mixing.mixers import AlignedMixer, Offer, languages
-from comix_pl.text.words import detokenize
+from comix_pl.text.words import JOINED, detokenize
 
 log = logging.getLogger(__name__)
 
@@ -134,7 +134,8 @@ class Synthesizer:
     def _write(self, source: str, example: Parallel, chosen: Choices) -> Synthetic:
         mixed = self.mixer.write(example, chosen)
         tags = languages(mixed, example, self.mixer.pair.matrix)
-        return Synthetic(source, detokenize(mixed.words), mixed.words, tags)
+        tokens = tuple(word.removeprefix(JOINED) for word in mixed.words)
+        return Synthetic(source, detokenize(tokens), tokens, tags)
 
 
 def mixing(made: Iterable[Synthetic]) -> float:

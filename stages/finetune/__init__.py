@@ -1,16 +1,15 @@
 """Fine-tune on the task."""
 
-from comix_pl.chain.settings import DataOptions
 from comix_pl.chain.stages import Stage
 
-from .options import FinetuneOptions
+from .options import FinetuneDataOptions, FinetuneOptions
 
 STAGE = Stage(
     __name__,
     "FinetuneModule",
     "FinetuneData",
     FinetuneOptions,
-    DataOptions,
+    FinetuneDataOptions,
     uses="task",
     is_final=True,
     revision=2,

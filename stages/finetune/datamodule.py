@@ -1,17 +1,29 @@
 import logging
+from dataclasses import replace
 from functools import cached_property
+from random import Random
 
 from comix_pl.examples import Example, Labelled, Synthetic, Translation
+from comix_pl.models.tokenizer import Word
+from comix_pl.objectives.batches import WHOLE
+from comix_pl.objectives.windows import Window
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
+from comix_pl.text.orthography import Spellings
+from comix_pl.training.data.base import Part
+from comix_pl.training.data.batching import Integers
 from comix_pl.training.data.loaders import Loader, chunks, stream_loader
 from comix_pl.training.data.supervised import TaskData
+
+from .options import FinetuneDataOptions
 
 log = logging.getLogger(__name__)
 
 
 class FinetuneData(TaskData):
     """The task's examples. With no validations, nothing is set aside for them."""
+
+    options: FinetuneDataOptions
 
     @property
     def tasks(self) -> dict[str, AnyTask]:
@@ -41,6 +53,35 @@ class FinetuneData(TaskData):
             labels = {e.label for e in splits.train if type(e) is Labelled}
             fitting = [Labelled(e.source, e.target) for e in self.generated if e.target in labels]
         return self.inputs.splitter.apart(fitting, splits.validation + splits.test)
+
+    @cached_property
+    def _variants(self) -> dict[Word, list[Word]]:
+        """Each matrix word's spellings, once each."""
+        spellings, tokenizer = Spellings(self.inputs.mixed_texts), self.tokenizer
+        typed = {word for mixed, _ in self.inputs.mixed_texts for word in mixed.split()}
+        return {
+            tokenizer.word(word): tokenizer.words(sorted(variants.keys() & typed))
+            for word in sorted(typed)
+            if word in (variants := spellings.variants(word))
+        }
+
+    def batch(
+        self, part: Part[Window], numbers: Integers, seed: str, share: slice = WHOLE
+    ) -> object:
+        if not self.options.respell or part is self.validation:
+            return super().batch(part, numbers, seed, share)
+        random = Random(seed)
+        return self.collate([self._respelled(part[n], random) for n in numbers], random, share)
+
+    def _respelled(self, window: Window, random: Random) -> Window:
+        words = [
+            random.choice(self._variants[word])
+            if word in self._variants and random.random() < self.options.respell
+            else word
+            for word in window.words
+        ]
+        fits = self.tokenizer.source_length(words) <= self.max_length
+        return replace(window, words=words) if fits else window
 
     def plan(self) -> None:
         self.inputs.log_notes(bool(self.validations))

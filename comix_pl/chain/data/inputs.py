@@ -15,7 +15,7 @@ from comix_pl.corpora.seen import Seen
 from comix_pl.corpora.splits import PARTS, Splits, Splitter
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
-from comix_pl.examples import Example
+from comix_pl.examples import Example, texts_of
 from comix_pl.formats.examples.bitext import text_of
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
@@ -118,6 +118,14 @@ class Inputs:
             surveys = [preparation.survey for preparation in self.preparations]
             sizes["parallel"] = sum(s.pairs for s in surveys), sum(s.unusable for s in surveys)
         return {part: {"examples": used, "unusable": left} for part, (used, left) in sizes.items()}
+
+    @cached_property
+    def mixed_texts(self) -> list[tuple[str, str]]:
+        """The task's code-mixed training texts, each with its English, or "" if it has none."""
+        if not TASKS[self.task].is_parallel:
+            return [(text, "") for example in self.splits.train for text in texts_of(example)]
+        sides = map(texts_of, self.splits.train)
+        return [(a, b) if self.pair.writes_english else (b, a) for a, b in sides]
 
     @cached_property
     def romanizer(self) -> Romanizer:

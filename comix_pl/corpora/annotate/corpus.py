@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy
 import pyarrow
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pyarrow import compute
 
 from comix_pl.examples import Parallel, Tagged
@@ -32,7 +33,7 @@ class Sentences:
     words: NDArray[numpy.int64]
     bounds: NDArray[numpy.int64]
 
-    def sums(self, values: Sequence[int]) -> NDArray[numpy.int64]:
+    def sums(self, values: ArrayLike) -> NDArray[Any]:
         """By sentence, the total of a value that is given for each word of the vocabulary."""
         running = numpy.concatenate([[0], numpy.asarray(values)[self.words].cumsum()])
         return numpy.diff(running[self.bounds])
@@ -57,6 +58,14 @@ class PreparedCorpus:
     def __init__(self, *paths: Path) -> None:
         files = (pyarrow.ipc.open_file(pyarrow.memory_map(str(path))) for path in paths)
         self._table = pyarrow.concat_tables(file.read_all() for file in files)
+        self._columns = self._table.columns
+
+    def rewrite(self, side: str, write: Callable[[Sequence[str]], Sequence[str]]) -> None:
+        """Give one of `SIDES` other words, one for each. That side is then held in memory."""
+        column = self._table[side]
+        chunks = [list(map(write, chunk.to_pylist())) for chunk in column.chunks]
+        words = pyarrow.chunked_array(chunks, column.type)
+        self._table = self._table.set_column(_COLUMNS.index(side), side, words)
         self._columns = self._table.columns
 
     def __len__(self) -> int:

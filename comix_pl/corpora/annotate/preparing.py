@@ -32,7 +32,7 @@ from comix_pl.text.words import tokenize
 
 log = logging.getLogger(__name__)
 
-_RECIPE = 2  # raise it when reading, tokenizing or romanizing changes, to have caches made again
+_RECIPE = 3  # raise it when reading, tokenizing or romanizing changes, to have caches made again
 _CHUNK = 500
 _CHUNKS_PER_WORKER = 10  # fewer would not repay a worker's start
 

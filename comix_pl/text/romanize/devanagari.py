@@ -19,7 +19,7 @@ _SYMBOLS = str.maketrans("०१२३४५६७८९।॥॰", "0123456789.
 _IRREGULAR_WORDS = table(
     """
     में:mein मैं:main मैंने:maine नहीं:nahi नही:nahi हूं:hoon हां:haan मां:maa
-    यह:yeh वह:woh ये:ye वो:wo न:na व:va क्यों:kyun क्यूं:kyun क्योंकि:kyunki
+    यह:yeh वह:woh ये:ye वो:wo वे:ve न:na व:va क्यों:kyun क्यूं:kyun क्योंकि:kyunki
     हमें:hamein तुम्हें:tumhe उन्हें:unhe इन्हें:inhe उन्होंने:unhone इन्होंने:inhone
     कुछ:kuch हम:hum हमने:humne हमसे:humse हमको:humko छह:chhe फिर:phir ॐ:om
     पहला:pehla पहले:pehle पहली:pehli वाला:wala वाले:wale वाली:wali वहां:wahan वही:wahi

@@ -11,10 +11,12 @@ import numpy
 from comix_pl.chain.data.aligning import MOST_PAIRS, TASK, MixingResources
 from comix_pl.chain.settings import ParallelOptions
 from comix_pl.corpora.annotate.corpus import SIDES, PreparedCorpus
+from comix_pl.corpora.selection import nearest
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.guides import both_sides
+from comix_pl.text.orthography import Orthography, Spellings
 from comix_pl.text.words import sentence_key
 from comix_pl.training.data.base import ExampleData, Part
 from comix_pl.training.data.batching import Integers
@@ -32,7 +34,8 @@ class ParallelData(ExampleData[Parallel], ABC):
     @property
     def set_names(self) -> list[str]:
         like = self.inputs.data if self.options.like == TASK else self.options.like
-        others = self.inputs.lexicon, self.options.dictionary, like
+        task = self.inputs.data if self.options.task_style else None
+        others = self.inputs.lexicon, self.options.dictionary, like, task
         return [*self.inputs.parallel, *filter(None, others)]
 
     def training_keys(self) -> Iterator[str]:
@@ -58,6 +61,9 @@ class ParallelData(ExampleData[Parallel], ABC):
         usable = _without(corpus, numpy.arange(len(corpus)), self.inputs.splits.held_out)
         if overlap := len(corpus) - len(usable):
             log.info("%d parallel pairs hold an evaluation sentence and are left out", overlap)
+        if self.options.nearest and len(usable):
+            english = (english for _, english in self.inputs.mixed_texts)
+            usable = nearest(corpus, usable, english, self.options.nearest)
         count = min(max(len(usable) // 20, 1), _MOST_VALIDATION, len(usable))
         validation = usable[Random(0).sample(range(len(usable)), count)]
         sentences = (getattr(corpus[index], side) for index in validation for side in SIDES)
@@ -66,24 +72,35 @@ class ParallelData(ExampleData[Parallel], ABC):
             raise ComixError(
                 "no parallel text is left to train on once evaluation text is held out"
             )
+        if self.options.task_style:
+            self._restyle(corpus)
+            train = _without(corpus, train, self.inputs.splits.held_out)  # once respelled
         return Part(corpus, train), Part(corpus, validation)
+
+    def _restyle(self, corpus: PreparedCorpus) -> None:
+        mixed, english = zip(*self.inputs.mixed_texts, strict=True)
+        spellings = Spellings(self.inputs.mixed_texts) if self.inputs.pair.romanizer else None
+        corpus.rewrite("matrix", Orthography.learn(mixed, spellings))
+        corpus.rewrite("english", Orthography.learn(english))
 
     def sides(self, example: Parallel) -> tuple[list[Word], list[Word]]:
         return both_sides(self.tokenizer, example), self.tokenizer.words(example.matrix.words)
 
     def sizes(self, part: Part[Parallel]) -> Integers:
         """As the base class's, but word by word, since there may be millions of sentences."""
-        totals = {}
-        for side in SIDES:
-            sums = []
-            for sentences in part.collection.scan(side, part.indices):
-                words = self.tokenizer.words(sentences.vocabulary)
-                counts = [len(w.ids) for w in words], [len(w.phonetic_ids) for w in words]
-                sums.append(numpy.stack([sentences.sums(count) for count in counts]))
-            totals[side] = numpy.concatenate(sums, 1)
+        totals = {side: self.side_lengths(part, side) for side in SIDES}
         framing = numpy.array(self.tokenizer.lengths([self.tokenizer.separator]))[:, None]
         source = totals["matrix"] + totals["english"] + framing
         return numpy.stack([*source, totals["matrix"][0] * self.tokenizer.generative], 1)
+
+    def side_lengths(self, part: Part[Parallel], side: str) -> Integers:
+        """[2, examples]: one side's pieces in the text channel and in the phonetic one."""
+        sums = []
+        for sentences in part.collection.scan(side, part.indices):
+            words = self.tokenizer.words(sentences.vocabulary)
+            counts = [len(w.ids) for w in words], [len(w.phonetic_ids) for w in words]
+            sums.append(numpy.stack([sentences.sums(count) for count in counts]))
+        return numpy.concatenate(sums, 1)
 
     def token_ids(self, part: Part[Parallel]) -> set[int]:
         scans = (found for side in SIDES for found in part.collection.scan(side, part.indices))

@@ -43,6 +43,7 @@ def same_weights(first, second):
         ("dkga:mask", "bart"),
         ("dkga:added", "bart"),
         ("dkga:none", "bart"),
+        ("mt", "bart"),
         ("wsg", "indicbart"),
         ("phonetic:denoise", "bart"),
         ("finetune", "mbart50"),

@@ -1,0 +1,17 @@
+"""Plain translation between English and the romanized matrix language."""
+
+from comix_pl.chain.settings import ModelOptions
+from comix_pl.chain.stages import Stage
+
+from .options import MTDataOptions
+
+STAGE = Stage(
+    __name__,
+    "MTModule",
+    "MTData",
+    ModelOptions,
+    MTDataOptions,
+    uses="parallel",
+    needs="generation",
+    has_direction=True,
+)
