@@ -3,7 +3,7 @@
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup demo lint check test data tagger pretrain-dkga pretrain-wsg phonetic-init intermediate \
+.PHONY: help setup demo lint check test test-gpu data tagger pretrain-dkga pretrain-wsg phonetic-init intermediate \
         multitask finetune evaluate compare sweep report dashboard bench
 
 PROFILE  ?=#             ## sample, cpu or paper; by default cpu with DATA, and otherwise sample
@@ -13,7 +13,7 @@ DIRECTION ?=#            ## of translation: to-mixed (the default) or to-english
 CHAIN    ?= default#     ## steps, such as dkga:soft,wsg; none is plain fine-tuning, and linear has no transformer
 BACKBONE ?=#             ## a hub name or folder, in place of the profile's
 FROM     ?=#             ## a model folder to start from, or to evaluate
-DATA     ?=#             ## the task's data: a catalogue name, a folder or a file
+DATA     ?=#             ## the task's data: a catalogue name, a folder, a file or hf:NAME
 PARALLEL ?=#             ## parallel text to pretrain on: names or paths, with commas
 MIRROR   ?=#             ## a folder to copy public data from, instead of downloading
 SEED     ?= 1#           ## for weights, batches and noise
@@ -114,6 +114,11 @@ check: lint ## those and the quick tests; about two minutes
 
 test: lint ## those and all tests; about ten minutes
 	$(PYTEST)
+
+test-gpu: .venv/.dev ## the tests that need a CUDA GPU, and the benchmark with random weights; no download
+	@$(BIN)/python -c 'import sys, torch; torch.cuda.is_available() or sys.exit("torch finds no CUDA GPU")'
+	$(BIN)/pytest -q -m gpu
+	@COMIX_ARGS="$$ARGS" $(BIN)/python -m benchmarks.speed --random-weights --steps=20
 
 setup: .venv/.installed ## make .venv and install comix into it
 	@:

@@ -10,7 +10,7 @@ Usage: python -m benchmarks.guidance [--backbone NAME] [--pairs 48]
 import argparse
 from collections.abc import Sequence
 from random import Random
-from typing import get_args
+from typing import cast, get_args
 
 import torch
 from torch import Tensor
@@ -23,6 +23,7 @@ from comix_pl.cli.output import print_table
 from comix_pl.corpora.annotate.corpus import PreparedCorpus
 from comix_pl.examples import Parallel
 from comix_pl.models.guidance import Guidance, Mode
+from comix_pl.models.opening import open_model
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.tokenizer import ids_of
 from comix_pl.models.vocabulary import WholeVocabulary
@@ -91,7 +92,10 @@ def main() -> None:
     corpus = PreparedCorpus(inputs.preparations[0].run())
     every = [corpus[number] for number in range(len(corpus))]
     examples = [e for e in every if "NOUN" in e.matrix.tags and "NOUN" in e.english.tags]
-    examples, model = examples[: options.pairs], Seq2Seq.load(options.backbone, pair.languages)
+    examples, model = (
+        examples[: options.pairs],
+        cast(Seq2Seq, open_model(options.backbone, True, pair.languages)),
+    )
     alignment = MixingResources(inputs, every, None, None).alignment
     unguided = masked_loss(model, examples, Guide(pair, "none", "two_step"))
     rows = {"none": slots(model, examples, None) | dict.fromkeys(["hard", "align"], unguided)}

@@ -6,17 +6,16 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from tiny import ENCODERS, make_backbone, randomize_phonetics, sample_text
+from tiny import ENCODERS, STOCK_ENCODERS, make_backbone, randomize_phonetics, sample_text
 
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import main
 from comix_pl.corpora.store import Store
-from comix_pl.models.encoder import Encoder
+from comix_pl.models.opening import open_model
 from comix_pl.models.phonetic.initialise import add_phonetic_channel
-from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.pairs import load_pair
 
-os.environ |= {"WANDB_MODE": "disabled", "HF_HUB_OFFLINE": "1"}
+os.environ |= {"WANDB_MODE": "disabled", "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 for name in ("COMIX_ARGS", "MAKEFLAGS", "WANDB_API_KEY"):
     os.environ.pop(name, None)
 torch.set_num_threads(1)  # tiny models are quicker so
@@ -32,6 +31,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.is_relative_to(Path(__file__).parent / "integration"):
             item.add_marker(pytest.mark.slow)
+        if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+            item.add_marker(pytest.mark.skip(reason="needs a GPU"))
 
 
 @pytest.fixture(autouse=True)
@@ -49,8 +50,12 @@ def backbone(tmp_path_factory):
 def load(backbone):
     """A fresh tiny model; `channel` is None, "open" or "gated"."""
 
-    def load(kind="bart", channel=None):
-        model = (Encoder if kind in ENCODERS else Seq2Seq).load(backbone(kind), ("en", "hi"))
+    def load(kind="bart", channel=None, writes=None):
+        model = open_model(
+            backbone(kind),
+            kind not in ENCODERS | STOCK_ENCODERS if writes is None else writes,
+            ("en", "hi"),
+        )
         if model.tokenizer.generative:
             model.set_decoding(num_beams=4)
         model.net.config.max_source_tokens = 64

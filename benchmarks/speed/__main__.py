@@ -18,6 +18,7 @@ from typing import Any
 import torch
 from transformers import AutoTokenizer
 
+from benchmarks.speed.random_weights import INDICBART, random_backbone
 from benchmarks.speed.trial import MAX_LENGTH, Timing, Trial, call
 from comix_pl import ComixError
 from comix_pl.chain.data.inputs import Inputs
@@ -25,6 +26,7 @@ from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags, make_arguments
 from comix_pl.cli.output import print_json, print_table
 from comix_pl.corpora.splits import Splits
+from comix_pl.devices import usual_device
 from comix_pl.pairs import load_pair
 from comix_pl.training import hardware
 
@@ -46,17 +48,27 @@ def main() -> None:
     parser.add_argument("--sentiment", default=encoding.sets.tasks["sentiment"])
     parser.add_argument("--translation", default=writing.sets.tasks["translation"])
     parser.add_argument("--parallel", default="ud-pud", help="for DKGA and WSG (default: ud-pud)")
+    parser.add_argument(
+        "--random-weights",
+        action="store_true",
+        help="time translation and the guided steps at IndicBART's size, on the sample",
+    )
     flags.add_store(parser)
     flags.add_json(parser, "only one JSON object")
     options = parser.parse_args([*sys.argv[1:], *make_arguments()])
     if options.lines < 1 or (options.steps is not None and options.steps < 1):
         parser.error("--steps and --lines must be at least 1")
 
-    figures = {name: MEASURES[name](name, options) for name in options.only}
+    with TemporaryDirectory() as folder:
+        if options.random_weights:
+            options.generator = random_backbone(Path(folder), **INDICBART)
+            options.translation = options.parallel = "sample"
+            options.only = [name for name in options.only if name in ("translation", "guided")]
+        figures = {name: MEASURES[name](name, options) for name in options.only}
     if options.json:
         print_json(figures)
         return
-    print(hardware.describe(torch.device("cuda" if torch.cuda.is_available() else "cpu")))
+    print(hardware.describe(torch.device(usual_device())))
     for name, own in figures.items():
         print(f"\n{name}")
         if runs := own.pop("runs", None):
@@ -102,6 +114,7 @@ def _guided(work: str, options: argparse.Namespace) -> Figures:
     trial = Trial("translation", options.generator, [], options.steps or STEPS[work])
     given = [f"--parallel={options.parallel}", f"--data={options.translation}"]
     given += [f"--data-dir={options.data_dir}", "--task=translation"]
+    given += [f"--lexicon={os.devnull}"] * (options.parallel == "sample")
     given += [f"--mirror={options.mirror}"] if options.mirror else []
     plain, dkga, wsg = (
         _apart("ours.run_stage", trial, label, [*given, *own]).seconds

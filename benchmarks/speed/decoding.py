@@ -1,11 +1,13 @@
 """Translate a file with a beam of 4: our search, against `generate` on batches in file order."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 
 from benchmarks.speed.trial import EXAMPLES, now
-from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.generator import Generator
+from comix_pl.models.opening import open_model
 from comix_pl.runs import Run
 from comix_pl.tasks.generation.translation import Translator
 
@@ -13,7 +15,9 @@ from comix_pl.tasks.generation.translation import Translator
 def translate(name: str, texts: Sequence[str]) -> dict[str, float]:
     """`name` is a fine-tuned folder; or a backbone, which will more or less copy its input."""
     model = (
-        Seq2Seq.load(name, ("en", "hi")).to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        cast(Generator, open_model(name, True, ("en", "hi")))
+        .to("cuda" if torch.cuda.is_available() else "cpu")
+        .eval()
     )
     if not Run.find(name):
         model.set_decoding(no_repeat_ngram_size=4)

@@ -44,9 +44,13 @@ def load_profile(name: str | None, task: str, pair: Pair, data: str | None = Non
     profiles = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
     fields = choose("profile", name, profiles)
     sections = fields.pop("for")
+    named = fields.pop("sets", {})
     for selector in selectors(task, pair):
         fields |= sections.get(selector, {})
-    sets, own_chain = replace(pair.sets, **fields.get("sets", {})), fields.pop("own_chain", None)
+        named |= fields.pop("sets", {})
+    sets, own_chain = replace(pair.sets, **named), fields.pop("own_chain", None)
+    if count := fields.pop("pairs", None):
+        sets = replace(sets, parallel=[own.format(pairs=count) for own in sets.parallel])
     if data and not is_public(data):
         sets = sets.only(is_free)
         fields["chain"] = own_chain or fields.get("chain", DEFAULT_CHAIN)

@@ -1,6 +1,6 @@
 # What a profile sets for the whole chain. Each stage has its own YAML per profile.
 # `for` holds settings for a sort of model (generation, encoder), a task, a pair, or both.
-# `sets` replaces public sets that the pair's own file names.
+# `sets` replaces public sets that the pair's own file names, and `pairs` fills in their names.
 # `plain_backbone` is for chains of fine-tuning alone, which need no masked-language-model head.
 # `own_chain` is the chain for a user's own data, where the usual one needs sets that are not free.
 sample:
@@ -38,12 +38,32 @@ cpu:
 
 paper:
   note: the settings of the two papers, for a GPU
-  # Samanantar, MultiNLI, SQuAD, their translations and SST come from folders that the user names.
-  sets: {parallel: [], english: {}, matrix: {}}
+  sets:
+    english: &english
+      nli: ["hf:nyu-mll/multi_nli"]
+      qa: ["hf:rajpurkar/squad"]
+      sentiment: ["hf:cardiffnlp/tweet_eval:sentiment"]
+    matrix: {}
+    translator: facebook/m2m100_418M
   for:
     # CoMix's best translation and summarization models have no WSG.
-    generation: {backbone: ai4bharat/IndicBART, chain: "dkga,finetune,phonetic,finetune"}
+    generation: {backbone: ai4bharat/IndicBART, chain: "dkga,finetune,phonetic,finetune", pairs: 1000000}
+    translation: {chain: "dkga,finetune,selftrain,phonetic,finetune"}
+    encoder: {pairs: 100000}
     ner: {backbone: ai4bharat/indic-bert, chain: "phonetic,finetune"}
     sentiment: {backbone: google-bert/bert-base-multilingual-cased, chain: "multitask,finetune"}
     nli: {backbone: google-bert/bert-base-multilingual-cased, chain: "multitask,finetune"}
     qa: {backbone: FacebookAI/xlm-roberta-base, chain: "multitask,finetune"}
+    hi-en:
+      sets:
+        parallel: ["hf:ai4bharat/samanantar:hi:train[:{pairs}]"]
+        matrix: {nli: ["hf:facebook/xnli:hi"]}
+    ner hi-en: {sets: {tasks: {ner: ner-precog, pos: gluecos-pos-hi-ud, lid: gluecos-lid-hi}}}
+    ta-en:
+      sets:
+        parallel: ["hf:ai4bharat/samanantar:ta:train[:{pairs}]"]
+        english: &with_sst {<<: *english, sentiment: ["hf:stanfordnlp/sst2"]}
+    ml-en:
+      sets:
+        parallel: ["hf:ai4bharat/samanantar:ml:train[:{pairs}]"]
+        english: *with_sst

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from comix_pl import __version__
+from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.logs import logging_to_stderr
 
@@ -52,6 +53,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 141
         except (ComixError, OSError) as error:
             log.error("error: %s", error)
+            return 1
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                raise
+            log.error("error: out of memory; give a smaller --batch-size, or another --device")
             return 1
         except KeyboardInterrupt:
             return 130

@@ -114,7 +114,9 @@ def add_task(parser: ArgumentParser, default: str | None = DEFAULT_TASK) -> None
 
 
 def add_sets(parser: ArgumentParser) -> None:
-    parser.add_argument("--data", help="the task's data: a catalogue name, a folder or a file")
+    parser.add_argument(
+        "--data", help="the task's data: a catalogue name, a folder, a file or hf:NAME"
+    )
     parser.add_argument("--parallel", type=names, help="parallel corpora, separated by commas")
 
 
@@ -143,7 +145,9 @@ def model(options: Namespace) -> "comix_pl.Predictor":
 
 
 def add_device(parser: ArgumentParser) -> None:
-    parser.add_argument("--device", choices=["cpu", "cuda"], help="default: a GPU if there is one")
+    parser.add_argument(
+        "--device", choices=["cpu", "cuda", "mps"], help="default: a GPU if there is one"
+    )
 
 
 def add_mixing(parser: ArgumentParser) -> None:

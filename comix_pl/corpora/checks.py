@@ -70,11 +70,15 @@ def warn_of_faults(examples: Sequence[Example], name: str) -> None:
 
 
 def warn_of_placeholders(examples: Sequence[Example], name: str) -> None:
+    if gold := placeholder(examples):
+        message = "%s: every example has %r. If that is a placeholder, scores on it mean nothing"
+        log.warning(message, name, gold)
+
+
+def placeholder(examples: Sequence[Example]) -> str | None:
     """A benchmark that keeps its test labels secret ships one label for every row."""
     gold = {value for example in examples for value in _gold(example)}
-    if len(gold) == 1 and len(examples) >= _ENOUGH_TO_VARY:
-        message = "%s: every example has %r. If that is a placeholder, scores on it mean nothing"
-        log.warning(message, name, gold.pop()[:40])
+    return gold.pop()[:40] if len(gold) == 1 and len(examples) >= _ENOUGH_TO_VARY else None
 
 
 def _gold(example: Example) -> list[str]:

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.checks import placeholder
+from comix_pl.corpora.hub import hub_folder, is_on_hub
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, Tokens, classes_of
@@ -36,7 +38,7 @@ def is_public(name: str) -> bool:
 
 def is_free(name: str) -> bool:
     """Whether a public set may go into a user's own model without being asked for."""
-    return name in SAMPLES or catalogue().sets[name].free
+    return name in SAMPLES or (is_public(name) and catalogue().sets[name].free)
 
 
 @dataclass
@@ -99,6 +101,10 @@ class Located:
             raise refusals[0]
         for refusal in refusals:
             _pass_over(refusal)
+        if "train" in found.parts and (gold := placeholder(found.parts.get("test", []))):
+            message = "%s: every test example has %r, so that part is passed over as a placeholder"
+            log.warning(message, self.name, gold)
+            del found.parts["test"], found.unusable["test"]
         parts = _spelled_one_way(form.settle(found.parts, self.name, self.reading), self.name)
         found.parts = {
             p: relabel(own, self.labels, f"{self.name}, {p}") for p, own in parts.items()
@@ -177,7 +183,7 @@ def relabel(examples: list[Any], labels: Mapping[str, str | None], name: str) ->
 
 
 def locate(name: str, kind: str | None, store: Store, reading: Reading) -> Located:
-    """The files of the sample, of a catalogue set or under a path."""
+    """The files of the sample, of a catalogue set, of one on the Hub, or under a path."""
     if is_public(name):  # only a choice of columns can apply to them
         reading = Reading(reading.columns, flags=reading.flags)
         if Path(name).exists():
@@ -187,6 +193,8 @@ def locate(name: str, kind: str | None, store: Store, reading: Reading) -> Locat
         columns = reading.columns or entry.columns
         return Located(name, parts, replace(reading, columns=columns), entry.labels)
     path = Path(name).expanduser()
+    if is_on_hub(name):
+        path = hub_folder(name, store.prepared.absolute() / "hub")
     if name in SAMPLES:
         inner = "parallel.tsv" if kind == "parallel" else name.replace(SAMPLE, kind or "languages")
         path = Path(str(files("comix_sample") / inner))

@@ -49,6 +49,7 @@ def find_candidates(path: Path) -> list[Candidate]:
 
     `train.en` and `train.hi` make one source, English first. So do `train_text.txt` and
     `train_labels.txt`, text first. A part may be a folder, and all may be in a folder `data`.
+    A folder with no data of its own has that of the folders in it.
     """
     if not path.is_dir():
         group = _groups(path.parent)[_name(path)] if _is_english(path) and path.exists() else [path]
@@ -63,6 +64,10 @@ def find_candidates(path: Path) -> list[Candidate]:
             found += [Candidate(name, own) for own in listed]
     if not any(one.part for one in found) and (path / "data").is_dir():
         return find_candidates(path / "data") or found
+    if not found:  # as in GLUECoS, whose NLI files are two folders down
+        inner = (f for f in sorted(path.iterdir()) if f.is_dir() and not f.is_symlink())
+        found = [one for f in inner if f.name[0] != "." for one in find_candidates(f)]
+        return found if any(one.part for one in found) else []
     return found
 
 

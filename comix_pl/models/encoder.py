@@ -12,13 +12,13 @@ from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
-from comix_pl.models.extended import PREFIX
-from comix_pl.models.family import ENCODER_FAMILIES
+from comix_pl.models.family import PREFIX, family_of
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.heads import Head, HeadConfig, HeadKind
-from comix_pl.models.model import Model, read_weights, require
+from comix_pl.models.model import Model, read_weights, require_weights
 from comix_pl.models.phonetic import fusion
 from comix_pl.models.tokenizer import WordTokenizer
+from comix_pl.models.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -29,13 +29,15 @@ MLM_HEAD = "mlm_head.safetensors"
 class Encoder(Model):
     """`heads` are by task, and the one named `main` is saved. All share `net`'s base model."""
 
-    families = ENCODER_FAMILIES
-    serves = "classifying, tagging and answering"
-
     def __init__(self, net: PreTrainedModel, tokenizer: WordTokenizer) -> None:
         super().__init__(net, tokenizer)
         self.heads: Any = nn.ModuleDict()
         self.main: str | None = None
+
+    @staticmethod
+    def kind(config: PreTrainedConfig) -> str:
+        """The end of the name of the Auto class that opens `net`."""
+        return "MaskedLM"
 
     @property
     def base(self) -> PreTrainedModel:
@@ -51,24 +53,32 @@ class Encoder(Model):
         attention_mask: Tensor,
         guidance: Guidance | None = None,
         **extras: Tensor,
-    ) -> Tensor:
+    ) -> Any:
         return fusion.encode(self.family, self.base, ids, attention_mask, guidance, **extras)
 
-    def transform(self, states: Tensor) -> Tensor:
-        """The MLM head, up to where it meets either channel's embeddings."""
+    def states(self, encoded: Any) -> Tensor:
+        return encoded
+
+    def word_logits(self, encoded: Any, where: Tensor, vocabulary: Vocabulary) -> Tensor:
+        """[tokens, columns], from the MLM head at the mask `where`."""
+        self._start_head()
+        return vocabulary.logits(self.family.transform(self.net, encoded[where]))
+
+    def _start_head(self) -> None:
         if not self.predicts_words:
             log.warning("the backbone has no MLM head, so a fresh one starts from nothing")
             self.predicts_words = True
-        return self.family.transform(self.net, states)
 
     def set_heads(self, head_configs: Mapping[str, HeadConfig], main: str) -> None:
         """Replace the head that the model came with. It carries over where its labels match."""
         old = self.heads[self.main] if self.main else None
-        if any(own.kind == "SequenceClassification" for own in head_configs.values()):
+        if self.base is not self.net and any(
+            own.kind == "SequenceClassification" for own in head_configs.values()
+        ):
             self._find_pooler()
         self.heads = nn.ModuleDict(
             {
-                task: Head.new(self.family, head_config, self.base)
+                task: Head.new(self.family, head_config, self.net)
                 for task, head_config in head_configs.items()
             }
         )
@@ -88,10 +98,12 @@ class Encoder(Model):
     def _find_pooler(self) -> None:
         """A masked language model opens without the pretrained pooler that its files may have."""
         config = self.net.config
-        if self.family.pools and self.base.pooler is None and config.name_or_path:
+        if getattr(self.base, "pooler", True) is None and config.name_or_path:
             with torch.random.fork_rng(devices=[]):
-                net, missing = read_weights("SequenceClassification", config.name_or_path, config)
-            if not any("pooler" in key for key in missing):
+                net, missing = read_weights(
+                    "SequenceClassification", config.name_or_path, config, False
+                )
+            if net.base_model.pooler and not any("pooler" in key for key in missing):
                 self.base.pooler = net.base_model.pooler.to(self.net.device)
 
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
@@ -104,27 +116,22 @@ class Encoder(Model):
                 self.base.set_submodule(self.family.stack, kept)
             self.net.config.num_hidden_layers = encoder
 
-    def set_dropout(self, hidden: float, inner: float) -> None:
-        for owner in self.modules():
-            attends = hasattr(owner, "query") or hasattr(owner, "q_lin")
-            for name, part in owner.named_children():
-                if isinstance(part, nn.Dropout):
-                    part.p = inner if attends and name != "output_dropout" else hidden
-
     @classmethod
-    def _open(cls, name: str | Path, config: PreTrainedConfig, tokenizer: WordTokenizer) -> Self:
-        net, missing = read_weights("MaskedLM", name, config)
-        require(name, (key for key in missing if key.startswith(f"{net.base_model_prefix}.")))
+    def open(cls, name: str | Path, config: PreTrainedConfig, tokenizer: WordTokenizer) -> Self:
+        guided = bool(family_of(config, False))
+        net, missing = read_weights(cls.kind(config), name, config, guided)
         model = cls(net, tokenizer)
+        inside = "" if net.base_model is net else f"{net.base_model_prefix}."
+        require_weights(name, (k for k in missing if k.startswith(inside) and "pooler" not in k))
         if missing and Path(name, MLM_HEAD).is_file():
             net.load_state_dict(load_file(Path(name, MLM_HEAD)), strict=False)
-        elif missing:
+        elif missing or not cls.kind(config):
             model.predicts_words = False
         for kind in get_args(HeadKind):
             if any(listed.endswith(kind) for listed in config.architectures or ()):
                 model.main = getattr(config, "comix_task", kind)
-                task_net, lacking = read_weights(kind, name, config)
-                require(name, lacking)
+                task_net, lacking = read_weights(kind, name, config, guided)
+                require_weights(name, lacking)
                 model.heads[model.main] = Head(
                     model.family, HeadConfig.of(kind, config), task_net, model.base
                 )
@@ -136,13 +143,13 @@ class Encoder(Model):
         settings = self.net.config.to_dict()
         if head:
             settings |= head.head_config.settings | {"comix_task": self.main}
-            if self.predicts_words:
+            if self.predicts_words and self.kind(self.net.config) == "MaskedLM":
                 save_file(self._mlm_head(), folder / MLM_HEAD)
 
         extended = bool(self.phonetic or settings.get("crf"))
         model_type = PREFIX * extended + settings.pop("model_type").removeprefix(PREFIX)
-        kind = head.head_config.kind if head else "MaskedLM"
-        settings["architectures"] = ["Comix" * extended + f"{self.family.prefix}For{kind}"]
+        stock = type(head.net if head else self.net).__name__.removeprefix("Comix")
+        settings["architectures"] = ["Comix" * extended + stock]
         transformers.AutoConfig.for_model(model_type, **settings).save_pretrained(folder)
 
     def _mlm_head(self) -> dict[str, Tensor]:

@@ -12,12 +12,11 @@ from torch import Tensor
 from torchcrf import CRF
 from transformers import PreTrainedConfig, PreTrainedModel, modeling_outputs
 
-from comix_pl.models.family import EncoderFamily, Family
+from comix_pl.models.family import PREFIX, EncoderFamily, Family, Seq2SeqFamily
 from comix_pl.models.heads import logits
 from comix_pl.models.phonetic.channel import PhoneticEncoder, PhoneticModel
 from comix_pl.models.phonetic.fusion import FusedChannel, encode
 
-PREFIX = "comix-"
 _OUTPUTS = {
     "MaskedLM": modeling_outputs.MaskedLMOutput,
     "SequenceClassification": modeling_outputs.SequenceClassifierOutput,
@@ -72,10 +71,10 @@ def _register_config(model_type: str, family: Family) -> type[PreTrainedConfig]:
     return config
 
 
-def register_seq2seq(model_type: str, family: Family) -> None:
+def register_seq2seq(model_type: str, family: Seq2SeqFamily) -> None:
     config = _register_config(model_type, family)
-    stock = getattr(transformers, f"{family.prefix}ForConditionalGeneration")
-    plain = getattr(import_module(stock.__module__), f"{family.prefix}Encoder")
+    stock = getattr(transformers, family.prefix + family.classes[0])
+    plain = getattr(import_module(stock.__module__), family.prefix + family.classes[1])
     members = {"family": family, "stock": plain, "__module__": __name__}
     encoder = type(f"Phonetic{plain.__name__}", (PhoneticEncoder, plain), members)
     members = {"config_class": config, "encoder_class": encoder, "__module__": __name__}

@@ -1,11 +1,16 @@
-"""The backbone families: a row each, saying where a stock model keeps its parts."""
+"""The backbone families: a row each, saying where a stock model keeps its parts.
+
+A model needs a row only for the phonetic channel, a CRF, our shortcuts, and if it has a decoder,
+for guidance. Any other runs as `models.stock` has it.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+import transformers
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import PreTrainedModel, PreTrainedTokenizerBase
+from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from comix_pl.errors import ComixError
 from comix_pl.models.special_tokens import (
@@ -13,8 +18,13 @@ from comix_pl.models.special_tokens import (
     SpecialTokens,
     bart_tokens,
     encoder_tokens,
+    m2m_tokens,
+    marian_tokens,
     mbart_tokens,
+    t5_tokens,
 )
+
+PREFIX = "comix-"  # of the model type, where `transformers` alone cannot open the model
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +38,7 @@ class Family:
         special_tokens: Given a tokenizer and the languages, the special tokens around a text.
         repeats: Whether the stack is one layer, which is run again and again.
         unused_positions: How many position embeddings no token gets.
+        position_bias: The path to the attention that holds relative positions, in the first layer.
     """
 
     prefix: str
@@ -37,6 +48,7 @@ class Family:
     tokenizer_options: Mapping[str, bool] = field(default_factory=dict)
     repeats: bool = False
     unused_positions: int = 0
+    position_bias: str | None = None
 
     def layers(self, encoder: PreTrainedModel) -> list[nn.Module]:
         """In the order in which they run."""
@@ -47,30 +59,49 @@ class Family:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Seq2SeqFamily(Family):
+    """
+    Attributes:
+        classes: What follows `prefix` in the names of the whole model's class and its encoder's.
+        depths: The config's names for how many layers the encoder and the decoder have.
+    """
+
+    classes: tuple[str, str] = ("ForConditionalGeneration", "Encoder")
+    depths: tuple[str, str] = ("encoder_layers", "decoder_layers")
+
+
+@dataclass(frozen=True, kw_only=True)
 class EncoderFamily(Family):
     """
     Attributes:
         feed_forward: The paths from a layer to the two linear layers of its feed-forward block.
         transform: Given a masked language model and states, its head up to the tied embeddings.
-        pools: Whether a sequence classifier reads the base model's pooler.
         classify: Given a sequence classifier and states, its logits.
     """
 
     special_tokens: Callable[[PreTrainedTokenizerBase, Languages], SpecialTokens] = encoder_tokens
     feed_forward: tuple[str, str]
     transform: Callable[[PreTrainedModel, Tensor], Tensor]
-    pools: bool = False
     classify: Callable[[PreTrainedModel, Tensor], Tensor]
 
 
 # With a prefix space, a word has the same pieces wherever it stands.
 _PREFIX_SPACE = {"add_prefix_space": True}
-_BART = Family(
+_BART = Seq2SeqFamily(
     prefix="Bart",
     stack="layers",
     attention=("self_attn", "self_attn_layer_norm"),
     special_tokens=bart_tokens,
     tokenizer_options=_PREFIX_SPACE,
+)
+_T5 = Seq2SeqFamily(
+    prefix="T5",
+    stack="block",
+    attention=("layer.0",),
+    position_bias="layer.0.SelfAttention",
+    special_tokens=t5_tokens,
+    classes=("ForConditionalGeneration", "Stack"),
+    depths=("num_layers", "num_decoder_layers"),
 )
 SEQ2SEQ_FAMILIES = {
     "bart": _BART,
@@ -81,6 +112,16 @@ SEQ2SEQ_FAMILIES = {
         # Without these, IndicBART's tokenizer strips vowel signs and capitals.
         tokenizer_options={"keep_accents": True, "do_lower_case": False},
     ),
+    "m2m_100": replace(_BART, prefix="M2M100", special_tokens=m2m_tokens, tokenizer_options={}),
+    "marian": replace(
+        _BART,
+        prefix="Marian",
+        special_tokens=marian_tokens,
+        tokenizer_options={},
+        classes=("MTModel", "Encoder"),
+    ),
+    "t5": _T5,
+    "mt5": replace(_T5, prefix="MT5"),
 }
 
 _BERT = EncoderFamily(
@@ -89,7 +130,6 @@ _BERT = EncoderFamily(
     attention=("attention",),
     feed_forward=("intermediate.dense", "output.dense"),
     transform=lambda net, states: net.cls.predictions.transform(states),
-    pools=True,
     classify=lambda net, states: net.classifier(net.dropout(net.bert.pooler(states))),
 )
 _ROBERTA = replace(
@@ -98,7 +138,6 @@ _ROBERTA = replace(
     tokenizer_options=_PREFIX_SPACE,
     transform=lambda net, x: net.lm_head.layer_norm(functional.gelu(net.lm_head.dense(x))),
     classify=lambda net, states: net.classifier(states),
-    pools=False,
     unused_positions=2,
 )
 ENCODER_FAMILIES = {
@@ -106,7 +145,6 @@ ENCODER_FAMILIES = {
         prefix="Albert",
         stack="encoder.albert_layer_groups.0.albert_layers",
         repeats=True,
-        pools=True,
         attention=("attention",),
         feed_forward=("ffn", "ffn_output"),
         tokenizer_options={"keep_accents": True},  # or IndicBERT's strips vowel signs
@@ -127,3 +165,22 @@ ENCODER_FAMILIES = {
     "roberta": _ROBERTA,
     "xlm-roberta": replace(_ROBERTA, prefix="XLMRoberta"),
 }
+
+
+def family_of(config: PreTrainedConfig, writes: bool) -> Family | None:
+    families: Mapping[str, Family] = SEQ2SEQ_FAMILIES if writes else ENCODER_FAMILIES
+    return families.get(config.model_type.removeprefix(PREFIX))
+
+
+def is_masked(config: PreTrainedConfig) -> bool:
+    """Whether it is an encoder that `transformers` has a masked-language-model head for."""
+    return (
+        type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not config.is_encoder_decoder
+    )
+
+
+def is_causal(config: PreTrainedConfig) -> bool:
+    """Whether it is a decoder-only model. Many others have a causal form as well."""
+    if config.is_encoder_decoder or family_of(config, False) or is_masked(config):
+        return False
+    return type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING

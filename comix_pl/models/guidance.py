@@ -8,7 +8,7 @@ values is mixing its input, as the paper has it.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -36,12 +36,19 @@ class Guidance:
     guide: Tensor
     mode: Mode
 
-    def mix(self, queries: Tensor, keys: Tensor, values: Tensor) -> list[Tensor]:
+    @property
+    def acts_on_embeddings(self) -> bool:
+        return self.mode in ("embeddings", "added")
+
+    def mix(
+        self, queries: Tensor, keys: Tensor, values: Tensor, scaling: float | None = None
+    ) -> list[Tensor]:
         """In each of them, replace a guided x_i by sum_j a_ij x_j, with a averaged over the heads.
 
-        They are [batch, heads, length, head width].
+        They are [batch, heads, length, head width]. `scaling` is the layer's own for its scores.
         """
-        guided, weights = self._rows(keys.size(2))[1][:, None], self.weights(queries, keys)
+        scaled = queries if scaling is None else queries * (scaling * math.sqrt(keys.size(-1)))
+        guided, weights = self._rows(keys.size(2))[1][:, None], self.weights(scaled, keys)
         return [
             torch.where(guided, torch.einsum("bij,bhjd->bhid", weights, x), x)
             for x in (queries, keys, values)
@@ -83,12 +90,12 @@ def _attend(
     value: Tensor,
     attention_mask: Tensor | None,
     guidance: Guidance | None = None,
-    **options: object,
+    **options: Any,
 ) -> tuple[Tensor, None]:
     if guidance and guidance.mode == "mask":
         attention_mask = guidance.mask(key.size(2))
     elif guidance:
-        query, key, value = guidance.mix(query, key, value)
+        query, key, value = guidance.mix(query, key, value, options.get("scaling"))
     return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
 
 
@@ -105,6 +112,12 @@ def additive(attention_mask: Tensor, dtype: torch.dtype) -> Tensor:
     return zeros.masked_fill(~attention_mask, torch.finfo(dtype).min)[:, None, None]
 
 
+def embedded(encoder: Any, ids: Tensor) -> Tensor:
+    """What an encoder takes as `inputs_embeds`. Marian's scales its lookup's output itself."""
+    embeddings = encoder.get_input_embeddings()(ids)
+    return embeddings * encoder.embed_scale if hasattr(encoder, "embed_scale") else embeddings
+
+
 def stock_forward(
     forward: Callable[..., ModelOutput],
     embeddings: Tensor,
@@ -113,7 +126,7 @@ def stock_forward(
     token_type_ids: Tensor | None = None,
 ) -> Tensor:
     """[batch, length, width], the last states of a stock encoder's `forward`."""
-    if guidance and guidance.mode in ("embeddings", "added"):
+    if guidance and guidance.acts_on_embeddings:
         embeddings, guidance = guidance.embed(embeddings), None
     extras = {"guidance": guidance, "token_type_ids": token_type_ids}
     return forward(

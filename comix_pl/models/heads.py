@@ -1,7 +1,8 @@
 """Task heads. Each is a stock `transformers` task model, set on the encoder's own base."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import torch
 import transformers
@@ -9,12 +10,15 @@ from torch import Tensor, nn
 from torchcrf import CRF
 from transformers import PreTrainedConfig, PreTrainedModel
 
+from comix_pl.errors import ComixError
 from comix_pl.jsons import JsonObject
-from comix_pl.models.family import EncoderFamily
+from comix_pl.models.family import PREFIX, EncoderFamily
+from comix_pl.models.model import auto_class
 from comix_pl.text.labels import meaning
 
 # The end of the stock class's name.
 HeadKind = Literal["SequenceClassification", "TokenClassification", "QuestionAnswering"]
+StockInputs = dict[str, Any]  # for a stock model's forward pass
 _MULTI_LABEL = "multi_label_classification"
 
 
@@ -59,35 +63,60 @@ def logits(family: EncoderFamily, kind: str, net: PreTrainedModel, states: Tenso
     return net.qa_outputs(states)
 
 
+def _initialise(part: Any, config: PreTrainedConfig) -> None:
+    if isinstance(part, nn.Linear):
+        nn.init.normal_(part.weight, std=getattr(config, "initializer_range", 0.02))
+        if part.bias is not None:
+            nn.init.zeros_(part.bias)
+    else:
+        part.reset_parameters()
+
+
 class Head(nn.Module):
     def __init__(
         self,
-        family: EncoderFamily,
+        family: EncoderFamily | None,
         head_config: HeadConfig,
         net: PreTrainedModel,
         base: PreTrainedModel,
     ) -> None:
         """Take over the task model `net`, swapping its base model for `base`."""
         super().__init__()
-        for name in ("pooler", "pooler_activation"):  # which a masked language model lacks
-            if part := getattr(net.base_model, name, None):
+        for name, part in net.base_model.named_children():
+            if name == "pooler" or getattr(base, name, None) is None:  # a language model has none
                 setattr(base, name, part)
         setattr(net, net.base_model_prefix, base)
         self.family, self.head_config, self.net = family, head_config, net
 
     @classmethod
-    def new(cls, family: EncoderFamily, head_config: HeadConfig, base: PreTrainedModel) -> Self:
-        stock = getattr(transformers, f"{family.prefix}For{head_config.kind}")
-        with torch.device("meta"):  # its own base model is never needed
-            net = stock(stock.config_class.from_dict(base.config.to_dict() | head_config.settings))
+    def new(
+        cls, family: EncoderFamily | None, head_config: HeadConfig, lm: PreTrainedModel
+    ) -> Self:
+        """On the base of the language model `lm`, with any other weights that the two share."""
+        base, settings = lm.base_model, lm.config.to_dict() | head_config.settings
+        model_type = settings.pop("model_type").removeprefix(PREFIX)
+        with suppress(ValueError), torch.device("meta"):  # its own base model is never needed
+            net = None
+            config = transformers.AutoConfig.for_model(model_type, **settings)
+            net = auto_class(head_config.kind).from_config(config, dtype=torch.float32)
+        if net is None or type(net.base_model) is not type(base):
+            raise ComixError(
+                f"`transformers` has no {head_config.kind} head for a whole {model_type} model. "
+                "Name another TASK or BACKBONE"
+            )
         if getattr(net.base_model, "pooler", None) and base.pooler:
             net.base_model.pooler = base.pooler
+        trained = lm.state_dict()
         head = cls(family, head_config, net, base)
-        for part in net.modules():
-            if isinstance(part, nn.Linear) and part.weight.is_meta:
-                part.to_empty(device=base.device)
-                nn.init.normal_(part.weight, std=base.config.initializer_range)
-                nn.init.zeros_(part.bias)
+        for name, part in net.named_modules():
+            if any(weight.is_meta for weight in part.parameters(recurse=False)):
+                _initialise(part.to_empty(device=base.device, recurse=False), base.config)
+                own = {
+                    k: trained[path]
+                    for k in part.state_dict()
+                    if (path := f"{name}.{k}") in trained
+                }
+                part.load_state_dict(own, strict=False)
         if head_config.crf:
             net.crf = CRF(len(head_config.labels), batch_first=True).to(base.device)
         return head.train(base.training)
@@ -97,12 +126,18 @@ class Head(nn.Module):
         return getattr(self.net, "crf", None)
 
     @property
-    def output_layer(self) -> nn.Module:
-        last = getattr(self.net, "classifier", None) or self.net.qa_outputs
-        return getattr(last, "out_proj", last)
+    def output_layer(self) -> nn.Linear:
+        shared = set(self.net.base_model.modules())
+        return [m for m in self.net.modules() if isinstance(m, nn.Linear) and m not in shared][-1]
 
-    def forward(self, states: Tensor) -> Tensor:
-        return logits(self.family, self.head_config.kind, self.net, states).float()
+    def forward(self, encoded: Tensor | StockInputs) -> Tensor:
+        """From an encoder's states, or else from the input of the whole model."""
+        if self.family and isinstance(encoded, Tensor):
+            return logits(self.family, self.head_config.kind, self.net, encoded).float()
+        output = self.net(**encoded)
+        if "logits" in output:
+            return output.logits.float()
+        return torch.stack([output.start_logits, output.end_logits], -1).float()
 
     @torch.no_grad()
     def carry_over(self, old: Self) -> None:
@@ -110,10 +145,11 @@ class Head(nn.Module):
         meanings = list(map(meaning, old.head_config.labels))
         order = [meanings.index(meaning(label)) for label in self.head_config.labels]
         theirs = dict(old.net.named_parameters())
+        by_label = {*self.output_layer.parameters(), *(self.crf.parameters() if self.crf else ())}
         for name, weight in self.net.named_parameters():
             if name.startswith(f"{self.net.base_model_prefix}.") or name not in theirs:
                 continue
             value = theirs[name]
-            if name.rpartition(".")[0] in ("classifier", "classifier.out_proj", "crf"):
+            if order and weight in by_label:
                 value = value[order]
             weight.copy_(value[:, order] if name == "crf.transitions" else value)

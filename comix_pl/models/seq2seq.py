@@ -1,33 +1,29 @@
-"""An encoder-decoder."""
+"""An encoder-decoder of a known family."""
 
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from torch import Tensor
-from transformers import GenerationConfig, PreTrainedConfig
 from transformers.modeling_outputs import BaseModelOutput
 
-from comix_pl.models.family import SEQ2SEQ_FAMILIES
-from comix_pl.models.guidance import Guidance, additive, stock_forward
-from comix_pl.models.model import Model, read_weights, require
-from comix_pl.models.tokenizer import WordTokenizer
+from comix_pl.models.generator import Generator
+from comix_pl.models.guidance import Guidance, additive, embedded, stock_forward
+from comix_pl.models.vocabulary import Vocabulary
 
 
-class Seq2Seq(Model):
-    families = SEQ2SEQ_FAMILIES
-    serves = "translation and summarization"
-
+class Seq2Seq(Generator):
     @property
     def phonetic(self) -> Any:
         return getattr(self.net.get_encoder(), "phonetic", None)
 
     def encode(self, ids: Tensor, attention_mask: Tensor, guidance: Guidance | None = None) -> Any:
-        """The decoder's memory of `ids`, [batch, length]."""
         encoder = self.net.get_encoder()
         if self.phonetic:
             return encoder(ids, attention_mask, guidance)
-        states = stock_forward(encoder, encoder.embed_tokens(ids), attention_mask, guidance)
+        states = stock_forward(encoder, embedded(encoder, ids), attention_mask, guidance)
         return BaseModelOutput(last_hidden_state=states)
+
+    def states(self, encoded: Any) -> Tensor:
+        return encoded.last_hidden_state
 
     def decode(self, ids: Tensor, memory: Any, attention_mask: Tensor, **cache: Any) -> Any:
         """Run the decoder on `ids`, without the output layer. `attention_mask` is the memory's.
@@ -37,49 +33,43 @@ class Seq2Seq(Model):
         dtype, seen = memory.last_hidden_state.dtype, None
         if (past := cache.get("cache")) is not None:  # one new token, which sees all the others
             seen = ids.new_zeros(len(ids), 1, 1, past.get_seq_length() + 1, dtype=dtype)
-        return self.net.model(
-            encoder_outputs=memory,
-            attention_mask=additive(attention_mask, dtype),
-            decoder_input_ids=ids,
-            decoder_attention_mask=seen,
+        mask = additive(attention_mask, dtype)
+        if (gate := memory.get("key_bias")) is not None:
+            mask = mask + gate[:, None, None]
+        output = self.net.get_decoder()(
+            input_ids=ids,
+            attention_mask=seen,
+            encoder_hidden_states=memory.last_hidden_state,
+            encoder_attention_mask=mask,
             use_cache=bool(cache),
             **cache,
         )
+        if getattr(
+            config := self.net.config, "scale_decoder_outputs", False
+        ):  # as the first T5s do
+            output.last_hidden_state = output.last_hidden_state * config.d_model**-0.5
+        return output
+
+    def target_logits(
+        self,
+        memory: Any,
+        attention_mask: Tensor,
+        ids: Tensor,
+        where: Tensor,
+        vocabulary: Vocabulary,
+    ) -> Tensor:
+        return vocabulary.logits(self.decode(ids, memory, attention_mask).last_hidden_state[where])
 
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
-        for name, count in (("encoder", encoder), ("decoder", decoder)):
-            stack = getattr(self.net.model, name)
-            if count is None or count >= len(stack.layers):
+        stacks = self.net.get_encoder(), self.net.get_decoder()
+        for stack, count, depth in zip(stacks, (encoder, decoder), self.family.depths, strict=True):
+            if count is None or count >= len(layers := self.family.layers(stack)):
                 continue
-            stack.layers = self._evenly(stack.layers, count)
-            setattr(self.net.config, f"{name}_layers", count)
-            for number, layer in enumerate(stack.layers):
+            stack.set_submodule(self.family.stack, kept := self._evenly(layers, count))
+            if stack.config is not self.net.config:  # each of T5's has a copy
+                stack.config.num_hidden_layers = count
+            setattr(self.net.config, depth, count)
+            for number, layer in enumerate(kept):
                 for part in layer.modules():
                     if hasattr(part, "layer_idx"):  # its place in the key-value cache
                         part.layer_idx = number
-
-    def set_dropout(self, hidden: float, inner: float) -> None:
-        for part in self.net.modules():
-            if isinstance(getattr(part, "dropout", None), float):
-                part.dropout = inner if hasattr(part, "q_proj") else hidden
-            if hasattr(part, "activation_dropout"):
-                part.activation_dropout = inner
-
-    def set_decoding(self, **options: object) -> None:
-        """Replace the backbone's generation settings, which were meant for other tasks."""
-        frame = self.tokenizer.special_tokens
-        start, *forced = frame.target_prefix
-        self.net.generation_config = GenerationConfig(
-            decoder_start_token_id=start,
-            forced_bos_token_id=forced[0] if forced else None,
-            eos_token_id=frame.end,
-            pad_token_id=frame.pad,
-            max_length=self.net.config.max_position_embeddings,
-            **options,
-        )
-
-    @classmethod
-    def _open(cls, name: str | Path, config: PreTrainedConfig, tokenizer: WordTokenizer) -> Self:
-        net, missing = read_weights("Seq2SeqLM", name, config)
-        require(name, missing - {"final_logits_bias"})  # zeros, which many checkpoints leave out
-        return cls(net, tokenizer)

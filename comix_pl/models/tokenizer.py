@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import accumulate, cycle, groupby
 from string import punctuation
 
 from transformers import PreTrainedTokenizerBase
@@ -49,17 +49,21 @@ class WordTokenizer:
         self.text_size, self.phonetic, self.preparation = text_size, phonetic, preparation
         self.positions = positions
         self.word = lru_cache(maxsize=1 << 18)(self._word)
-        self.separator = Word(
-            (special_tokens.end,) * special_tokens.separators,
-            self._phonetic_ids([PhoneticTokenizer.END]),
-        )
+        # Some tokenizers give a word its usual pieces only after a space.
+        self._space = ""
+        self._space = " " * (self._pieces("a b") != self._pieces("a") + self._pieces("b"))
+
+    @property
+    def separator(self) -> Word:
+        ids = self.special_tokens.separator or (self.special_tokens.end,)
+        return Word(ids, self._phonetic_ids([PhoneticTokenizer.END]))
 
     def words(self, words: Iterable[str]) -> list[Word]:
         return [self.word(word) for word in words]
 
     @property
     def generative(self) -> bool:
-        """Whether the model has a decoder."""
+        """Whether the model writes text."""
         return bool(self.special_tokens.target_prefix)
 
     def masked(self, word: Word) -> Word:
@@ -82,6 +86,9 @@ class WordTokenizer:
             *ids_of(words),
             *self.special_tokens.source_suffix,
         ]
+        if sentinels := self.special_tokens.sentinels:
+            turns = cycle(sentinels)
+            text = [next(turns) if piece == sentinels[0] else piece for piece in text]
         return text + [code for word in [*words, self.separator] for code in word.phonetic_ids]
 
     def spread(self, words: Sequence[Word], values: Sequence[int], outside: int) -> list[int]:
@@ -138,7 +145,7 @@ class WordTokenizer:
     def _pieces(self, word: str) -> list[int]:
         # A user's "<mask>" or "</s>" is text like any other.
         return self.subwords.encode(
-            word, add_special_tokens=False, split_special_tokens=True, verbose=False
+            self._space + word, add_special_tokens=False, split_special_tokens=True, verbose=False
         )
 
     def _phonetic_ids(self, pieces: Iterable[int]) -> tuple[int, ...]:

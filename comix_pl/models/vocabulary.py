@@ -24,10 +24,10 @@ class WholeVocabulary:
 
     @property
     def table(self) -> Tensor:
-        return self.net.get_input_embeddings().weight
+        return self.net.get_output_embeddings().weight
 
     @property
-    def bias(self) -> Tensor:
+    def bias(self) -> Tensor | None:
         if hasattr(self.net, "final_logits_bias"):
             return self.net.final_logits_bias[0]
         return self.net.get_output_embeddings().bias
@@ -40,12 +40,12 @@ class WholeVocabulary:
 
 
 class RowsInUse(nn.Module):
-    """A trainable copy of some rows of the tied embeddings, which are frozen meanwhile.
+    """A trainable copy of some rows of the embeddings, which are frozen meanwhile.
 
     A corpus touches a fraction of a vocabulary, so this spares most of the output layer, its
     gradient and its optimizer state. The other rows must still lose in the softmax, or the model
     writes them later. So at most `sampled` of them join it, each standing for those skipped, and
-    `turn` says which.
+    `turn` says which. An output layer that is not tied to the embeddings is trained whole.
     """
 
     ids: Tensor
@@ -55,27 +55,33 @@ class RowsInUse(nn.Module):
     def __init__(self, net: PreTrainedModel, ids: Collection[int], sampled: int = 0) -> None:
         super().__init__()
         self.sampled, self.turn = sampled, 0
-        self._whole = WholeVocabulary(net)
+        self._whole = WholeVocabulary(net)  # which keeps `net` out of this module's own parts
         table = self._table.requires_grad_(False)
         self.register_buffer("ids", torch.tensor(sorted(ids), device=table.device))
         self.register_buffer("slots", self.ids.new_full((len(table),), -1))
         self.slots[self.ids] = torch.arange(len(ids), device=table.device)
         self.register_buffer("others", (self.slots < 0).nonzero()[:, 0], persistent=False)
         self.weight = nn.Parameter(table[self.ids])
+        padding = net.get_input_embeddings().padding_idx  # which a lookup never trains
+        self._padding = sorted(ids).index(padding) if padding in ids else None
         lookups = [m for m in net.modules() if isinstance(m, nn.Embedding) and m.weight is table]
         self._hooks = [lookup.register_forward_hook(self._look_up) for lookup in lookups]
 
     def logits(self, states: Tensor) -> Tensor:
-        own = functional.linear(states, self.weight, self._whole.bias[self.ids])
+        if not self._is_tied:
+            return self._whole.logits(states)
+        biases = self._whole.bias
+        biases = self._table.new_zeros(len(self._table)) if biases is None else biases
+        own = functional.linear(states, self.weight, biases[self.ids])
         if not (self.sampled and len(self.others)):
             return own
         stride = math.ceil(len(self.others) / self.sampled)
         ids = self.others[self.turn % stride :: stride]
-        bias = self._whole.bias[ids] + math.log(stride)
+        bias = biases[ids] + math.log(stride)
         return torch.cat([own, functional.linear(states, self._table[ids], bias)], -1)
 
     def columns(self, ids: Tensor) -> Tensor:
-        return self.slots[ids]
+        return self.slots[ids] if self._is_tied else ids
 
     @torch.no_grad()
     def write_back(self) -> None:
@@ -100,11 +106,15 @@ class RowsInUse(nn.Module):
 
     @property
     def _table(self) -> Tensor:
-        return self._whole.table
+        return self._whole.net.get_input_embeddings().weight
+
+    @property
+    def _is_tied(self) -> bool:
+        return self._whole.table is self._table
 
     def _look_up(self, lookup: nn.Module, inputs: tuple[Tensor], frozen: Tensor) -> Tensor:
         slots = self.slots[inputs[0]]
-        trained = functional.embedding(slots.clamp(min=0), self.weight) * getattr(
-            lookup, "embed_scale", 1
+        trained = functional.embedding(slots.clamp(min=0), self.weight, self._padding)
+        return torch.where(
+            slots[..., None] >= 0, trained * getattr(lookup, "embed_scale", 1), frozen
         )
-        return torch.where(slots[..., None] >= 0, trained, frozen)

@@ -33,7 +33,7 @@ def attention_map(model: Model, guide: Guide, example: Parallel) -> JsonObject:
     if not (guidance := guide(text)) or guidance.mode == "mask":
         return {}
     watched = _Watched(guidance.guide, guidance.mode)
-    text.source.encoded_by(model, watched)
+    model.states(text.source.encoded_by(model, watched))
     pieces = torch.stack(watched.seen).float().mean(0)
     length = pieces.size(1)
     guided = guidance.guide[:, :length].isfinite().any(-1)

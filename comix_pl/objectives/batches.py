@@ -7,6 +7,7 @@ from typing import Any, Protocol, Self, TypeVar
 import torch
 from lightning_utilities.core.apply_func import apply_to_collection
 from torch import Tensor
+from torch.utils.checkpoint import checkpoint
 
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model
@@ -90,6 +91,16 @@ class LossOutput:
     accuracy: Tensor | None = None
     task: str | None = None
 
+    @classmethod
+    def pooled(cls, parts: Sequence[Self]) -> Self:
+        count = sum(part.count for part in parts)
+
+        def mean(name: str) -> Any:
+            return sum(getattr(part, name) * part.count for part in parts) / max(count, 1)
+
+        accuracy = None if parts[0].accuracy is None else mean("accuracy")
+        return cls(mean("loss"), count, sum(part.tokens for part in parts), accuracy)
+
 
 class Targets(Protocol):
     def reads(self, source: Source) -> Tensor | None:
@@ -111,8 +122,27 @@ class Batch:
     task: str | None = None
 
     def compute_loss(
-        self, model: Model, vocabulary: Vocabulary, smoothing: float = 0.0
+        self, model: Model, vocabulary: Vocabulary, smoothing: float = 0.0, parts: int = 1
     ) -> LossOutput:
-        states = self.source.encoded_by(model, self.guidance, self.target.reads(self.source))
-        output = self.target.compute_loss(model, states, self.source, vocabulary, smoothing)
+        """With several `parts`, the activations of one at a time are held, and computed twice."""
+        if parts == 1:
+            output = self._loss(model, vocabulary, smoothing)
+        else:
+            rows = (slice(n, None, parts) for n in range(min(parts, len(self.source.ids))))
+            output = LossOutput.pooled(
+                [
+                    checkpoint(
+                        self._rows(own)._loss, model, vocabulary, smoothing, use_reentrant=False
+                    )
+                    for own in rows
+                ]
+            )
         return replace(output, tokens=output.tokens + self.source.tokens, task=self.task)
+
+    def _loss(self, model: Model, vocabulary: Vocabulary, smoothing: float) -> LossOutput:
+        states = self.source.encoded_by(model, self.guidance, self.target.reads(self.source))
+        return self.target.compute_loss(model, states, self.source, vocabulary, smoothing)
+
+    def _rows(self, rows: slice) -> Self:
+        """Only the tensors are cut, so the counts of tokens are still the whole batch's."""
+        return apply_to_collection(self, Tensor, lambda tensor: tensor[rows])

@@ -16,7 +16,7 @@ from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.batches import moved
 from comix_pl.objectives.guides import Guide, both_sides
 from comix_pl.objectives.switches import Switches
-from comix_pl.objectives.wsg import choose_replacements
+from comix_pl.objectives.wsg import choose_replacements, ranks_words
 from comix_pl.text.mixing.mixers import AlignedMixer, Offer, languages
 from comix_pl.text.words import JOINED, detokenize
 
@@ -79,11 +79,13 @@ class Synthesizer:
         return outcomes
 
     def choose(self, examples: Sequence[Parallel], tau: float) -> dict[Parallel, list[Draw]]:
-        """Each pair's variants. The model runs only where alignment leaves a doubt."""
+        """Each pair's variants. The model runs only where alignment leaves a doubt, if it can."""
         draws = {e: self._draws(e, self.mixer.offers(e), tau) for e in examples}
         doubtful = [(e, draw) for e, own in draws.items() for draw in own if draw.in_doubt]
         doubtful.sort(key=lambda case: len(case[0].matrix.words))
         model, device = self.model, self.model.net.device
+        if not ranks_words(model):
+            return draws
         guide = Guide(self.mixer.pair, "align", "two_step").to(device)
         guide.learn(self.mixer.alignment)
         for start in tqdm(range(0, len(doubtful), _BATCH), desc="mixing", delay=2, leave=False):

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from comix_pl.models.encoder import Encoder
-from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.generator import Generator
 from comix_pl.models.tokenizer import Word, WordTokenizer
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import IGNORE, LossOutput, Source, pad
@@ -40,20 +40,17 @@ class Target:
 
     def compute_loss(
         self,
-        model: Seq2Seq,
+        model: Generator,
         states: Tensor,
         source: Source,
         vocabulary: Vocabulary,
         smoothing: float,
     ) -> LossOutput:
-        decoded = model.decode(self.inputs, states, source.attention_mask).last_hidden_state
         scored = self.labels != IGNORE
-        loss = functional.cross_entropy(
-            vocabulary.logits(decoded[scored]),
-            vocabulary.columns(self.labels[scored]),
-            label_smoothing=smoothing,
-        )
-        return LossOutput(loss, self.tokens, tokens=self.tokens)
+        logits = model.target_logits(states, source.attention_mask, self.inputs, scored, vocabulary)
+        labels = vocabulary.columns(self.labels[scored])
+        loss = functional.cross_entropy(logits, labels, label_smoothing=smoothing)
+        return LossOutput(loss, len(labels), tokens=len(labels))
 
 
 @dataclass
@@ -61,7 +58,6 @@ class Recovery:
     """The ids under the masks, [batch, length]. Each channel predicts its own pieces."""
 
     labels: Tensor
-    count: int
 
     @classmethod
     def of(
@@ -75,7 +71,7 @@ class Recovery:
             [tokenizer.spread(words, flags, False) for words, flags in pairs], False
         ).bool()
         ids = pad([tokenizer.source(words) for words in sentences], IGNORE)
-        return cls(ids.where(chosen, IGNORE), int(chosen.sum()))
+        return cls(ids.where(chosen, IGNORE))
 
     def reads(self, source: Source) -> Tensor:
         return self.labels != IGNORE
@@ -93,11 +89,14 @@ class Recovery:
                 logits, labels, reduction="sum", label_smoothing=smoothing if len(labels) else 0
             )
 
-        scored = self.reads(source)
-        labels, states = self.labels[scored], model.transform(states[scored])
-        is_text = labels < model.tokenizer.text_size
-        loss = total(vocabulary.logits(states[is_text]), vocabulary.columns(labels[is_text]))
+        size = model.tokenizer.text_size
+        is_text, is_code = self.reads(source) & (self.labels < size), self.labels >= size
+        labels, codes = vocabulary.columns(self.labels[is_text]), self.labels[is_code] - size
+        loss = total(model.word_logits(states, is_text, vocabulary), labels)
         if channel := model.phonetic:
-            logits = functional.linear(states[~is_text], channel.embeddings.weight, channel.bias)
-            loss = loss + total(logits, labels[~is_text] - model.tokenizer.text_size)
-        return LossOutput(loss / max(self.count, 1), self.count)
+            own = model.family.transform(model.net, states[is_code])
+            loss = loss + total(
+                functional.linear(own, channel.embeddings.weight, channel.bias), codes
+            )
+        count = len(labels) + len(codes)
+        return LossOutput(loss / max(count, 1), count)

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.guidance import Guidance
+from comix_pl.models.model import Model
 from comix_pl.models.tokenizer import WordTokenizer
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import Targets
@@ -18,6 +19,10 @@ from comix_pl.objectives.switches import Switches
 from comix_pl.objectives.targets import Target
 from comix_pl.objectives.walk import choose_by_decoding
 from comix_pl.text.mixing.mixers import Mixed
+
+
+def ranks_words(model: Model) -> bool:
+    return model.predicts_words and not model.lacks("guidance")
 
 
 def build_targets(
@@ -74,8 +79,7 @@ def _choose_at_masks(
     """Rank candidates by the MLM head's score for their first piece, so length plays no part."""
     source = batch.text.source
     masks = batch.text.roles == Role.GUIDED
-    states = source.encoded_by(model, guidance, masks)[masks]
-    logits = vocabulary.logits(model.transform(states))
+    logits = model.word_logits(source.encoded_by(model, guidance, masks), masks, vocabulary)
     switching = batch.candidates.any(-1)
     firsts = vocabulary.columns(batch.candidate_ids[..., 0].clamp(min=0)).clamp(min=0)
     ranks = batch.priors.clone()

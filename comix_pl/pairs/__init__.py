@@ -1,7 +1,7 @@
 """Language pairs: one YAML file each, beside this module."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -23,6 +23,7 @@ class Sets:
         to_english: The set for translating into English, in place of the task's.
         english: Intermediate-task data in English, by task.
         matrix: The same in the matrix language.
+        translator: A model that makes that side where there is none.
     """
 
     tasks: dict[str, str] = field(default_factory=dict)
@@ -32,6 +33,7 @@ class Sets:
     english: dict[str, list[str]] = field(default_factory=dict)
     matrix: dict[str, list[str]] = field(default_factory=dict)
     to_english: str | None = None
+    translator: str | None = None
 
     def only(self, wanted: Callable[[str], bool]) -> "Sets":
         """With just those of the other stages' sets that are wanted."""
@@ -43,7 +45,14 @@ class Sets:
             for side in (self.english, self.matrix)
         )
         parallel = list(filter(wanted, self.parallel))
-        return Sets(self.tasks, parallel, lexicon, languages, english, matrix, self.to_english)
+        return replace(
+            self,
+            parallel=parallel,
+            lexicon=lexicon,
+            languages=languages,
+            english=english,
+            matrix=matrix,
+        )
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-import torch
-
+from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError, choose
-from comix_pl.models.encoder import Encoder
 from comix_pl.models.linear.model import Blend, LinearOnly
 from comix_pl.models.model import Model
-from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.opening import open_model
 from comix_pl.pairs import load_pair
 from comix_pl.runs import Run, find_damage
 from comix_pl.tasks.table import TASKS
@@ -20,11 +18,12 @@ from comix_pl.tasks.task import AnyTask
 def load_model(folder: Path, device: str | None = None) -> Model:
     """The model that any stage left, ready for inference."""
     run = Run.load(folder)
-    if device == "cuda" and not torch.cuda.is_available():
-        raise ComixError("the device is cuda, but torch finds no GPU")
-    kind = Seq2Seq if (folder / "generation_config.json").exists() else Encoder
-    model = kind.load(folder, load_pair(run.pair, run.direction).languages, run.text_preparation)
-    return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
+    if device in ("cuda", "mps") and device != usual_device():
+        raise ComixError(f"the device is {device}, but torch finds no GPU of that kind")
+    writes = TASKS[run.task or run.inputs["task"]].writes
+    languages = load_pair(run.pair, run.direction).languages
+    model = open_model(folder, writes, languages, run.text_preparation)
+    return model.to(device or usual_device()).eval()
 
 
 def load_task(folders: Sequence[str | PathLike[str]], device: str | None = None) -> AnyTask:

@@ -27,8 +27,7 @@ def _embed(model: Any, sentence: Sequence[str], place: int) -> dict[str, Tensor]
     if tokenizer.source_length(words) > model.positions:
         raise ComixError(f"the sentence for {sentence[place]!r} is longer than the model reads")
     source = Source.of(tokenizer, [words]).to(model.net.device)
-    encoded = source.encoded_by(model)
-    states = (encoded.last_hidden_state if tokenizer.generative else encoded)[0].cpu()
+    states = model.states(source.encoded_by(model))[0].cpu()
     own = torch.tensor(tokenizer.spread(words, range(len(words)), -1)) == place
     is_text = source.ids[0].cpu() < tokenizer.text_size
     channels = {"text": is_text, "phonetic": ~is_text} if model.phonetic else {"text": is_text}

@@ -38,6 +38,7 @@ class TaskSpec:
         scores: The names of those that these examples get; given none, of all that it may have.
         main_scores: What models are chosen and compared by; the first one present counts.
         pipeline: Its name in `transformers`, for the model card.
+        request: Its `instruction`, with places for English and the mixed language, as translated.
         kinds: Those of the catalogue sets that it reads, if not just its own name. The first is
             its folder in the sample.
         settings_of: The task whose settings it shares, under any of its own.
@@ -53,6 +54,7 @@ class TaskSpec:
     scores: Callable[[Sequence[Any]], Sequence[str]]
     main_scores: tuple[str, ...]
     pipeline: str
+    request: str = "Label this {target} text."
     kinds: tuple[str, ...] = ()
     settings_of: str | None = None
     is_parallel: bool = False
@@ -62,6 +64,16 @@ class TaskSpec:
         return resolve_name(self.implementation)
 
     @property
+    def writes(self) -> bool:
+        return self.model == "generation"
+
+    def instruction(self, pair: Pair) -> str:
+        """What a decoder-only model is told to do."""
+        names = "English", pair.mixed_name.title()
+        source, target = reversed(names) if pair.writes_english else names
+        return self.request.format(source=source, target=target)
+
+    @property
     def has_labels(self) -> bool:
         """Whether it is a classifier's task or a tagger's."""
         return self.example in (Labelled, Inference, Tokens)
@@ -69,7 +81,7 @@ class TaskSpec:
     @property
     def most_validated(self) -> int:
         """How many of the examples that are set aside to validate on. Generating is slow."""
-        return 200 if self.model == "generation" else 1000
+        return 200 if self.writes else 1000
 
 
 def _label_scores(_: object) -> list[str]:
@@ -91,6 +103,7 @@ TASKS = {
         scores=lambda _: [*scorers(), "phosim", "copied"],
         main_scores=("bleu",),
         pipeline="translation",
+        request="Translate from {source} into {target}.",
         is_parallel=True,
     ),
     "summarization": TaskSpec(
@@ -102,6 +115,7 @@ TASKS = {
         scores=lambda _: list(score([""], [""])),
         main_scores=("rougeL",),
         pipeline="summarization",
+        request="Summarize this dialogue in {target}.",
     ),
     "sentiment": TaskSpec(
         implementation="comix_pl.tasks.labelling.classification:Sentiment",

@@ -14,8 +14,6 @@ from comix_pl.formats.objects import as_inputs
 from comix_pl.metrics import Score
 from comix_pl.models.heads import HeadConfig
 from comix_pl.models.linear.model import LinearOnly
-from comix_pl.models.model import Model
-from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.tokenizer import WordTokenizer
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.windows import Window
@@ -51,7 +49,7 @@ class Task(ABC, Generic[Example, Input, Output]):
     """
 
     name: ClassVar[str]
-    model_class: ClassVar[type[Model]]
+    generative: ClassVar[bool] = False
     fields: ClassVar[tuple[str, ...]]
     if_long: ClassVar[str] = "are cut"
     takes_tokens: ClassVar[bool] = False
@@ -72,10 +70,6 @@ class Task(ABC, Generic[Example, Input, Output]):
         if isinstance(self.model, LinearOnly):
             raise ComixError("the folder has a linear model, and no transformer")
         return self.model.tokenizer
-
-    @property
-    def generative(self) -> bool:
-        return self.model_class is Seq2Seq
 
     @property
     def limit(self) -> int:

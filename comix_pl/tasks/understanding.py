@@ -10,7 +10,6 @@ from torch import Tensor
 from tqdm import tqdm
 
 from comix_pl.errors import ComixError
-from comix_pl.models.encoder import Encoder
 from comix_pl.models.heads import Head
 from comix_pl.models.internals import quick_products
 from comix_pl.objectives.batches import Source
@@ -25,7 +24,6 @@ _USUAL_LENGTH = 64
 class Understanding(Task[Example, Input, Output]):
     """Members of an ensemble meet at the level of words, so their tokenizers may differ."""
 
-    model_class = Encoder
     members: list[Any]
 
     def check_member(self, member: Self) -> None:

@@ -56,6 +56,7 @@ def _pipeline(language: str, **options: object) -> Any:
         processors="tokenize,pos",
         tokenize_pretokenized=True,
         logging_level="ERROR",
+        use_gpu=False,  # there is a tagger in every worker, and training needs the memory
         **options,
     )
 
@@ -72,5 +73,6 @@ def _stock_pipeline(language: str) -> Any:
     except (OSError, ValueError) as error:
         raise ComixError(
             f"Stanza's stock tagger for {language!r} is not available ({error}). "
-            "Train one with `make tagger` or `comix tagger`, or supply tagged text."
+            f"Supply tagged text, or train one: `comix tagger --lang {language} --train FILE` "
+            "takes a treebank of yours, and `make tagger` the catalogue's, if it has one"
         ) from error

@@ -11,6 +11,7 @@ from comix_pl.chain.plan import Job, Step
 from comix_pl.corpora.generated import read_generated
 from comix_pl.errors import ComixError
 from comix_pl.models.model import Model
+from comix_pl.models.opening import open_model
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
 from comix_pl.training import hardware
@@ -84,7 +85,9 @@ def preflight(job: Job, steps: Sequence[Step]) -> None:
 
 def _open_parent(job: Job, step: Step) -> Model:
     pair, parent = job.pair_for(step), Run.find(step.parent)
-    model = TASKS[job.inputs.task].task_class.model_class.load(step.parent, pair.languages)
+    spec = TASKS[job.inputs.task]
+    model = open_model(step.parent, spec.writes, pair.languages)
+    model.instruct(spec.instruction(job.inputs.pair))
     if parent and parent.direction != pair.direction:
         model.task = None
     return model

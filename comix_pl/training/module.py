@@ -1,10 +1,13 @@
 """The base of every stage's LightningModule."""
 
+import logging
 import math
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from statistics import fmean
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import torch
 from lightning import Callback, LightningModule
@@ -14,9 +17,9 @@ from torch.nn import Parameter
 from torch.optim import Optimizer
 
 from comix_pl.chain.settings import GRADIENT_CLIP, ModelOptions
+from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Translation
-from comix_pl.models.internals import quick_products
 from comix_pl.models.model import Model
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
 from comix_pl.objectives.batches import LossOutput
@@ -27,9 +30,16 @@ from comix_pl.training.callbacks.meter import Meter
 from comix_pl.training.data.base import StageData
 from comix_pl.training.data.loaders import Chunk
 from comix_pl.training.distributed import processes
-from comix_pl.training.hardware import training_attention
+from comix_pl.training.hardware import quick_kernels
 from comix_pl.training.optimizer import adamw, usual_rate, warm_up_and_decay
 from comix_pl.training.scoring import Report, scored
+
+if TYPE_CHECKING:
+    from comix_pl.models.adapters import Adapters
+
+log = logging.getLogger(__name__)
+
+_ADAPTER = ".lora_"  # in the name of such a weight
 
 
 class StageModule(LightningModule):
@@ -41,16 +51,26 @@ class StageModule(LightningModule):
         tolerance: Later weights are kept even if they score so much less than the best.
         report: What the latest validation found, and then any test.
         generated: Examples that the stage hands on to the next fine-tuning.
+        decodes: Whether a training step decodes, for as many steps as its batch needs.
     """
+
+    decodes = False
 
     def __init__(self, model: Model, pair: Pair, options: ModelOptions) -> None:
         super().__init__()
         self.model, self.pair, self.options = model, pair, options
         self.monitors = {"model": "val/loss"}
         self.tolerance = 0.0
+        if options.gradient_checkpointing and not model.net.supports_gradient_checkpointing:
+            name = model.net.config.model_type
+            raise ComixError(
+                f"a {name} model has no gradient checkpointing; use --model.batch_parts"
+            )
         self.report, self.meter = Report(), Meter()
         self.generated: list[Translation] = []
         self.rows: RowsInUse | None = None
+        self.adapters: Adapters | None = None
+        self.batch_parts = options.batch_parts
         self.validation_beams = 1
         self._batch_number = 0
         self._losses: list[tuple[str | None, float, int]] = []  # a batch's task, loss and count
@@ -74,21 +94,45 @@ class StageModule(LightningModule):
             self.model.blend = None
             self.model.task = None  # training on anything but the task unfits a model for it
             self.model.set_dropout(self.options.dropout, self.options.inner_dropout)
-            if self.options.rows_in_use:
-                self.rows = RowsInUse(self.model.net, self.data.ids_in_use, self.options.other_rows)
+            self._choose_weights()
+            if self.options.gradient_checkpointing:
+                self.model.net.activation_checkpointing_enable({"use_reentrant": False})
+            # cuDNN's attention plans anew for each shape of batch, and there are hundreds.
+            torch.backends.cuda.enable_cudnn_sdp(False)
             self.train()
+
+    def _choose_weights(self) -> None:
+        """Those to train, if not all."""
+        model, data = self.model, self.data
+        # The output layer of a model of no known family always reads the whole table.
+        can_spare_rows = model.family or not (model.tokenizer.generative or data.masks_words)
+        if self.options.lora:
+            self._add_adapters()
+        elif self.options.rows_in_use and can_spare_rows:
+            self.rows = RowsInUse(model.net, data.ids_in_use, self.options.other_rows)
+
+    def _add_adapters(self) -> None:
+        from comix_pl.models.adapters import Adapters  # peft takes a second to import
+
+        self.adapters = self.adapters or Adapters(self.model, self.options.lora)
 
     def teardown(self, stage: str) -> None:
         """Leave a plain model, in evaluation mode."""
         if self.rows:
             self.rows.release()
-        self.rows = None
+        if self.adapters:
+            self.adapters.merge(self.model)
+        if self.model.net.is_activation_checkpointing:
+            self.model.net.activation_checkpointing_disable()
+        self.rows = self.adapters = None
         self.eval()
 
     def compute_loss(self, batch: Any) -> LossOutput:
         """A stage whose DataModule collates something else than a `Batch` makes one here."""
         smoothing = self.options.label_smoothing if self.training else 0.0
-        return batch.compute_loss(self.model, self.vocabulary, smoothing)
+        return batch.compute_loss(
+            self.model, self.vocabulary, smoothing, self.batch_parts if self.training else 1
+        )
 
     def on_train_batch_start(self, batch: object, batch_idx: int) -> None:
         accumulated = batch_idx % self.trainer.accumulate_grad_batches
@@ -104,7 +148,9 @@ class StageModule(LightningModule):
             self.zero_grad()  # Lightning would keep the last step's through the forward pass
 
     def training_step(self, batch: object, batch_idx: int) -> dict[str, Tensor | int]:
-        with training_attention(self.device), quick_products(self.device):
+        # What the backward pass computes again must go through the same kernels.
+        recomputes = self.options.gradient_checkpointing or self.batch_parts > 1
+        with nullcontext() if recomputes else quick_kernels(self.device):
             output = self.compute_loss(batch)
         own = 0 if self.idle else output.count
         accuracy = 0 if output.accuracy is None else output.accuracy.item()
@@ -121,6 +167,25 @@ class StageModule(LightningModule):
             self.log("train/accuracy", 100 * right / count)
         # Gradients are averaged over processes, so this makes them those of the whole batch's mean.
         return {"loss": processes.count() * own / count * output.loss, "tokens": int(tokens)}
+
+    def optimizer_step(
+        self, epoch: int, batch_idx: int, optimizer: Any, optimizer_closure: Any = None
+    ) -> None:
+        optimizer.step(closure=partial(self._within_memory, optimizer_closure))
+
+    def _within_memory(self, forward_and_backward: Callable[[], object]) -> object:
+        """Try again in more parts, unless other processes or batches have a share in the update."""
+        is_alone = processes.count() == self.trainer.accumulate_grad_batches == 1
+        while True:
+            try:
+                return forward_and_backward()
+            except (RuntimeError, MemoryError) as error:
+                examples = len(self.data.batches[self._batch_number].numbers)
+                if not (is_out_of_memory(error) and is_alone and self.batch_parts < examples):
+                    raise
+            self.zero_grad()
+            self.batch_parts *= 2
+            log.warning("out of memory: each batch is now taken in %d parts", self.batch_parts)
 
     def on_train_epoch_end(self) -> None:
         self.trainer.should_stop |= self.current_epoch + 1 >= self.data.epochs
@@ -177,12 +242,13 @@ class StageModule(LightningModule):
         new = set(self.model.phonetic.parameters()) if self.model.phonetic else set()
         lr = usual_rate(self.model.net.config) if options.lr == "auto" else options.lr
         rates = {p: (p in new and options.phonetic_lr) or lr for p in self.parameters()}
+        rates |= {p: options.lora_lr for name, p in self.named_parameters() if _ADAPTER in name}
         embeddings = self.rows or self.model.net.get_input_embeddings()
         return rates | {embeddings.weight: options.embedding_lr or lr}
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         # Lightning would not unscale a fused optimizer's gradients before they are clipped.
-        optimizer = adamw(self.learning_rates(), self.options.weight_decay, not self._scales_loss)
+        optimizer = adamw(self.learning_rates(), self.options, not self._scales_loss)
         scheduler = warm_up_and_decay(optimizer, max(self.data.steps, 1), self.options.warmup)
         return {
             "optimizer": optimizer,
@@ -206,6 +272,8 @@ class StageModule(LightningModule):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.report, self.model.blend = Report(), None  # they were of other weights
+        if any(_ADAPTER in name for name in checkpoint["state_dict"]):
+            self._add_adapters()
         if not self.rows:  # as when a checkpoint from `fit` is tested
             RowsInUse.merge(checkpoint["state_dict"], "rows.", self.model.net, "model.net.")
 

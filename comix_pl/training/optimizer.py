@@ -8,27 +8,29 @@ from torch.optim import AdamW, Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 from transformers import PreTrainedConfig
 
+from comix_pl.chain.settings import ModelOptions
+
 
 def usual_rate(config: PreTrainedConfig) -> float:
     """For fine-tuning: 1e-4 for MiniLM, 5e-5 for a base model, and 2.7e-5 for a large one."""
+    config = config.get_text_config()
     return 5e-5 * 768 / config.hidden_size * (12 / config.num_hidden_layers) ** 0.5
 
 
-def adamw(rates: Mapping[Parameter, float], weight_decay: float, fused: bool) -> AdamW:
+def adamw(rates: Mapping[Parameter, float], options: ModelOptions, fused: bool) -> AdamW:
     """AdamW, with a rate per parameter. Biases and norms do not decay."""
     groups = defaultdict(list)
     for parameter, rate in rates.items():
         if parameter.requires_grad:
-            groups[float(rate), float(weight_decay) if parameter.ndim > 1 else 0.0].append(
-                parameter
-            )
+            decay = options.weight_decay if parameter.ndim > 1 else 0
+            groups[float(rate), float(decay)].append(parameter)
     return AdamW(
         [
             {"params": group, "lr": rate, "weight_decay": decay}
             for (rate, decay), group in groups.items()
         ],
-        betas=(0.9, 0.98),
-        eps=1e-6,
+        betas=(0.9, float(options.adam_beta2)),
+        eps=float(options.adam_epsilon),
         fused=fused,
     )
 

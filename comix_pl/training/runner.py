@@ -13,6 +13,8 @@ from lightning.pytorch.utilities.model_helpers import is_overridden
 
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, Step
+from comix_pl.devices import is_out_of_memory
+from comix_pl.errors import ComixError
 from comix_pl.models.internals import limit_kernel_cache
 from comix_pl.reports.series import SERIES, series
 from comix_pl.runs import Run
@@ -103,8 +105,19 @@ def _train(
         best,
         checkpoints,
     ]
-    trainer = new_trainer(options, placement, logger, callbacks)
-    _fit_and_score(trainer, assembly, checkpoints, step.stage.validates_parent)
+    takes_fp16 = "t5" not in module.model.net.config.model_type  # whose activations overflow it
+    trainer = new_trainer(options, placement, logger, callbacks, takes_fp16)
+    hardware.announce(trainer.strategy.root_device, trainer.precision, trainer.world_size)
+    try:
+        _fit_and_score(trainer, assembly, checkpoints, step.stage.validates_parent)
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+        raise ComixError(
+            f"{step.name} ran out of memory. The same run resumes with more --model.batch_parts or "
+            "--model.gradient_checkpointing=true. --model.lora=16, a smaller --data.max_length and "
+            "--strategy=fsdp need less too"
+        ) from error
     return replace(assembly.trained(), others=best.others)
 
 

@@ -16,7 +16,8 @@ class SupervisedModule(StageModule):
     def setup(self, stage: str) -> None:
         tasks = self.data.tasks
         if isinstance(self.model, Encoder) and not self._has_heads:
-            heads = {n: replace(c, crf=c.crf and self.crf) for n, c in self.data.heads().items()}
+            crf = self.crf and bool(self.model.family)  # no other could be saved with one
+            heads = {n: replace(c, crf=c.crf and crf) for n, c in self.data.heads().items()}
             self.model.set_heads(heads, next(iter(tasks)))
             self._has_heads = True
         super().setup(stage)

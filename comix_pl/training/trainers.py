@@ -17,7 +17,11 @@ from comix_pl.training.distributed.launching import environment
 
 
 def new_trainer(
-    options: TrainerOptions, placement: Placement, logger: Logger | None, callbacks: list[Callback]
+    options: TrainerOptions,
+    placement: Placement,
+    logger: Logger | None,
+    callbacks: list[Callback],
+    takes_fp16: bool = True,
 ) -> Trainer:
     _quieten_libraries()
     accelerator = hardware.accelerator(options.accelerator, placement.devices)
@@ -37,7 +41,7 @@ def new_trainer(
         num_nodes=placement.nodes,
         strategy=strategy,
         plugins=[environment(placement), CheckpointFiles()],
-        precision=hardware.precision(accelerator, options.precision),
+        precision=hardware.precision(accelerator, options.precision, takes_fp16),
         accumulate_grad_batches=options.accumulate_grad_batches,
         gradient_clip_val=options.gradient_clip_val,
         logger=logger or False,

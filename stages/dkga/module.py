@@ -19,6 +19,7 @@ class DKGAModule(StageModule):
 
     def __init__(self, model: Model, pair: Pair, options: DKGAOptions) -> None:
         super().__init__(model, pair, options)
+        model.require("guidance", "dkga")
         self.guide = Guide(pair, options.guide, options.mode, options.transitions)
 
     def setup(self, stage: str) -> None:

@@ -6,8 +6,8 @@ from torch.nn import Parameter
 
 from comix_pl.examples import Example
 from comix_pl.models.encoder import Encoder
+from comix_pl.models.generator import Generator
 from comix_pl.models.model import Model
-from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.pairs import Pair
 from comix_pl.tasks.labelling.base import Labelling
 from comix_pl.training import blending
@@ -29,7 +29,7 @@ class FinetuneModule(SupervisedModule):
     def __init__(self, model: Model, pair: Pair, options: FinetuneOptions) -> None:
         super().__init__(model, pair, options)
         self.crf, self.validation_beams = options.crf, options.validation_beams
-        if isinstance(model, Seq2Seq):
+        if isinstance(model, Generator):
             model.net.config.copy_literals = options.copy_literals
             searching = {"length_penalty": options.length_penalty} if options.beams > 1 else {}
             repeats = options.no_repeat_ngram_size

@@ -26,8 +26,8 @@ class IntermediateData(TaskData):
         self, inputs: Inputs, model: Model, seed: int, options: IntermediateDataOptions
     ) -> None:
         super().__init__(inputs, model, seed, options)
-        if options.translator:
-            check_translator(options.translator)
+        if translator := self.sets.translating:
+            check_translator(translator)
 
     @cached_property
     def sets(self) -> Sides:

@@ -3,6 +3,7 @@ from random import Random
 
 from comix_pl.examples import Parallel
 from comix_pl.formats.examples.bitext import text_of
+from comix_pl.objectives.wsg import ranks_words
 from comix_pl.training.data.loaders import Loader, chunks, stream_loader
 
 from ..wsg.datamodule import WSGData
@@ -13,6 +14,9 @@ class MixData(WSGData):
     """Parallel text to mix. The stage trains on nothing, and validates as WSG does."""
 
     options: MixDataOptions
+
+    def val_dataloader(self) -> list[Loader]:
+        return super().val_dataloader() if ranks_words(self.model) else []
 
     def predict_dataloader(self) -> Loader:
         return stream_loader(lambda: chunks(self.pairs))

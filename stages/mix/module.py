@@ -22,6 +22,9 @@ class MixModule(WSGModule):
     def __init__(self, model: Model, pair: Pair, options: Options) -> None:
         super().__init__(model, pair, WSGOptions(guide="align", use_once=True))
 
+    def check_model(self) -> None:
+        """Any will do. Where it cannot rank words, alignment alone chooses."""
+
     def on_predict_start(self) -> None:
         data, options = self.data, self.data.options
         self._synthesizer = Synthesizer(

@@ -6,9 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from random import Random
 
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.data.mixed import MixedText
 from comix_pl.errors import ComixError
 from comix_pl.examples import Synthetic, Tokens
+from comix_pl.models.model import Model
 from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.mlm import mlm_batch
@@ -17,6 +19,7 @@ from comix_pl.tasks.loading import load_task
 from comix_pl.text.mixing.switching import at_switch
 from comix_pl.text.words import text_keys
 from comix_pl.training.data.base import ExampleData, Part
+from comix_pl.training.distributed.processes import divided
 
 from .options import NEEDS_TAGS, MLMDataOptions
 
@@ -31,6 +34,10 @@ class MLMData(ExampleData[Window]):
     task_name = "mlm"
 
     options: MLMDataOptions
+
+    def __init__(self, inputs: Inputs, model: Model, seed: int, options: MLMDataOptions) -> None:
+        model.require("masking", "mlm")
+        super().__init__(inputs, model, seed, options)
 
     @cached_property
     def text(self) -> MixedText:
@@ -105,8 +112,7 @@ class MLMData(ExampleData[Window]):
             return sentences
         if not self.text.tagger:
             raise ComixError(NEEDS_TAGS)
-        tagger = load_task([self.text.tagger])
-        tags = iter(tagger.predict(untagged))
+        tags = iter(divided(load_task([self.text.tagger]).predict, untagged))
         return [s if s.tags else Tokens(s.tokens, tuple(next(tags))) for s in sentences]
 
     def _report_rate(self, windows: list[Window]) -> None:

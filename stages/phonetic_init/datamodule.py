@@ -1,12 +1,15 @@
 from collections.abc import Sequence
+from functools import cached_property
 from random import Random
 
-from comix_pl.examples import Example, texts_of
+from comix_pl.examples import Example, Labelled, texts_of
+from comix_pl.formats.examples.bitext import text_of
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.denoising import denoising_batch
 from comix_pl.objectives.mlm import mlm_batch
 from comix_pl.objectives.windows import Window, slide
 from comix_pl.tasks.task import AnyTask
+from comix_pl.text.words import text_keys
 from comix_pl.training.data.supervised import TaskData
 
 from .options import PhoneticDataOptions
@@ -26,6 +29,22 @@ class PhoneticInitData(TaskData):
         """A fine-tuned model that is not trained here can still do its task."""
         keeps_task = not self.options.trains and self.model.task == self.task_name
         return {self.task_name: self.task} if keeps_task else {}
+
+    @property
+    def set_names(self) -> list[str]:
+        return super().set_names if self.options.text == "task" else list(self.inputs.parallel)
+
+    @property
+    def examples(self) -> tuple[list[Example], list[Example]]:
+        train, validation = super().examples
+        return train if self.options.text == "task" else self._matrix_side, validation
+
+    @cached_property
+    def _matrix_side(self) -> list[Example]:
+        inputs = self.inputs
+        rows = (row for corpus in inputs.preparations for row in corpus.rows())
+        texts = (inputs.romanizer(text_of(matrix)) for _, matrix in rows)
+        return [Labelled(t, "") for t in texts if inputs.splits.held_out.isdisjoint(text_keys(t))]
 
     @property
     def training_text(self) -> list[str]:

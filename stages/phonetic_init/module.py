@@ -1,4 +1,6 @@
+from comix_pl.models.model import Model
 from comix_pl.models.phonetic.initialise import add_phonetic_channel
+from comix_pl.pairs import Pair
 from comix_pl.training.module import StageModule
 
 from .datamodule import PhoneticInitData
@@ -10,6 +12,10 @@ class PhoneticInitModule(StageModule):
 
     data: PhoneticInitData
     options: PhoneticOptions
+
+    def __init__(self, model: Model, pair: Pair, options: PhoneticOptions) -> None:
+        super().__init__(model, pair, options)
+        model.require("phonetics", "phonetic")
 
     def setup(self, stage: str) -> None:
         data, own = self.data, self.options

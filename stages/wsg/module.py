@@ -24,14 +24,19 @@ class WSGModule(StageModule):
     """Train on code-mixed targets that the model builds from parallel text."""
 
     data: WSGData
+    decodes = True
 
     def __init__(self, model: Model, pair: Pair, options: WSGOptions) -> None:
         super().__init__(model, pair, options)
-        if not self.model.predicts_words:
-            raise ComixError("WSG ranks words with the MLM head, which this backbone came without")
+        self.check_model()
         self.guide, self.use_once = Guide(pair, options.guide, options.mode), options.use_once
         self.monitors = {}  # the targets change with the model, so a lower loss can mean collapse
         self._built: list[list[tuple[Parallel, Mixed]]] = []  # by batch
+
+    def check_model(self) -> None:
+        self.model.require("guidance", "wsg")
+        if not self.model.predicts_words:
+            raise ComixError("WSG ranks words with the MLM head, which this backbone came without")
 
     def setup(self, stage: str) -> None:
         if self.guide.learns:

@@ -109,3 +109,12 @@ def test_the_tables_of_results_are_those_of_their_summaries():
         == sorted(ROOT.glob("results/**/*.json"))
         != []
     )
+
+
+def test_a_backbone_with_random_weights_opens_and_translates(tmp_path):
+    from benchmarks.speed.decoding import translate
+    from benchmarks.speed.random_weights import random_backbone
+
+    folder = random_backbone(tmp_path, pieces=9000, width=16, layers=1)
+    assert json.loads((tmp_path / "config.json").read_bytes())["vocab_size"] == 9000
+    assert translate(folder, ["Sit here."])["same"] == 1

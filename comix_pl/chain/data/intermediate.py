@@ -50,6 +50,13 @@ class Sides:
         )
 
     @property
+    def translating(self) -> str | None:
+        """What makes the matrix side: the user's model, or if there is no set, the profile's."""
+        sets = self.inputs.sets
+        is_lacking = "matrix" in self.used and not (self.matrix or sets.matrix.get(self.task))
+        return self.translator or (sets.translator if is_lacking else None)
+
+    @property
     def names(self) -> list[str]:
         """Of the sets, and of the lexicon that romanizes the matrix side."""
         names = [located.name for side in self.used for located in self._locate(side)]
@@ -59,7 +66,7 @@ class Sides:
     def key(self) -> str:
         """Changes with anything that `read` depends on."""
         files = [[located.key for located in self._locate(side)] for side in self.used]
-        translator = self.translator and model_key(self.translator)
+        translator = self.translating and model_key(self.translating)
         return digest([self.task, files, translator, self.inputs.lexicon_key, self._target_labels])
 
     def read(self, side: str, reduce: bool = True) -> tuple[list[Example], list[Example]]:
@@ -83,7 +90,7 @@ class Sides:
         return train, validation
 
     def _locate(self, side: str) -> list[Located]:
-        side = "english" if self.translator else side
+        side = "english" if self.translating else side
         names = listed(getattr(self, side)) or getattr(self.inputs.sets, side).get(self.task)
         if not names:
             language = self.inputs.pair.matrix_name.title() if side == "matrix" else "English"
@@ -98,11 +105,11 @@ class Sides:
     def _rewritten(self, examples: list[Example], side: str, name: str) -> list[Example]:
         if side == "english":
             return examples
-        if self.translator:
+        if translator := self.translating:
             from comix_pl.corpora.annotate.translating import translate_examples
 
             cache = self.inputs.store.prepared / "translations"
-            examples = translate_examples(examples, self.translator, self.inputs.pair, cache, name)
+            examples = translate_examples(examples, translator, self.inputs.pair, cache, name)
         return romanize_examples(examples, self.inputs.romanizer, name)
 
     @property

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from comix_pl.chain.data.inputs import Inputs, examples_key
 from comix_pl.corpora.datasets import is_public
+from comix_pl.corpora.hub import is_on_hub
 from comix_pl.corpora.seen import Seen
 from comix_pl.corpora.splits import Splitter
 from comix_pl.corpora.store import Store
@@ -18,7 +19,7 @@ from comix_pl.runs import Run
 
 def data_path(name: str, folder: Path) -> str | None:
     """Where a user's data is, seen from a model folder; so the two can be moved together."""
-    if is_public(name):
+    if is_public(name) or is_on_hub(name):
         return None
     return os.path.relpath(Path(name).expanduser().resolve(), folder.resolve())
 
@@ -39,7 +40,7 @@ def own_data(folder: Path, store: Store) -> tuple[Inputs, bool]:
     """
     run = Run.load(folder)
     given, name = run.inputs, run.inputs["data"]
-    if not is_public(name):
+    if not (is_public(name) or is_on_hub(name)):
         places = [folder.resolve() / given["data_path"]] if given["data_path"] else []
         places.append(Path(name).expanduser())
         if not (found := next(filter(Path.exists, places), None)):

@@ -6,7 +6,9 @@ from argparse import ArgumentParser, Namespace
 from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags
 from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.datasets import SAMPLE
+from comix_pl.corpora.datasets import SAMPLE, locate
+from comix_pl.corpora.hub import is_on_hub
+from comix_pl.formats.reading import Reading
 from comix_pl.pairs import load_pair
 from comix_pl.tasks.table import DEFAULT_TASK
 
@@ -27,10 +29,15 @@ def run(options: Namespace) -> None:
     sets = catalogue().sets
     names = list(sets) if options.list else options.names
     if not names:
-        names = [name for name in dict.fromkeys(_wanted(options)) if name in sets]
+        wanted = dict.fromkeys(filter(None, _wanted(options)))
+        names = [name for name in wanted if name in sets or is_on_hub(name)]
         if not names:
             log.info("this profile needs no public data; PROFILE=cpu does")
     for name in names:
+        if is_on_hub(name):
+            locate(name, None, flags.store(options), Reading())
+            print(f"{name}: its page on the Hugging Face Hub has its credit and licence")
+            continue
         if not options.list:
             flags.store(options).fetch_set(name, optional_too=True)
         print(f"{name} ({sets[name].kind}): {sets[name].credit}. Licence: {sets[name].licence}")

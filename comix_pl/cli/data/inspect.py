@@ -100,6 +100,8 @@ def _mixing(inputs: Inputs, options: Namespace) -> Callable[[Sequence[str]], str
 
 
 def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Example]], str]:
+    from comix_pl.models.opening import open_tokenizer
+
     profile, task = (
         load_profile(options.profile, inputs.task, inputs.pair),
         TASKS[inputs.task].task_class,
@@ -108,8 +110,9 @@ def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Example]
     settings = find_stage("finetune").settings(profile.name, sections, None, [])
     limit = options.max_length or settings["data"].get("max_length", MAX_LENGTH)
     try:
-        tokenizer = task.model_class.load_tokenizer(
+        tokenizer = open_tokenizer(
             options.backbone or profile.backbone_for(profile.chain.split(",")),
+            task.generative,
             inputs.pair.languages,
         )
     except ComixError as error:

@@ -7,6 +7,7 @@ import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from tqdm import tqdm
@@ -17,6 +18,7 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Tokens
 from comix_pl.formats.examples import InputRow, stream_inputs
 from comix_pl.formats.records.columns import unused_name
+from comix_pl.formats.submissions import LEADERBOARDS, submission
 from comix_pl.formats.writing import WRITERS, as_json, write_rows
 from comix_pl.jsons import JsonObject
 from comix_pl.pairs import load_pair
@@ -42,6 +44,9 @@ def arguments(parser: ArgumentParser) -> None:
         help="print JSON Lines with ids, the input and the prediction",
     )
     where.add_argument(
+        "--submission", type=str.lower, choices=LEADERBOARDS, help="print a leaderboard's file"
+    )
+    where.add_argument(
         "--output",
         type=Path,
         metavar="FILE",
@@ -61,10 +66,15 @@ def run(options: Namespace) -> None:
         is_table = output.suffix.lower() != ".jsonl"
         write_rows(output, ([_row(model, *pair, is_table) for pair in chunk] for chunk in chunks))
         return
-    for row, answer in (pair for chunk in chunks for pair in chunk):
+    pairs = chain.from_iterable(chunks)
+    if options.submission:
+        entries = ((next(iter(_ids(r).values()), None), a["prediction"] or "") for r, a in pairs)
+        for line in submission(options.submission, model.task, entries):
+            print(line)
+        return
+    for row, answer in pairs:
         if options.json:
-            ids = {name: value for name, value in row.columns.items() if _ID.fullmatch(name)}
-            print(as_json(ids | _fields(model, row) | answer))
+            print(as_json(_ids(row) | _fields(model, row) | answer))
         else:
             ranked = answer.get("top", ()) if answer["prediction"] is not None else ()
             top = (f"{own['label']}\t{own['confidence']}" for own in ranked)
@@ -88,6 +98,10 @@ def _answered(
             )
             yield list(zip(rows, answers, strict=True))
             bar.update(len(rows))
+
+
+def _ids(row: InputRow) -> JsonObject:
+    return {name: value for name, value in row.columns.items() if _ID.fullmatch(name)}
 
 
 def _fields(model: Predictor, row: InputRow) -> JsonObject:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import joblib
 import pyarrow
+from joblib.externals.loky import get_reusable_executor
 from tqdm import tqdm
 
 from comix_pl.atomic import atomic, locked
@@ -135,6 +136,8 @@ class Preparation:
             for count in joblib.Parallel(workers, return_as="generator", batch_size=1)(tasks):
                 bar.update(count)
         _tools.cache_clear()
+        if workers > 1:  # or they would hold their taggers while training begins
+            get_reusable_executor(reuse=True).shutdown()
         with atomic(path) as draft, pyarrow.ipc.new_file(str(draft), SCHEMA) as writer:
             for file in files:
                 writer.write_table(pyarrow.ipc.open_file(file.read_bytes()).read_all())

@@ -4,7 +4,7 @@ import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,10 +13,19 @@ from typing import TYPE_CHECKING, NamedTuple
 import regex
 from tqdm import tqdm
 
+from comix_pl.atomic import locked
 from comix_pl.corpora.annotate.carrying import carry
+from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.pairs import Pair
+from comix_pl.text.language_tags import (
+    ANY_LANGUAGE,
+    FORCED_FORMS,
+    LONG_CODES,
+    PREFIX_FORMS,
+    find_tag,
+)
 
 if TYPE_CHECKING:
     import transformers
@@ -26,15 +35,6 @@ log = logging.getLogger(__name__)
 BATCH_SIZE = 16
 #: Translation models learn from sentences, and skip parts of anything much longer.
 MAX_SOURCE_TOKENS = 200
-
-# Marian and NLLB name languages by three letters, where a pair has two.
-_LONG_CODES = {
-    "bn": "ben", "en": "eng", "es": "spa", "gu": "guj", "hi": "hin", "kn": "kan", "ml": "mal",
-    "mr": "mar", "pa": "pan", "ta": "tam", "te": "tel", "ur": "urd",
-}  # fmt: skip
-# How M2M100, mBART and NLLB write a language; and how Marian and MADLAD do.
-_FORCED_TOKENS = ("__({})__", "({})_[A-Z]{{2}}", "({})_[A-Z][a-z]{{3}}")
-_PREFIX_TOKENS = (">>({})<<", "<2({})>")
 
 # Line ends, and the spaces after a sentence; but "Dr." and "J." do not end one.
 _SENTENCE_GAP = regex.compile(
@@ -80,7 +80,7 @@ def _translate(
     split = [_SENTENCE_GAP.split(text) for text in texts]
     sentences = {part for parts in split for part in parts if any(map(str.isalpha, part))}
     try:
-        with closing(_Memory(cache, model, pair.matrix)) as memory:
+        with closing(_Memory(cache, model, pair.matrix)) as memory, _alone(cache):
             outputs = memory.recall(sentences)
             if missing := sorted(sentences - outputs.keys(), key=lambda text: (-len(text), text)):
                 translator = _Translator(model, pair)
@@ -92,6 +92,11 @@ def _translate(
         raise ComixError(f"cannot use the translations cached in {cache}: {error}") from error
     _report_faults(name, outputs)
     return ["".join(outputs[p].text if p in outputs else p for p in parts) for parts in split]
+
+
+def _alone(cache: Path | None) -> AbstractContextManager[None]:
+    """So that of a job's processes one translates, and the others find its work."""
+    return locked(cache / "translating.lock") if cache else nullcontext()
 
 
 def _batches(sentences: Sequence[str], title: str) -> Iterator[Sequence[str]]:
@@ -162,26 +167,22 @@ def _request(
     # M2M100 keeps its language tokens apart from the rest.
     vocabulary = tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
 
-    def find(form: str, language: str) -> str | None:
-        pattern = regex.compile(form.format(f"{language}|{_LONG_CODES.get(language, language)}"))
-        return min(filter(pattern.fullmatch, vocabulary), default=None)
-
     def target(form: str) -> str:
-        if token := find(form, pair.matrix):
+        if token := find_tag(vocabulary, pair.matrix, form):
             return token
         raise ComixError(f"{config.name_or_path} has no language token for {pair.matrix_name}")
 
-    for form in _FORCED_TOKENS:
-        if english := find(form, "en"):
+    for form in FORCED_FORMS:
+        if english := find_tag(vocabulary, "en", form):
             tokenizer.src_lang = english.strip("_")
             return _Request(first_token=vocabulary[target(form)])
-    for form in _PREFIX_TOKENS:
-        if find(form, "[a-z]{2,3}"):
+    for form in PREFIX_FORMS:
+        if find_tag(vocabulary, ANY_LANGUAGE, form):
             return _Request(f"{target(form)} ")
     if "t5" in config.model_type:
         return _Request(f"translate English to {pair.matrix_name.title()}: ")
     written = getattr(tokenizer, "target_lang", None)
-    if written and written not in (pair.matrix, _LONG_CODES.get(pair.matrix)):
+    if written and written not in (pair.matrix, LONG_CODES.get(pair.matrix)):
         log.warning("%s says that it writes %r, not %r", config.name_or_path, written, pair.matrix)
     return _Request()
 
@@ -201,7 +202,7 @@ class _Translator:
             self._tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
         except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
             raise ComixError(f"cannot open the translation model {model}: {error}") from error
-        self._net.to("cuda" if torch.cuda.is_available() else "cpu")
+        self._net.to(usual_device())
         self._request = _request(self._tokenizer, self._net.config, pair)
         self._positions: int = getattr(self._net.config, "max_position_embeddings", 512)
 

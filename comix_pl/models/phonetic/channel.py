@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping
 from copy import copy, deepcopy
 from dataclasses import dataclass
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import torch
@@ -23,7 +24,7 @@ from transformers.utils import ModelOutput
 
 from comix_pl.errors import ComixError
 from comix_pl.models.family import Family
-from comix_pl.models.guidance import Guidance, additive, stock_forward
+from comix_pl.models.guidance import Guidance, additive, embedded, stock_forward
 
 log = logging.getLogger(__name__)
 
@@ -73,17 +74,28 @@ class PhoneticChannel(nn.Module):
 
     def copy_attention(self, encoder: PreTrainedModel) -> None:
         shared = {id(encoder.config): encoder.config}
+        if path := self.family.position_bias:  # the text channel's own serves both
+            shared[id(self._position_bias(encoder, path))] = None
         for name, layer in dict(self._layers(encoder)).items():
-            parts = {part: getattr(layer, part) for part in self.family.attention}
+            parts = {_key(path): layer.get_submodule(path) for path in self.family.attention}
             self.attention[name] = nn.ModuleDict(deepcopy(parts, shared))
+
+    def _position_bias(self, encoder: PreTrainedModel, path: str) -> nn.Module:
+        return self.family.layers(encoder)[0].get_submodule(f"{path}.relative_attention_bias")
 
     def _twin(self, encoder: PreTrainedModel) -> PreTrainedModel:
         """Made for each pass, which costs little and leaves every weight with one owner."""
         layers = self._layers(encoder)
-        own = (
-            _swapped(layer, dict(self.attention[name].named_children()))
+        own = [
+            _swapped(
+                layer, {p: getattr(self.attention[name], _key(p)) for p in self.family.attention}
+            )
             for name, layer in dict(layers).items()
-        )
+        ]
+        if path := self.family.position_bias:
+            bias = self._position_bias(encoder, path)
+            own[0] = _swapped(own[0], {f"{path}.relative_attention_bias": bias})
+            own[0].get_submodule(path).has_relative_attention_bias = True
         twin = _swapped(encoder, {self.family.stack: nn.ModuleList(own)})
         if self.family.repeats:
             twin.encoder.config = copy(encoder.config)
@@ -113,9 +125,10 @@ class PhoneticChannel(nn.Module):
 
         segments = None if segments is None else _gather(segments, is_text)[0]
         text = stock_forward(
-            partial(forward, encoder), lookup(text_ids), has_text, guidance, segments
+            partial(forward, encoder), embedded(encoder, text_ids), has_text, guidance, segments
         )
-        tokens = self.embeddings(phonetic_ids) * getattr(lookup, "embed_scale", 1)
+        scale = getattr(lookup, "embed_scale", getattr(encoder, "embed_scale", 1))
+        tokens = self.embeddings(phonetic_ids) * scale
         code = stock_forward(partial(forward, self._twin(encoder)), tokens, has_phonetic)
 
         states = text.new_zeros(*ids.shape, text.size(-1))
@@ -156,15 +169,19 @@ class PhoneticModel:
     """A mixin for a stock encoder-decoder."""
 
     encoder_class: type[PreTrainedModel]
-    model: PreTrainedModel
+    base_model: PreTrainedModel
     post_init: Callable[[], None]
 
     def __init__(self, config: PreTrainedConfig) -> None:
         super().__init__(config)  # type: ignore[call-arg]
-        self.model.encoder = self.encoder_class(config)
+        self.base_model.encoder = self.encoder_class(self.base_model.encoder.config)
         if config.phonetic_gate:
-            self.model.register_forward_pre_hook(_apply_gate, with_kwargs=True)
+            self.base_model.register_forward_pre_hook(_apply_gate, with_kwargs=True)
         self.post_init()
+
+
+def _key(path: str) -> str:
+    return path.replace(".", "_")
 
 
 def _swapped(module: nn.Module, parts: Mapping[str, nn.Module]) -> Any:
@@ -190,8 +207,9 @@ def _apply_gate(
     model: PreTrainedModel, args: tuple[object, ...], kwargs: dict[str, Any]
 ) -> tuple[tuple[object, ...], dict[str, Any]]:
     """Fold the gate into the mask that the decoder uses for cross-attention."""
+    kwargs = dict(zip(signature(model.forward).parameters, args, strict=False)) | kwargs
     attention_mask = kwargs.get("attention_mask")
-    memory = kwargs.get("encoder_outputs") or model.encoder(args[0], attention_mask)
+    memory = kwargs.get("encoder_outputs") or model.encoder(kwargs["input_ids"], attention_mask)
     mask = memory.key_bias[:, None, None]
     if attention_mask is not None:
         mask = mask + (
@@ -199,4 +217,4 @@ def _apply_gate(
             if attention_mask.ndim == 4
             else additive(attention_mask.bool(), mask.dtype)
         )
-    return args, kwargs | {"encoder_outputs": memory, "attention_mask": mask}
+    return (), kwargs | {"encoder_outputs": memory, "attention_mask": mask}

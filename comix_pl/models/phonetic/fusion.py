@@ -66,7 +66,8 @@ def _finishing_only(
     wanted: Tensor | None, family: EncoderFamily, base: PreTrainedModel
 ) -> Iterator[None]:
     """The states that nothing will read skip the last layer's feed-forward block."""
-    if wanted is None or family.repeats:
+    # Gradient checkpointing would compute the block again without these hooks.
+    if wanted is None or family.repeats or base.is_activation_checkpointing:
         yield
         return
 

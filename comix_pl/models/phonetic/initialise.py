@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM
 from comix_pl.errors import ComixError
 from comix_pl.jsons import JsonObject
 from comix_pl.models.encoder import Encoder
-from comix_pl.models.extended import PREFIX
+from comix_pl.models.family import PREFIX
 from comix_pl.models.guidance import IMPLEMENTATION
 from comix_pl.models.model import Model
 from comix_pl.models.phonetic.channel import GATE_CLOSED
@@ -60,6 +60,9 @@ def _widen_seq2seq(parent: Model, tokenizer: WordTokenizer, settings: JsonObject
     settings = parent.net.config.to_dict() | settings
     config = AutoConfig.for_model(PREFIX + settings.pop("model_type"), **settings)
     net = AutoModelForSeq2SeqLM.from_config(config, attn_implementation=IMPLEMENTATION)
+    output = parent.net.get_output_embeddings().weight
+    if output is not parent.net.get_input_embeddings().weight:  # whatever the config says
+        net.get_output_embeddings().weight = nn.Parameter(torch.empty_like(output))
     net.load_state_dict(parent.net.state_dict(), strict=False)
     net.generation_config = parent.net.generation_config
     net.get_encoder().phonetic.copy_attention(net.get_encoder())

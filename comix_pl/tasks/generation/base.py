@@ -1,4 +1,4 @@
-"""The base of the tasks that an encoder-decoder writes its answer to."""
+"""The base of the tasks whose answer a model writes."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from comix_pl import metrics
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.metrics import Score
-from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.stock.generators import StockGenerator
 from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.batches import Batch, Source
 from comix_pl.objectives.targets import Target
@@ -21,15 +21,18 @@ from comix_pl.tasks.generation.search import beam_search
 from comix_pl.tasks.task import Task
 
 _USUAL_LENGTH = 32
+_USUAL_FRAME = 2  # special tokens
 
 
 class Generation(Task[Translation, str, str]):
     """Decodes with the settings that were saved with the (first) model."""
 
-    model_class = Seq2Seq
+    generative = True
     fields = ("source",)
 
     def check_member(self, member: Self) -> None:
+        if not (self.model.family and member.model.family):
+            raise ComixError("only encoder-decoders of the known families generate as an ensemble")
         if member.tokenizer.subwords.get_vocab() != self.tokenizer.subwords.get_vocab():
             raise ComixError("the members of an ensemble that generates need one vocabulary")
         if member.model.languages != self.model.languages:
@@ -59,7 +62,11 @@ class Generation(Task[Translation, str, str]):
         return metrics.score(outputs, [example.target for example in examples], scheme=scheme)
 
     def _encode(self, texts: Sequence[str]) -> dict[str, Tensor]:
-        return Source.of(self.tokenizer, [self.read(text) for text in texts]).inputs
+        source = self._source(texts)
+        return self.model.generation_inputs(source.ids, source.attention_mask)
+
+    def _source(self, texts: Sequence[str]) -> Source:
+        return Source.of(self.tokenizer, [self.read(text) for text in texts])
 
     @staticmethod
     def input_of(example: Translation) -> str:
@@ -93,12 +100,17 @@ class Generation(Task[Translation, str, str]):
         net = self.model.net
         readers = []
         for member in self.members:
-            ids, attention_mask = (
-                tensor.to(net.device) for tensor in member.encode(texts).values()
-            )
-            readers.append((member.model, ids, attention_mask.bool()))
-        lengths = (self._length(text.split()) for text in texts)
+            source = member._source(texts).to(net.device)
+            readers.append((member.model, source.ids, source.attention_mask))
+        # A long prompt is no reason for a long output.
+        prompt = max(self._length([]) - _USUAL_FRAME, 0)
+        lengths = (self._length(text.split()) - prompt for text in texts)
+        beams = beams or net.generation_config.num_beams
         limits = [min(self.longest_output(n), self.model.positions - 1) for n in lengths]
         with torch.autocast(net.device.type, enabled=False):  # as a loaded model would run
-            outputs = beam_search(readers, limits, beams or net.generation_config.num_beams)
+            if isinstance(self.model, StockGenerator):
+                rows = self.model.generate(*readers[0][1:], max(limits), beams).tolist()
+                outputs = [row[:limit] for row, limit in zip(rows, limits, strict=True)]
+            else:
+                outputs = beam_search(readers, limits, beams)
         return [self.tokenizer.decode(output) for output in outputs]

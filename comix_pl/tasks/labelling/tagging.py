@@ -41,7 +41,6 @@ class Tags:
     task: str
     firsts: Tensor
     labels: Tensor
-    count: int
 
     def reads(self, source: Source) -> Tensor:
         return torch.zeros_like(source.attention_mask).scatter(1, self.firsts, True)
@@ -60,7 +59,7 @@ class Tags:
             loss = -head.crf(logits, self.labels.clamp(min=0), self.labels != IGNORE, "token_mean")
         else:
             loss = functional.cross_entropy(logits.mT, self.labels, label_smoothing=smoothing)
-        return LossOutput(loss, self.count)
+        return LossOutput(loss, int((self.labels != IGNORE).sum()))
 
 
 class Tagger(Labelling[Tokens, Sentence, list[str]]):
@@ -83,7 +82,7 @@ class Tagger(Labelling[Tokens, Sentence, list[str]]):
         sentences = [window.words for window in windows]
         firsts = pad([self.tokenizer.starts(words)[:-1] for words in sentences], 0)
         labels = pad([list(map(self.labels.index, window.target)) for window in windows], IGNORE)
-        tags = Tags(self.name, firsts, labels, sum(map(len, sentences)))
+        tags = Tags(self.name, firsts, labels)
         return Batch(Source.of(self.tokenizer, sentences), tags, task=self.name)
 
     def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:

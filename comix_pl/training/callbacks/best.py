@@ -49,7 +49,8 @@ class BestWeights(Callback):
             self._restore(task)
             if processes.is_global_zero():
                 with writing(folder := self._folder / task):
-                    module.model.save(folder)
+                    model, adapters = module.model, module.adapters
+                    (adapters.merged(model) if adapters else model).save(folder)
                 self.others[folder] = module.report.scores
         self._restore(first)
 

@@ -230,7 +230,7 @@ class ExampleData(StageData, ABC, Generic[Example]):
         self.train, self.lengths = self._fitting(train, "training")
         frame = self.tokenizer.special_tokens
         framing = {*frame.source_prefix, *frame.source_suffix, *frame.target_prefix, frame.mask}
-        self.ids_in_use = framing | self.token_ids(self.train)
+        self.ids_in_use = framing.union(frame.sentinels, [frame.end]) | self.token_ids(self.train)
         log.info("%d training examples", len(self.train))
         return int(self.lengths.sum()), sum(1 for _ in pack(self.lengths, self.batch_limit))
 

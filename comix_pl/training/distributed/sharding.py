@@ -18,8 +18,8 @@ class Sharding(ModelParallelStrategy):
     """Shards the module while it trains, and leaves a plain model in it afterwards.
 
     A unit is a linear layer, because the phonetic channel shares parts of the encoder's layers.
-    Weights stay whole from their first use in a step to their backward pass, and throughout a
-    validation, so that processes may decode for different numbers of steps.
+    Its weights are gathered for each use. While a module decodes they stay whole, so that
+    processes may take different numbers of steps: in validation, and in WSG's training.
     """
 
     _units: Sequence[FSDPModule] = ()
@@ -32,13 +32,20 @@ class Sharding(ModelParallelStrategy):
     def _shard(self, module: StageModule) -> None:
         warnings.filterwarnings("ignore", message="FSDP2.*view tensor")  # none is changed in place
         module.strict_loading = False  # unused heads have no optimizer state
-        self._plain = deepcopy((module.cpu().model, module.rows))  # FSDP cannot be undone
+        # FSDP cannot be undone, so a copy without weights waits for the trained ones.
+        hollow = {id(w): nn.Parameter(w.to("meta"), w.requires_grad) for w in module.parameters()}
+        self._plain = deepcopy((module.model, module.rows), hollow)
         output = module.model.net.get_output_embeddings()  # its weights are read, never called
         linear = [m for m in module.modules() if isinstance(m, nn.Linear) and m is not output]
         frozen = {weight for weight in module.parameters() if not weight.requires_grad}
         mesh = self.device_mesh["data_parallel"]
         self._units = [
-            fully_shard(unit, mesh=mesh, reshard_after_forward=False, ignored_params=frozen)
+            fully_shard(
+                unit,
+                mesh=mesh,
+                reshard_after_forward=unit is not module and not module.decodes,
+                ignored_params=frozen,
+            )
             for unit in [*linear, module]
         ]
         for unit in self._units:
@@ -47,12 +54,18 @@ class Sharding(ModelParallelStrategy):
         register_fsdp_forward_method(module, "training_step")
 
     def on_validation_start(self) -> None:
+        self._keep_whole(True)
         for unit in self._units:
             unit.unshard()
 
     def on_validation_end(self) -> None:
+        self._keep_whole(cast(StageModule, self.lightning_module).decodes)
         for unit in self._units:
             unit.reshard()
+
+    def _keep_whole(self, whole: bool) -> None:
+        for unit in self._units[:-1]:
+            unit.set_reshard_after_forward(not whole)
 
     @torch.no_grad()
     def on_train_end(self) -> None:
@@ -63,4 +76,6 @@ class Sharding(ModelParallelStrategy):
         for name, part in model.named_children():
             setattr(module.model, name, part)
         for name, weight in module.named_parameters():
-            weight.copy_(trained[name])
+            own = nn.Parameter(trained[name].detach().clone(), weight.requires_grad)
+            torch.utils.swap_tensors(weight, own)
+        module.to(self.root_device)

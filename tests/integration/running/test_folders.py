@@ -47,7 +47,10 @@ def test_overlap_and_placeholder_labels_are_told_of(chain, comix, write):
     write("set/dev.tsv", "\n".join([header, *rows[37:50]]))
     write("set/test.tsv", "\n".join(f"{row.split(chr(9))[0]}\tneutral" for row in rows[48:60]))
     folder = chain("finetune", "--task=sentiment", "--data=set", "--data.tokens=300", kind="bert")
+    assert chain.log.count("placeholder") == 1
+    assert Run.load(folder).parts["test"]["examples"] == 13
+    assert "every example has 'neutral'" in comix("evaluate", folder, "set/test.tsv").err
+    write("set/test.tsv", "\n".join([header, *rows[48:60]]))
+    chain("finetune", "--task=sentiment", "--data=set", "--data.tokens=300", kind="bert")
     assert "3 training examples share a text with validation and are left out" in chain.log
     assert "2 test examples share a text with validation" in chain.log
-    assert chain.log.count("placeholder") == 1
-    assert "every example has 'neutral'" in comix("evaluate", folder, "set/test.tsv").err

@@ -29,8 +29,6 @@ from comix_pl.training.data.base import ExampleData
 from comix_stages.dkga.datamodule import DKGAData
 from comix_stages.dkga.options import DKGADataOptions
 
-NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-
 
 @pytest.fixture
 def examples(inputs):
@@ -194,7 +192,7 @@ def test_on_a_gpu_s_path_wsg_s_steps_ask_the_host_nothing(
     assert with_more_steps == reads < asking
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NEEDS_GPU)])
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("mode", ["two_step", "mask"])
 def test_guided_training_runs_on_fused_attention_in_bf16(load, pair, examples, mode, device):
     model = load().to(device)

@@ -174,7 +174,7 @@ def test_bf16(train, logged):
     assert all(0 < row["train/loss"] < 10 for row in logged)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.gpu
 def test_the_chain_on_a_gpu(train):
     folder = train("default", "--dkga.data.tokens=2000", "--wsg.data.tokens=1000", *QUICK)
     assert Run.load(folder).cost["hardware"] == torch.cuda.get_device_name()

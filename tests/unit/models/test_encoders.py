@@ -7,10 +7,9 @@ import torch
 import transformers
 from tiny import ENCODERS, PAPER_EXAMPLE, sample_text
 
-from comix_pl.errors import ComixError
-from comix_pl.models.encoder import Encoder
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.heads import HeadConfig
+from comix_pl.models.opening import open_model
 from comix_pl.models.phonetic.initialise import add_phonetic_channel
 from comix_pl.models.vocabulary import RowsInUse, WholeVocabulary
 from comix_pl.objectives.batches import IGNORE, Batch, Source
@@ -87,7 +86,7 @@ def test_a_task_model_keeps_its_mlm_head_for_later_stages(load, tmp_path, kind):
     model = load(kind)
     model.set_heads({"task": SHAPES[0]}, "task")
     model.save(tmp_path)
-    again, batch = Encoder.load(tmp_path, ("en", "hi")), masked_batch(model)
+    again, batch = open_model(tmp_path, False, ("en", "hi")), masked_batch(model)
     assert again.predicts_words
     first, second = (batch.compute_loss(m, WholeVocabulary(m.net)).loss for m in (model, again))
     assert first == second
@@ -174,7 +173,7 @@ def test_a_cut_encoder_reloads(load, tmp_path, kind):
     model = load(kind)
     model.keep_layers(1, None)
     model.save(tmp_path)
-    again, source = Encoder.load(tmp_path, ("en", "hi")), source_of(model)
+    again, source = open_model(tmp_path, False, ("en", "hi")), source_of(model)
     assert len(again.family.layers(again.base)) == 1
     assert source.encoded_by(again).equal(source.encoded_by(model))
 
@@ -194,8 +193,3 @@ def test_a_head_carries_over_by_the_meaning_of_its_labels(load, kind, caplog):
     assert "a new head" not in caplog.text
     assert not torch.allclose(logits("negative", "positive", "neutral"), first[:, [2, 0, 1]])
     assert "a new head starts, for negative, positive, neutral" in caplog.text
-
-
-def test_a_generator_is_refused_for_an_encoders_task(backbone):
-    with pytest.raises(ComixError, match=r"is a bart model.*albert, bert"):
-        Encoder.load(backbone("bart"), ("en", "hi"))

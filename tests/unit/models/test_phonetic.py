@@ -14,6 +14,7 @@ from transformers import (
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
+from comix_pl.models.opening import open_model
 from comix_pl.models.phonetic.initialise import add_phonetic_channel, mean_embeddings
 from comix_pl.models.tokenizer import Word
 from comix_pl.models.vocabulary import WholeVocabulary
@@ -78,9 +79,10 @@ def test_positions_restart_and_the_feed_forward_block_is_the_texts(load):
     torch.testing.assert_close(actual, layer(encoder.layernorm_embedding(states), None)[0])
 
 
+@pytest.mark.parametrize("kind", ["bart", "marian", "nllb", "t5", "mt5"])
 @pytest.mark.parametrize("gate", [False, True])
-def test_only_a_gated_channel_starts_at_the_parents_behaviour(load, gate):
-    parent = load()
+def test_only_a_gated_channel_starts_at_the_parents_behaviour(load, gate, kind):
+    parent = load(kind)
     model = add_phonetic_channel(parent, sample_text(), gate=gate)
     logits = []
     for each in (parent, model):
@@ -106,8 +108,9 @@ def test_a_bias_with_no_gate_to_take_it_is_warned_of(load, caplog, gate, bias, w
     assert ("gate_bias has no effect" in caplog.text) == warns
 
 
-def test_every_phonetic_weight_gets_a_gradient(load):
-    model = load(channel="gated")
+@pytest.mark.parametrize("kind", ["bart", "t5"])
+def test_every_phonetic_weight_gets_a_gradient(load, kind):
+    model = load(kind, channel="gated")
     translation_batch(model, PAIRS).compute_loss(model, WholeVocabulary(model.net)).loss.backward()
     for name, parameter in model.phonetic.named_parameters():
         assert name.endswith("k_proj.bias") or parameter.grad.abs().sum() > 0, name
@@ -161,3 +164,22 @@ def test_auto_classes_open_a_phonetic_folder_in_a_new_process(load, tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.strip() == str(model.net.generate(ids, max_length=12).tolist())
+
+
+@pytest.mark.parametrize("kind", ["marian", "m2m_100", "t5", "mt5"])
+def test_a_saved_channel_has_our_loss_in_the_stock_forward_pass(load, tmp_path, kind):
+    model = load(kind, "gated")
+    model.save(tmp_path)
+    batch, again = translation_batch(model, PAIRS), open_model(tmp_path, True, ("en", "hi")).eval()
+    target = {"decoder_input_ids": batch.target.inputs, "labels": batch.target.labels}
+    ours = batch.compute_loss(model, WholeVocabulary(model.net)).loss
+    torch.testing.assert_close(again.net(**batch.source.inputs, **target).loss, ours)
+
+
+def test_t5_s_channel_has_the_text_s_relative_positions(load):
+    model = load("t5", "open")
+    source = translation_batch(model, PAIRS[:1]).source
+    states = model.states(source.encoded_by(model))[source.ids >= model.tokenizer.text_size]
+    states[0, 0].backward()
+    bias = model.net.encoder.block[0].layer[0].SelfAttention.relative_attention_bias
+    assert bias.weight.grad.any()

@@ -7,7 +7,7 @@ from tiny import KINDS, PAPER_EXAMPLE, translation_batch
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.models.guidance import Guidance
-from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.opening import open_model
 from comix_pl.models.vocabulary import RowsInUse, WholeVocabulary
 from comix_pl.objectives.guides import Bilingual, Guide
 
@@ -34,7 +34,7 @@ def test_without_additions_states_and_loss_are_the_stock_models(load, kind):
     )
 
 
-@pytest.mark.parametrize("kind", ["bart", "mbart"])
+@pytest.mark.parametrize("kind", ["bart", "mbart", "m2m_100", "t5"])
 def test_dropout_acts_in_training_and_can_be_switched_off(load, kind):
     model = load(kind).train()
     model.set_dropout(0.2, 0.1)
@@ -105,7 +105,7 @@ def test_guidance_changes_states_only_if_a_word_is_guided(load, pair):
         assert torch.allclose(plain, led) != guided
 
 
-@pytest.mark.parametrize("kind", ["bart", "mbart"])
+@pytest.mark.parametrize("kind", ["bart", "mbart", "marian", "t5", "mt5"])
 def test_rows_in_use_over_every_row_give_the_stock_gradient(load, kind):
     model = load(kind)
     batch = translation_batch(model, PAIRS)
@@ -157,20 +157,22 @@ def test_rows_in_use_change_only_their_rows_and_other_words_are_still_encoded(lo
     assert lookup.weight.requires_grad
 
 
-def test_a_cut_model_reloads_and_decodes_with_its_cache(load, tmp_path):
-    model = load()
+@pytest.mark.parametrize("kind", ["bart", "mt5", "pegasus"])
+def test_a_cut_model_reloads_and_decodes_with_its_cache(load, tmp_path, kind):
+    model = load(kind)
     model.keep_layers(1, 1)
     model.save(tmp_path / "cut")
-    again = Seq2Seq.load(tmp_path / "cut", ("en", "hi"))
+    again = open_model(tmp_path / "cut", True, ("en", "hi"))
     ids = translation_batch(model, PAIRS[:1]).source.ids
-    assert len(again.net.get_decoder().layers) == len(again.net.get_encoder().layers) == 1
+    assert again.net.num_parameters() == model.net.num_parameters()
+    assert again.net.num_parameters() < load(kind).net.num_parameters()
     assert again.net.generate(ids, max_length=8).equal(model.net.generate(ids, max_length=8))
 
 
 def test_a_backbone_of_another_family_is_refused(write):
     folder = write("bert/config.json", '{"model_type": "bert"}').parent
-    with pytest.raises(ComixError, match=r"is a bert model.*bart, mbart"):
-        Seq2Seq.load(folder, ("en", "hi"))
+    with pytest.raises(ComixError, match="is a bert model, which writes no text"):
+        open_model(folder, True, ("en", "hi"))
 
 
 @pytest.mark.parametrize("kind", ["bart", "mbart"])

@@ -2,7 +2,7 @@ import pytest
 from tiny import KINDS, sample_text
 
 from comix_pl.errors import ComixError
-from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.opening import open_model
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_indicbart_keeps_vowel_signs_and_capitals(load):
 
 def test_a_missing_language_tag_is_named(backbone):
     with pytest.raises(ComixError, match="no language tag for 'es'"):
-        Seq2Seq.load(backbone("indicbart"), ("en", "es"))
+        open_model(backbone("indicbart"), True, ("en", "es"))
 
 
 def test_special_tokens_in_a_users_text_stay_text(load):
@@ -56,3 +56,14 @@ def test_composed_and_decomposed_letters_are_one_text(load, kind):
     tokenizer = load(kind, "open").tokenizer
     assert tokenizer.word("caf\u00e9") == tokenizer.word("cafe\u0301")
     assert tokenizer.word("\u095b\u0930") == tokenizer.word("\u091c\u093c\u0930")
+
+
+def test_t5_numbers_its_masks(load):
+    tokenizer = load("t5").tokenizer
+    ids = tokenizer.source([tokenizer.blank, tokenizer.word("hai"), tokenizer.blank])
+    assert tokenizer.subwords.convert_ids_to_tokens(ids) == [
+        "<extra_id_0>",
+        "▁hai",
+        "<extra_id_1>",
+        "</s>",
+    ]

@@ -1,0 +1,44 @@
+"""Sets on the Hugging Face Hub, named `hf:NAME[:CONFIG[:SPLIT]]`. They become Parquet folders."""
+
+import logging
+from functools import cache
+from pathlib import Path
+
+from comix_pl.atomic import atomic, locked
+from comix_pl.errors import ComixError
+from comix_pl.formats.folders import Candidate
+from comix_pl.hashing import digest
+
+log = logging.getLogger(__name__)
+
+_PREFIX = "hf:"
+
+
+def is_on_hub(name: str) -> bool:
+    return name.startswith(_PREFIX)
+
+
+@cache
+def hub_folder(name: str, root: Path) -> Path:
+    """A folder under `root`, with a file a part. A SPLIT, such as train[:1000], is `train`."""
+    import datasets
+
+    path, config, split = [*name.removeprefix(_PREFIX).split(":", 2), "", ""][:3]
+    try:
+        found = datasets.load_dataset(path, config or None, split=split or None)
+    except Exception as error:  # its builders raise nearly anything
+        advice = " Accept its terms, and log in with `hf auth login`" * ("gated" in str(error))
+        raise ComixError(f"cannot load {name}: {error.__cause__ or error}.{advice}") from error
+    parts = {}
+    for label, rows in ({"train": found} if split else found).items():
+        if (part := Candidate(str(label).lower(), []).part or label) in parts:
+            log.info("%s: the split %s is not read, as an earlier one is the %s", name, label, part)
+        parts.setdefault(part, rows)
+    # The names of its cache files change with the set's revision.
+    folder = root / digest([split, {part: rows.cache_files for part, rows in parts.items()}])[:16]
+    with locked(folder.with_suffix(".lock")):
+        if not folder.exists():
+            with atomic(folder) as draft:
+                for part, rows in parts.items():
+                    rows.to_parquet(draft / f"{part}.parquet")
+    return folder

@@ -1,0 +1,97 @@
+"""Encoder-decoders of no known family, and decoder-only models."""
+
+from abc import abstractmethod
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from comix_pl.models.generator import Generator
+from comix_pl.models.guidance import Guidance
+from comix_pl.models.stock.layers import keep_first
+from comix_pl.models.vocabulary import Vocabulary
+
+
+class StockGenerator(Generator):
+    """Its memory of a source is the source itself, which the forward pass reads with the target."""
+
+    def encode(self, ids: Tensor, attention_mask: Tensor, guidance: Guidance | None = None) -> Any:
+        return ids
+
+    @torch.no_grad()
+    def generate(self, ids: Tensor, attention_mask: Tensor, limit: int, beams: int) -> Tensor:
+        """[batch, at most `limit`], the targets with their prefix, from stock `generate`."""
+        inputs, prefix = self.generation_inputs(ids, attention_mask), self._prefix_length(ids)
+        rows = self.net.generate(**inputs, num_beams=beams, max_length=prefix + limit)
+        return rows[:, prefix:]
+
+    @abstractmethod
+    def _prefix_length(self, ids: Tensor) -> int:
+        """How many tokens `generate` returns before the target."""
+
+
+class StockSeq2Seq(StockGenerator):
+    def states(self, encoded: Tensor) -> Tensor:
+        return self.net.get_encoder()(encoded).last_hidden_state
+
+    def target_logits(
+        self,
+        memory: Any,
+        attention_mask: Tensor,
+        ids: Tensor,
+        where: Tensor,
+        vocabulary: Vocabulary,
+    ) -> Tensor:
+        inputs = self.generation_inputs(memory, attention_mask)
+        return self.net(**inputs, decoder_input_ids=ids, use_cache=False).logits[where]
+
+    def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
+        net = self.net
+        keep_first(net.get_encoder(), net.config, encoder, "encoder_layers")
+        keep_first(net.get_decoder(), net.config, decoder, "decoder_layers")
+
+    def _prefix_length(self, ids: Tensor) -> int:
+        return 0
+
+
+class CausalLM(StockGenerator):
+    """The source, with its prompt, stands before the target. Only the target is scored."""
+
+    kind = "CausalLM"
+
+    def states(self, encoded: Tensor) -> Tensor:
+        return self.net.base_model(encoded).last_hidden_state
+
+    def target_logits(
+        self,
+        memory: Any,
+        attention_mask: Tensor,
+        ids: Tensor,
+        where: Tensor,
+        vocabulary: Vocabulary,
+    ) -> Tensor:
+        inputs = _joined(memory, attention_mask, ids)
+        positions = (inputs["attention_mask"].cumsum(1) - 1).clamp(min=0)
+        output = self.net(
+            **inputs, position_ids=positions, use_cache=False, logits_to_keep=ids.size(1)
+        )
+        return output.logits[:, -ids.size(1) :][where]
+
+    def generation_inputs(self, ids: Tensor, attention_mask: Tensor) -> dict[str, Tensor]:
+        start = ids.new_tensor(self.tokenizer.special_tokens.target_prefix).repeat(len(ids), 1)
+        return _joined(ids, attention_mask, start)
+
+    def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
+        keep_first(self.net, self.net.config, decoder, "num_hidden_layers")
+
+    def _prefix_length(self, ids: Tensor) -> int:
+        return ids.size(1)
+
+
+def _joined(source: Tensor, attention_mask: Tensor, target: Tensor) -> dict[str, Tensor]:
+    """Each source with its padding moved to the front, and then its target."""
+    mask, order = attention_mask.long().sort(dim=1, stable=True)
+    return {
+        "input_ids": torch.cat([source.gather(1, order), target], 1),
+        "attention_mask": torch.cat([mask, torch.ones_like(target)], 1),
+    }

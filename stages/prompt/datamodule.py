@@ -1,0 +1,26 @@
+from collections.abc import Iterable
+from functools import cached_property
+from random import Random
+
+from comix_pl.corpora.splits import all_keys
+from comix_pl.examples import Example
+from comix_pl.tasks.table import TASKS
+
+from ..finetune.datamodule import FinetuneData
+from .options import PromptDataOptions
+
+
+class PromptData(FinetuneData):
+    """The task's examples, of which a few are shown."""
+
+    options: PromptDataOptions
+
+    @cached_property
+    def shots(self) -> list[Example]:
+        train = self.inputs.splits.train
+        return Random(self.seed).sample(train, min(self.options.shots, len(train)))
+
+    def training_keys(self) -> Iterable[str]:
+        """A classifier's linear model learns from all."""
+        seen = self.shots if TASKS[self.inputs.task].writes else self.examples[0]
+        return (key for example in seen for key in all_keys(example))
