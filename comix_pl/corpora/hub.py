@@ -29,7 +29,7 @@ def hub_folder(name: str, root: Path) -> Path:
     except Exception as error:  # its builders raise nearly anything
         advice = " Accept its terms, and log in with `hf auth login`" * ("gated" in str(error))
         raise ComixError(f"cannot load {name}: {error.__cause__ or error}.{advice}") from error
-    parts = {}
+    parts: dict[str, datasets.Dataset] = {}
     for label, rows in ({"train": found} if split else found).items():
         if (part := Candidate(str(label).lower(), []).part or label) in parts:
             log.info("%s: the split %s is not read, as an earlier one is the %s", name, label, part)

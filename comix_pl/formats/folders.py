@@ -65,8 +65,8 @@ def find_candidates(path: Path) -> list[Candidate]:
     if not any(one.part for one in found) and (path / "data").is_dir():
         return find_candidates(path / "data") or found
     if not found:  # as in GLUECoS, whose NLI files are two folders down
-        inner = (f for f in sorted(path.iterdir()) if f.is_dir() and not f.is_symlink())
-        found = [one for f in inner if f.name[0] != "." for one in find_candidates(f)]
+        folders = (f for f in sorted(path.iterdir()) if f.is_dir() and not f.is_symlink())
+        found = [one for f in folders if f.name[0] != "." for one in find_candidates(f)]
         return found if any(one.part for one in found) else []
     return found
 

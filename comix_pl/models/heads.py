@@ -132,7 +132,8 @@ class Head(nn.Module):
 
     def forward(self, encoded: Tensor | StockInputs) -> Tensor:
         """From an encoder's states, or else from the input of the whole model."""
-        if self.family and isinstance(encoded, Tensor):
+        if isinstance(encoded, Tensor):
+            assert self.family
             return logits(self.family, self.head_config.kind, self.net, encoded).float()
         output = self.net(**encoded)
         if "logits" in output:

@@ -72,4 +72,4 @@ class Seq2Seq(Generator):
             for number, layer in enumerate(kept):
                 for part in layer.modules():
                     if hasattr(part, "layer_idx"):  # its place in the key-value cache
-                        part.layer_idx = number
+                        vars(part).update(layer_idx=number)

@@ -204,7 +204,7 @@ def _gather(ids: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _apply_gate(
-    model: PreTrainedModel, args: tuple[object, ...], kwargs: dict[str, Any]
+    model: PreTrainedModel, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[tuple[object, ...], dict[str, Any]]:
     """Fold the gate into the mask that the decoder uses for cross-attention."""
     kwargs = dict(zip(signature(model.forward).parameters, args, strict=False)) | kwargs

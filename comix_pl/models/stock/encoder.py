@@ -60,7 +60,7 @@ class StockEncoder(Encoder):
     def _takes_guidance(self) -> bool:
         """Found by trial, since some models accept an attention function and never call it."""
         ids = torch.tensor([[self.tokenizer.special_tokens.mask] * 2], device=self.net.device)
-        calls = []
+        calls: list[None] = []
 
         class Counted(Guidance):
             def mix(self, *tensors: Any) -> list[Tensor]:

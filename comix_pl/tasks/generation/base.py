@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor
@@ -29,6 +29,7 @@ class Generation(Task[Translation, str, str]):
 
     generative = True
     fields = ("source",)
+    members: list[Any]
 
     def check_member(self, member: Self) -> None:
         if not (self.model.family and member.model.family):

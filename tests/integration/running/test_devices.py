@@ -59,6 +59,7 @@ def command(backbone, write):
             own = [f"data.tokens={tokens}", f"data.batch_tokens={100 if step == 'wsg' else 200}"]
             own += ["model.dropout=0", "model.lr=1e-3", "data.validations=2"]
             own += ["model.average_weights=true"] * (step == "finetune")
+            own += ["model.lora=2"] * (step in ("mlm:switch", "phonetic:denoise"))
             own = ["data.most=5"] if step in ("selftrain", "mix") else own
             arguments += [f"--{number}.{option}" for option in options + own]
         return arguments
