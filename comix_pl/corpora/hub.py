@@ -18,17 +18,25 @@ def is_on_hub(name: str) -> bool:
     return name.startswith(_PREFIX)
 
 
-@cache
 def hub_folder(name: str, root: Path) -> Path:
     """A folder under `root`, with a file a part. A SPLIT, such as train[:1000], is `train`."""
+    path, config, split = [*name.removeprefix(_PREFIX).split(":", 2), "", ""][:3]
+    if not path:
+        raise ComixError(f"{name} lacks a name, as in hf:stanfordnlp/sst2")
+    # The Hub is asked once in a process, but a local folder may have changed.
+    load = _load.__wrapped__ if Path(path).is_dir() else _load
+    return load(name, path, config, split, root)
+
+
+@cache
+def _load(name: str, path: str, config: str, split: str, root: Path) -> Path:
     import datasets
 
-    path, config, split = [*name.removeprefix(_PREFIX).split(":", 2), "", ""][:3]
     try:
         found = datasets.load_dataset(path, config or None, split=split or None)
     except Exception as error:  # its builders raise nearly anything
-        advice = " Accept its terms, and log in with `hf auth login`" * ("gated" in str(error))
-        raise ComixError(f"cannot load {name}: {error.__cause__ or error}.{advice}") from error
+        advice = "\nAccept its terms, and log in with `hf auth login`" * ("gated" in str(error))
+        raise ComixError(f"cannot load {name}: {error.__cause__ or error}{advice}") from error
     parts: dict[str, datasets.Dataset] = {}
     for label, rows in ({"train": found} if split else found).items():
         if (part := Candidate(str(label).lower(), []).part or label) in parts:

@@ -16,13 +16,16 @@ LEADERBOARDS = {
 }
 
 # An input's id, if it has one, and its prediction.
-Entries = Iterable[tuple[object, str | list[str]]]
+Entry = tuple[object, str | list[str]]
+Entries = Iterable[Entry]
 
 
 def submission(leaderboard: str, task: str, entries: Entries) -> Iterator[str]:
     """The lines of the file."""
     if task not in LEADERBOARDS[leaderboard]:
         raise ComixError(f"{leaderboard} has no leaderboard for {task}")
+    if task in _CLASSIFIERS:
+        entries = map(_with_one_label, entries)
     if task == "qa":
         yield json.dumps(dict(_with_ids(entries)), ensure_ascii=False)
     elif leaderboard == "sentimix":
@@ -35,6 +38,12 @@ def submission(leaderboard: str, task: str, entries: Entries) -> Iterator[str]:
             else:  # tags are upper-cased on reading, and LinCE's languages are not
                 is_lower = (leaderboard, task) == ("lince", "lid")
                 yield from [*(tag.lower() if is_lower else tag for tag in prediction), ""]
+
+
+def _with_one_label(entry: Entry) -> Entry:
+    if not isinstance(entry[1], str):
+        raise ComixError("a leaderboard takes one label for a text, and this model is multi-label")
+    return entry
 
 
 def _with_ids(entries: Entries) -> Iterator[tuple[str, str | list[str]]]:

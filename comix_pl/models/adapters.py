@@ -8,6 +8,7 @@ from peft.tuners.lora import LoraLayer
 from torch import nn
 from transformers.pytorch_utils import Conv1D
 
+from comix_pl.errors import ComixError
 from comix_pl.models.model import Model
 
 
@@ -32,7 +33,10 @@ class Adapters:
             target_modules="|".join(map(re.escape, layers)),  # a list would match by endings
             fan_in_fan_out=all(isinstance(part, Conv1D) for part in layers.values()),
         )
-        inject_adapter_in_model(config, base)  # which freezes the rest of `base`
+        try:
+            inject_adapter_in_model(config, base)  # which freezes the rest of `base`
+        except ValueError as error:
+            raise ComixError(f"this backbone cannot take --model.lora: {error}") from error
         if output := model.net.get_output_embeddings():
             output.weight.requires_grad_(False)
         for part in whole:

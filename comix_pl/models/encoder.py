@@ -122,7 +122,7 @@ class Encoder(Model):
         net, missing = read_weights(cls.kind(config), name, config, guided)
         model = cls(net, tokenizer)
         inside = "" if net.base_model is net else f"{net.base_model_prefix}."
-        require_weights(name, (k for k in missing if k.startswith(inside) and "pooler" not in k))
+        unread = [key for key in missing if key.startswith(inside) and "pooler" not in key]
         if missing and Path(name, MLM_HEAD).is_file():
             net.load_state_dict(load_file(Path(name, MLM_HEAD)), strict=False)
         elif missing or not cls.kind(config):
@@ -132,9 +132,13 @@ class Encoder(Model):
                 model.main = getattr(config, "comix_task", kind)
                 task_net, lacking = read_weights(kind, name, config, guided)
                 require_weights(name, lacking)
+                if unread:  # as Llama's answerer has its base under another name
+                    model.base.load_state_dict(task_net.base_model.state_dict(), strict=False)
+                    unread = []
                 model.heads[model.main] = Head(
                     model.family, HeadConfig.of(kind, config), task_net, model.base
                 )
+        require_weights(name, unread)
         return model.eval()
 
     def _save_weights(self, folder: Path) -> None:

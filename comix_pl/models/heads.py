@@ -101,7 +101,7 @@ class Head(nn.Module):
             net = auto_class(head_config.kind).from_config(config, dtype=torch.float32)
         if net is None or type(net.base_model) is not type(base):
             raise ComixError(
-                f"`transformers` has no {head_config.kind} head for a whole {model_type} model. "
+                f"a {model_type} model has no {head_config.kind} head that shares its base model. "
                 "Name another TASK or BACKBONE"
             )
         if getattr(net.base_model, "pooler", None) and base.pooler:

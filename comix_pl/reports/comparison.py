@@ -143,7 +143,7 @@ def _row(name: str, runs: Sequence[Run], metric: str) -> JsonObject:
         "tuning_tokens": sum(step.cost["tokens"] for step in tuning),
         "minutes": fmean(sum(step.cost["seconds"] for step in run.lineage) for run in runs) / 60,
         "runs": [
-            {"id": run.id, "seed": run.seed, "scores": run.scores}
+            {"id": run.id, "seed": run.seed, "predictor": run.predictor, "scores": run.scores}
             | {name: run.cost[name] for name in ("hardware", "precision")}
             for run in runs
         ],
@@ -160,7 +160,7 @@ def cells(row: JsonObject) -> list[str]:
     numbers = (row[name] for name in ("validation", "mean", "sd", "max"))
     gain = "{gain:+.2f} [{gain_low:+.2f}, {gain_high:+.2f}]".format(**row) if "gain" in row else ""
     return [
-        row["chain"],
+        row["chain"] + " (linear)" * any(run.get("predictor") == "linear" for run in row["runs"]),
         " ".join(str(run["seed"]) for run in row["runs"]),
         *("" if number is None else f"{number:.2f}" for number in numbers),
         gain,

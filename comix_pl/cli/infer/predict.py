@@ -68,7 +68,9 @@ def run(options: Namespace) -> None:
         return
     pairs = chain.from_iterable(chunks)
     if options.submission:
-        entries = ((next(iter(_ids(r).values()), None), a["prediction"] or "") for r, a in pairs)
+        entries = (
+            (next(iter(_ids(r).values()), None), _or_blank(a["prediction"])) for r, a in pairs
+        )
         for line in submission(options.submission, model.task, entries):
             print(line)
         return
@@ -98,6 +100,10 @@ def _answered(
             )
             yield list(zip(rows, answers, strict=True))
             bar.update(len(rows))
+
+
+def _or_blank(prediction: str | list[str] | None) -> str | list[str]:
+    return "" if prediction is None else prediction
 
 
 def _ids(row: InputRow) -> JsonObject:

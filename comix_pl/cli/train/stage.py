@@ -4,7 +4,7 @@ from argparse import Action, ArgumentParser, Namespace
 
 from comix_pl.chain.plan import stage_name
 from comix_pl.chain.settings import options_parser
-from comix_pl.chain.stages import find_stage
+from comix_pl.chain.stages import find_stage, stage_points
 from comix_pl.cli.train.jobs import add_job, job_of, run_chain
 
 
@@ -23,8 +23,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "stage",
         type=str.lower,
-        help="dkga, wsg, phonetic, intermediate, multitask, mlm, mix, selftrain or finetune, "
-        "maybe with :VARIANT",
+        help=f"one of {', '.join(stage_points())}; maybe with :VARIANT",
     )
     parser.add_argument(
         "-h",

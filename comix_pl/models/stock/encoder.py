@@ -83,7 +83,7 @@ class StockEncoder(Encoder):
     def _check_padding(self) -> None:
         """Some models read padding, and their outputs would depend on the rest of the batch."""
         tokenizer, was_training = self.tokenizer, self.training
-        source = tokenizer.source(tokenizer.words(["a", "b"]))
+        source = tokenizer.source([tokenizer.word("a"), tokenizer.separator, tokenizer.word("b")])
         ids = torch.tensor([source + [tokenizer.special_tokens.pad] * 3], device=self.net.device)
         mask = torch.arange(ids.size(1), device=ids.device)[None] < len(source)
         head = self.eval().heads[self.main]

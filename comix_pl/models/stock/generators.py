@@ -1,15 +1,19 @@
 """Encoder-decoders of no known family, and decoder-only models."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
+from transformers import LogitsProcessorList, NoRepeatNGramLogitsProcessor
 
 from comix_pl.models.generator import Generator
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.stock.layers import keep_first
 from comix_pl.models.vocabulary import Vocabulary
+
+_NO_REPEAT = "target_no_repeat_ngram_size"
 
 
 class StockGenerator(Generator):
@@ -19,11 +23,27 @@ class StockGenerator(Generator):
         return ids
 
     @torch.no_grad()
-    def generate(self, ids: Tensor, attention_mask: Tensor, limit: int, beams: int) -> Tensor:
-        """[batch, at most `limit`], the targets with their prefix, from stock `generate`."""
-        inputs, prefix = self.generation_inputs(ids, attention_mask), self._prefix_length(ids)
-        rows = self.net.generate(**inputs, num_beams=beams, max_length=prefix + limit)
-        return rows[:, prefix:]
+    def generate(
+        self, ids: Tensor, attention_mask: Tensor, limits: Sequence[int], beams: int
+    ) -> list[list[int]]:
+        """The best target for each source, which is made to end once it has its limit of tokens."""
+        before, end = self._prefix_length(ids), self.tokenizer.special_tokens.end
+        most = ids.new_tensor(limits).repeat_interleave(beams)
+        size = getattr(self.net.config, _NO_REPEAT, 0)
+
+        def constrain(rows: Tensor, scores: Tensor) -> Tensor:
+            if size:
+                scores = NoRepeatNGramLogitsProcessor(size)(rows[:, before:], scores)
+            others = torch.arange(scores.size(1), device=scores.device) != end
+            return scores.masked_fill((rows.size(1) - before >= most)[:, None] & others, -torch.inf)
+
+        rows = self.net.generate(
+            **self.generation_inputs(ids, attention_mask),
+            num_beams=beams,
+            max_length=before + max(limits) + 1,
+            logits_processor=LogitsProcessorList([constrain]),
+        )
+        return rows[:, before:].tolist()
 
     @abstractmethod
     def _prefix_length(self, ids: Tensor) -> int:
@@ -80,6 +100,11 @@ class CausalLM(StockGenerator):
     def generation_inputs(self, ids: Tensor, attention_mask: Tensor) -> dict[str, Tensor]:
         start = ids.new_tensor(self.tokenizer.special_tokens.target_prefix).repeat(len(ids), 1)
         return _joined(ids, attention_mask, start)
+
+    def set_decoding(self, **options: object) -> None:
+        """`generate` would count the source's n-grams too, and so forbid copying a name."""
+        setattr(self.net.config, _NO_REPEAT, options.pop("no_repeat_ngram_size", 0))
+        super().set_decoding(**options)
 
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
         keep_first(self.net, self.net.config, decoder, "num_hidden_layers")

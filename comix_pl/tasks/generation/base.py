@@ -110,8 +110,7 @@ class Generation(Task[Translation, str, str]):
         limits = [min(self.longest_output(n), self.model.positions - 1) for n in lengths]
         with torch.autocast(net.device.type, enabled=False):  # as a loaded model would run
             if isinstance(self.model, StockGenerator):
-                rows = self.model.generate(*readers[0][1:], max(limits), beams).tolist()
-                outputs = [row[:limit] for row, limit in zip(rows, limits, strict=True)]
+                outputs = self.model.generate(*readers[0][1:], limits, beams)
             else:
                 outputs = beam_search(readers, limits, beams)
         return [self.tokenizer.decode(output) for output in outputs]

@@ -71,9 +71,24 @@ def test_an_example_s_markup_stays_text(load):
 
 @pytest.mark.parametrize("kind", [*DECODERS, "pegasus"])
 def test_generating_in_a_batch_is_generating_alone(load, kind):
-    task, texts = Translator(load(kind)), ["Sit here.", "Sit there."]
-    alone = [task.predict([text], beams=1)[0] for text in texts]
-    assert task.predict([*texts, PAIRS[0].source], beams=1)[:2] == alone
+    task, texts = Translator(load(kind)), ["Sit here.", "Hi", PAIRS[0].source]
+    assert task.predict(texts, beams=3) == task.predict(texts, beams=3, batch_size=1)
+
+
+def test_a_decoder_may_repeat_its_source_but_not_itself(load):
+    model = load("llama")
+    model.set_decoding(no_repeat_ngram_size=1)
+    source = source_of(model)
+    [target, _] = model.generate(source.ids, source.attention_mask, [120, 120], 1)
+    assert len(set(target)) == len(target) and set(target[1:-1]) & set(source.ids[0].tolist())
+
+
+def test_an_answerer_whose_base_has_another_name_opens_again(load, tmp_path):
+    model = load("llama", writes=False)
+    model.set_heads({"qa": HeadConfig("QuestionAnswering")}, "qa")
+    model.save(tmp_path)
+    again = open_model(tmp_path, False, ("en", "hi"))
+    torch.testing.assert_close(*(m.heads["qa"](source_of(m).encoded_by(m)) for m in (model, again)))
 
 
 @pytest.mark.parametrize("kind", [*STOCK_ENCODERS, *DECODERS, "bart", "t5"])
