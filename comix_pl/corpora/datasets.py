@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.checks import placeholder
 from comix_pl.corpora.hub import hub_folder, is_on_hub
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
@@ -101,10 +100,6 @@ class Located:
             raise refusals[0]
         for refusal in refusals:
             _pass_over(refusal)
-        if "train" in found.parts and (gold := placeholder(found.parts.get("test", []))):
-            message = "%s: every test example has %r, so that part is passed over as a placeholder"
-            log.warning(message, self.name, gold)
-            del found.parts["test"], found.unusable["test"]
         parts = _spelled_one_way(form.settle(found.parts, self.name, self.reading), self.name)
         found.parts = {
             p: relabel(own, self.labels, f"{self.name}, {p}") for p, own in parts.items()

@@ -272,10 +272,11 @@ class StageModule(LightningModule):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.report, self.model.blend = Report(), None  # they were of other weights
-        if any(_ADAPTER in name for name in checkpoint["state_dict"]):
+        weights = checkpoint.get("state_dict", {})  # FSDP has taken them by now
+        if any(_ADAPTER in name for name in weights):
             self._add_adapters()
         if not self.rows:  # as when a checkpoint from `fit` is tested
-            RowsInUse.merge(checkpoint["state_dict"], "rows.", self.model.net, "model.net.")
+            RowsInUse.merge(weights, "rows.", self.model.net, "model.net.")
 
     @property
     def _scales_loss(self) -> bool:

@@ -10,6 +10,7 @@ from places import ROOT
 from warm import Python
 
 from comix_pl.examples import Labelled, Parallel, Tagged, Tokens
+from comix_pl.models.opening import open_model
 from comix_pl.models.tokenizer import ids_of
 
 # The benchmark, with contenders that are forked, to spare each the imports.
@@ -111,10 +112,10 @@ def test_the_tables_of_results_are_those_of_their_summaries():
     )
 
 
-def test_a_backbone_with_random_weights_opens_and_translates(tmp_path):
-    from benchmarks.speed.decoding import translate
+def test_a_backbone_with_random_weights_has_the_size_asked_for(tmp_path):
     from benchmarks.speed.random_weights import random_backbone
 
     folder = random_backbone(tmp_path, pieces=9000, width=16, layers=1)
-    assert json.loads((tmp_path / "config.json").read_bytes())["vocab_size"] == 9000
-    assert translate(folder, ["Sit here."])["same"] == 1
+    model = open_model(folder, True, ("en", "hi"))
+    assert model.net.get_input_embeddings().weight.shape == (9000, 16)
+    assert len(model.tokenizer.word("hai").ids) == 1

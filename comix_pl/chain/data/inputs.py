@@ -8,7 +8,7 @@ from typing import Literal
 
 from comix_pl.corpora.annotate.preparing import Preparation
 from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.checks import labels_of, warn_of_faults
+from comix_pl.corpora.checks import labels_of, placeholder, warn_of_faults
 from comix_pl.corpora.datasets import DataSet, is_public, locate
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
 from comix_pl.corpora.seen import Seen
@@ -87,8 +87,12 @@ class Inputs:
 
     @cached_property
     def splits(self) -> Splits:
-        splitter = self.splitter
-        splits = splitter.split(self.parts, self.data)
+        splitter, parts = self.splitter, dict(self.parts)
+        if "train" in parts and (gold := placeholder(parts.get("test", []))):
+            message = "%s: every test example has %r, so that part is passed over as a placeholder"
+            log.warning(message, self.data, gold)
+            del parts["test"]
+        splits = splitter.split(parts, self.data)
         if not (test := self.seen.unseen(splits.test, splitter.group_by)):
             raise ComixError(f"{self.data}: the model has trained on every test example")
         if known := len(splits.test) - len(test):

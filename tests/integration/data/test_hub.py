@@ -82,13 +82,14 @@ def test_the_paper_profile_s_phonetic_mlm_is_on_samanantar(chain, publish, write
     assert "40 training examples" in chain.log
 
 
-def test_gluecos_s_own_layout(comix, write):
+def test_gluecos_s_own_layout(chain, write):
     rows = (SAMPLE / "nli/train.tsv").read_text("utf-8").splitlines()
     write("NLI_EN_HI/XNLI-MT-1.0/multinli/multinli.train.en.tsv", "\n".join(rows))
     hidden = [row.rpartition("\t")[0] + "\tentailment" for row in rows[1:9]]
     write("NLI_EN_HI/XNLI-1.0/xnli.test.tsv", "\n".join([rows[0], *hidden]))
-    result = comix("inspect", "--task=nli", "NLI_EN_HI", "--json")
-    assert len(result.out.splitlines()) == len(rows) - 1 and "placeholder" in result.err
+    parts = Run.load(chain("linear", "--task=nli", "--data=NLI_EN_HI")).parts
+    assert sum(part["examples"] for part in parts.values()) == len(rows) - 1
+    assert "passed over as a placeholder" in chain.log
 
 
 def test_submissions(comix, write, chain):

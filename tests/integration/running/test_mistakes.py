@@ -28,7 +28,7 @@ def _no_tagger(monkeypatch):
         ("dkga,finetune", "--model.select_by=blue", "bart", "unknown validation score"),
         ("dkga,finetune", "--model.stop_accuracy=70", "bart", "is for classifiers"),
         ("dkga,finetune", "--data=nowhere.csv", "bart", "no file or folder"),
-        ("dkga,finetune", "--task=sentiment", "bart", "is a bart model"),
+        ("dkga,finetune", "--task=sentiment", "bart", "a bart model cannot"),
         ("dkga,phonetic", "--model.scheme=metaphone", "bart", "unknown phonetic scheme"),
         ("dkga,selftrain", "--seed=1", "bart", "must follow a finetune"),
         ("dkga,wsg", "--data.dictionary=nowhere", "bart", "no file or folder"),

@@ -164,8 +164,13 @@ def test_the_paper_profiles_recipe_runs(chain, pair, task):
     options = ["--profile=paper", f"--task={task}", "--data=sample", "--parallel=sample"]
     options.append(f"--lexicon={Path('lexicon.tsv').absolute()}")
     Path("lexicon.tsv").write_text("नहीं\tnahi\t1\n", encoding="utf-8")
+    Path("new.txt").write_text("This line is new.\n")
     for number, name in enumerate(map(stage_name, parse_chain(steps)), 1):
-        own = ["data.most=4"] if name == "selftrain" else ["data.tokens=1", "data.validations=1"]
+        own = (
+            ["data.text=new.txt"]
+            if name == "selftrain"
+            else ["data.tokens=1", "data.validations=1"]
+        )
         options += [f"--{number}.{option}" for option in own]
         if name == "multitask":
             for side, sample in (("english", "sample-en"), ("matrix", "sample-hi")):

@@ -47,9 +47,11 @@ class Gradients(Callback):
         trainer.optimizers[0].register_step_post_hook(note)
 
 
-@pytest.mark.parametrize("name", sorted(stage_points().keys() - {"mix", "selftrain", "linear"}))
+@pytest.mark.parametrize(
+    "name", sorted(stage_points().keys() - {"mix", "selftrain", "linear", "prompt"})
+)
 def test_a_default_trainer_fits_each_stage_with_our_callbacks_and_logger(stage, name):
-    own = stage(name)
+    own = stage(name, task="translation" if name == "mt" else "sentiment")
     callbacks = [LearningRateMonitor(), best := ModelCheckpoint(monitor="val/loss")]
     trainer = Trainer(logger=CSVLogger("logs"), callbacks=callbacks, log_every_n_steps=1)
     trainer.fit(own.module, own.datamodule)

@@ -64,7 +64,8 @@ def test_a_task_reloads_in_a_new_process_with_the_same_predictions(chain, monkey
 )
 def test_a_task_is_learned_and_the_commands_serve_it(chain, comix, task, kind, score, least):
     options = "--data.tokens=60000", "--data.most_epochs=30", "--model.lr=4e-3", "--model.dropout=0"
-    folder = chain("finetune", f"--task={task}", *options, "--model.select_by=last", kind=kind)
+    options += "--model.select_by=last", "--model.predictor=transformer"
+    folder = chain("finetune", f"--task={task}", *options, kind=kind)
     [train] = (SAMPLE / task).glob("train.*")
     scores = json.loads(
         comix("evaluate", folder, train, "--own-test", "--keep-trained", "--json").out

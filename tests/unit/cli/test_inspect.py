@@ -46,7 +46,7 @@ def test_every_task_s_long_examples_are_counted(comix, backbone, task, kind):
 
 
 def test_without_a_tokenizer_the_rest_is_still_told(comix, monkeypatch):
-    monkeypatch.setattr("comix_pl.models.model.AutoConfig", None)
+    monkeypatch.setattr("comix_pl.models.opening.AutoConfig", None)
     result = comix("inspect", "sample")
     assert result.status == 0
     assert "too long: unknown" in result.out
