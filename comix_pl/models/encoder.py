@@ -98,7 +98,8 @@ class Encoder(Model):
     def _find_pooler(self) -> None:
         """A masked language model opens without the pretrained pooler that its files may have."""
         config = self.net.config
-        if getattr(self.base, "pooler", True) is None and config.name_or_path:
+        may_pool = not self.family or self.family.pools
+        if may_pool and getattr(self.base, "pooler", True) is None and config.name_or_path:
             with torch.random.fork_rng(devices=[]):
                 net, missing = read_weights(
                     "SequenceClassification", config.name_or_path, config, False

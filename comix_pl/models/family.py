@@ -76,12 +76,14 @@ class EncoderFamily(Family):
     Attributes:
         feed_forward: The paths from a layer to the two linear layers of its feed-forward block.
         transform: Given a masked language model and states, its head up to the tied embeddings.
+        pools: Whether a sequence classifier reads the base model's pooler.
         classify: Given a sequence classifier and states, its logits.
     """
 
     special_tokens: Callable[[PreTrainedTokenizerBase, Languages], SpecialTokens] = encoder_tokens
     feed_forward: tuple[str, str]
     transform: Callable[[PreTrainedModel, Tensor], Tensor]
+    pools: bool = False
     classify: Callable[[PreTrainedModel, Tensor], Tensor]
 
 
@@ -130,6 +132,7 @@ _BERT = EncoderFamily(
     attention=("attention",),
     feed_forward=("intermediate.dense", "output.dense"),
     transform=lambda net, states: net.cls.predictions.transform(states),
+    pools=True,
     classify=lambda net, states: net.classifier(net.dropout(net.bert.pooler(states))),
 )
 _ROBERTA = replace(
@@ -138,6 +141,7 @@ _ROBERTA = replace(
     tokenizer_options=_PREFIX_SPACE,
     transform=lambda net, x: net.lm_head.layer_norm(functional.gelu(net.lm_head.dense(x))),
     classify=lambda net, states: net.classifier(states),
+    pools=False,
     unused_positions=2,
 )
 ENCODER_FAMILIES = {
@@ -145,6 +149,7 @@ ENCODER_FAMILIES = {
         prefix="Albert",
         stack="encoder.albert_layer_groups.0.albert_layers",
         repeats=True,
+        pools=True,
         attention=("attention",),
         feed_forward=("ffn", "ffn_output"),
         tokenizer_options={"keep_accents": True},  # or IndicBERT's strips vowel signs

@@ -1,7 +1,8 @@
 """A backbone with its tokenizers: what a model folder holds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -121,14 +122,23 @@ def auto_class(kind: str) -> Any:
     return getattr(transformers, f"AutoModelFor{kind}" if kind else "AutoModel")
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without the warnings of `transformers`."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+
+
 def read_weights(
     kind: str, name: str | Path, config: PreTrainedConfig, guided: bool = True
 ) -> tuple[PreTrainedModel, set[str]]:
     """The `AutoModelFor` of this kind, and the weights that its files lack."""
     transformers.logging.disable_progress_bar()  # for a second's work, even in a log file
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()  # other heads' weights are expected
-    try:
+    with quietly():  # other heads' weights are expected
         net, report = auto_class(kind).from_pretrained(
             name,
             config=deepcopy(config),
@@ -137,8 +147,6 @@ def read_weights(
             trust_remote_code=False,
             output_loading_info=True,
         )
-    finally:
-        transformers.logging.set_verbosity(verbosity)
     return net, set(report["missing_keys"])
 
 

@@ -44,9 +44,8 @@ class Seq2Seq(Generator):
             use_cache=bool(cache),
             **cache,
         )
-        if getattr(
-            config := self.net.config, "scale_decoder_outputs", False
-        ):  # as the first T5s do
+        config = self.net.config
+        if getattr(config, "scale_decoder_outputs", False):  # as the first T5s do
             output.last_hidden_state = output.last_hidden_state * config.d_model**-0.5
         return output
 

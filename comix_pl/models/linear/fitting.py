@@ -38,14 +38,15 @@ def classifiers(
     shares = has.mean(1)
     # Against a threshold, rather than against other labels, half of the lift is enough.
     rarity = _RARITY if (has.sum(0) == 1).all() else _RARITY / 2
+    learned = numpy.flatnonzero((shares > 0) & (shares < 1))
+    scales_of = {column: _feature_scales(table, has[column]) for column in learned}
     for cost in _COSTS:
         weight = numpy.zeros((len(known), len(labels)), numpy.float32)
         bias = numpy.where(shares, -_NEVER, _NEVER).astype(numpy.float32)
-        for column in numpy.flatnonzero((shares > 0) & (shares < 1)):
+        for column, scales in scales_of.items():
             # Regularization leaves a machine leaning to common labels. Two things offset that.
             balance = {False: 1.0, True: max(1 / len(labels) / shares[column], 1) ** 0.5}
             lift = rarity * numpy.log(shares.max() / shares[column])
-            scales = _feature_scales(table, has[column])
             machine = LinearSVC(C=cost, class_weight=balance, tol=1e-2, dual=True, random_state=0)
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 machine.fit(table * scales, has[column])

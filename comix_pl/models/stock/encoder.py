@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import torch
-import transformers
 from torch import Tensor
 from transformers import PreTrainedConfig
 
@@ -15,7 +14,7 @@ from comix_pl.models.encoder import Encoder
 from comix_pl.models.family import is_causal, is_masked
 from comix_pl.models.guidance import IMPLEMENTATION, Guidance
 from comix_pl.models.heads import HeadConfig, StockInputs
-from comix_pl.models.model import Ability
+from comix_pl.models.model import Ability, quietly
 from comix_pl.models.stock.layers import keep_first
 from comix_pl.models.vocabulary import Vocabulary
 
@@ -67,12 +66,9 @@ class StockEncoder(Encoder):
                 calls.append(None)
                 return list(tensors[:3])
 
-        verbosity = transformers.logging.get_verbosity()
-        transformers.logging.set_verbosity_error()
-        with suppress(TypeError, ValueError), torch.no_grad():
+        with quietly(), suppress(TypeError, ValueError), torch.no_grad():
             self.net.set_attn_implementation(IMPLEMENTATION)
             self.base(input_ids=ids, guidance=Counted(ids, "two_step"))
-        transformers.logging.set_verbosity(verbosity)
         return bool(calls)
 
     def set_heads(self, head_configs: Mapping[str, HeadConfig], main: str) -> None:

@@ -8,12 +8,11 @@ from transformers import PreTrainedConfig
 log = logging.getLogger(__name__)
 
 
-def keep_first(root: nn.Module, config: PreTrainedConfig, count: int | None, *depths: str) -> None:
-    """Keep the lowest layers of the stack in `root`, whose size is one of the config's `depths`.
+def keep_first(root: nn.Module, config: PreTrainedConfig, count: int | None, name: str) -> None:
+    """Keep the lowest layers of the stack in `root`, whose size is the config's `name`.
 
     Evenly spaced ones would not do, since a layer's place may decide what kind it is.
     """
-    name = next((name for name in depths if hasattr(config, name)), depths[0])
     depth = getattr(config, name, None)
     if not count or (depth and count >= depth):
         return
