@@ -89,7 +89,7 @@ def main() -> None:
     flags.add_store(parser)
     options, pair = parser.parse_args(), load_pair("hi-en")
     inputs = Inputs(pair, flags.store(options), "sample", ["sample"])
-    corpus = PreparedCorpus(inputs.preparations[0].run())
+    corpus = PreparedCorpus.open(inputs.preparations[0].run())
     every = [corpus[number] for number in range(len(corpus))]
     examples = [e for e in every if "NOUN" in e.matrix.tags and "NOUN" in e.english.tags]
     examples, model = (

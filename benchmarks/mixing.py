@@ -94,7 +94,7 @@ def main() -> None:
     inputs = Inputs(
         pair, flags.store(options), parallel=options.parallel, lexicon=pair.sets.lexicon
     )
-    corpus = PreparedCorpus(*(preparation.run() for preparation in inputs.preparations))
+    corpus = PreparedCorpus.open(*(preparation.run() for preparation in inputs.preparations))
     pairs = [corpus[number] for number in range(len(corpus))]
     half = Random(0).sample(pairs, len(pairs))[options.half - 1 :: 2]
     examples = sorted(half[: options.sentences], key=lambda example: len(example.matrix.words))

@@ -1,7 +1,7 @@
 for:
   generation:
     model: {lr: 1.5e-4, warmup: 0.05, no_repeat_ngram_size: 4, other_rows: 2048}
-    data: {tokens: 900000, batch_tokens: 800, max_length: 192, validations: 2}
+    data: {tokens: 900000, most_epochs: 5, batch_tokens: 800, max_length: 192, validations: 2}
     after:
       finetune,phonetic: &second_pass
         model: {lr: 4.0e-5, phonetic_lr: 1.5e-4, warmup: 0.1}

@@ -1,18 +1,45 @@
+from dataclasses import replace
+from functools import cached_property
 from random import Random
 
 import numpy
 
+from comix_pl.corpora.annotate.corpus import PreparedCorpus
 from comix_pl.examples import Parallel
 from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.batches import Batch, Source
 from comix_pl.objectives.targets import Target
+from comix_pl.text.mixing.rates import KeptWords
 from comix_pl.training.data.base import Part
 from comix_pl.training.data.batching import Integers
 from comix_pl.training.data.parallel import ParallelData
 
+from .options import MTDataOptions
+
 
 class MTData(ParallelData):
     """One side of parallel text as the source, and the other as the target."""
+
+    options: MTDataOptions
+
+    def parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
+        return self._mixed if self.options.mixed else super().parts()
+
+    @cached_property
+    def _mixed(self) -> tuple[Part[Parallel], Part[Parallel]]:
+        """Each pair is mixed once, and the same whatever the seed."""
+        resources, random = self.resources, Random(0)
+        kept = KeptWords(self.inputs.mixed_texts, (pair.english for pair in resources.pairs))
+
+        def mixed(part: Part[Parallel]) -> Part[Parallel]:
+            pairs = (part[number] for number in range(len(part)))
+            corpus = PreparedCorpus.of(
+                replace(pair, matrix=resources.mixer.mix(pair, kept, random)) for pair in pairs
+            )
+            return Part(corpus, self.without_held_out(corpus))
+
+        train, validation = self._parts
+        return mixed(train), mixed(validation)
 
     @property
     def _direction(self) -> tuple[str, str]:

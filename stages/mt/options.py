@@ -1,12 +1,23 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from comix_pl.chain.data.inputs import Inputs
-from comix_pl.chain.settings import ParallelOptions, fixed
+from comix_pl.chain.settings import ParallelOptions, option
+from comix_pl.errors import ComixError
+from comix_pl.tasks.table import TASKS
 
 
 @dataclass(frozen=True)
 class MTDataOptions(ParallelOptions):
-    dictionary: str | None = fixed(None)
+    mixed: bool = option(
+        False, "Leave in English the words that the task's translators would, by word alignment."
+    )
+
+    def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
+        super().check(inputs, earlier)
+        if self.mixed and not TASKS[inputs.task].is_parallel:
+            raise ComixError("--data.mixed is for translation, whose pairs show what is kept")
 
     def reads(self, inputs: Inputs) -> dict[str, str]:
-        return super().reads(inputs) | {"direction": inputs.pair.direction}
+        task = {"task": inputs.hashes("task")["train"]} if self.mixed else {}
+        return super().reads(inputs) | task | {"direction": inputs.pair.direction}

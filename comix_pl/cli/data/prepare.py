@@ -39,7 +39,7 @@ def run(options: Namespace) -> None:
     )
     for name, preparation in zip(inputs.parallel, inputs.preparations, strict=True):
         path = preparation.run()
-        corpus = PreparedCorpus(path)
+        corpus = PreparedCorpus.open(path)
         if options.json:
             for index in range(len(corpus)):
                 print_json(asdict(corpus[index]))

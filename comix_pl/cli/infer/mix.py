@@ -69,7 +69,9 @@ def run(options: Namespace) -> None:
     trained_on = [n for run in record.lineage for n in run.sets if n in run.inputs["parallel"]]
     names = [n for n in dict.fromkeys(options.parallel or trained_on) if n != options.file]
     more = replace(inputs, parallel=names).preparations if names else []
-    taught = _some(examples) + (_some(PreparedCorpus(*(p.run() for p in more))) if more else [])
+    taught = _some(examples) + (
+        _some(PreparedCorpus.open(*(p.run() for p in more))) if more else []
+    )
     like = f"./{TASK}" if options.like == TASK else options.like
     mixer = MixingResources(inputs, list(dict.fromkeys(taught)), options.dictionary, like).mixer
 
@@ -92,7 +94,7 @@ def _read(inputs: Inputs, options: Namespace) -> list[tuple[str, Parallel]]:
             with Document(STDIN).open() as piped:
                 Path(name).write_bytes(piped.read())
         [preparation] = replace(inputs, parallel=[name], parallel_reading=reading).preparations
-        corpus = PreparedCorpus(preparation.run())
+        corpus = PreparedCorpus.open(preparation.run())
         return [(text_of(row[0]), corpus[n]) for n, row in enumerate(preparation.rows())]
 
 

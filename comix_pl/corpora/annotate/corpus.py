@@ -1,9 +1,9 @@
 """Tagged, romanized parallel text in a memory-mapped Arrow file."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy
 import pyarrow
@@ -55,10 +55,19 @@ class Sentences:
 class PreparedCorpus:
     """The examples in prepared files, read as they are asked for."""
 
-    def __init__(self, *paths: Path) -> None:
+    def __init__(self, table: pyarrow.Table) -> None:
+        self._table, self._columns = table, table.columns
+
+    @classmethod
+    def open(cls, *paths: Path) -> Self:
         files = (pyarrow.ipc.open_file(pyarrow.memory_map(str(path))) for path in paths)
-        self._table = pyarrow.concat_tables(file.read_all() for file in files)
-        self._columns = self._table.columns
+        return cls(pyarrow.concat_tables(file.read_all() for file in files))
+
+    @classmethod
+    def of(cls, examples: Iterable[Parallel]) -> Self:
+        """Held in memory."""
+        rows = ((*astuple(own.matrix)[:2], *astuple(own.english)) for own in examples)
+        return cls(pyarrow.table(list(zip(*rows, strict=True)), schema=SCHEMA))
 
     def rewrite(self, side: str, write: Callable[[Sequence[str]], Sequence[str]]) -> None:
         """Give one of `SIDES` other words, one for each. That side is then held in memory."""

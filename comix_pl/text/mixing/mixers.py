@@ -1,8 +1,9 @@
 """Which English words may replace which matrix words, and the sentence that results."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from random import Random
 
 from comix_pl.examples import Parallel, Tagged
 from comix_pl.pairs import Pair
@@ -108,6 +109,16 @@ class AlignedMixer(Mixer):
             else:
                 offers.append(Offer(refusal="unfit part of speech" if meant else "not aligned"))
         return offers
+
+    def mix(self, example: Parallel, chance: Callable[[str, str], float], random: Random) -> Mixed:
+        """With no model: a word takes its best offer, by the `chance` of that word and its tag."""
+        english, chosen = example.english, dict[int, int]()
+        for place, offer in enumerate(self.offers(example)):
+            if free := [choice for choice in offer.priors if choice not in chosen.values()]:
+                choice = max(free, key=offer.priors.__getitem__)
+                if random.random() < chance(english.words[choice], english.tags[choice]):
+                    chosen[place] = choice
+        return self.write(example, chosen)
 
     def replacement(self, example: Parallel, place: int, choice: int) -> list[str]:
         word, tag = example.english.words[choice], example.english.tags[choice]

@@ -1,4 +1,4 @@
-"""Learn from real code-mixed text how often people use English for each part of speech."""
+"""Learn from real code-mixed text how often people use English, by part of speech or by word."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel, Tagged
 from comix_pl.text.language import WordLanguages
-from comix_pl.text.mixing.verbs import LIGHT
+from comix_pl.text.mixing.verbs import LIGHT, base_form
 from comix_pl.text.phonetic import hinglish
 from comix_pl.text.pos import CONTENT_TAGS
 from comix_pl.text.words import bare_words
 
 _LEAST_MATRIX = 0.25  # a sentence with a smaller share of matrix words is English
+_RARE = 2  # uses; such words show what becomes of those that the texts lack
 
 
 def learn_rates(texts: Iterable[str], pairs: Sequence[Parallel], matrix: str) -> dict[str, float]:
@@ -37,6 +38,36 @@ def learn_rates(texts: Iterable[str], pairs: Sequence[Parallel], matrix: str) ->
     if not english:
         raise ComixError("found no code-mixed sentence to learn the mixing rates from")
     return {tag: count / (count + counts[matrix][tag]) for tag, count in english.items()}
+
+
+class KeptWords:
+    """How often translators leave each English word in English.
+
+    A word's own count is smoothed with one use at the rate of the rare words of its part of speech.
+
+    Args:
+        texts: Mixed texts, each with its English. Those that only copy it are passed over.
+        english: Tagged sentences, which tell the words' parts of speech.
+    """
+
+    def __init__(self, texts: Iterable[tuple[str, str]], english: Iterable[Tagged]) -> None:
+        self._uses, self._kept = Counter[str](), Counter[str]()
+        for mixed, source in texts:
+            written, words = set(bare_words(mixed)), set(bare_words(source))
+            if not written <= words:
+                self._uses.update(words)
+                self._kept.update(word for word in words if {word, base_form(word)} & written)
+        uses, kept = Counter[str](), Counter[str]()
+        for word, tags in _tags(english, exact=True).items():
+            if 0 < self._uses[word] <= _RARE:
+                [(tag, _)] = tags.most_common(1)
+                uses[tag] += self._uses[word]
+                kept[tag] += self._kept[word]
+        self._by_tag = {tag: (kept[tag] + 1) / (uses[tag] + 2) for tag in uses}
+
+    def __call__(self, word: str, tag: str) -> float:
+        word = word.lower()
+        return (self._kept[word] + self._by_tag.get(tag, 0.5)) / (self._uses[word] + 1)
 
 
 _LIGHT = frozenset(map(hinglish, LIGHT))

@@ -47,7 +47,7 @@ class ParallelData(ExampleData[Parallel], ABC):
     @cached_property
     def resources(self) -> MixingResources:
         """Learned from the training pairs, or from `MOST_PAIRS` of them."""
-        train = self.parts()[0]
+        train = self._parts[0]
         numbers = sorted(Random(0).sample(range(len(train)), min(len(train), MOST_PAIRS)))
         pairs = [train[number] for number in numbers]
         return MixingResources(self.inputs, pairs, self.options.dictionary, self.options.like)
@@ -57,8 +57,10 @@ class ParallelData(ExampleData[Parallel], ABC):
 
     @cached_property
     def _parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
-        corpus = PreparedCorpus(*(preparation.run() for preparation in self.inputs.preparations))
-        usable = _without(corpus, numpy.arange(len(corpus)), self.inputs.splits.held_out)
+        corpus = PreparedCorpus.open(
+            *(preparation.run() for preparation in self.inputs.preparations)
+        )
+        usable = self.without_held_out(corpus)
         if overlap := len(corpus) - len(usable):
             log.info("%d parallel pairs hold an evaluation sentence and are left out", overlap)
         if self.options.nearest and len(usable):
@@ -76,6 +78,9 @@ class ParallelData(ExampleData[Parallel], ABC):
             self._restyle(corpus)
             train = _without(corpus, train, self.inputs.splits.held_out)  # once respelled
         return Part(corpus, train), Part(corpus, validation)
+
+    def without_held_out(self, corpus: PreparedCorpus) -> Integers:
+        return _without(corpus, numpy.arange(len(corpus)), self.inputs.splits.held_out)
 
     def _restyle(self, corpus: PreparedCorpus) -> None:
         mixed, english = zip(*self.inputs.mixed_texts, strict=True)

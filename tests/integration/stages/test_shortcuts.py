@@ -32,7 +32,7 @@ from comix_stages.dkga.options import DKGADataOptions
 
 @pytest.fixture
 def examples(inputs):
-    corpus = corpora.PreparedCorpus(inputs.preparations[0].run())
+    corpus = corpora.PreparedCorpus.open(inputs.preparations[0].run())
     return [corpus[number] for number in range(12)]
 
 
@@ -148,7 +148,7 @@ def test_keys_found_word_by_word_are_the_sentences_keys(inputs, write):
     texts = [" ".join(random.choices(words, k=random.randint(1, 3))) for _ in range(300)]
     rows = (f"{text}\tx\t{'X ' * len(text.split())}\tX" for text in texts)
     inputs.parallel = [str(write("p.tsv", "\n".join(["en\thi\ten_pos\thi_pos", *rows])))]
-    corpus = corpora.PreparedCorpus(inputs.preparations[0].run())
+    corpus = corpora.PreparedCorpus.open(inputs.preparations[0].run())
     [sentences] = corpus.scan("english", numpy.arange(300))
     keys = set(map(sentence_key, texts[:40]))
     assert sentences.has_key(keys).tolist() == [sentence_key(text) in keys for text in texts]

@@ -79,7 +79,7 @@ def test_a_set_needs_a_training_part():
 
 
 def test_the_sample_is_tagged_varied_and_has_no_overlap(inputs):
-    corpus = PreparedCorpus(inputs.preparations[0].run())
+    corpus = PreparedCorpus.open(inputs.preparations[0].run())
     assert len({corpus[n].english.words for n in range(len(corpus))}) >= 300
     assert all(word.isascii() for n in range(len(corpus)) for word in corpus[n].matrix.words)
     assert inputs.splits.notes == []

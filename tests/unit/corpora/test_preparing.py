@@ -64,7 +64,7 @@ def test_treebank_formats(write):
 
 
 def test_a_trained_tagger_learns_and_is_used_for_preparing(comix, write, inputs):
-    corpus = PreparedCorpus(inputs.preparations[0].run())
+    corpus = PreparedCorpus.open(inputs.preparations[0].run())
     blocks = [
         "".join(
             f"{w}\t{t}\n"
@@ -100,7 +100,7 @@ def tagged_pairs(inputs, write, monkeypatch):
 
 
 def assert_whole(path):
-    corpus = PreparedCorpus(path)
+    corpus = PreparedCorpus.open(path)
     assert [corpus[n].matrix.words for n in range(len(corpus))] == [
         ("kam", str(n)) for n in range(50)
     ]

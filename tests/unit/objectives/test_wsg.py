@@ -19,7 +19,7 @@ from comix_pl.text.pos import CONTENT_TAGS
 
 @pytest.fixture
 def examples(inputs):
-    corpus = PreparedCorpus(inputs.preparations[0].run())
+    corpus = PreparedCorpus.open(inputs.preparations[0].run())
     return [corpus[number] for number in range(40)]
 
 
