@@ -25,12 +25,12 @@ from comix_pl.examples import Parallel
 from comix_pl.models.guidance import Guidance, Mode
 from comix_pl.models.opening import open_model
 from comix_pl.models.seq2seq import Seq2Seq
-from comix_pl.models.tokenizer import ids_of
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.denoising import draw_masks
 from comix_pl.objectives.guides import Bilingual, Guide, Role
 from comix_pl.objectives.targets import Target
 from comix_pl.pairs import load_pair
+from comix_pl.tokenizing.words import ids_of
 
 
 @torch.no_grad()

@@ -33,7 +33,7 @@ def load(
     *,
     ensemble: Sequence[str | PathLike[str]] = (),
 ) -> Predictor:
-    """Open a fine-tuned model folder for prediction, on a GPU if there is one.
+    """Open a fine-tuned model for prediction: a folder, an export, or a name on the Hub.
 
     The logits of the further folders in `ensemble` are averaged with its own.
     """

@@ -13,7 +13,7 @@ from comix_pl.errors import ComixError
 from comix_pl.jsons import JsonObject
 
 FORMAT_VERSION = 2
-RECORD = "run.json"
+RECORD, EXPORT = "run.json", "export.json"
 PREDICTORS = {
     "transformer": "the transformer",
     "linear": "the linear model",
@@ -61,6 +61,10 @@ class Run:
     @property
     def has_transformer(self) -> bool:
         return bool(self.backbone)
+
+    @property
+    def is_export(self) -> bool:
+        return EXPORT in self.files
 
     @property
     def sets(self) -> list[str]:
@@ -122,6 +126,11 @@ def read_record(folder: Path) -> JsonObject:
         raise ComixError(f"{path} is damaged: {error}") from error
 
 
+def require_whole(folder: Path) -> None:
+    if damage := find_damage(folder):
+        raise ComixError(f"{folder} is damaged: {damage}")
+
+
 def checksums(folder: Path) -> dict[str, str | None]:
     """For a record's `files`."""
     files = (f for f in sorted(folder.iterdir()) if f.is_file() and f.name not in _UNCHECKED)
@@ -132,10 +141,10 @@ def find_damage(folder: Path) -> str | None:
     """What is wrong with the files of a model folder, if anything is."""
     if not (folder / RECORD).is_file():
         return f"{RECORD} is missing"
-    # `transformers` would take defaults in place of these two, and say nothing.
+    # Format 1 lists no files. `transformers` would take defaults for these two, and say nothing.
     settings = ["tokenizer_config.json", *map(str, folder.glob("generation_config.json"))]
     run = Run.load(folder)
-    for name, checksum in (dict.fromkeys(settings * run.has_transformer) | run.files).items():
+    for name, checksum in (run.files or dict.fromkeys(settings)).items():
         if not (file := folder / Path(name).name).is_file():
             return f"{file.name} is missing"
         if not (_checksum(file) == checksum if checksum else _is_json(file)):

@@ -15,6 +15,7 @@ from tokenizers import ByteLevelBPETokenizer
 
 from comix_pl.examples import Parallel, Tagged
 from comix_pl.tasks.generation.translation import Translator
+from comix_pl.training.data.supervised import task_batch
 
 KINDS = ("bart", "mbart", "mbart50", "indicbart", "m2m_100", "nllb", "marian", "t5", "mt5")
 ENCODERS = {
@@ -209,7 +210,7 @@ def randomize_phonetics(model):
 
 
 def batch_of(task, examples):
-    return task.batch([window for example in examples for window in task.windows(example)])
+    return task_batch(task, [window for example in examples for window in task.windows(example)])
 
 
 def translation_batch(model, pairs):

@@ -41,10 +41,15 @@ def main() -> None:
     parser = argparse.ArgumentParser("make bench ARGS=", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--steps", type=int, help=f"timed steps (default: {STEPS})")
-    parser.add_argument("--lines", type=int, default=96, help="to translate (default: 96)")
+    parser.add_argument(
+        "--lines", type=int, default=96, help="to translate, and a tenth of those to classify"
+    )
     parser.add_argument("--encoder", default="distilbert/distilbert-base-multilingual-cased")
     parser.add_argument("--generator", default=writing.backbone)
-    parser.add_argument("--translator", help="a fine-tuned folder to decode with, if not that")
+    parser.add_argument("--small-encoder", default=encoding.plain_backbone, help="to predict with")
+    parser.add_argument("--tokens", type=int, default=100_000, help="to fine-tune those two for")
+    parser.add_argument("--classifier", help="a fine-tuned folder to predict with instead")
+    parser.add_argument("--translator", help="another")
     parser.add_argument("--sentiment", default=encoding.sets.tasks["sentiment"])
     parser.add_argument("--translation", default=writing.sets.tasks["translation"])
     parser.add_argument("--parallel", default="ud-pud", help="for DKGA and WSG (default: ud-pud)")
@@ -73,7 +78,11 @@ def main() -> None:
         print(f"\n{name}")
         if runs := own.pop("runs", None):
             print_table(runs)
-        print("  ".join(f"{key} {value:.4g}" for key, value in own.items()))
+        for part, found in (own if name == "inference" else {"": own}).items():
+            shown = (
+                f"{k} {v:.4g}" if isinstance(v, float) else f"{k} {v}" for k, v in found.items()
+            )
+            print("  ".join(filter(None, [part, *shown])))
 
 
 def _training(work: str, options: argparse.Namespace) -> Figures:
@@ -123,9 +132,23 @@ def _guided(work: str, options: argparse.Namespace) -> Figures:
     return {"dkga_vs_plain": dkga / plain, "wsg_vs_plain": wsg / plain}
 
 
-def _decoding(_: str, options: argparse.Namespace) -> Figures:
-    texts = [example.source for example in _splits("translation", options).test[: options.lines]]
-    return _apart("decoding.translate", options.translator or options.generator, texts)
+def _inference(_: str, options: argparse.Namespace) -> Figures:
+    figures = {}
+    for work, task, folder, backbone, count in (
+        (
+            "classification",
+            "sentiment",
+            options.classifier,
+            options.small_encoder,
+            10 * options.lines,
+        ),
+        ("translation", "translation", options.translator, options.generator, options.lines),
+    ):
+        splits = _splits(task, options)
+        with TemporaryDirectory() as scratch:
+            folder = folder or _apart("ours.brief", task, backbone, splits, options.tokens, scratch)
+            figures[work] = _apart("inference.measure", Path(folder), splits, count)
+    return figures
 
 
 def _commands(_: str, options: argparse.Namespace) -> Figures:
@@ -155,7 +178,7 @@ def _commands(_: str, options: argparse.Namespace) -> Figures:
 MEASURES: dict[str, Callable[[str, argparse.Namespace], Figures]] = {
     **dict.fromkeys(TRAINING, _training),
     "guided": _guided,
-    "decoding": _decoding,
+    "inference": _inference,
     "commands": _commands,
 }
 

@@ -3,7 +3,7 @@
 import json
 from argparse import ArgumentParser
 from bisect import bisect_left
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,11 +14,13 @@ from lightning import Callback, Trainer
 from torch.backends import mkldnn
 from torch.utils.flop_counter import FlopCounterMode
 
+import comix_pl
 from benchmarks.speed.trial import EXAMPLES, MAX_LENGTH, Timing, Trial, miniature, now, peak_gb
 from comix_pl.chain.options import parse_overrides
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Step, plan
 from comix_pl.cli.train.jobs import add_job, job_of
+from comix_pl.corpora.splits import Splits
 from comix_pl.models.internals import limit_kernel_cache
 from comix_pl.training.assembly import Assembly
 from comix_pl.training.data.base import ExampleData
@@ -60,6 +62,15 @@ def train(trial: Trial) -> Timing:
         if trial.work == "mlm":
             return run_stage(trial, "mlm", [*flags, f"--data.text={folder}"])
         return run_stage(trial, "finetune", flags)
+
+
+def brief(task: str, backbone: str, splits: Splits, tokens: int, folder: str) -> Path:
+    """A briefly fine-tuned model to predict with, which must use its transformer."""
+    few = {"validation": splits.validation[:EXAMPLES], "test": splits.test[:EXAMPLES]}
+    data = {part: list(map(asdict, own)) for part, own in ({"train": splits.train} | few).items()}
+    options = {"data.tokens": tokens, "data.validations": 1, "model.predictor": "transformer"}
+    given: dict[str, Any] = {"task": task, "backbone": backbone, "runs": folder, "data_dir": folder}
+    return comix_pl.train(chain="none", data=data, options=options, **given).folder
 
 
 def run_stage(trial: Trial, label: str, flags: list[str]) -> Timing:

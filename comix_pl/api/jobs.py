@@ -18,6 +18,7 @@ from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError, choose
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
+from comix_pl.hub import find_model
 from comix_pl.pairs import Direction, load_pair
 from comix_pl.runs import Run
 from comix_pl.tasks.table import DEFAULT_TASK, TASKS
@@ -85,6 +86,7 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
     )
     if parent and backbone:
         raise ComixError("give a backbone or a parent to start from, not both")
+    parent = parent and str(find_model(given["parent"] or ""))
     if parent and not Path(parent).is_dir():
         raise ComixError(f"{parent} is not a model folder")
     if (seed := given.get("seed", 1)) < 0:

@@ -24,21 +24,22 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled, Tokens
 from comix_pl.formats.objects import as_inputs
 from comix_pl.formats.reading import Reading
+from comix_pl.hub import find_model
 from comix_pl.jsons import JsonObject
 from comix_pl.metrics import Score
 from comix_pl.metrics.base import with_signatures
 from comix_pl.metrics.mistakes import breakdown
 from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
+from comix_pl.tasks.labelling.entities import Entity, find_entities
+from comix_pl.tasks.labelling.tagging import Tagger
+from comix_pl.tasks.loading import load_task
 from comix_pl.tasks.table import TASKS
+from comix_pl.tasks.task import Outcome
 from comix_pl.text.literals import lost
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-    from comix_pl.tasks.labelling.entities import Entity
-    from comix_pl.tasks.labelling.tagging import Tagger
-    from comix_pl.tasks.task import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -65,9 +66,8 @@ class Predictor:
     def __init__(
         self, folder: Name, device: str | None = None, ensemble: Sequence[Name] = ()
     ) -> None:
-        from comix_pl.tasks.loading import load_task
-
-        self.folder, self._members = Path(folder), [Path(name) for name in (folder, *ensemble)]
+        self._members = [find_model(name) for name in (folder, *ensemble)]
+        self.folder = self._members[0]
         self.run, self._task = Run.load(self.folder), load_task(self._members, device)
 
     def __repr__(self) -> str:
@@ -130,9 +130,7 @@ class Predictor:
     def _entities(
         self, texts: list[Any], threshold: float | None, size: int, tagged: Sequence[Outcome] = ()
     ) -> list[list[Entity]]:
-        from comix_pl.tasks.labelling.entities import find_entities
-
-        found = find_entities(cast("Tagger", self._task), texts, size, tagged)
+        found = find_entities(cast(Tagger, self._task), texts, size, tagged)
         return [[one for one in own if one["confidence"] >= (threshold or 0)] for own in found]
 
     def answers(
@@ -170,6 +168,10 @@ class Predictor:
             found = self._entities(inputs, threshold, batch_size, outcomes)
             return [own | {"entities": one} for own, one in zip(answers, found, strict=True)]
         return answers
+
+    def cuts(self, text: Input) -> bool:
+        """Whether some of an input is more than the model reads, and is left out."""
+        return self._task.cuts(text)
 
     def as_text(self, prediction: str | list[str] | None) -> str:
         return self._task.as_text(prediction or "")
@@ -266,7 +268,7 @@ class Predictor:
 
         def scored(outputs: list[str]) -> dict[str, Score]:
             own = task.every_score(outputs, examples, scheme)
-            return {**own, **more(outputs)} if task.generative else own
+            return {**own, **more(outputs)} if TASKS[self.task].writes else own
 
         outcomes = task.explain(map(task.input_of, examples), beams=beams, batch_size=batch_size)
         outputs, confidences = [o.prediction for o in outcomes], [o.confidence for o in outcomes]
@@ -314,9 +316,9 @@ def _flag_losses(sources: Sequence[str], answers: Sequence[JsonObject]) -> None:
     for source, answer in zip(sources, answers, strict=True):
         if missing := lost(source, answer["prediction"]):
             answer["lost"] = missing
-    if flagged := [answer["lost"][0] for answer in answers if "lost" in answer]:
-        message = "%d of %d translations lack a number, an id or the like, such as %r"
-        log.warning(message, len(flagged), len(answers), flagged[0])
+    if flagged := sum("lost" in answer for answer in answers):
+        message = "%d of %d translations lack a number, an id or the like, which --json lists"
+        log.warning(message, flagged, len(answers))
 
 
 def _check_threshold(threshold: float | None) -> None:

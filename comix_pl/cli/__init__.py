@@ -27,6 +27,8 @@ COMMANDS = {
     "dashboard": ("experiments.dashboard", "make the W&B workspace"),
     "predict": ("infer.predict", "one result per input, in order"),
     "evaluate": ("infer.evaluate", "score a model on labelled files"),
+    "export": ("infer.export", "write a small, quick form of a model"),
+    "serve": ("infer.serve", "answer predictions over HTTP"),
     "score": ("score.texts", "score generated text against references"),
     "inspect": ("data.inspect", "show what the reader sees in a file"),
     "correlate": ("score.correlate", "how well each metric agrees with human ratings"),

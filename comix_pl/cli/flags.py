@@ -125,13 +125,12 @@ def add_scheme(parser: ArgumentParser) -> None:
 
 
 def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, help="a fine-tuned model folder")
+    parser.add_argument("model", help="a fine-tuned model folder, its export, or a name on the Hub")
     parser.add_argument("--beams", type=int, help="default: as saved with the model")
     parser.add_argument("--batch-size", type=int, default=32, help="most sentences (default: 32)")
     parser.add_argument(
         "--with",
         dest="ensemble",
-        type=Path,
         action="append",
         default=[],
         metavar="MODEL",

@@ -12,13 +12,16 @@ from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
+from comix_pl.inference.models import Floats, HeadConfig, HeadKind, Sentences
 from comix_pl.models.family import PREFIX, family_of
 from comix_pl.models.guidance import Guidance
-from comix_pl.models.heads import Head, HeadConfig, HeadKind
+from comix_pl.models.heads import Head, head_settings, stored_head
+from comix_pl.models.internals import quick_products
 from comix_pl.models.model import Model, read_weights, require_weights
 from comix_pl.models.phonetic import fusion
-from comix_pl.models.tokenizer import WordTokenizer
+from comix_pl.models.source import Source
 from comix_pl.models.vocabulary import Vocabulary
+from comix_pl.tokenizing.words import WordTokenizer
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +61,27 @@ class Encoder(Model):
 
     def states(self, encoded: Any) -> Tensor:
         return encoded
+
+    def attach(self, task: str, limit: int) -> None:
+        super().attach(task, limit)
+        self.main = task
+
+    def head_config(self, task: str) -> HeadConfig:
+        return self.heads[task].head_config
+
+    def transitions(self, task: str) -> Floats | None:
+        if not (crf := self.heads[task].crf):
+            return None
+        ends = torch.stack([crf.start_transitions, crf.end_transitions])
+        return torch.cat([crf.transitions, ends]).numpy(force=True)
+
+    @torch.no_grad()
+    def logits(self, task: str, sentences: Sentences) -> list[Floats]:
+        device = self.net.device
+        source = Source.of(self.tokenizer, sentences).to(device)
+        # In fp32, as a loaded model would run.
+        with torch.autocast(device.type, enabled=False), quick_products(device):
+            return list(self.heads[task](source.encoded_by(self)).numpy(force=True))
 
     def word_logits(self, encoded: Any, where: Tensor, vocabulary: Vocabulary) -> Tensor:
         """[tokens, columns], from the MLM head at the mask `where`."""
@@ -137,7 +161,7 @@ class Encoder(Model):
                     model.base.load_state_dict(task_net.base_model.state_dict(), strict=False)
                     unread = []
                 model.heads[model.main] = Head(
-                    model.family, HeadConfig.of(kind, config), task_net, model.base
+                    model.family, stored_head(kind, config), task_net, model.base
                 )
         require_weights(name, unread)
         return model.eval()
@@ -147,7 +171,7 @@ class Encoder(Model):
         (head.net if head else self.net).save_pretrained(folder)
         settings = self.net.config.to_dict()
         if head:
-            settings |= head.head_config.settings | {"comix_task": self.main}
+            settings |= head_settings(head.head_config) | {"comix_task": self.main}
             if self.predicts_words and self.kind(self.net.config) == "MaskedLM":
                 save_file(self._mlm_head(), folder / MLM_HEAD)
 

@@ -7,11 +7,12 @@ from typing import Any, ClassVar, Self
 from torch import Tensor
 from transformers import GenerationConfig, PreTrainedConfig
 
+from comix_pl.inference.search import Decoding
 from comix_pl.models.family import family_of
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model, read_weights, require_weights
-from comix_pl.models.tokenizer import WordTokenizer
 from comix_pl.models.vocabulary import Vocabulary
+from comix_pl.tokenizing.words import WordTokenizer
 
 
 class Generator(Model):
@@ -38,9 +39,15 @@ class Generator(Model):
     ) -> Tensor:
         """[tokens, columns], for the token after each of the target `ids` in the mask `where`."""
 
-    def generation_inputs(self, ids: Tensor, attention_mask: Tensor) -> dict[str, Tensor]:
-        """A source, as `generate` takes it."""
-        return {"input_ids": ids, "attention_mask": attention_mask.long()}
+    @property
+    def decoding(self) -> Decoding:
+        settings = self.net.generation_config
+        return Decoding(
+            settings.num_beams or 1,
+            1.0 if settings.length_penalty is None else settings.length_penalty,
+            settings.no_repeat_ngram_size or 0,
+            getattr(self.net.config, "copy_literals", False),
+        )
 
     def set_decoding(self, **options: object) -> None:
         """Replace the backbone's generation settings, which were meant for other tasks."""

@@ -1,8 +1,7 @@
 """Task heads. Each is a stock `transformers` task model, set on the encoder's own base."""
 
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import torch
 import transformers
@@ -11,47 +10,33 @@ from torchcrf import CRF
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
+from comix_pl.inference.models import HeadConfig, HeadKind
 from comix_pl.jsons import JsonObject
 from comix_pl.models.family import PREFIX, EncoderFamily
 from comix_pl.models.model import auto_class
 from comix_pl.text.labels import meaning
 
-# The end of the stock class's name.
-HeadKind = Literal["SequenceClassification", "TokenClassification", "QuestionAnswering"]
 StockInputs = dict[str, Any]  # for a stock model's forward pass
 _MULTI_LABEL = "multi_label_classification"
 
 
-@dataclass(frozen=True)
-class HeadConfig:
-    """What a task needs of a head. One that `abstains` may find that there is no answer."""
+def head_settings(head_config: HeadConfig) -> JsonObject:
+    """As a `transformers` config has it."""
+    labels = head_config.labels or ("start", "end")
+    return {
+        "id2label": dict(enumerate(labels)),
+        "label2id": {label: number for number, label in enumerate(labels)},
+        "crf": head_config.crf,
+        "abstains": head_config.abstains,
+        "problem_type": _MULTI_LABEL if head_config.multi_label else None,
+    }
 
-    kind: HeadKind
-    labels: tuple[str, ...] = ()
-    crf: bool = False
-    abstains: bool = False
-    multi_label: bool = False
 
-    @property
-    def settings(self) -> JsonObject:
-        """As a `transformers` config has it."""
-        labels = self.labels or ("start", "end")
-        ids = {label: number for number, label in enumerate(labels)}
-        problem = _MULTI_LABEL if self.multi_label else None
-        own = {"crf": self.crf, "abstains": self.abstains, "problem_type": problem}
-        return {"id2label": dict(enumerate(labels)), "label2id": ids, **own}
-
-    @classmethod
-    def of(cls, kind: HeadKind, config: PreTrainedConfig) -> Self:
-        count = 0 if kind == "QuestionAnswering" else config.num_labels
-        labels = tuple(config.id2label[number] for number in range(count))
-        crf, abstains = (getattr(config, name, False) for name in ("crf", "abstains"))
-        return cls(kind, labels, crf, abstains, config.problem_type == _MULTI_LABEL)
-
-    def matches(self, other: Self) -> bool:
-        mine, theirs = (sorted(map(meaning, head_config.labels)) for head_config in (self, other))
-        is_alike = (self.kind, self.multi_label, mine) == (other.kind, other.multi_label, theirs)
-        return is_alike and len(set(mine)) == len(mine)
+def stored_head(kind: HeadKind, config: PreTrainedConfig) -> HeadConfig:
+    count = 0 if kind == "QuestionAnswering" else config.num_labels
+    labels = tuple(config.id2label[number] for number in range(count))
+    crf, abstains = (getattr(config, name, False) for name in ("crf", "abstains"))
+    return HeadConfig(kind, labels, crf, abstains, config.problem_type == _MULTI_LABEL)
 
 
 def logits(family: EncoderFamily, kind: str, net: PreTrainedModel, states: Tensor) -> Tensor:
@@ -93,7 +78,7 @@ class Head(nn.Module):
         cls, family: EncoderFamily | None, head_config: HeadConfig, lm: PreTrainedModel
     ) -> Self:
         """On the base of the language model `lm`, with any other weights that the two share."""
-        base, settings = lm.base_model, lm.config.to_dict() | head_config.settings
+        base, settings = lm.base_model, lm.config.to_dict() | head_settings(head_config)
         model_type = settings.pop("model_type").removeprefix(PREFIX)
         with suppress(ValueError), torch.device("meta"):  # its own base model is never needed
             net = None

@@ -13,13 +13,15 @@ from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
+from comix_pl.inference.models import Sentences
+from comix_pl.linear.model import Blend
 from comix_pl.models.family import family_of, is_causal
 from comix_pl.models.guidance import IMPLEMENTATION
-from comix_pl.models.linear.model import Blend
-from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
 from comix_pl.models.prompts import prompt_tokens, write_prompt
-from comix_pl.models.special_tokens import Languages
-from comix_pl.models.tokenizer import WordTokenizer
+from comix_pl.models.source import Source
+from comix_pl.tokenizing.phonetic import PhoneticTokenizer
+from comix_pl.tokenizing.special_tokens import Languages
+from comix_pl.tokenizing.words import WordTokenizer
 
 Ability = Literal["masking", "guidance", "phonetics"]
 _OUTER_DROPOUTS = ("output_dropout", "resid_dropout", "out_drop")  # though within an attention
@@ -59,6 +61,19 @@ class Model(nn.Module, ABC):
     def positions(self) -> int:
         """The most tokens that the model can read."""
         return self.tokenizer.positions
+
+    @property
+    def limit(self) -> int:
+        """The most pieces that it was trained to read at once, in either channel."""
+        return self.net.config.max_source_tokens
+
+    def attach(self, task: str, limit: int) -> None:
+        """Make this the task that the model is saved for."""
+        self.task, self.net.config.max_source_tokens = task, limit
+
+    def inputs(self, sentences: Sentences) -> dict[str, Tensor]:
+        """As `net` takes them, or for a model that writes, its `generate`."""
+        return Source.of(self.tokenizer, sentences).inputs
 
     @property
     def phonetic(self) -> Any:

@@ -11,19 +11,19 @@ from torch import nn
 from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerBase
 
 from comix_pl.errors import ComixError
+from comix_pl.linear.model import Blend
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.family import family_of, is_causal
-from comix_pl.models.linear.model import Blend
 from comix_pl.models.model import Model
-from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
 from comix_pl.models.prompts import prompt_tokens, write_prompt
 from comix_pl.models.seq2seq import Seq2Seq
-from comix_pl.models.special_tokens import Languages, encoder_tokens, seq2seq_tokens
 from comix_pl.models.stock.encoder import StockEncoder
 from comix_pl.models.stock.generators import CausalLM, StockSeq2Seq
-from comix_pl.models.tokenizer import WordTokenizer
-from comix_pl.runs import RECORD, Run, find_damage
+from comix_pl.runs import RECORD, Run, require_whole
 from comix_pl.text.preparation import TEXT_PREPARATION
+from comix_pl.tokenizing.phonetic import PhoneticTokenizer
+from comix_pl.tokenizing.special_tokens import Languages, encoder_tokens, seq2seq_tokens
+from comix_pl.tokenizing.words import WordTokenizer
 
 _LEAST_USED = 0.9  # of the embedding rows by the tokenizer; some models have a few to spare
 _USUAL_POSITIONS = 512  # for a model with relative positions, which states no limit
@@ -71,9 +71,10 @@ def _model_class(config: PreTrainedConfig, writes: bool) -> type[Model]:
 
 def _config(name: str | Path) -> PreTrainedConfig:
     if Path(name, RECORD).is_file():
-        if damage := find_damage(Path(name)):
-            raise ComixError(f"{name} is damaged: {damage}")
-        if not Run.load(Path(name)).has_transformer:
+        require_whole(Path(name))
+        if (run := Run.load(Path(name))).is_export:
+            raise ComixError(f"{name} is an export, which only predicts; name its original")
+        if not run.has_transformer:
             raise ComixError(f"{name} has a linear model, and no transformer to start from")
     config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     if not getattr(config, "share_encoder_decoder_embeddings", True) or hasattr(config, "langs"):

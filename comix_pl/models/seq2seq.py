@@ -1,13 +1,18 @@
 """An encoder-decoder of a known family."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
+import torch
 from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutput
 
+from comix_pl.inference.models import Sentences
+from comix_pl.inference.search import Decoding, Next, beam_search
 from comix_pl.models.generator import Generator
 from comix_pl.models.guidance import Guidance, additive, embedded, stock_forward
-from comix_pl.models.vocabulary import Vocabulary
+from comix_pl.models.source import Source
+from comix_pl.models.vocabulary import Vocabulary, WholeVocabulary
 
 
 class Seq2Seq(Generator):
@@ -59,6 +64,19 @@ class Seq2Seq(Generator):
     ) -> Tensor:
         return vocabulary.logits(self.decode(ids, memory, attention_mask).last_hidden_state[where])
 
+    @torch.no_grad()
+    def write(
+        self,
+        sentences: Sentences,
+        limits: Sequence[int],
+        decoding: Decoding,
+        others: Sequence[tuple[Self, Sentences]] = (),
+    ) -> list[list[int]]:
+        """`others` are further models, each with its own reading, whose logits are averaged in."""
+        with torch.autocast(self.net.device.type, enabled=False):  # as a loaded model would run
+            decoder = _Ensemble([_Member(*own) for own in [(self, sentences), *others]])
+            return beam_search(decoder, self.tokenizer.special_tokens, limits, decoding)
+
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
         stacks = self.net.get_encoder(), self.net.get_decoder()
         for stack, count, depth in zip(stacks, (encoder, decoder), self.family.depths, strict=True):
@@ -72,3 +90,44 @@ class Seq2Seq(Generator):
                 for part in layer.modules():
                     if hasattr(part, "layer_idx"):  # its place in the key-value cache
                         vars(part).update(layer_idx=number)
+
+
+class _Member:
+    """One model's memory of the sources, and its cache, with a row per beam."""
+
+    def __init__(self, model: Seq2Seq, sentences: Sentences) -> None:
+        source = Source.of(model.tokenizer, sentences).to(model.net.device)
+        self.model, self.attention_mask = model, source.attention_mask
+        self.memory = source.encoded_by(model)
+        self.cache: Any = None
+
+    def logits(self, fresh: Tensor) -> Tensor:
+        output = self.model.decode(fresh, self.memory, self.attention_mask, cache=self.cache)
+        self.cache = output.cache
+        return WholeVocabulary(self.model.net).logits(output.last_hidden_state[:, -1])
+
+    def follow(self, origins: Tensor, same_sentences: bool) -> None:
+        self.cache.self_attention_cache.reorder_cache(origins)
+        if not same_sentences:
+            self.cache.cross_attention_cache.reorder_cache(origins)
+            self.memory = type(self.memory)(**{k: v[origins] for k, v in self.memory.items()})
+            self.attention_mask = self.attention_mask[origins]
+
+
+class _Ensemble:
+    """The search's `Decoder`, for one model or more."""
+
+    def __init__(self, members: Sequence[_Member]) -> None:
+        self.members, model = members, members[0].model
+        self.device, self.end = model.net.device, model.tokenizer.special_tokens.end
+
+    def step(self, fresh: list[list[int]], count: int) -> list[Next]:
+        ids = torch.tensor(fresh, device=self.device)
+        first, *others = (member.logits(ids) for member in self.members)
+        scores = (sum(others, first) / len(self.members)).log_softmax(-1)
+        best, tokens = scores.topk(min(count, scores.size(1)))
+        return list(map(Next, tokens.tolist(), best.tolist(), scores[:, self.end].tolist()))
+
+    def follow(self, origins: list[int], same_sentences: bool) -> None:
+        for member in self.members:
+            member.follow(torch.tensor(origins, device=self.device), same_sentences)

@@ -10,7 +10,7 @@ from comix_pl.examples import Parallel
 from comix_pl.jsons import JsonObject
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model
-from comix_pl.objectives.batches import moved
+from comix_pl.models.source import moved
 from comix_pl.objectives.guides import Bilingual, Guide, Role
 
 

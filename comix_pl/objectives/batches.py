@@ -1,79 +1,20 @@
 """A batch: what the encoder reads, and a target that knows how to judge the model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, Self, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self
 
-import torch
 from lightning_utilities.core.apply_func import apply_to_collection
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model
-from comix_pl.models.tokenizer import Word, WordTokenizer
+from comix_pl.models.source import Source
 from comix_pl.models.vocabulary import Vocabulary
 
-Nest = TypeVar("Nest")
-
-IGNORE = -100
 # Noise is drawn for a whole batch, and tensors are made for one process's share of it.
 WHOLE = slice(None)
-
-
-def pad(rows: Sequence[Sequence[int]], value: int) -> Tensor:
-    width = max(map(len, rows))
-    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], dtype=torch.long)
-
-
-def moved(batch: Nest, device: torch.device) -> Nest:
-    """Any nest of dataclasses and collections, with its tensors on `device`."""
-    return apply_to_collection(batch, Tensor, Tensor.to, device, allow_frozen=True)
-
-
-@dataclass
-class Source:
-    """Encoder input. Tensors are [batch, length]; `tokens` counts text pieces.
-
-    Attributes:
-        extras: What else the model reads: `token_type_ids`, and `word_ids` to join its channels.
-    """
-
-    ids: Tensor
-    attention_mask: Tensor
-    tokens: int
-    extras: dict[str, Tensor] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, tokenizer: WordTokenizer, sentences: Sequence[Sequence[Word]]) -> Self:
-        ids = pad([tokenizer.source(words) for words in sentences], IGNORE)
-        attention_mask = ids != IGNORE
-        extras = {}
-        if tokenizer.special_tokens.segments:
-            ends = (ids == tokenizer.special_tokens.end).long()
-            extras["token_type_ids"] = (ends.cumsum(1) - ends).clamp(max=1) * attention_mask
-        if tokenizer.phonetic and not tokenizer.generative:
-            numbers = [tokenizer.spread(words, range(len(words)), -1) for words in sentences]
-            extras["word_ids"] = pad(numbers, IGNORE)
-        tokens = int((attention_mask & (ids < tokenizer.text_size)).sum())
-        return cls(
-            ids.where(attention_mask, tokenizer.special_tokens.pad), attention_mask, tokens, extras
-        )
-
-    @property
-    def inputs(self) -> dict[str, Tensor]:
-        """As a `transformers` model takes them."""
-        return {"input_ids": self.ids, "attention_mask": self.attention_mask.long(), **self.extras}
-
-    def to(self, device: torch.device) -> Self:
-        return moved(self, device)
-
-    def encoded_by(
-        self, model: Any, guidance: Guidance | None = None, wanted: Tensor | None = None
-    ) -> Any:
-        """An encoder finishes only the states in the mask `wanted`, if there is one."""
-        extras = self.extras if wanted is None else self.extras | {"wanted": wanted}
-        return model.encode(self.ids, self.attention_mask, guidance, **extras)
 
 
 @dataclass

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from random import Random
 
 from comix_pl.examples import Parallel
-from comix_pl.models.tokenizer import Word, WordTokenizer
-from comix_pl.objectives.batches import WHOLE, Batch, Source, Targets
+from comix_pl.models.source import Source
+from comix_pl.objectives.batches import WHOLE, Batch, Targets
 from comix_pl.objectives.guides import Bilingual, both_sides
 from comix_pl.objectives.targets import Recovery, Target
+from comix_pl.tokenizing.words import Word, WordTokenizer
 
 
 def draw_masks(words: int, rate: float, random: Random) -> list[bool]:

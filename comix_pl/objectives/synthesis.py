@@ -12,8 +12,8 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel, Synthetic
 from comix_pl.metrics import cmi
 from comix_pl.models.model import Model
+from comix_pl.models.source import moved
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.objectives.batches import moved
 from comix_pl.objectives.guides import Guide, both_sides
 from comix_pl.objectives.switches import Switches
 from comix_pl.objectives.wsg import choose_replacements, ranks_words

@@ -12,9 +12,10 @@ from torch.nn import functional
 
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.generator import Generator
-from comix_pl.models.tokenizer import Word, WordTokenizer
+from comix_pl.models.source import IGNORE, Source, pad
 from comix_pl.models.vocabulary import Vocabulary
-from comix_pl.objectives.batches import IGNORE, LossOutput, Source, pad
+from comix_pl.objectives.batches import LossOutput
+from comix_pl.tokenizing.words import Word, WordTokenizer
 
 
 @dataclass

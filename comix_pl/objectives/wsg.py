@@ -10,7 +10,6 @@ from torch import Tensor
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model
-from comix_pl.models.tokenizer import WordTokenizer
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import Targets
 from comix_pl.objectives.denoising import masked_matrix
@@ -19,6 +18,7 @@ from comix_pl.objectives.switches import Switches
 from comix_pl.objectives.targets import Target
 from comix_pl.objectives.walk import choose_by_decoding
 from comix_pl.text.mixing.mixers import Mixed
+from comix_pl.tokenizing.words import WordTokenizer
 
 
 def ranks_words(model: Model) -> bool:

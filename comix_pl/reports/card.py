@@ -1,39 +1,71 @@
 """The model card: a model folder's README.md."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-import yaml
-
 from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES
+from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES, is_public
 from comix_pl.runs import PREDICTORS, Run
+from comix_pl.runtimes.exported import Export
 from comix_pl.tasks.table import TASKS
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#:@]")
 
 
-def write_card(folder: Path, run: Run) -> None:
-    (folder / "README.md").write_text("\n\n".join(_sections(run)) + "\n", encoding="utf-8")
+def write_card(folder: Path, run: Run, export: Export | None = None) -> None:
+    (folder / "README.md").write_text("\n\n".join(_sections(run, export)) + "\n", encoding="utf-8")
 
 
-def _sections(run: Run) -> Iterator[str]:
-    header = {
-        "library_name": "transformers" if run.has_transformer else "comix-pl",
-        "language": run.pair.split("-"),
-        "tags": ["code-mixed"],
-    }
-    header |= {"pipeline_tag": TASKS[run.task].pipeline} if run.task else {}
-    yield f"---\n{yaml.safe_dump(header)}---"
+def _metadata(run: Run, names: Iterable[str]) -> str:
+    """What the Hub shows and searches by. The user's own sets go without their paths."""
+    from huggingface_hub import EvalResult, ModelCardData
+
+    public = [name for name in names if is_public(name)]
+    data = run.inputs["data"] if run.inputs["data"] in public else "private"
+    pipeline = TASKS[run.task].pipeline if run.task else None
+    results = [
+        EvalResult(pipeline, data, data, name[5:], round(value, 2), dataset_split="test")
+        for name, value in run.scores.items()
+        if pipeline and name.startswith("test/")
+    ]
+    is_stock = run.has_transformer and not run.is_export
+    is_named = re.fullmatch(r"\w[\w.-]*/[\w.-]+", run.backbone) and not Path(run.backbone).exists()
+    return ModelCardData(
+        model_name=run.id,
+        language=run.pair.split("-"),
+        library_name="transformers" if is_stock else "comix-pl",
+        pipeline_tag=pipeline,
+        tags=["code-mixed", "comix-pl"],
+        base_model=run.backbone if is_named else None,
+        datasets=public or None,
+        metrics=[own.metric_type for own in results] or None,
+        eval_results=results or None,
+        data_licenses={name: _terms(name)[1] for name in public} or None,
+    ).to_yaml()
+
+
+def _sections(run: Run, export: Export | None) -> Iterator[str]:
+    steps = run.lineage
+    names = dict.fromkeys(name for step in steps for name in step.sets)
+    yield f"---\n{_metadata(run, names)}\n---"
     yield f"# {_text(run.id)}"
     start = f" from {_text(run.backbone)}" * run.has_transformer
     origin = f"{run.pair} text, trained{start} with comix-pl"
     if run.task:
         way = ", into English," * (run.direction == "to-english")
         yield f"A model for the task {run.task}{way} on {origin}."
-        yield "```python\nimport comix_pl\n\ncomix_pl.load(folder).predict(inputs)\n```"
-        if any(name.startswith("baseline/") for name in run.scores):
+        yield "Open it by its folder, as here from inside it, or by its name on the Hub:"
+        inputs = json.dumps([_example(run)])
+        yield f'```python\nimport comix_pl\n\nprint(comix_pl.load(".").predict({inputs}))\n```'
+        if export:
+            yield f"This is its export, in {export.form}, for {export.runtime}."
+            if check := export.check:
+                line = "On {examples} examples: {metric} {export:.2f}, the original's {model:.2f}."
+                yield line.format(**check | {"metric": _text(check["metric"])})
+            yield "The scores below are the original's."
+        elif any(name.startswith("baseline/") for name in run.scores):
             yield f"It predicts with {PREDICTORS[run.predictor]}. " + (
                 "`transformers` opens the transformer alone. That leaves out the linear model, "
                 "the calibration and the preparation of text. `transformer/*` below are the "
@@ -44,8 +76,6 @@ def _sections(run: Run) -> Iterator[str]:
     else:
         yield f"A model of {origin}. Fine-tune it with `make finetune FROM=folder`."
 
-    steps = run.lineage
-    names = dict.fromkeys(name for step in steps for name in step.sets)
     yield "## Scores"
     yield "Any choices were made on `val`, and `test` is other data. `run.json` has the signatures."
     if SAMPLE in names:
@@ -61,6 +91,16 @@ def _sections(run: Run) -> Iterator[str]:
             [s.chain.split(",")[-1], s.id, ", ".join(s.sets), s.cost["tokens"], s.seed]
             for s in steps
         ),
+    )
+
+
+def _example(run: Run) -> str | list[str]:
+    """A model-written input for the task, since the training texts may be private."""
+    text = "Mera order abhi tak nahi aaya." if run.pair == "hi-en" else "My order has not come."
+    if run.task == "translation" and run.direction == "to-mixed":
+        return "My order has not come."
+    return {"nli": [text, "Order late hai."], "qa": ["Kya nahi aaya?", text]}.get(
+        str(run.task), text
     )
 
 

@@ -2,55 +2,21 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import torch
-from torch import Tensor
+import numpy
+from numpy.typing import NDArray
 
 from comix_pl.examples import Question
+from comix_pl.inference.models import Floats, HeadConfig
 from comix_pl.metrics import Score
 from comix_pl.metrics.answers import answer_scores, f1_interval
-from comix_pl.models.encoder import Encoder
-from comix_pl.models.heads import HeadConfig
-from comix_pl.models.vocabulary import Vocabulary
-from comix_pl.objectives.batches import Batch, LossOutput, Source
-from comix_pl.objectives.windows import Window, slide, stitch, truncate
 from comix_pl.tasks.understanding import Understanding
 from comix_pl.text.words import sentence_key, token_spans, tokenize
+from comix_pl.tokenizing.windows import Window, slide, stitch, truncate
 
 _OVERLAP = 1 / 3
 _LONGEST_ANSWER = 30  # words
-
-
-@dataclass
-class Spans:
-    """Both tensors are [batch, length, 2], for starts and ends. Position 0 means "not here".
-
-    Attributes:
-        possible: The first and last pieces of the context's words.
-        right: Those of every answer in the window. The model may favour any one of them.
-    """
-
-    task: str
-    possible: Tensor
-    right: Tensor
-
-    def reads(self, source: Source) -> Tensor:
-        return self.possible.any(-1)
-
-    def compute_loss(
-        self,
-        model: Encoder,
-        states: Tensor,
-        source: Source,
-        vocabulary: Vocabulary,
-        smoothing: float,
-    ) -> LossOutput:
-        logits = model.heads[self.task](states)
-        possible, right = (
-            logits.where(chosen, -torch.inf).logsumexp(1) for chosen in (self.possible, self.right)
-        )
-        return LossOutput((possible - right).mean(), len(logits))
 
 
 class Answerer(Understanding[Question, tuple[str, str], str]):
@@ -89,21 +55,19 @@ class Answerer(Understanding[Question, tuple[str, str], str]):
             for w in self.read(self.input_of(example))
         ]
 
-    def batch(self, windows: Sequence[Window]) -> Batch:
-        source = Source.of(self.tokenizer, [window.words for window in windows])
-        possible, right = torch.zeros(2, *source.ids.shape, 2, dtype=torch.bool)
-        for row, window in enumerate(windows):
-            for side, places in enumerate(self._edges(window)):
-                possible[row, [0, *places], side] = True
-                right[row, [places[span[side]] for span in window.target] or [0], side] = True
-        return Batch(source, Spans(self.name, possible, right), task=self.name)
+    def target(self, window: Window) -> tuple[NDArray[numpy.bool_], ...]:
+        possible, right = numpy.zeros((2, len(self.tokenizer.source(window.words)), 2), bool)
+        for side, places in enumerate(self._edges(window)):
+            possible[[0, *places], side] = True
+            right[[places[span[side]] for span in window.target] or [0], side] = True
+        return possible, right
 
-    def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:
+    def gather(self, windows: Sequence[Window], logits: Sequence[Floats]) -> Floats:
         """[words, 2]. Taken relative to each window's "not here", scores compare across windows."""
         scores = []
         for window, rows in zip(windows, logits, strict=True):
             firsts, lasts = self._edges(window)
-            scores.append(torch.stack([rows[firsts, 0], rows[lasts, 1]], 1) - rows[0])
+            scores.append(numpy.stack([rows[firsts, 0], rows[lasts, 1]], 1) - rows[0])
         return stitch(windows, scores)
 
     def _predict(
@@ -111,16 +75,17 @@ class Answerer(Understanding[Question, tuple[str, str], str]):
     ) -> list[str]:
         opinions = zip(*(member.logits(texts, batch_size) for member in self.members), strict=True)
         return [
-            self.decide(text, torch.stack(logits).mean(0))
+            self.decide(text, numpy.mean(logits, 0))
             for text, logits in zip(texts, opinions, strict=True)
         ]
 
-    def decide(self, text: tuple[str, str], logits: Tensor) -> str:
+    def decide(self, text: tuple[str, str], logits: Floats) -> str:
         if not len(logits) or not text[0].strip():
             return ""
-        ends = torch.nn.functional.pad(logits[:, 1], (0, _LONGEST_ANSWER - 1), value=-torch.inf)
-        totals = logits[:, :1] + ends.unfold(0, _LONGEST_ANSWER, 1)  # by first word and length
-        if self.head.head_config.abstains and totals.max() < 0:
+        ends = numpy.pad(logits[:, 1], (0, _LONGEST_ANSWER - 1), constant_values=-numpy.inf)
+        # By first word and length.
+        totals = logits[:, :1] + numpy.lib.stride_tricks.sliding_window_view(ends, _LONGEST_ANSWER)
+        if self.head.abstains and totals.max() < 0:
             return ""
         first, more = divmod(int(totals.argmax()), _LONGEST_ANSWER)
         spans = token_spans(text[1])

@@ -1,22 +1,30 @@
-"""Open model folders for inference."""
+"""Open model folders for inference. Only a folder that needs torch imports it."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError, choose
-from comix_pl.models.linear.model import Blend, LinearOnly
-from comix_pl.models.model import Model
-from comix_pl.models.opening import open_model
+from comix_pl.extras import needing
+from comix_pl.linear.model import Blend, LinearOnly
 from comix_pl.pairs import load_pair
-from comix_pl.runs import Run, find_damage
+from comix_pl.runs import Run, require_whole
+from comix_pl.runtimes.exported import Export, Exported
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
+
+if TYPE_CHECKING:
+    from comix_pl.models.model import Model
 
 
 def load_model(folder: Path, device: str | None = None) -> Model:
     """The model that any stage left, ready for inference."""
+    from comix_pl.models.opening import open_model
+
     run = Run.load(folder)
     if device in ("cuda", "mps") and device != usual_device():
         raise ComixError(f"the device is {device}, but torch finds no GPU of that kind")
@@ -41,9 +49,21 @@ def load_task(folders: Sequence[str | PathLike[str]], device: str | None = None)
     return task(*(_predicting(Path(folder), device) for folder in folders))
 
 
-def _predicting(folder: Path, device: str | None) -> Model | LinearOnly:
-    if Run.load(folder).has_transformer:
+def _predicting(folder: Path, device: str | None) -> Model | Exported | LinearOnly:
+    run = Run.load(folder)
+    if run.has_transformer and not run.is_export:
         return load_model(folder, device)
-    if damage := find_damage(folder):
-        raise ComixError(f"{folder} is damaged: {damage}")
-    return LinearOnly(Blend.find(folder))
+    require_whole(folder)
+    if not run.has_transformer:
+        return LinearOnly(Blend.find(folder))
+    if device not in (None, "cpu"):
+        raise ComixError(f"{folder} is an export, which runs on the CPU; name its original")
+    export = Export.load(folder)
+    with needing("export"):
+        if export.runtime == "ctranslate2":
+            from comix_pl.runtimes.ctranslate import CTranslateWriter
+
+            return CTranslateWriter(folder, run, export)
+        from comix_pl.runtimes.onnx import OnnxScorer, OnnxWriter
+
+        return (OnnxScorer if export.head else OnnxWriter)(folder, run, export)

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples.word_pairs import WordPair
-from comix_pl.objectives.batches import Source
+from comix_pl.models.source import Source
 
 
 def similarities(model: Any, pairs: Sequence[WordPair]) -> list[dict[str, float]]:

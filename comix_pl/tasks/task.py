@@ -1,22 +1,23 @@
 """What every downstream task provides, for training and for prediction."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Self, TypeVar
-
-import numpy
-from numpy.typing import NDArray
-from torch import Tensor
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.objects import as_inputs
+from comix_pl.inference.models import Floats, HeadConfig
+from comix_pl.linear.model import LinearOnly
 from comix_pl.metrics import Score
-from comix_pl.models.heads import HeadConfig
-from comix_pl.models.linear.model import LinearOnly
-from comix_pl.models.tokenizer import WordTokenizer
-from comix_pl.objectives.batches import Batch
-from comix_pl.objectives.windows import Window
+from comix_pl.tasks.table import TASKS
+from comix_pl.tokenizing.windows import Window
+from comix_pl.tokenizing.words import Word, WordTokenizer
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 Example = TypeVar("Example")
 Input = TypeVar("Input")
@@ -35,7 +36,7 @@ class Outcome:
 
     prediction: Any
     confidence: float | None = None
-    probabilities: NDArray[numpy.float64] | None = None
+    probabilities: Floats | None = None
 
 
 class Task(ABC, Generic[Example, Input, Output]):
@@ -49,7 +50,6 @@ class Task(ABC, Generic[Example, Input, Output]):
     """
 
     name: ClassVar[str]
-    generative: ClassVar[bool] = False
     fields: ClassVar[tuple[str, ...]]
     if_long: ClassVar[str] = "are cut"
     takes_tokens: ClassVar[bool] = False
@@ -74,11 +74,11 @@ class Task(ABC, Generic[Example, Input, Output]):
     @property
     def limit(self) -> int:
         """The most pieces that the model reads at once, in either channel."""
-        return self._limit or self.model.net.config.max_source_tokens
+        return self._limit or self.model.limit
 
     def attach(self) -> None:
         """Make this the task that the model is saved for."""
-        self.model.task, self.model.net.config.max_source_tokens = self.name, self.limit
+        self.model.attach(self.name, self.limit)
 
     def head_config(self, examples: Sequence[Example]) -> HeadConfig | None:
         """The head that these examples need, if the task has one."""
@@ -95,15 +95,18 @@ class Task(ABC, Generic[Example, Input, Output]):
         longest = max(self.tokenizer.source_length(first.words), written)
         return not (others or first.cut or longest > self.limit)
 
-    @abstractmethod
-    def batch(self, windows: Sequence[Window]) -> Batch: ...
+    def cuts(self, text: Input) -> bool:
+        """Whether predicting leaves some of it unread."""
+        return False
 
     def encode(self, texts: Iterable[Input | None]) -> dict[str, Tensor]:
         """Input for the folder's `transformers` model, phonetic pieces included."""
-        return self._encode(as_inputs(texts, self.fields, self.takes_tokens))
+        sentences = self._sentences(as_inputs(texts, self.fields, self.takes_tokens))
+        return self.model.inputs(sentences)
 
     @abstractmethod
-    def _encode(self, texts: Sequence[Input]) -> dict[str, Tensor]: ...
+    def _sentences(self, texts: Sequence[Input]) -> list[list[Word]]:
+        """One row for each input."""
 
     def predict(
         self, texts: Iterable[Input | None], *, beams: int | None = None, batch_size: int = 32
@@ -121,7 +124,7 @@ class Task(ABC, Generic[Example, Input, Output]):
     def check_decoding(self, beams: int | None, batch_size: int) -> None:
         if batch_size < 1 or (beams is not None and beams < 1):
             raise ComixError("the beams and the batch size must be at least 1")
-        if beams and not self.generative:
+        if beams and not TASKS[self.name].writes:
             raise ComixError(f"beams are for generation, and this is a {self.name} model")
 
     def as_text(self, output: Prediction) -> str:

@@ -5,16 +5,14 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, Self
 
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from comix_pl.errors import ComixError
-from comix_pl.models.heads import Head
-from comix_pl.models.internals import quick_products
-from comix_pl.objectives.batches import Source
-from comix_pl.objectives.windows import Window
+from comix_pl.inference.models import Floats, HeadConfig
 from comix_pl.tasks.task import Example, Input, Output, Task
+from comix_pl.tokenizing.windows import Window
+from comix_pl.tokenizing.words import Word
 
 log = logging.getLogger(__name__)
 
@@ -33,33 +31,35 @@ class Understanding(Task[Example, Input, Output]):
             )
 
     @property
-    def head(self) -> Head:
-        return self.model.heads[self.name]
+    def head(self) -> HeadConfig:
+        return self.model.head_config(self.name)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.head.head_config.labels
+        return self.head.labels
 
-    def attach(self) -> None:
-        super().attach()
-        self.model.main = self.name
+    @abstractmethod
+    def target(self, window: Window) -> tuple[NDArray[Any], ...]:
+        """What the loss of its kind of head takes, in `objectives.heads`."""
 
     @abstractmethod
     def read(self, text: Input) -> list[Window]:
         """An input as the rows that the model reads."""
 
     @abstractmethod
-    def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:
+    def gather(self, windows: Sequence[Window], logits: Sequence[Floats]) -> Floats:
         """An input's logits, from those of its windows."""
 
-    def _encode(self, texts: Sequence[Input]) -> dict[str, Tensor]:
+    def cuts(self, text: Input) -> bool:
+        return any(window.cut for window in self.read(text))
+
+    def _sentences(self, texts: Sequence[Input]) -> list[list[Word]]:
         read = [self.read(text) for text in texts]
         if long := sum(len(windows) > 1 or windows[0].cut for windows in read):
             log.warning("%d inputs are longer than %d pieces, and are cut", long, self.limit)
-        return Source.of(self.tokenizer, [windows[0].words for windows in read]).inputs
+        return [windows[0].words for windows in read]
 
-    @torch.no_grad()
-    def logits(self, texts: Sequence[Input], batch_size: int = 32) -> list[Tensor]:
+    def logits(self, texts: Sequence[Input], batch_size: int = 32) -> list[Floats]:
         """This member's logits for each input."""
         read = [self.read(text) for text in texts]
         windows = [window for windows in read for window in windows]
@@ -67,19 +67,13 @@ class Understanding(Task[Example, Input, Output]):
             log.warning("%d inputs are longer than %d pieces, and are cut", cut, self.limit)
         lengths = [self.tokenizer.source_length(window.words) for window in windows]
         todo = sorted(range(len(windows)), key=lambda number: -lengths[number])
-        done: dict[int, Tensor] = {}
+        done: dict[int, Floats] = {}
         with tqdm(desc="predicting", total=len(todo), delay=2, leave=False) as bar:
             while len(done) < len(todo):
                 fitting = batch_size * _USUAL_LENGTH // lengths[todo[len(done)]]
                 numbers = todo[len(done) : len(done) + max(min(batch_size, fitting), 1)]
-                done |= zip(numbers, self._forward([windows[n] for n in numbers]), strict=True)
+                found = self.model.logits(self.name, [windows[n].words for n in numbers])
+                done |= zip(numbers, found, strict=True)
                 bar.update(len(numbers))
         rows = (done[number] for number in range(len(windows)))
         return [self.gather(own, [next(rows) for _ in own]) for own in read]
-
-    def _forward(self, windows: Sequence[Window]) -> Tensor:
-        device = self.model.net.device
-        source = Source.of(self.tokenizer, [window.words for window in windows]).to(device)
-        # In fp32, as a loaded model would run.
-        with torch.autocast(device.type, enabled=False), quick_products(device):
-            return self.head(source.encoded_by(self.model)).cpu()

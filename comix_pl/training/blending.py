@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from torch import Tensor
-
 from comix_pl.corpora.splits import Splits
 from comix_pl.examples import Example
-from comix_pl.models.linear.model import Uses
+from comix_pl.inference.models import Floats
+from comix_pl.linear.model import Uses
 from comix_pl.tasks.labelling.base import LINEAR, TRANSFORMER, AnyLabelling
 from comix_pl.training import scoring
 from comix_pl.training.distributed.processes import divided
@@ -18,7 +17,7 @@ from comix_pl.training.scoring import Report
 log = logging.getLogger(__name__)
 
 
-def evidence(task: AnyLabelling, examples: Sequence[Example]) -> list[Tensor]:
+def evidence(task: AnyLabelling, examples: Sequence[Example]) -> list[Floats]:
     return divided(task.evidence, list(map(task.input_of, examples)))
 
 
@@ -36,7 +35,7 @@ def blend(task: AnyLabelling, splits: Splits, uses: Uses | Literal["auto"] | Non
     return scoring.scored(task, splits.validation, outputs, "val")
 
 
-def tested(task: AnyLabelling, examples: Sequence[Example], found: Sequence[Tensor]) -> Report:
+def tested(task: AnyLabelling, examples: Sequence[Example], found: Sequence[Floats]) -> Report:
     """The scores of what predicts, and beside them those of each model alone."""
     outcomes = task.outcomes(list(map(task.input_of, examples)), found, task.scales)
     alone = ({"transformer": TRANSFORMER} if task.has_transformer else {}) | {"baseline": LINEAR}

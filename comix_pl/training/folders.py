@@ -17,7 +17,7 @@ from comix_pl.corpora.seen import Seen
 from comix_pl.examples import Translation
 from comix_pl.hashing import digest
 from comix_pl.jsons import JsonObject
-from comix_pl.models.linear.model import LinearOnly
+from comix_pl.linear.model import LinearOnly
 from comix_pl.models.model import Model
 from comix_pl.reports.card import write_card
 from comix_pl.reports.details import Details

@@ -217,7 +217,7 @@ class StageModule(LightningModule):
         self, chunk: Chunk[Example], beams: int | None = None
     ) -> list[tuple[Example, Prediction]]:
         task = self.data.tasks[chunk.task]
-        predict = partial(task.predict, beams=beams if task.generative else None)
+        predict = partial(task.predict, beams=beams if task.tokenizer.generative else None)
         outputs = processes.divided(predict, list(map(task.input_of, chunk.items)))
         return list(zip(chunk.items, outputs, strict=True))
 

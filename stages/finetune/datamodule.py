@@ -4,12 +4,12 @@ from functools import cached_property
 from random import Random
 
 from comix_pl.examples import Example, Labelled, Synthetic, Translation
-from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.batches import WHOLE
-from comix_pl.objectives.windows import Window
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
 from comix_pl.text.orthography import Spellings
+from comix_pl.tokenizing.windows import Window
+from comix_pl.tokenizing.words import Word
 from comix_pl.training.data.base import Part
 from comix_pl.training.data.batching import Integers
 from comix_pl.training.data.loaders import Loader, chunks, stream_loader

@@ -2,7 +2,7 @@ from typing import cast
 
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.corpora.splits import all_keys
-from comix_pl.models.linear.model import LinearOnly
+from comix_pl.linear.model import LinearOnly
 from comix_pl.tasks.labelling.base import AnyLabelling
 from comix_pl.tasks.table import TASKS
 from comix_pl.training import blending

@@ -6,7 +6,8 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.metrics import cmi
 from comix_pl.models.model import Model
-from comix_pl.objectives.batches import Batch, LossOutput, moved
+from comix_pl.models.source import moved
+from comix_pl.objectives.batches import Batch, LossOutput
 from comix_pl.objectives.guides import Guide
 from comix_pl.objectives.switches import Switches
 from comix_pl.objectives.wsg import build_targets, training_pair

@@ -11,7 +11,7 @@ from warm import Python
 
 from comix_pl.examples import Labelled, Parallel, Tagged, Tokens
 from comix_pl.models.opening import open_model
-from comix_pl.models.tokenizer import ids_of
+from comix_pl.tokenizing.words import ids_of
 
 # The benchmark, with contenders that are forked, to spare each the imports.
 FORKING = """
@@ -55,14 +55,19 @@ def test_the_contenders_count_real_tokens(backbone, load, work):
 def test_json_is_all_that_is_printed(backbone):
     sets = [f"--{name}=sample" for name in ("sentiment", "translation")]
     models = [f"--encoder={backbone('distilbert')}", f"--generator={backbone('bart')}"]
-    options = {"COMIX_ARGS": "--json --only mlm decoding"}
-    arguments = str(ROOT), *sets, *models, "--steps=1", "--lines=3"
+    models.append(f"--small-encoder={backbone('distilbert')}")
+    options = {"COMIX_ARGS": "--json --only mlm inference"}
+    arguments = str(ROOT), *sets, *models, "--steps=1", "--lines=3", "--tokens=600"
     printed = Python("-c", FORKING, *arguments, **options).success().stdout
-    mlm, decoding = json.loads(printed).values()
+    mlm, inference = json.loads(printed).values()
     speeds = {name: run["tokens_per_second"] for name, run in mlm["runs"].items()}
     assert mlm["vs_default"] == speeds["ours"] / speeds["default"]
     assert mlm["vs_tuned"] == speeds["ours"] / speeds["tuned"]
-    assert decoding["lines"] == 3
+    assert {name: own["texts"] for name, own in inference.items()} == {
+        "classification": 30,
+        "translation": 3,
+    }
+    assert all({"vs_default", "vs_tuned", "score_change"} < set(own) for own in inference.values())
 
 
 def test_respelling_keeps_case_tags_handles_and_english():

@@ -13,6 +13,7 @@ from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled
 from comix_pl.formats.reading import Reading
+from comix_pl.jsons import JsonObject
 from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
 
@@ -22,6 +23,12 @@ def data_path(name: str, folder: Path) -> str | None:
     if is_public(name) or is_on_hub(name):
         return None
     return os.path.relpath(Path(name).expanduser().resolve(), folder.resolve())
+
+
+def moved_data(run: Run, folder: Path, target: Path) -> JsonObject:
+    """The `inputs` of a folder's record, for a copy of it at `target`."""
+    path = run.inputs["data_path"]
+    return run.inputs | {"data_path": path and data_path(str(folder.resolve() / path), target)}
 
 
 @dataclass

@@ -112,7 +112,7 @@ def _too_long(inputs: Inputs, options: Namespace) -> Callable[[Sequence[Example]
     try:
         tokenizer = open_tokenizer(
             options.backbone or profile.backbone_for(profile.chain.split(",")),
-            task.generative,
+            TASKS[inputs.task].writes,
             inputs.pair.languages,
         )
     except ComixError as error:

@@ -83,7 +83,7 @@ class PhoneticChannel(nn.Module):
     def _position_bias(self, encoder: PreTrainedModel, path: str) -> nn.Module:
         return self.family.layers(encoder)[0].get_submodule(f"{path}.relative_attention_bias")
 
-    def _twin(self, encoder: PreTrainedModel) -> PreTrainedModel:
+    def twin(self, encoder: PreTrainedModel) -> PreTrainedModel:
         """Made for each pass, which costs little and leaves every weight with one owner."""
         layers = self._layers(encoder)
         own = [
@@ -124,16 +124,47 @@ class PhoneticChannel(nn.Module):
         phonetic_ids, has_phonetic = _gather(ids - lookup.num_embeddings, is_phonetic)
 
         segments = None if segments is None else _gather(segments, is_text)[0]
-        text = stock_forward(
-            partial(forward, encoder), embedded(encoder, text_ids), has_text, guidance, segments
+        channels = (text_ids, has_text), (phonetic_ids, has_phonetic)
+        text, code = self._apart(
+            encoder, self.twin(encoder), forward, *channels, guidance, segments
         )
-        scale = getattr(lookup, "embed_scale", getattr(encoder, "embed_scale", 1))
-        tokens = self.embeddings(phonetic_ids) * scale
-        code = stock_forward(partial(forward, self._twin(encoder)), tokens, has_phonetic)
 
         states = text.new_zeros(*ids.shape, text.size(-1))
         states[is_text], states[is_phonetic] = text[has_text], code[has_phonetic]
         return states, is_phonetic
+
+    def one_text(
+        self,
+        encoder: PreTrainedModel,
+        twin: PreTrainedModel,
+        forward: Callable[..., ModelOutput],
+        text_ids: Tensor,
+        phonetic_ids: Tensor,
+        segments: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        """The same as a tracer needs it: the channels apart and unpadded, and the twin made."""
+        text, code = ((ids, ids >= 0) for ids in (text_ids, phonetic_ids))
+        states = self._apart(encoder, twin, forward, text, code, None, segments)
+        return torch.cat(states, 1), torch.cat([~text[1], code[1]], 1)
+
+    def _apart(
+        self,
+        encoder: PreTrainedModel,
+        twin: PreTrainedModel,
+        forward: Callable[..., ModelOutput],
+        text: tuple[Tensor, Tensor],
+        code: tuple[Tensor, Tensor],
+        guidance: Guidance | None,
+        segments: Tensor | None,
+    ) -> tuple[Tensor, Tensor]:
+        """Each channel's states, from its ids and their mask."""
+        lookup, words = encoder.get_input_embeddings(), embedded(encoder, text[0])
+        scale = getattr(lookup, "embed_scale", getattr(encoder, "embed_scale", 1))
+        sounds = self.embeddings(code[0]) * scale
+        return (
+            stock_forward(partial(forward, encoder), words, text[1], guidance, segments),
+            stock_forward(partial(forward, twin), sounds, code[1]),
+        )
 
 
 class PhoneticEncoder:

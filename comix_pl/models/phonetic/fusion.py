@@ -28,8 +28,8 @@ class FusedChannel(PhoneticChannel):
         self.bias = nn.Parameter(torch.zeros(config.phonetic_pieces))
 
     def fuse(self, states: Tensor, is_phonetic: Tensor, word_ids: Tensor) -> Tensor:
-        reads = word_ids[:, :, None] == word_ids[:, None]
-        reads[:, 0] = True
+        is_first = torch.arange(word_ids.size(1), device=word_ids.device)[:, None] == 0
+        reads = (word_ids[:, :, None] == word_ids[:, None]) | is_first
         weights = (reads & is_phonetic[:, None] & ~is_phonetic[:, :, None]).to(states.dtype)
         return states + self.fusion(weights / weights.sum(-1, keepdim=True).clamp(min=1) @ states)
 
@@ -42,11 +42,11 @@ def encode(
     guidance: Guidance | None = None,
     token_type_ids: Tensor | None = None,
     word_ids: Tensor | None = None,
-    wanted: Tensor | None = None,
+    wanted: Tensor | slice | None = None,
 ) -> Tensor:
     """[batch, length, width], a state for each of `ids`, in whichever channel it is.
 
-    With the mask `wanted`, only those states need be right.
+    With the mask `wanted`, only those states need be right; `slice(1)` wants the first of each.
     """
     channel = getattr(base, "phonetic", None)
     if channel is None:
@@ -63,7 +63,7 @@ def encode(
 
 @contextmanager
 def _finishing_only(
-    wanted: Tensor | None, family: EncoderFamily, base: PreTrainedModel
+    wanted: Tensor | slice | None, family: EncoderFamily, base: PreTrainedModel
 ) -> Iterator[None]:
     """The states that nothing will read skip the last layer's feed-forward block."""
     # Gradient checkpointing would compute the block again without these hooks.
@@ -72,9 +72,11 @@ def _finishing_only(
         return
 
     def gather(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
-        return inputs[0][wanted]
+        return inputs[0][:, wanted] if isinstance(wanted, slice) else inputs[0][wanted]
 
     def scatter(_: nn.Module, __: object, rows: Tensor) -> Tensor:
+        if isinstance(wanted, slice):
+            return rows  # which is added to every state
         return rows.new_zeros(*wanted.shape, rows.size(-1)).index_put((wanted,), rows)
 
     first, second = map(family.layers(base)[-1].get_submodule, family.feed_forward)

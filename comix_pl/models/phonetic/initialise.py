@@ -17,9 +17,9 @@ from comix_pl.models.guidance import IMPLEMENTATION
 from comix_pl.models.model import Model
 from comix_pl.models.phonetic.channel import GATE_CLOSED
 from comix_pl.models.phonetic.fusion import FusedChannel
-from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
 from comix_pl.models.seq2seq import Seq2Seq
-from comix_pl.models.tokenizer import Word, WordTokenizer
+from comix_pl.tokenizing.phonetic import PhoneticTokenizer
+from comix_pl.tokenizing.words import Word, WordTokenizer
 
 
 @torch.no_grad()

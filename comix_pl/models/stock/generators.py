@@ -2,14 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor
 from transformers import LogitsProcessorList, NoRepeatNGramLogitsProcessor
 
+from comix_pl.inference.models import Sentences
+from comix_pl.inference.search import Decoding
 from comix_pl.models.generator import Generator
 from comix_pl.models.guidance import Guidance
+from comix_pl.models.source import Source, moved
 from comix_pl.models.stock.layers import keep_first
 from comix_pl.models.vocabulary import Vocabulary
 
@@ -23,31 +27,33 @@ class StockGenerator(Generator):
         return ids
 
     @torch.no_grad()
-    def generate(
-        self, ids: Tensor, attention_mask: Tensor, limits: Sequence[int], beams: int
+    def write(
+        self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
     ) -> list[list[int]]:
-        """The best target for each source, which is made to end once it has its limit of tokens."""
-        before, end = self._prefix_length(ids), self.tokenizer.special_tokens.end
-        most = ids.new_tensor(limits).repeat_interleave(beams)
-        size = getattr(self.net.config, _NO_REPEAT, 0)
+        device, end = self.net.device, self.tokenizer.special_tokens.end
+        inputs = moved(self.inputs(sentences), device)
+        before = self._prefix_length(inputs["input_ids"])
+        most = torch.tensor(limits, device=device).repeat_interleave(decoding.beams)
 
         def constrain(rows: Tensor, scores: Tensor) -> Tensor:
-            if size:
+            if size := decoding.no_repeat_ngram_size:
                 scores = NoRepeatNGramLogitsProcessor(size)(rows[:, before:], scores)
             others = torch.arange(scores.size(1), device=scores.device) != end
             return scores.masked_fill((rows.size(1) - before >= most)[:, None] & others, -torch.inf)
 
-        rows = self.net.generate(
-            **self.generation_inputs(ids, attention_mask),
-            num_beams=beams,
-            max_length=before + max(limits) + 1,
-            logits_processor=LogitsProcessorList([constrain]),
-        )
+        with torch.autocast(device.type, enabled=False):  # as a loaded model would run
+            rows = self.net.generate(
+                **inputs,
+                num_beams=decoding.beams,
+                no_repeat_ngram_size=0,
+                max_length=before + max(limits) + 1,
+                logits_processor=LogitsProcessorList([constrain]),
+            )
         return rows[:, before:].tolist()
 
     @abstractmethod
     def _prefix_length(self, ids: Tensor) -> int:
-        """How many tokens `generate` returns before the target."""
+        """How many tokens `generate` returns before the target, given its input."""
 
 
 class StockSeq2Seq(StockGenerator):
@@ -62,7 +68,7 @@ class StockSeq2Seq(StockGenerator):
         where: Tensor,
         vocabulary: Vocabulary,
     ) -> Tensor:
-        inputs = self.generation_inputs(memory, attention_mask)
+        inputs = {"input_ids": memory, "attention_mask": attention_mask.long()}
         return self.net(**inputs, decoder_input_ids=ids, use_cache=False).logits[where]
 
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
@@ -97,9 +103,15 @@ class CausalLM(StockGenerator):
         )
         return output.logits[:, -ids.size(1) :][where]
 
-    def generation_inputs(self, ids: Tensor, attention_mask: Tensor) -> dict[str, Tensor]:
-        start = ids.new_tensor(self.tokenizer.special_tokens.target_prefix).repeat(len(ids), 1)
-        return _joined(ids, attention_mask, start)
+    def inputs(self, sentences: Sentences) -> dict[str, Tensor]:
+        source = Source.of(self.tokenizer, sentences)
+        start = torch.tensor(self.tokenizer.special_tokens.target_prefix).repeat(len(sentences), 1)
+        return _joined(source.ids, source.attention_mask, start)
+
+    @property
+    def decoding(self) -> Decoding:
+        size = getattr(self.net.config, _NO_REPEAT, 0)
+        return replace(super().decoding, no_repeat_ngram_size=size)
 
     def set_decoding(self, **options: object) -> None:
         """`generate` would count the source's n-grams too, and so forbid copying a name."""
@@ -110,7 +122,7 @@ class CausalLM(StockGenerator):
         keep_first(self.net, self.net.config, decoder, "num_hidden_layers")
 
     def _prefix_length(self, ids: Tensor) -> int:
-        return ids.size(1)
+        return ids.size(1) - len(self.tokenizer.special_tokens.target_prefix)
 
 
 def _joined(source: Tensor, attention_mask: Tensor, target: Tensor) -> dict[str, Tensor]:

@@ -2,23 +2,19 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
-import torch
-from torch import Tensor
 from tqdm import tqdm
 
 from comix_pl import metrics
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.metrics import Score
-from comix_pl.models.stock.generators import StockGenerator
-from comix_pl.models.tokenizer import Word
-from comix_pl.objectives.batches import Batch, Source
-from comix_pl.objectives.targets import Target
-from comix_pl.objectives.windows import Window
-from comix_pl.tasks.generation.search import beam_search
 from comix_pl.tasks.task import Task
+from comix_pl.tokenizing.windows import Window
+from comix_pl.tokenizing.words import Word
 
 _USUAL_LENGTH = 32
 _USUAL_FRAME = 2  # special tokens
@@ -27,13 +23,15 @@ _USUAL_FRAME = 2  # special tokens
 class Generation(Task[Translation, str, str]):
     """Decodes with the settings that were saved with the (first) model."""
 
-    generative = True
     fields = ("source",)
     members: list[Any]
 
     def check_member(self, member: Self) -> None:
-        if not (self.model.family and member.model.family):
-            raise ComixError("only encoder-decoders of the known families generate as an ensemble")
+        if not (getattr(self.model, "family", None) and getattr(member.model, "family", None)):
+            raise ComixError(
+                "only encoder-decoders of the known families generate as an ensemble, and "
+                "not their exports"
+            )
         if member.tokenizer.subwords.get_vocab() != self.tokenizer.subwords.get_vocab():
             raise ComixError("the members of an ensemble that generates need one vocabulary")
         if member.model.languages != self.model.languages:
@@ -53,21 +51,13 @@ class Generation(Task[Translation, str, str]):
     def windows(self, example: Translation) -> list[Window]:
         return [Window(self.read(example.source), self.tokenizer.words(example.target.split()))]
 
-    def batch(self, windows: Sequence[Window]) -> Batch:
-        source = Source.of(self.tokenizer, [window.words for window in windows])
-        return Batch(source, Target.of(self.tokenizer, [window.target for window in windows]))
-
     def every_score(
         self, outputs: Sequence[str], examples: Sequence[Translation], scheme: str
     ) -> dict[str, Score]:
         return metrics.score(outputs, [example.target for example in examples], scheme=scheme)
 
-    def _encode(self, texts: Sequence[str]) -> dict[str, Tensor]:
-        source = self._source(texts)
-        return self.model.generation_inputs(source.ids, source.attention_mask)
-
-    def _source(self, texts: Sequence[str]) -> Source:
-        return Source.of(self.tokenizer, [self.read(text) for text in texts])
+    def _sentences(self, texts: Sequence[str]) -> list[list[Word]]:
+        return list(map(self.read, texts))
 
     @staticmethod
     def input_of(example: Translation) -> str:
@@ -98,19 +88,11 @@ class Generation(Task[Translation, str, str]):
         return done
 
     def _generate(self, texts: Sequence[str], beams: int | None) -> list[str]:
-        net = self.model.net
-        readers = []
-        for member in self.members:
-            source = member._source(texts).to(net.device)
-            readers.append((member.model, source.ids, source.attention_mask))
         # A long prompt is no reason for a long output.
         prompt = max(self._length([]) - _USUAL_FRAME, 0)
         lengths = (self._length(text.split()) - prompt for text in texts)
-        beams = beams or net.generation_config.num_beams
-        limits = [min(self.longest_output(n), self.model.positions - 1) for n in lengths]
-        with torch.autocast(net.device.type, enabled=False):  # as a loaded model would run
-            if isinstance(self.model, StockGenerator):
-                outputs = self.model.generate(*readers[0][1:], limits, beams)
-            else:
-                outputs = beam_search(readers, limits, beams)
-        return [self.tokenizer.decode(output) for output in outputs]
+        limits = [min(self.longest_output(n), self.tokenizer.positions - 1) for n in lengths]
+        decoding = replace(self.model.decoding, beams=beams or self.model.decoding.beams)
+        others = [(member.model, member._sentences(texts)) for member in self.members[1:]]
+        write = partial(self.model.write, others=others) if others else self.model.write
+        return list(map(self.tokenizer.decode, write(self._sentences(texts), limits, decoding)))

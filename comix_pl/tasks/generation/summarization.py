@@ -7,9 +7,9 @@ from dataclasses import replace
 from comix_pl import metrics
 from comix_pl.examples import Translation
 from comix_pl.metrics import Score
-from comix_pl.models.tokenizer import Word
-from comix_pl.objectives.windows import Window, truncate
 from comix_pl.tasks.generation.base import Generation
+from comix_pl.tokenizing.windows import Window, truncate
+from comix_pl.tokenizing.words import Word
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +24,11 @@ class Summarizer(Generation):
     def read(self, text: str) -> list[Word]:
         return truncate(self.tokenizer, super().read(text), self.limit)
 
+    def cuts(self, text: str) -> bool:
+        return self._length(text.split()) > self.limit
+
     def windows(self, example: Translation) -> list[Window]:
-        cut = self._length(example.source.split()) > self.limit
+        cut = self.cuts(example.source)
         return [replace(window, cut=cut) for window in super().windows(example)]
 
     def longest_output(self, length: int) -> int:
@@ -35,7 +38,7 @@ class Summarizer(Generation):
         return metrics.score(outputs, [example.target for example in examples])
 
     def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
-        if cut := sum(self._length(text.split()) > self.limit for text in texts):
+        if cut := sum(map(self.cuts, texts)):
             log.warning("%d dialogues are longer than %d pieces, and are cut", cut, self.limit)
         done = self._write(filter(str.strip, texts), beams, batch_size)
         return [done.get(text, "") for text in texts]

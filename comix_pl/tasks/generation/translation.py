@@ -7,7 +7,7 @@ from functools import partial
 from comix_pl.examples import Translation
 from comix_pl.metrics import Score, phosim
 from comix_pl.metrics.generation.copying import copied
-from comix_pl.metrics.torch import CorpusScores
+from comix_pl.metrics.generation.overlap import overlap_scores
 from comix_pl.tasks.generation.base import Generation
 from comix_pl.text.literals import translate_keeping
 
@@ -22,11 +22,9 @@ class Translator(Generation):
         return 3 * length + 8
 
     def score(self, outputs: Sequence[str], examples: Sequence[Translation]) -> dict[str, Score]:
-        metric, references = CorpusScores(), [example.target for example in examples]
-        metric.update(outputs, references)
-        return self._own(
-            metric.scores() | {"phosim": phosim(outputs, references)}, outputs, examples
-        )
+        references = [example.target for example in examples]
+        scores = overlap_scores(outputs, references) | {"phosim": phosim(outputs, references)}
+        return self._own(scores, outputs, examples)
 
     def every_score(
         self, outputs: Sequence[str], examples: Sequence[Translation], scheme: str
@@ -48,7 +46,7 @@ class Translator(Generation):
 
     def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
         translate = partial(self._translate, beams=beams, batch_size=batch_size)
-        if getattr(self.model.net.config, "copy_literals", False):
+        if self.model.decoding.copy_literals:
             return translate_keeping(texts, translate)
         return translate(texts)
 

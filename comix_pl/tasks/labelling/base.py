@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-import torch
-from torch import Tensor
+import numpy
 
 from comix_pl.formats.objects import as_inputs
-from comix_pl.models.encoder import Encoder
-from comix_pl.models.heads import HeadConfig
-from comix_pl.models.linear.model import Blend, LinearModel, Uses
+from comix_pl.inference.models import Floats, HeadConfig
+from comix_pl.linear.model import Blend, LinearModel, LinearOnly, Uses
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import Example, Input, Outcome, Output
 from comix_pl.tasks.understanding import Understanding
@@ -39,11 +37,11 @@ class Labelling(Understanding[Example, Input, Output]):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.head.head_config.labels if self.has_transformer else self.model.blend.labels
+        return self.head.labels if self.has_transformer else self.model.blend.labels
 
     @property
     def has_transformer(self) -> bool:
-        return isinstance(self.model, Encoder)
+        return not isinstance(self.model, LinearOnly)
 
     @property
     def scales(self) -> Scales:
@@ -58,27 +56,30 @@ class Labelling(Understanding[Example, Input, Output]):
     ) -> Iterable[LinearModel]: ...
 
     @abstractmethod
-    def _linear_logits(self, linear: LinearModel, texts: Sequence[Input]) -> list[Tensor]: ...
+    def _linear_logits(self, linear: LinearModel, texts: Sequence[Input]) -> list[Floats]: ...
 
     @abstractmethod
     def outcomes(
-        self, texts: Sequence[Input], evidence: Sequence[Tensor], scales: Scales
+        self, texts: Sequence[Input], evidence: Sequence[Floats], scales: Scales
     ) -> list[Outcome]: ...
 
     @abstractmethod
     def _loss(
-        self, examples: Sequence[Example], evidence: Sequence[Tensor]
+        self, examples: Sequence[Example], evidence: Sequence[Floats]
     ) -> Callable[[Scales], float]:
         """Given scales, the negative log-likelihood of the examples' labels."""
 
+    def cuts(self, text: Input) -> bool:
+        return bool(self.scales[0]) and super().cuts(text)
+
     def evidence(
         self, texts: Sequence[Input], batch_size: int = 32, needed: Scales = (1, 1)
-    ) -> list[Tensor]:
+    ) -> list[Floats]:
         """This member's. A model that is absent or not `needed` gives zeros."""
         net = self.logits(texts, batch_size) if needed[0] and self.has_transformer else None
         linear = self._linear_logits(self.blend.linear, texts) if needed[1] and self.blend else None
-        zeros = [torch.zeros_like(logits) for logits in net or linear or ()]
-        return [torch.stack(pair, -1) for pair in zip(net or zeros, linear or zeros, strict=True)]
+        zeros = [numpy.zeros_like(logits) for logits in net or linear or ()]
+        return [numpy.stack(pair, -1) for pair in zip(net or zeros, linear or zeros, strict=True)]
 
     def explain(
         self, texts: Iterable[Input | None], *, beams: int | None = None, batch_size: int = 32
@@ -87,7 +88,7 @@ class Labelling(Understanding[Example, Input, Output]):
         if not (inputs := as_inputs(texts, self.fields, self.takes_tokens)):
             return []
         each = (member.evidence(inputs, batch_size, member.scales) for member in self.members)
-        evidence = [torch.cat(own, -1) for own in zip(*each, strict=True)]
+        evidence = [numpy.concatenate(own, -1) for own in zip(*each, strict=True)]
         scales = [scale / len(self.members) for member in self.members for scale in member.scales]
         return self.outcomes(inputs, evidence, scales)
 
@@ -102,7 +103,7 @@ class Labelling(Understanding[Example, Input, Output]):
         return {"baseline": alone.outputs(examples, alone.evidence(texts, needed=LINEAR), LINEAR)}
 
     def outputs(
-        self, examples: Sequence[Example], evidence: Sequence[Tensor], scales: Scales
+        self, examples: Sequence[Example], evidence: Sequence[Floats], scales: Scales
     ) -> list[Output]:
         outcomes = self.outcomes(list(map(self.input_of, examples)), evidence, scales)
         return [outcome.prediction for outcome in outcomes]
@@ -119,7 +120,7 @@ class Labelling(Understanding[Example, Input, Output]):
     def choose(
         self,
         validation: Sequence[Example],
-        evidence: Sequence[Tensor],
+        evidence: Sequence[Floats],
         uses: Uses | Literal["auto"],
     ) -> dict[Uses, float]:
         """Fit the scales, and settle what predicts. Returns each candidate's main score.

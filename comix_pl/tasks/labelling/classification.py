@@ -3,63 +3,27 @@
 import math
 from abc import ABC
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from dataclasses import replace
+from typing import Any, Self, TypeVar
 
-import torch
-from torch import Tensor
-from torch.nn import functional
+import numpy
+from numpy.typing import NDArray
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, MultiLabelled, classes_of
 from comix_pl.formats.examples.label_sets import with_known_labels
+from comix_pl.inference.models import Floats, HeadConfig
+from comix_pl.linear.model import LinearModel
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import confusion, label_scores, label_set_scores
-from comix_pl.models.encoder import Encoder
-from comix_pl.models.heads import HeadConfig
-from comix_pl.models.linear.model import LinearModel
-from comix_pl.models.vocabulary import Vocabulary
-from comix_pl.objectives.batches import Batch, LossOutput, Source
-from comix_pl.objectives.windows import Window, truncate
 from comix_pl.tasks.labelling.base import Labelling, Scales
 from comix_pl.tasks.task import Outcome, Prediction
 from comix_pl.text.labels import LABEL_SEPARATOR, respelled
 from comix_pl.text.preparation import prepared_text
+from comix_pl.tokenizing.windows import Window, truncate
 
 Classified = TypeVar("Classified", Labelled, Inference)
 Text = TypeVar("Text", str, tuple[str, str])
-
-
-def _cross_entropy(logits: Tensor, targets: Tensor, smoothing: float = 0.0) -> Tensor:
-    """The mean over examples. `targets` are numbers of labels, or a row of 0 and 1 for each."""
-    if targets.ndim == 1:
-        return functional.cross_entropy(logits, targets, label_smoothing=smoothing)
-    smoothed = targets.to(logits.dtype) * (1 - smoothing) + smoothing / 2
-    return functional.binary_cross_entropy_with_logits(logits, smoothed) * logits.size(1)
-
-
-@dataclass
-class Classes:
-    task: str
-    labels: Tensor
-
-    def reads(self, source: Source) -> Tensor:
-        first = torch.zeros_like(source.attention_mask)
-        first[:, 0] = True
-        return first
-
-    def compute_loss(
-        self,
-        model: Encoder,
-        states: Tensor,
-        source: Source,
-        vocabulary: Vocabulary,
-        smoothing: float,
-    ) -> LossOutput:
-        logits, labels = model.heads[self.task](states), self.labels
-        right = logits.argmax(1) == labels if labels.ndim == 1 else ((logits > 0) == labels).all(1)
-        loss = _cross_entropy(logits, labels, smoothing)
-        return LossOutput(loss, len(logits), accuracy=right.float().mean())
 
 
 class Classifier(Labelling[Classified, Text, Prediction], ABC):
@@ -72,7 +36,7 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
 
     @property
     def multi_label(self) -> bool:
-        return (self.head.head_config if self.has_transformer else self.model.blend).multi_label
+        return (self.head if self.has_transformer else self.model.blend).multi_label
 
     def head_config(self, examples: Sequence[Classified]) -> HeadConfig:
         labels = tuple(sorted({label for example in examples for label in classes_of(example)}))
@@ -84,47 +48,47 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
     def windows(self, example: Classified) -> list[Window]:
         return [replace(self.read(self.input_of(example))[0], target=classes_of(example))]
 
-    def batch(self, windows: Sequence[Window]) -> Batch:
-        source = Source.of(self.tokenizer, [window.words for window in windows])
-        targets = self._targets([window.target for window in windows])
-        return Batch(source, Classes(self.name, targets), task=self.name)
+    def target(self, window: Window) -> tuple[NDArray[Any]]:
+        flags = numpy.array([label in window.target for label in self.labels])
+        return (flags if self.multi_label else numpy.array(self.labels.index(*window.target)),)
 
-    def _targets(self, given: Sequence[Sequence[str]]) -> Tensor:
-        labels = self.labels
-        if self.multi_label:
-            return torch.tensor([[label in own for label in labels] for own in given])
-        return torch.tensor([labels.index(label) for [label] in given])
-
-    def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:
+    def gather(self, windows: Sequence[Window], logits: Sequence[Floats]) -> Floats:
         return logits[0]
 
     def _linear_models(
         self, train: Sequence[Classified], labels: Sequence[str]
     ) -> Iterable[LinearModel]:
-        from comix_pl.models.linear.fitting import classifiers
+        from comix_pl.linear.fitting import classifiers
 
         texts = [_fields(self.input_of(example)) for example in train]
         return classifiers(texts, list(map(classes_of, train)), labels)
 
-    def _linear_logits(self, linear: LinearModel, texts: Sequence[Text]) -> list[Tensor]:
-        return list(torch.from_numpy(linear.text_logits(list(map(_fields, texts)))))
+    def _linear_logits(self, linear: LinearModel, texts: Sequence[Text]) -> list[Floats]:
+        return list(linear.text_logits(list(map(_fields, texts))))
 
     def _loss(
-        self, examples: Sequence[Classified], evidence: Sequence[Tensor]
+        self, examples: Sequence[Classified], evidence: Sequence[Floats]
     ) -> Callable[[Scales], float]:
-        table, targets = (
-            torch.stack([*evidence]).double(),
-            self._targets([*map(classes_of, examples)]),
-        )
-        return lambda scales: (
-            len(table) * float(_cross_entropy(table @ table.new_tensor(scales), targets))
-        )
+        table, labels = numpy.array(evidence, float), self.labels
+        given = numpy.array([[label in classes_of(e) for label in labels] for e in examples])
+
+        def loss(scales: Scales) -> float:
+            logits = table @ scales
+            if self.multi_label:
+                return -float(self._log_chances(numpy.where(given, logits, -logits)).sum())
+            return -float(self._log_chances(logits)[given].sum())
+
+        return loss
+
+    def _log_chances(self, logits: Floats) -> Floats:
+        if self.multi_label:
+            return -numpy.logaddexp(0, -logits)
+        return logits - numpy.logaddexp.reduce(logits, 1, keepdims=True)
 
     def outcomes(
-        self, texts: Sequence[Text], evidence: Sequence[Tensor], scales: Scales
+        self, texts: Sequence[Text], evidence: Sequence[Floats], scales: Scales
     ) -> list[Outcome]:
-        logits = torch.stack([*evidence]).double() @ torch.tensor(scales, dtype=torch.double)
-        table = (logits.sigmoid() if self.multi_label else logits.softmax(1)).numpy()
+        table = numpy.exp(self._log_chances(numpy.array(evidence, float) @ scales))
         labels, multi_label, outcomes = self.labels, self.multi_label, []
         for text, row in zip(texts, table, strict=True):
             if not "".join(text).strip():

@@ -1,25 +1,21 @@
 """A tag for every word: entities, languages or any other labelling."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import torch
-from torch import Tensor
-from torch.nn import functional
+import numpy
+from numpy.typing import NDArray
 
 from comix_pl.examples import Tokens
+from comix_pl.inference import crf
+from comix_pl.inference.models import Floats, HeadConfig
+from comix_pl.linear.model import LinearModel
 from comix_pl.metrics import Score
 from comix_pl.metrics.entities import tag_scores
-from comix_pl.models.encoder import Encoder
-from comix_pl.models.heads import HeadConfig
-from comix_pl.models.linear.model import LinearModel
-from comix_pl.models.vocabulary import Vocabulary
-from comix_pl.objectives.batches import IGNORE, Batch, LossOutput, Source, pad
-from comix_pl.objectives.windows import Window, slide, stitch
-from comix_pl.tasks.labelling import chains
 from comix_pl.tasks.labelling.base import Labelling, Scales
 from comix_pl.tasks.task import Outcome
 from comix_pl.text.punctuation import Punctuation
+from comix_pl.tokenizing.windows import Window, slide, stitch
 
 # A text, which is split at spaces, or its tokens.
 Sentence = str | Sequence[str]
@@ -28,38 +24,6 @@ _OVERLAP = 0.25
 
 def tokens_of(text: Sentence) -> Sequence[str]:
     return text.split() if isinstance(text, str) else text
-
-
-@dataclass
-class Tags:
-    """Both tensors are [batch, words], so that the CRF runs over words and meets no gaps.
-
-    Attributes:
-        firsts: Where each word's first piece is in the source.
-    """
-
-    task: str
-    firsts: Tensor
-    labels: Tensor
-
-    def reads(self, source: Source) -> Tensor:
-        return torch.zeros_like(source.attention_mask).scatter(1, self.firsts, True)
-
-    def compute_loss(
-        self,
-        model: Encoder,
-        states: Tensor,
-        source: Source,
-        vocabulary: Vocabulary,
-        smoothing: float,
-    ) -> LossOutput:
-        head = model.heads[self.task]
-        logits = head(states).take_along_dim(self.firsts[..., None], 1)
-        if head.crf:
-            loss = -head.crf(logits, self.labels.clamp(min=0), self.labels != IGNORE, "token_mean")
-        else:
-            loss = functional.cross_entropy(logits.mT, self.labels, label_smoothing=smoothing)
-        return LossOutput(loss, int((self.labels != IGNORE).sum()))
 
 
 class Tagger(Labelling[Tokens, Sentence, list[str]]):
@@ -78,21 +42,21 @@ class Tagger(Labelling[Tokens, Sentence, list[str]]):
     def windows(self, example: Tokens) -> list[Window]:
         return [replace(w, target=example.tags[w.start : w.end]) for w in self.read(example.tokens)]
 
-    def batch(self, windows: Sequence[Window]) -> Batch:
-        sentences = [window.words for window in windows]
-        firsts = pad([self.tokenizer.starts(words)[:-1] for words in sentences], 0)
-        labels = pad([list(map(self.labels.index, window.target)) for window in windows], IGNORE)
-        tags = Tags(self.name, firsts, labels)
-        return Batch(Source.of(self.tokenizer, sentences), tags, task=self.name)
+    def target(self, window: Window) -> tuple[NDArray[numpy.int64], ...]:
+        firsts, tags = (
+            self.tokenizer.starts(window.words)[:-1],
+            map(self.labels.index, window.target),
+        )
+        return numpy.array(firsts, numpy.int64), numpy.fromiter(tags, numpy.int64)
 
-    def gather(self, windows: Sequence[Window], logits: Sequence[Tensor]) -> Tensor:
+    def gather(self, windows: Sequence[Window], logits: Sequence[Floats]) -> Floats:
         pairs = zip(windows, logits, strict=True)
         return stitch(windows, [rows[self.tokenizer.starts(w.words)[:-1]] for w, rows in pairs])
 
     def _linear_models(
         self, train: Sequence[Tokens], labels: Sequence[str]
     ) -> Iterable[LinearModel]:
-        from comix_pl.models.linear.fitting import taggers
+        from comix_pl.linear.fitting import taggers
 
         return taggers(train, labels)
 
@@ -101,43 +65,41 @@ class Tagger(Labelling[Tokens, Sentence, list[str]]):
         punctuation = Punctuation.learn(token for example in train for token in example.tokens)
         self.model.blend = replace(self.model.blend, punctuation=punctuation)
 
-    def _linear_logits(self, linear: LinearModel, texts: Sequence[Sentence]) -> list[Tensor]:
-        return list(map(torch.from_numpy, linear.word_logits(list(map(tokens_of, texts)))))
+    def _linear_logits(self, linear: LinearModel, texts: Sequence[Sentence]) -> list[Floats]:
+        return linear.word_logits(list(map(tokens_of, texts)))
 
-    def _transitions(self) -> Tensor:
+    def _transitions(self) -> Floats:
         """[labels + 2, labels, scales], blended as the evidence is. No CRF counts as zeros."""
         count = len(self.labels)
-        table = torch.zeros(count + 2, count, 2 * len(self.members), dtype=torch.double)
+        table = numpy.zeros((count + 2, count, 2 * len(self.members)))
         for number, member in enumerate(self.members):
             if member.has_transformer and member.head.crf:
-                table[..., 2 * number] = chains.packed(member.head.crf)
+                table[..., 2 * number] = member.model.transitions(self.name)
             if member.blend:
-                table[:count, :, 2 * number + 1] = torch.tensor(member.blend.linear.transitions)
+                table[:count, :, 2 * number + 1] = member.blend.linear.transitions
         return table
 
     def _loss(
-        self, examples: Sequence[Tokens], evidence: Sequence[Tensor]
+        self, examples: Sequence[Tokens], evidence: Sequence[Floats]
     ) -> Callable[[Scales], float]:
         transitions, labels, batches = self._transitions(), self.labels, []
-        for numbers, table, mask in chains.batches(evidence):
-            tags = pad([list(map(labels.index, examples[n].tags)) for n in numbers], 0)
-            batches.append((table.double(), tags, mask))
+        for numbers, table in crf.batches(evidence):
+            tags = [list(map(labels.index, examples[n].tags)) for n in numbers]
+            batches.append((table.astype(float), numpy.array(tags)))
 
         def loss(scales: Scales) -> float:
-            by = transitions.new_tensor(scales)
-            return -sum(
-                chains.log_likelihood(t @ by, tags, m, transitions @ by) for t, tags, m in batches
-            )
+            blended = transitions @ scales
+            return -sum(crf.log_likelihoods(t @ scales, tags, blended).sum() for t, tags in batches)
 
         return loss
 
     def outcomes(
-        self, texts: Sequence[Sentence], evidence: Sequence[Tensor], scales: Scales
+        self, texts: Sequence[Sentence], evidence: Sequence[Floats], scales: Scales
     ) -> list[Outcome]:
-        by, labels = torch.tensor(scales, dtype=torch.double), self.labels
-        decoded = chains.decode([own.double() @ by for own in evidence], self._transitions() @ by)
+        logits = [own.astype(float) @ scales for own in evidence]
+        labels, decoded = self.labels, crf.decode(logits, self._transitions() @ scales)
         return [
-            Outcome([labels[number] for number in path], chance if path else None, rows.numpy())
+            Outcome([labels[number] for number in path], chance if path else None, rows)
             for path, chance, rows in decoded
         ]
 

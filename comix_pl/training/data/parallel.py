@@ -14,10 +14,10 @@ from comix_pl.corpora.annotate.corpus import SIDES, PreparedCorpus
 from comix_pl.corpora.selection import nearest
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
-from comix_pl.models.tokenizer import Word
 from comix_pl.objectives.guides import both_sides
 from comix_pl.text.orthography import Orthography, Spellings
 from comix_pl.text.words import sentence_key
+from comix_pl.tokenizing.words import Word
 from comix_pl.training.data.base import ExampleData, Part
 from comix_pl.training.data.batching import Integers
 

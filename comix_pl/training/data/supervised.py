@@ -6,14 +6,26 @@ from random import Random
 
 from comix_pl.corpora.splits import all_keys
 from comix_pl.examples import Example
-from comix_pl.models.tokenizer import Word
+from comix_pl.models.source import Source
 from comix_pl.objectives.batches import Batch
-from comix_pl.objectives.windows import Window
+from comix_pl.objectives.heads import TARGETS
+from comix_pl.objectives.targets import Target
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
+from comix_pl.tasks.understanding import Understanding
+from comix_pl.tokenizing.windows import Window
+from comix_pl.tokenizing.words import Word
 from comix_pl.training.data.base import ExampleData, Part
 
 log = logging.getLogger(__name__)
+
+
+def task_batch(task: AnyTask, windows: Sequence[Window]) -> Batch:
+    source = Source.of(task.tokenizer, [window.words for window in windows])
+    if not isinstance(task, Understanding):
+        return Batch(source, Target.of(task.tokenizer, [window.target for window in windows]))
+    target = TARGETS[task.head.kind](task.name, list(map(task.target, windows)))
+    return Batch(source, target, task=task.name)
 
 
 class TaskData(ExampleData[Window]):
@@ -54,4 +66,4 @@ class TaskData(ExampleData[Window]):
         return example.words, example.target
 
     def collate(self, examples: list[Window], random: Random, share: slice) -> Batch:
-        return self.task.batch(examples[share])
+        return task_batch(self.task, examples[share])

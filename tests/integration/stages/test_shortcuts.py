@@ -14,9 +14,10 @@ from torch.utils._python_dispatch import TorchDispatchMode
 import comix_pl
 from comix_pl.corpora.annotate import corpus as corpora
 from comix_pl.models import internals
+from comix_pl.models.source import moved
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives import walk
-from comix_pl.objectives.batches import Batch, moved
+from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.denoising import dkga_batch
 from comix_pl.objectives.guides import Guide
 from comix_pl.objectives.switches import draw_switches

@@ -4,9 +4,9 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from comix_pl.examples import Tokens
-from comix_pl.models.linear.features import text_features
-from comix_pl.models.linear.fitting import _feature_scales, classifiers, taggers
-from comix_pl.models.linear.model import tfidf
+from comix_pl.linear.features import text_features
+from comix_pl.linear.fitting import _feature_scales, classifiers, taggers
+from comix_pl.linear.model import tfidf
 
 TEXTS = ["khana mast mast tha", "khana bekar tha", "film mast hai", "film bekar hai yaar"]
 

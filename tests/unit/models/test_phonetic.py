@@ -16,10 +16,10 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.models.opening import open_model
 from comix_pl.models.phonetic.initialise import add_phonetic_channel, mean_embeddings
-from comix_pl.models.tokenizer import Word
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.denoising import denoising_batch
 from comix_pl.objectives.guides import Bilingual
+from comix_pl.tokenizing.words import Word
 
 PAIRS = [Translation("I will buy more clothes.", "Main aur kapde lunga."), Translation("Hi", "Hi")]
 

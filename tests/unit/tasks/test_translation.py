@@ -2,7 +2,6 @@ import pytest
 import torch
 
 from comix_pl.errors import ComixError
-from comix_pl.tasks.generation.search import beam_search
 from comix_pl.tasks.generation.translation import Translator
 
 TEXTS = ["I will buy more clothes at the market tomorrow.", "Hi", "Where is my phone?", "!!"]
@@ -25,11 +24,11 @@ def test_beam_search_finds_what_stock_generate_does(load, kind, channel, beams, 
     model = load(kind, channel)
     model.set_decoding(num_beams=beams, no_repeat_ngram_size=2, **options)
     inputs, end = Translator(model).encode(TEXTS), model.tokenizer.special_tokens.end
-    ids, attention_mask = inputs["input_ids"], inputs["attention_mask"].bool()
+    sentences = list(map(Translator(model).read, TEXTS))
     lengths = set()
     for eagerness in (0.6, 0.8, 1.0, 1.2, 1.5, 2.0, 3.0, 4.0):  # a random model hardly ever ends
         model.net.final_logits_bias[0, end] = eagerness
-        ours = beam_search([(model, ids, attention_mask)], [24] * len(TEXTS), beams)
+        ours = model.write(sentences, [24] * len(TEXTS), model.decoding)
         for mine, stock in zip(
             ours, model.net.generate(**inputs, max_length=25).tolist(), strict=True
         ):

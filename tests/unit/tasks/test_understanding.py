@@ -3,18 +3,19 @@
 import itertools
 from random import Random
 
+import numpy
 import pytest
 import torch
 from tiny import batch_of, sample_text
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Answer, Labelled, Question, Tokens
-from comix_pl.models.heads import HeadConfig
+from comix_pl.inference.models import HeadConfig
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.objectives.windows import slide, stitch
 from comix_pl.tasks.answering import Answerer
 from comix_pl.tasks.labelling.classification import NLI, Sentiment
 from comix_pl.tasks.labelling.tagging import Tagger
+from comix_pl.tokenizing.windows import slide, stitch
 
 WORDS = " ".join(sample_text()[:30]).split()
 CLASSES = HeadConfig("SequenceClassification", ("a", "b", "c"))
@@ -56,9 +57,10 @@ def test_words_past_the_length_limit_are_trained_on_and_labelled(headed, channel
 
 def test_the_crf_loss_and_path_agree_with_counting_every_path(headed):
     tagger = Tagger(headed(Tagger, TAGS))
-    example, crf = Tokens(("Riya", "kharidunga", "kal"), ("B-X", "I-X", "O")), tagger.head.crf
+    example = Tokens(("Riya", "kharidunga", "kal"), ("B-X", "I-X", "O"))
+    crf = tagger.model.heads["ner"].crf
     torch.nn.init.normal_(crf.transitions)
-    [logits] = tagger.logits([example.tokens])
+    logits = torch.from_numpy(*tagger.logits([example.tokens]))
     scores = {
         (a, b, c): logits[0, a]
         + logits[1, b]
@@ -99,7 +101,7 @@ def test_an_answer_in_a_late_window_is_learned_and_found_verbatim(headed, kind):
 @pytest.mark.parametrize(("abstains", "answer"), [(False, "do teen"), (True, "")])
 def test_only_a_model_trained_on_unanswerable_questions_abstains(headed, abstains, answer):
     task = Answerer(headed(Answerer, HeadConfig("QuestionAnswering", abstains=abstains)))
-    logits = torch.tensor([[-9.0, 0], [-1, -5], [-3, -1]])  # the best end is before the best start
+    logits = numpy.array([[-9.0, 0], [-1, -5], [-3, -1]])  # the best end is before the best start
     assert task.decide(("kya?", "ek do teen"), logits) == answer
 
 

@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
 
 from comix_pl.errors import ComixError
-from comix_pl.models.linear.features import VERSION, Hashes, text_features, word_features
+from comix_pl.linear.features import VERSION, Hashes, text_features, word_features
 from comix_pl.text.punctuation import Punctuation
 
 Floats = NDArray[numpy.float32]

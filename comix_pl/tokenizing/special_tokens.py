@@ -1,12 +1,16 @@
 """The special tokens that each family of backbones wants around a text."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
-
-from transformers import PreTrainedConfig, PreTrainedTokenizerBase
+from typing import TYPE_CHECKING
 
 from comix_pl.errors import ComixError
 from comix_pl.text.language_tags import ANY_LANGUAGE, FORCED_FORMS, PREFIX_FORMS, find_tag
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedConfig, PreTrainedTokenizerBase
 
 Languages = tuple[str, str]  # the source's and the target's
 Ids = tuple[int, ...]

@@ -15,8 +15,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from comix_pl.examples import Tokens
-from comix_pl.models.linear.features import Hashes, text_features, word_features
-from comix_pl.models.linear.model import Floats, LinearModel, tfidf
+from comix_pl.linear.features import Hashes, text_features, word_features
+from comix_pl.linear.model import Floats, LinearModel, tfidf
 
 _MOST_WEIGHTS = 20_000_000  # 80 MB
 _COSTS = (0.05, 0.15, 0.5, 1.5)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-import torch
-from torch import Tensor
+import numpy
+from numpy.typing import NDArray
 
-from comix_pl.models.tokenizer import Word, WordTokenizer
+from comix_pl.tokenizing.words import Word, WordTokenizer
 
 
 @dataclass
@@ -67,14 +67,14 @@ def truncate(
     return slide(tokenizer, words, limit, lead=beside)[0].words[len(beside) :]
 
 
-def stitch(windows: Sequence[Window], values: Sequence[Tensor]) -> Tensor:
+def stitch(windows: Sequence[Window], values: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """One row per word of a text, from a row per word of each window.
 
     Neighbours meet in the middle of their overlap, so each word is read with the most context.
     """
     seams = [(second.start + first.end) // 2 for first, second in pairwise(windows)]
     shares = pairwise([0, *seams, windows[-1].end])
-    return torch.cat(
+    return numpy.concatenate(
         [
             rows[begin - window.start : end - window.start]
             for window, rows, (begin, end) in zip(windows, values, shares, strict=True)

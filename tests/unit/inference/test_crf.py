@@ -3,14 +3,13 @@ from itertools import pairwise, product
 import pytest
 import torch
 
-from comix_pl.tasks.labelling.chains import decode
+from comix_pl.inference.crf import decode
 
 
 def test_paths_and_marginals_are_those_of_counting_every_path():
     torch.manual_seed(0)
-    logits, transitions = [torch.randn(n, 3) for n in (4, 0, 1, 2)], torch.randn(5, 3)
-    with torch.inference_mode():
-        decoded = decode(logits, transitions)
+    logits, transitions = [torch.randn(n, 3) for n in (4, 0, 1, 2, 4)], torch.randn(5, 3)
+    decoded = decode([own.numpy() for own in logits], transitions.numpy())
     for own, (path, chance, marginals) in zip(logits, decoded, strict=True):
         if not len(own):
             assert path == []
@@ -29,4 +28,4 @@ def test_paths_and_marginals_are_those_of_counting_every_path():
             pytest.approx(float(chances.max()), abs=1e-5),
         )
         counted = (torch.eye(3)[torch.tensor(paths)] * chances[:, None, None]).sum(0)
-        torch.testing.assert_close(marginals, counted, atol=1e-5, rtol=0)
+        torch.testing.assert_close(torch.from_numpy(marginals), counted, atol=1e-5, rtol=0)

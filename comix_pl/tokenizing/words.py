@@ -1,17 +1,21 @@
 """Between words and token ids, in both channels."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, cycle, groupby
 from string import punctuation
+from typing import TYPE_CHECKING
 
-from transformers import PreTrainedTokenizerBase
-
-from comix_pl.models.phonetic.tokenizer import PhoneticTokenizer
-from comix_pl.models.special_tokens import SpecialTokens
 from comix_pl.text.preparation import MEND, NFC, SPLIT_UNKNOWN, TEXT_PREPARATION, mended, nfc
 from comix_pl.text.words import JOINED, tokenize
+from comix_pl.tokenizing.phonetic import PhoneticTokenizer
+from comix_pl.tokenizing.special_tokens import SpecialTokens
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class WordTokenizer:
     """Encodes word by word, so that tags, masks and cuts fall on whole words.
 
     Args:
-        subwords: The backbone's own tokenizer.
+        subwords: The backbone's own tokenizer, or an export's stand-in for it.
         text_size: The rows of the text embeddings; phonetic ids start here.
         positions: The most tokens that the model can read.
         preparation: What is done to a word first, by the names in `text.preparation`.
@@ -90,6 +94,20 @@ class WordTokenizer:
             turns = cycle(sentinels)
             text = [next(turns) if piece == sentinels[0] else piece for piece in text]
         return text + [code for word in [*words, self.separator] for code in word.phonetic_ids]
+
+    def inputs(self, words: Sequence[Word]) -> dict[str, list[int]]:
+        """`input_ids`, and beside each whatever else the model reads.
+
+        That is `token_type_ids`, and `word_ids` to join an encoder's channels.
+        """
+        ids, frame = self.source(words), self.special_tokens
+        inputs = {"input_ids": ids}
+        if frame.segments:
+            first = ids.index(frame.end) + 1 if frame.end in ids else len(ids)
+            inputs["token_type_ids"] = [0] * first + [1] * (len(ids) - first)
+        if self.phonetic and not self.generative:
+            inputs["word_ids"] = self.spread(words, range(len(words)), -1)
+        return inputs
 
     def spread(self, words: Sequence[Word], values: Sequence[int], outside: int) -> list[int]:
         """From a value per word to one per id of the source, with `outside` for the frame."""

@@ -1,0 +1,84 @@
+"""Write a small, quick form of a fine-tuned model, which predicts on a CPU without torch.
+
+It is int8 if that loses at most half a point on the model's validation data, or on --data.
+"""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import get_args
+
+from comix_pl.api.jobs import ReadingArguments
+from comix_pl.api.predictor import Predictor
+from comix_pl.chain.data.own import own_data
+from comix_pl.cli import flags
+from comix_pl.errors import ComixError
+from comix_pl.extras import needing
+from comix_pl.hub import find_model
+from comix_pl.runs import EXPORT, Run
+from comix_pl.runtimes.exported import Precision
+
+log = logging.getLogger(__name__)
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", help="a fine-tuned model folder, or its name on the Hub")
+    parser.add_argument("out", type=Path, help="a new folder, or an earlier export to replace")
+    parser.add_argument("--data", help="labelled examples to score on, in place of validation's")
+    parser.add_argument(
+        "--precision", choices=get_args(Precision), help="keep this one, whatever it scores"
+    )
+    flags.add_reading(parser)
+    flags.add_store(parser)
+
+
+def run(options: Namespace) -> None:
+    folder, out = find_model(options.model), options.out.resolve()
+    if (record := Run.load(folder)).is_export:
+        raise ComixError(f"{folder} is an export already")
+    if not record.has_transformer:
+        raise ComixError(f"{folder} is a linear model, which predicts without torch as it is")
+    _check_replaceable(out)
+    with needing("export"):
+        from comix_pl.serving.export.choosing import Evidence, export
+
+    try:
+        splits = own_data(folder, flags.store(options))[0].splits
+        evidence = Evidence("its validation part", splits.validation, splits.train)
+        if not record.settings.get("data", {}).get("validations", 1):
+            evidence = Evidence(trained=splits.train)  # it has trained on that part too
+    except ComixError:
+        log.info("the model's own data, %s, cannot be read from here", record.inputs["data"])
+        evidence = Evidence()
+    if options.data:
+        given = flags.arguments(options, ReadingArguments)
+        examples = Predictor(folder, "cpu").test_set(options.data, False, given).examples
+        evidence = Evidence(Path(options.data).name, examples, evidence.trained)
+
+    made = export(folder, out, evidence, options.precision)
+    sizes = f"{_size(out)}, where the model has {_size(folder)}"
+    print(f"{options.out}: {made.form}, for {made.runtime}; {sizes}")
+    if made.check:
+        line = "{metric} on {data}, {examples} examples: model {model:.2f}, export {export:.2f}"
+        print(line.format(**made.check))
+    elif not options.precision:
+        print("There was no data to tell whether int8 is as good. Name some with --data.")
+
+
+def _check_replaceable(out: Path) -> None:
+    """Only what an export wrote may be lost."""
+    if not out.exists():
+        return
+    if not out.is_dir():
+        raise ComixError(f"{out} is a file; name a new folder")
+    own = {*Run.load(out).files, "run.json", "README.md"} if (out / EXPORT).exists() else set()
+    if others := sorted({path.name for path in out.iterdir()} - own):
+        raise ComixError(
+            f"{out} holds {others[0]}, which is no part of an export; name a new folder"
+        )
+
+
+def _size(folder: Path) -> str:
+    return (
+        f"{sum(file.stat().st_size for file in folder.iterdir() if file.is_file()) / 1e6:,.1f} MB"
+    )

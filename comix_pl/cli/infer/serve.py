@@ -1,0 +1,27 @@
+"""Answer POST /predict over HTTP, with a page to try the model on.
+
+It listens on loopback. Any other --host needs a secret in COMIX_TOKEN, for clients to give.
+"""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from comix_pl.cli import flags
+from comix_pl.extras import needing
+
+
+def arguments(parser: ArgumentParser) -> None:
+    flags.add_model(parser)
+    parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
+    parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
+
+
+def run(options: Namespace) -> None:
+    with needing("serve"):
+        from comix_pl.serving.app import make_app
+        from comix_pl.serving.server import TOKEN, listen, serve
+
+    token = os.environ.get(TOKEN, "").strip() or None
+    with listen(options.host, options.port, token) as listener:
+        app = make_app(flags.model(options), token, options.beams, options.batch_size)
+        serve(app, listener, token)

@@ -1,0 +1,1 @@
+"""What predicting needs besides a model, whichever runtime that has. No torch."""

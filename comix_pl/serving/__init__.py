@@ -1,0 +1,1 @@
+"""Ship a model: export it, and serve it."""

@@ -1,0 +1,124 @@
+"""A model's HTTP interface. No text of a request is ever logged."""
+
+import logging
+import secrets
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Annotated, Any
+
+import jinja2
+from batched.aio import AsyncBatchProcessor
+from fastapi import Depends, FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from comix_pl import __version__
+from comix_pl.api.predictor import Predictor
+from comix_pl.examples import Tokens
+from comix_pl.jsons import JsonObject
+from comix_pl.tasks.table import TASKS
+
+log = logging.getLogger(__name__)
+
+MOST_BYTES = 1_000_000  # in a request
+MOST_INPUTS = 256
+MOST_CHARACTERS = 20_000  # in a text
+MOST_WAITING = 4096  # inputs, of all requests together
+_GATHERING_MS = 2
+
+Text = Annotated[str, StringConstraints(strict=True, max_length=MOST_CHARACTERS)]
+
+
+class Answers(BaseModel):
+    predictions: list[str | list[str]] = Field(description="One for each input, in order.")
+    details: list[dict[str, Any]] = Field(
+        description="For each, where they apply: `confidence`; a tagger's `entities`; what a "
+        "translation has `lost` of its input; and `cut`, if the model read only a part."
+    )
+
+
+def _inputs_of(model: Predictor) -> type[BaseModel]:
+    one: Any = Text
+    if len(model.fields) > 1:
+        one = tuple[Text, Text]
+    elif TASKS[model.task].example is Tokens:
+        one = Text | list[Text]
+    listed = Field(max_length=MOST_INPUTS, description=f"Each is: {', '.join(model.fields)}.")
+    return create_model("Inputs", inputs=(list[one], listed), __config__=ConfigDict(extra="forbid"))
+
+
+def make_app(model: Predictor, token: str | None, beams: int | None, batch_size: int) -> FastAPI:
+    """With a `token`, only those who give it get predictions."""
+    # Without FastAPI's own pages, which fetch their scripts from another site.
+    app = FastAPI(
+        title=f"comix-pl: {model.task}", version=__version__, docs_url=None, redoc_url=None
+    )
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)
+    app.add_exception_handler(RequestValidationError, _refuse)
+    template = (files(__package__) / "page.html").read_text("utf-8")
+    page, waiting = jinja2.Template(template, autoescape=True), 0
+
+    def answer(inputs: Sequence[Any]) -> list[JsonObject]:
+        found = model.answers(inputs, with_entities=True, beams=beams, batch_size=batch_size)
+        pairs = zip(inputs, found, strict=True)
+        return [own | {"cut": True} if model.cuts(text) else own for text, own in pairs]
+
+    answer([("ok",) * len(model.fields) if len(model.fields) > 1 else "ok"])  # faults show now
+    together = AsyncBatchProcessor(answer, batch_size=batch_size, timeout_ms=_GATHERING_MS)
+
+    async def authorize(
+        given: Annotated[
+            HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))
+        ],
+    ) -> None:
+        if not (given and secrets.compare_digest(given.credentials.encode(), str(token).encode())):
+            hint = "give the server's token, in the header Authorization: Bearer TOKEN"
+            raise HTTPException(401, hint, {"WWW-Authenticate": "Bearer"})
+
+    @app.post("/predict", dependencies=[Depends(authorize)] if token else [])
+    async def predict(body: _inputs_of(model)) -> Answers:  # type: ignore[valid-type]
+        nonlocal waiting
+        if waiting + len(inputs := dict(body)["inputs"]) > MOST_WAITING:
+            raise HTTPException(503, "too many inputs are waiting", {"Retry-After": "1"})
+        waiting += len(inputs)
+        try:
+            found = await together(inputs)
+        except Exception as error:  # whose message may quote a text
+            log.error("a prediction failed with %s", type(error).__name__)
+            raise HTTPException(500, "the model failed on this batch") from None
+        finally:
+            waiting -= len(inputs)
+        return Answers(predictions=[own.pop("prediction") for own in found], details=found)
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @app.get("/", include_in_schema=False)
+    async def try_it() -> HTMLResponse:
+        nonce = secrets.token_urlsafe()
+        policy = f"default-src 'none'; connect-src 'self'; script-src 'nonce-{nonce}'; "
+        policy += f"style-src 'nonce-{nonce}'; frame-ancestors 'none'"
+        text = page.render(task=model.task, fields=model.fields, locked=bool(token), nonce=nonce)
+        return HTMLResponse(text, headers={"Content-Security-Policy": policy})
+
+    return app
+
+
+async def _refuse(request: Request, error: Exception) -> JSONResponse:
+    """One sentence on the first fault. FastAPI's own answer repeats the whole input."""
+    assert isinstance(error, RequestValidationError)
+    if "json" not in request.headers.get("content-type", "").lower():
+        return JSONResponse({"detail": "send JSON, with Content-Type: application/json"}, 415)
+    first = error.errors()[0]
+    place = "inputs" if "inputs" in first["loc"] else "the body"
+    place += "".join(f"[{own}]" for own in first["loc"][2:] if isinstance(own, int))
+    is_large = first["type"] == "string_too_long" or (first["type"], place) == (
+        "too_long",
+        "inputs",
+    )
+    shape = "" if is_large else '. Send {"inputs": [...]}, as /openapi.json describes'
+    return JSONResponse({"detail": f"{place}: {first['msg']}{shape}"}, 413 if is_large else 422)

@@ -1,0 +1,180 @@
+"""Exports predict as their originals do, without torch, and are int8 only where that holds."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy
+import pytest
+from places import ROOT
+from tiny import sample_text
+
+import comix_pl
+from comix_pl.runs import Run
+from comix_pl.serving.export import choosing, forms
+
+FIXTURES = ROOT / "tests/fixtures"
+TEXTS = [*sample_text()[:6], "", "😀 नमस्ते <s>", " ".join(sample_text()[:30])]
+BRIEF = "--data.tokens=600", "--data.validations=1"
+
+
+@pytest.fixture
+def export(comix):
+    def export(folder, *options, out="out"):
+        result = comix("export", folder, out, *options)
+        assert result.status == 0, result.err
+        export.printed = result.out
+        return json.loads(Path(out, "export.json").read_bytes())
+
+    return export
+
+
+@pytest.fixture
+def translator(chain):
+    return lambda kind="bart": chain("finetune", *BRIEF, "--model.beams=1", kind=kind)
+
+
+def in_new_process(code, folder="."):
+    result = subprocess.run(
+        [sys.executable, "-c", code], cwd=folder, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize(
+    ("steps", "task", "kind"),
+    [
+        ("phonetic,finetune", "ner", "albert"),
+        ("finetune", "nli", "bert"),
+        ("finetune", "qa", "electra"),
+    ],
+)
+def test_an_encoder_gives_the_same_answers_and_confidences(chain, export, steps, task, kind):
+    brief = BRIEF + ("--phonetic.data.tokens=600",) * ("phonetic" in steps)
+    folder = chain(steps, f"--task={task}", *brief, kind=kind)
+    assert export(folder, "--precision=float32")["runtime"] == "onnx"
+    inputs = TEXTS if task == "ner" else list(zip(TEXTS, TEXTS[::-1], strict=True))
+    original, exported = comix_pl.load(folder), comix_pl.load("out")
+    assert exported.predict(inputs) == original.predict(inputs)
+    if task != "qa":
+        ours, theirs = (numpy.vstack(own.predict_proba(inputs)) for own in (exported, original))
+        numpy.testing.assert_allclose(ours, theirs, atol=1e-4)
+    assert exported.evaluate() | {"mistakes": 0} == original.evaluate() | {"mistakes": 0}
+
+
+@pytest.mark.parametrize(
+    ("kind", "runtime"),
+    [
+        ("bart", "ctranslate2"),
+        ("indicbart", "ctranslate2"),
+        ("m2m_100", "ctranslate2"),
+        ("t5", "ctranslate2"),
+        ("llama", "onnx"),
+    ],
+)
+def test_a_translator_writes_the_same_text(translator, export, kind, runtime):
+    folder = translator(kind)
+    assert export(folder, "--precision=float32")["runtime"] == runtime
+    assert comix_pl.load("out").predict(TEXTS[:8]) == comix_pl.load(folder).predict(TEXTS[:8])
+
+
+def test_a_stored_phonetic_translator_stays_exact_with_no_data_to_tell_by(export):
+    folder = Path(shutil.copytree(FIXTURES / "format-1/translation", "model"))
+    record = json.loads((folder / "run.json").read_bytes())
+    record["inputs"]["data"] = "gone.tsv"
+    (folder / "run.json").write_text(json.dumps(record))
+    assert (export(folder)["precision"], "no data to tell" in export.printed) == ("float32", True)
+    for beams in (1, 4):
+        exported, original = (
+            comix_pl.load(f).predict(TEXTS[:8], beams=beams) for f in ("out", folder)
+        )
+        assert exported == original
+
+
+def test_int8_is_kept_only_if_it_loses_at_most_half_a_point(translator, export, monkeypatch):
+    folder = translator()
+    for scores, form in {
+        (20, 19.5): ("int8", True),
+        (20, 19.4, 20.3): ("int8", False),
+        (20, 19.4, 19.4, 20): ("float32", False),
+    }.items():
+        left = iter(scores)
+        monkeypatch.setattr(choosing, "main_score", lambda *_, left=left: ("bleu", next(left)))
+        made = export(folder)  # each replaces the last
+        assert (made["precision"], made["cut"]) == form
+        assert Path("out/vmap.txt").exists() == made["cut"]
+        assert f"model 20.00, export {scores[-1]:.2f}" in export.printed
+    assert comix_pl.load("out").predict(TEXTS[:4]) == comix_pl.load(folder).predict(TEXTS[:4])
+
+
+def test_a_cut_vocabulary_has_the_targets_pieces_and_the_inputs_own(translator, export):
+    model = comix_pl.load(translator())
+    export(model.folder, "--precision=int8")
+    lines = dict(line.split("\t") for line in Path("out/vmap.txt").read_text("utf-8").splitlines())
+    always = lines.pop("").split()
+    assert {"</s>", "Ġhai"} <= set(always)
+    assert "Ġthe" in lines["Ġthe"].split()
+    assert "ĠThe" in lines["Ġthe"].split()
+    assert len(always) < len(lines)
+    assert all(comix_pl.load("out").predict(TEXTS[:2]))
+
+
+def test_an_int8_classifier_is_close_needs_no_torch_and_ignores_the_rest_of_its_batch(export):
+    folder = FIXTURES / "format-2/sentiment"
+    export(folder, "--precision=int8")
+    original, exported = (comix_pl.load(f).predict_proba(TEXTS) for f in (folder, "out"))
+    numpy.testing.assert_allclose(exported, original, atol=0.02)
+    assert not numpy.allclose(exported, original, atol=1e-7, equal_nan=True)
+    numpy.testing.assert_array_equal(comix_pl.load("out").predict_proba(TEXTS[1:2])[0], exported[1])
+    assert str(ROOT).encode() not in Path("out/model.onnx").read_bytes()
+
+    [example] = re.findall(r"```python\n(.*?)```", Path("out/README.md").read_text("utf-8"), re.S)
+    example += "comix_pl.load('.').evaluate('sample')\n"
+    example += "import sys; assert not {'torch', 'transformers'} & sys.modules.keys()"
+    assert in_new_process(example, "out").strip("[']\n") in comix_pl.load("out").labels
+
+
+def test_a_conversion_that_changes_the_outputs_leaves_nothing(translator, comix, monkeypatch):
+    def load_model(converter, *_, **__):
+        net = original(converter)
+        net.config.activation_function, net.config.normalize_before = "relu", False
+        net.model.decoder.embed_scale = 30.0
+        return net
+
+    folder, original = translator(), forms._Converter.load_model
+    monkeypatch.setattr(forms._Converter, "load_model", load_model)
+    assert "its outputs change even in float32" in comix("export", folder, "out").err
+    assert not list(Path().glob("*out*")) + list(Path().glob(".partial*"))
+
+
+def test_what_cannot_be_done_with_an_export_is_refused(translator, export, comix, write):
+    folder = translator()
+    export(folder, "--precision=float32")
+    write("notes/mine.txt", "keep me")
+    for arguments, message in {
+        ("export", "out", "again"): "is an export already",
+        ("export", folder, "notes"): "holds mine.txt",
+        ("export", folder, folder): "no part of an export",
+        ("chain", "finetune", "--from=out"): "only predicts",
+        ("predict", "out", "--device=cuda"): "runs on the CPU",
+        ("predict", "out", "--with", folder): "not their exports",
+    }.items():
+        result = comix(*arguments)
+        assert (result.status, message in result.err) == (1, True), result.err
+    assert Run.load(Path("out")).id == Run.load(folder).id
+    with Path("out/model.bin").open("ab") as file:
+        file.write(b"0")
+    assert "model.bin is not as it was written" in comix("predict", "out").err
+
+
+@pytest.mark.parametrize(("command", "module"), [("export", "ctranslate2"), ("serve", "fastapi")])
+def test_a_missing_extra_gives_the_line_that_installs_it(comix, monkeypatch, command, module):
+    for name in [name for name in sys.modules if name.startswith((module, "comix_pl.serving"))]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, module, None)
+    result = comix(command, FIXTURES / "format-2/sentiment", *["out"] * (command == "export"))
+    assert f'pip install ".[{command}]"' in result.err
