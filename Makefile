@@ -4,7 +4,7 @@
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help setup demo lint check test test-gpu data tagger pretrain-dkga pretrain-wsg phonetic-init intermediate \
-        multitask finetune evaluate compare sweep report dashboard bench
+        multitask finetune evaluate export serve compare sweep report dashboard bench
 
 PROFILE  ?=#             ## sample, cpu or paper; by default cpu with DATA, and otherwise sample
 TASK     ?=#             ## translation (the default), summarization, classification, sentiment, ner, pos, lid, nli or qa
@@ -12,7 +12,8 @@ PAIR     ?= hi-en#       ## the languages: hi-en, es-en, ta-en or ml-en
 DIRECTION ?=#            ## of translation: to-mixed (the default) or to-english
 CHAIN    ?= default#     ## steps, such as dkga:soft,wsg; none is plain fine-tuning, and linear has no transformer
 BACKBONE ?=#             ## a hub name or folder, in place of the profile's
-FROM     ?=#             ## a model folder to start from, or to evaluate
+FROM     ?=#             ## a model to start from, evaluate, export or serve: a folder or a Hub name
+OUT      ?= exported#    ## the folder to export to
 DATA     ?=#             ## the task's data: a catalogue name, a folder, a file or hf:NAME
 PARALLEL ?=#             ## parallel text to pretrain on: names or paths, with commas
 MIRROR   ?=#             ## a folder to copy public data from, instead of downloading
@@ -25,13 +26,13 @@ ARGS     ?=#             ## any other option, such as --model.lr=1e-4
 PYTHON   ?= python3#     ## the Python that makes .venv, 3.11 or later
 
 # Values reach comix through the environment, so neither make nor the shell runs their text.
-OPTIONS := PROFILE TASK PAIR DIRECTION CHAIN BACKBONE FROM DATA PARALLEL MIRROR SEED DEVICES ARGS PYTHON \
+OPTIONS := PROFILE TASK PAIR DIRECTION CHAIN BACKBONE FROM OUT DATA PARALLEL MIRROR SEED DEVICES ARGS PYTHON \
            CHAINS SEEDS GRID
 $(foreach name,$(OPTIONS),$(eval override $(name) := $$(value $(name))))
 export $(OPTIONS)
 
 # make takes any NAME=VALUE, so data=my.csv would train on the sample. Libraries' settings may pass.
-PASSED := $(OPTIONS) BIN WANDB_% HF_% CUDA_% NCCL_% GLOO_% MASTER_% OMP_% MKL_% TORCH% PYTORCH_% \
+PASSED := $(OPTIONS) BIN COMIX_TOKEN WANDB_% HF_% CUDA_% NCCL_% GLOO_% MASTER_% OMP_% MKL_% TORCH% PYTORCH_% \
           PYTHON% PIP_% STANZA_% TOKENIZERS_% TRANSFORMERS_% TMPDIR %_proxy %_PROXY
 TYPED  := $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 ifeq ($(MAKELEVEL),0)
@@ -80,6 +81,12 @@ demo: finetune ## set up, run the chain on the sample, print scores and translat
 evaluate: setup ## score FROM (default: the latest model) on DATA (default: its own test part)
 	@$(COMIX) evaluate "$${FROM:-runs/latest}" "$${DATA:---own-test}" $(STORE)
 
+export: .venv/.export ## write a small, quick form of FROM (default: the latest model) to OUT
+	@$(COMIX) export "$${FROM:-runs/latest}" "$$OUT" $${DATA:+"--data=$$DATA"} $(STORE)
+
+serve: .venv/.export .venv/.serve ## answer predictions of FROM over HTTP, on this machine
+	@exec env $(COMIX) serve "$${FROM:-runs/latest}"
+
 compare: setup ## run CHAINS with SEEDS, and show what each gains over plain fine-tuning
 	@$(COMIX) compare "$$CHAINS" $(JOB) $${SEEDS:+"--seeds=$$SEEDS"}
 
@@ -98,7 +105,7 @@ data: setup ## fetch and check the profile's public data
 tagger: setup ## train POS taggers for PAIR, to use in place of Stanza's stock ones
 	@$(COMIX) tagger --pair="$$PAIR" --seed="$$SEED" $(STORE)
 
-bench: .venv/.dev ## time training and translating beside the transformers Trainer; about 15 minutes
+bench: .venv/.dev ## time training and predicting beside transformers; about 40 minutes
 	@COMIX_ARGS="$$ARGS" $(BIN)/python -m benchmarks.speed $(STORE)
 
 lint: .venv/.dev ## linter, type checker and import rules
@@ -139,8 +146,8 @@ PIP   := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 	@$(PIP) '$(TORCH)' --editable . >&2
 	@touch $@
 
-.venv/.dev: .venv/.installed
-	@$(PIP) --editable '.[dev]' >&2
+.venv/.dev .venv/.export .venv/.serve: .venv/.%: .venv/.installed
+	@$(PIP) --editable '.[$*]' >&2
 	@touch $@
 
 help: ## list targets and variables

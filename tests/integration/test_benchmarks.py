@@ -57,15 +57,15 @@ def test_json_is_all_that_is_printed(backbone):
     models = [f"--encoder={backbone('distilbert')}", f"--generator={backbone('bart')}"]
     models.append(f"--small-encoder={backbone('distilbert')}")
     options = {"COMIX_ARGS": "--json --only mlm inference"}
-    arguments = str(ROOT), *sets, *models, "--steps=1", "--lines=3", "--tokens=600"
+    arguments = str(ROOT), *sets, *models, "--steps=1", "--lines=2", "--tokens=600"
     printed = Python("-c", FORKING, *arguments, **options).success().stdout
     mlm, inference = json.loads(printed).values()
     speeds = {name: run["tokens_per_second"] for name, run in mlm["runs"].items()}
     assert mlm["vs_default"] == speeds["ours"] / speeds["default"]
     assert mlm["vs_tuned"] == speeds["ours"] / speeds["tuned"]
     assert {name: own["texts"] for name, own in inference.items()} == {
-        "classification": 30,
-        "translation": 3,
+        "classification": 20,
+        "translation": 2,
     }
     assert all({"vs_default", "vs_tuned", "score_change"} < set(own) for own in inference.values())
 

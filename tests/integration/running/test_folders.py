@@ -1,7 +1,9 @@
 """What a model folder offers besides its weights, and what training says about its data."""
 
+from pathlib import Path
+
 import transformers
-import yaml
+from huggingface_hub import ModelCard
 from places import FIXTURES, ROOT
 
 import comix_pl
@@ -23,7 +25,12 @@ def test_the_card_has_task_data_licences_scores_and_lineage(chain, write, monkey
         Run.load(folder),
         (folder / "README.md").read_text("utf-8").split("---\n"),
     )
-    assert yaml.safe_load(header)["pipeline_tag"] == "text-classification"
+    metadata = ModelCard.load(folder / "README.md").data
+    assert (metadata.pipeline_tag, metadata.language) == ("text-classification", ["hi", "en"])
+    assert metadata["data_licenses"]["sample-hi"] == "CC BY-NC"
+    scores = {own.metric_type: own.metric_value for own in metadata.eval_results}
+    assert scores["accuracy"] == round(run.scores["test/accuracy"], 2)
+    assert "mine" not in header
     assert f"| test/accuracy | {run.scores['test/accuracy']:.2f} |" in card
     assert "| sample-hi | A Lab | CC BY-NC |" in card
     assert r"| \<b\>\[mine\](x)\|.tsv | supplied by the trainer | not known |" in card
@@ -54,3 +61,24 @@ def test_overlap_and_placeholder_labels_are_told_of(chain, comix, write):
     chain("finetune", "--task=sentiment", "--data=set", "--data.tokens=300", kind="bert")
     assert "3 training examples share a text with validation and are left out" in chain.log
     assert "2 test examples share a text with validation" in chain.log
+
+
+def test_a_name_on_the_hub_predicts_and_trains_on(chain, comix, write, monkeypatch):
+    """From the Hub's cache, whose files are links, since the tests are offline."""
+    folder, repository = (
+        FIXTURES / "format-2/sentiment",
+        Path("cache/models--lab--moods").absolute(),
+    )
+    snapshot = repository / "snapshots" / write(repository / "refs/main", "0" * 40).read_text()
+    snapshot.mkdir(parents=True)
+    for file in folder.iterdir():
+        (snapshot / file.name).symlink_to(file)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", "cache")
+    texts = ["khana mast tha", "bekaar"]
+    assert comix_pl.load("lab/moods").predict(texts) == comix_pl.load(folder).predict(texts)
+    child = Run.load(chain("finetune", "--from", "hf:lab/moods", "--data.tokens=600"))
+    assert child.parent["id"] == Run.load(folder).id
+    assert "could be fetched from the Hugging Face Hub" in comix("predict", "lab/other").err
+    Path("lab").mkdir()
+    for path in ("lab/moods", "runs/typo"):
+        assert "not a comix model folder" in comix("predict", path).err

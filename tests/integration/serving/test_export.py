@@ -178,3 +178,19 @@ def test_a_missing_extra_gives_the_line_that_installs_it(comix, monkeypatch, com
     monkeypatch.setitem(sys.modules, module, None)
     result = comix(command, FIXTURES / "format-2/sentiment", *["out"] * (command == "export"))
     assert f'pip install ".[{command}]"' in result.err
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_the_manual_s_examples_with_the_runtime_alone(chain, export, capsys, number):
+    task, kind, text = [
+        ("sentiment", "bert", "khana mast tha"),
+        ("translation", "bart", "Where is my phone?"),
+    ][number]
+    own = "--model.predictor=transformer", "--model.no_repeat_ngram_size=0"
+    folder = chain("finetune", f"--task={task}", *BRIEF, *own, kind=kind)
+    export(folder, "--precision=float32", out="exported")
+    page = (ROOT / "docs/shipping.md").read_text("utf-8")
+    exec(re.findall(r"```python\n(.*?)```", page, re.S)[number], {})
+    [ours] = comix_pl.load("exported").predict([text])
+    assert ours
+    assert capsys.readouterr().out[:12].strip() == ours[:12].strip()

@@ -1,0 +1,189 @@
+"""The server over real HTTP on loopback, and its page in a real browser."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import httpx
+import pytest
+import uvicorn
+from places import ROOT
+from playwright.sync_api import expect, sync_playwright
+from tiny import sample_text
+
+import comix_pl
+from comix_pl.serving import app as serving
+
+SENTIMENT = ROOT / "tests/fixtures/format-2/sentiment"
+TEXTS = sample_text()[:64]
+BROWSER = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+
+
+@contextmanager
+def started(model, **variables):
+    """The command, in a process of its own."""
+    command = [sys.executable, "-m", "comix_pl.cli", "serve", str(model), "--port=0"]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, env=os.environ | variables, **options) as server:
+        try:
+            url = server.stdout.readline().split()[-1]
+            with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+                yield server, client
+        finally:
+            server.kill()
+
+
+@contextmanager
+def threaded(model, token=None):
+    """The app of a model that a test has changed."""
+    server = uvicorn.Server(
+        uvicorn.Config(serving.make_app(model, token, None, 32), log_config=None)
+    )
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        (thread := threading.Thread(target=server.run, args=([listener],))).start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        try:
+            with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="module")
+def linear(tmp_path_factory):
+    """A classifier that starts at once, since it needs no torch."""
+    folder = tmp_path_factory.mktemp("linear")
+    given = {"task": "sentiment", "data": "sample", "runs": folder, "data_dir": folder}
+    return comix_pl.train(chain="linear", **given)
+
+
+def test_clients_at_once_share_batches_and_each_gets_its_own_answer(monkeypatch):
+    model, sizes = comix_pl.load(SENTIMENT), []
+    expected, answers = model.answers(TEXTS), model.answers
+    monkeypatch.setattr(model, "answers", lambda t, **k: sizes.append(len(t)) or answers(t, **k))
+    with threaded(model) as client, ThreadPoolExecutor(32) as pool:
+        posts = pool.map(lambda text: client.post("/predict", json={"inputs": [text]}), TEXTS)
+        for own, found in zip(expected, (post.json() for post in posts), strict=True):
+            assert found["predictions"] == [own["prediction"]]
+            assert found["details"] == [{"confidence": pytest.approx(own["confidence"], abs=2e-4)}]
+        long = client.post("/predict", json={"inputs": ["ok " * 3000, ""]}).json()
+        assert [own.get("cut") for own in long["details"]] == [True, None]
+        assert client.post("/predict", json={"inputs": []}).json()["predictions"] == []
+    assert max(sizes[:-1]) > 1
+
+
+def test_bad_input_is_told_why_and_no_text_is_logged(linear):
+    as_json = {"Content-Type": "application/json"}
+    with started(linear.folder) as (server, client):
+        for body, status, reason in [
+            (b'{"inputs": ["secret"', 422, "JSON"),
+            (b'{"inputs": "secret"}', 422, "inputs: Input should be a valid list"),
+            (b'{"inputs": ["secret", 5]}', 422, "inputs[1]: Input should be a valid string"),
+            (b'{"inputs": ["secret \\ud800"]}', 422, "inputs[0]"),
+            (b'{"texts": ["secret"]}', 422, "Field required"),
+            (b'{"inputs": ["\xff"]}', 400, "body"),
+            (json.dumps({"inputs": ["secret"] * 257}), 413, "at most 256"),
+            (json.dumps({"inputs": ["secret" * 4000]}), 413, "at most 20000"),
+            (b" " * (serving.MOST_BYTES + 1), 413, "Too Large"),
+            (iter([b" " * serving.MOST_BYTES, b" "]), 413, "Too Large"),
+        ]:
+            response = client.post("/predict?secret", content=body, headers=as_json)
+            assert (response.status_code, reason in response.text) == (status, True), response.text
+        assert client.post("/predict", content=b'{"inputs": ["a"]}').status_code == 415
+        assert client.get("/health", headers={"Host": "elsewhere.test"}).status_code == 400
+        assert client.get("/health").json() == {"status": "ok"}
+        assert (
+            "inputs"
+            in client.get("/openapi.json").json()["components"]["schemas"]["Inputs"]["required"]
+        )
+        assert client.post("/predict", json={"inputs": ["secret"]}).status_code == 200
+        server.terminate()
+        assert "secret" not in server.stdout.read()
+
+
+def test_a_failure_and_a_full_queue_are_answered_without_the_text(linear, monkeypatch, caplog):
+    with threaded(linear) as client:
+        with monkeypatch.context() as patch:
+            patch.setattr(linear, "answers", lambda texts, **_: int(texts[0]))
+            assert client.post("/predict", json={"inputs": ["secret"]}).status_code == 500
+        monkeypatch.setattr(serving, "MOST_WAITING", 1)
+        assert client.post("/predict", json={"inputs": ["a", "b"]}).status_code == 503
+        assert client.post("/predict", json={"inputs": ["a"]}).status_code == 200
+    assert "ValueError" in caplog.text
+    assert "secret" not in caplog.text
+
+
+def test_a_token_is_needed_beyond_loopback_and_then_for_every_prediction(
+    linear, comix, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.delenv("COMIX_TOKEN", raising=False)
+        patch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it listened"))
+        assert "set COMIX_TOKEN" in comix("serve", linear.folder, "--host=0.0.0.0").err
+    with started(linear.folder, COMIX_TOKEN="sesame") as (_, client):
+        for token, status in {"": 401, "Bearer other": 401, "Bearer sesame": 200}.items():
+            headers = {"Authorization": token} if token else {}
+            assert (
+                client.post("/predict", json={"inputs": ["a"]}, headers=headers).status_code
+                == status
+            )
+        assert client.get("/health").status_code == 200
+        assert (
+            "cannot listen" in comix("serve", linear.folder, f"--port={client.base_url.port}").err
+        )
+
+
+def test_sigterm_finishes_a_request_that_has_begun(linear):
+    body = json.dumps({"inputs": TEXTS}).encode()
+    with started(linear.folder) as (server, client):
+        address = "127.0.0.1", client.base_url.port
+        with socket.create_connection(address) as connection, connection.makefile("rb") as reply:
+            head = "POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+            head += f"Expect: 100-continue\r\nContent-Length: {len(body)}\r\n\r\n"
+            connection.sendall(head.encode())
+            assert b"100 Continue" in reply.readline()
+            server.terminate()
+            with pytest.raises(httpx.TransportError):
+                while True:  # until it takes no more
+                    client.get("/health")
+            connection.sendall(body)
+            found = json.loads(reply.read().rpartition(b"\r\n\r\n")[2])
+        assert found["predictions"] == linear.predict(TEXTS)
+        assert server.wait(60) == -signal.SIGTERM
+
+
+@pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")
+def test_the_page_predicts_and_shows_markup_as_text(write):
+    markup = "<img/src=x/onerror=document.title='run'>"
+    rows = [
+        {"tokens": ["dekho", f"{markup}{n}", str(n)], "tags": ["O", "B-<B>X", "O"]}
+        for n in range(40)
+    ]
+    model = comix_pl.train(task="ner", data=rows, chain="linear")
+    quiet = [
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    with threaded(model, "sesame") as client, sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=BROWSER, args=quiet).new_page()
+        page.goto(str(client.base_url))
+        page.get_by_label("text").fill(f"dekho {markup}1 1")
+        for token, shown in {
+            "wrong": "give the server's token",
+            "sesame": f"{markup}1: <B>X",
+        }.items():
+            page.get_by_label("token").fill(token)
+            page.get_by_role("button", name="Predict").click()
+            expect(page.locator("#notes")).to_contain_text(shown, timeout=30_000)
+        expect(page.locator("#prediction")).to_have_text("O · B-<B>X · O")
+        assert (page.locator("img, b").count(), page.title()) == (0, "comix-pl: ner")
