@@ -8,7 +8,7 @@
 
 PROFILE  ?=#             ## sample, cpu or paper; by default cpu with DATA, and otherwise sample
 TASK     ?=#             ## translation (the default), summarization, classification, sentiment, ner, pos, lid, nli or qa
-PAIR     ?= hi-en#       ## the languages: hi-en, es-en, ta-en or ml-en
+PAIR     ?=#             ## the languages, such as hi-en (the default) or mr-en, or a .yaml file that defines them
 DIRECTION ?=#            ## of translation: to-mixed (the default) or to-english
 CHAIN    ?= default#     ## steps, such as dkga:soft,wsg; none is plain fine-tuning, and linear has no transformer
 BACKBONE ?=#             ## a hub name or folder, in place of the profile's
@@ -43,7 +43,7 @@ endif
 BIN   := .venv/bin
 COMIX := COMIX_ARGS="$$ARGS" $(BIN)/comix
 STORE := $${MIRROR:+"--mirror=$$MIRROR"}
-SETS  := $${PROFILE:+"--profile=$$PROFILE"} --pair="$$PAIR" $${TASK:+"--task=$$TASK"} \
+SETS  := $${PROFILE:+"--profile=$$PROFILE"} $${PAIR:+"--pair=$$PAIR"} $${TASK:+"--task=$$TASK"} \
          $${DATA:+"--data=$$DATA"} $${PARALLEL:+"--parallel=$$PARALLEL"}
 JOB   := $(SETS) $(STORE) --seed="$$SEED" $${DEVICES:+"--devices=$$DEVICES"} \
          $${DIRECTION:+"--direction=$$DIRECTION"} $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}
@@ -103,7 +103,7 @@ data: setup ## fetch and check the profile's public data
 	@$(COMIX) data $(SETS) $(STORE)
 
 tagger: setup ## train POS taggers for PAIR, to use in place of Stanza's stock ones
-	@$(COMIX) tagger --pair="$$PAIR" --seed="$$SEED" $(STORE)
+	@$(COMIX) tagger $${PAIR:+"--pair=$$PAIR"} --seed="$$SEED" $(STORE)
 
 bench: .venv/.dev ## time training and predicting beside transformers; about 40 minutes
 	@COMIX_ARGS="$$ARGS" $(BIN)/python -m benchmarks.speed $(STORE)

@@ -25,9 +25,9 @@ from comix_pl.objectives.switches import draw_switches
 from comix_pl.objectives.synthesis import Choices, Synthesizer
 from comix_pl.objectives.wsg import choose_replacements
 from comix_pl.pairs import load_pair
+from comix_pl.pairs.hindi import LIGHT
 from comix_pl.tasks.loading import load_model
 from comix_pl.text.mixing.mixers import Mixer
-from comix_pl.text.mixing.verbs import LIGHT
 
 
 def eligible(mixer: Mixer, example: Parallel) -> dict[int, list[int]]:

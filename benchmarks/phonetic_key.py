@@ -15,7 +15,7 @@ from pathlib import Path
 from comix_pl.cli.output import print_table
 from comix_pl.corpora.lexicons import read_lexicon
 from comix_pl.metrics.matches import Matches
-from comix_pl.text.phonetic import SCHEMES
+from comix_pl.text.phonetics import SCHEMES
 
 
 def pairs(keyed: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:

@@ -7,7 +7,7 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 
-from comix_pl.text.romanize import LANGUAGES, Romanizer
+from comix_pl.text.romanizing import Romanizer
 
 
 def read_spellings(path: Path) -> dict[str, set[str]]:
@@ -29,7 +29,7 @@ def main() -> None:
     """Print, for each lexicon, the share of its words that get an attested spelling."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("lexicons", nargs="+", type=Path, help="native TAB roman TAB count")
-    parser.add_argument("--lang", default="hi", choices=LANGUAGES, help="default: hi")
+    parser.add_argument("--lang", default="hi", help="default: hi")
     options = parser.parse_args()
     romanize = Romanizer(options.lang)
     for path in options.lexicons:

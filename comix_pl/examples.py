@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+UPOS = (
+    "X", "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN",
+    "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB",
+)  # fmt: skip
+
 
 @dataclass(frozen=True)
 class Translation:

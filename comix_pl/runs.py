@@ -11,6 +11,7 @@ import xxhash
 
 from comix_pl.errors import ComixError
 from comix_pl.jsons import JsonObject
+from comix_pl.pairs import Pair, stored_pair
 
 FORMAT_VERSION = 2
 RECORD, EXPORT = "run.json", "export.json"
@@ -50,6 +51,7 @@ class Run:
     parts: dict[str, dict[str, int]]
     columns: dict[str, str]
     text_preparation: list[str]
+    definition: JsonObject = field(default_factory=dict)
     files: dict[str, str | None] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
 
@@ -57,6 +59,10 @@ class Run:
     def lineage(self) -> list[Self]:
         """The runs that led to this one, first first, and then itself."""
         return [*(self.of(self.parent).lineage if self.parent else ()), self]
+
+    @property
+    def language_pair(self) -> Pair:
+        return stored_pair(self.pair, self.definition, self.direction)
 
     @property
     def has_transformer(self) -> bool:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypedDict, get_args
@@ -19,7 +20,7 @@ from comix_pl.errors import ComixError, choose
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
 from comix_pl.hub import find_model
-from comix_pl.pairs import Direction, load_pair
+from comix_pl.pairs import DEFAULT_PAIR, Direction, load_pair
 from comix_pl.runs import Run
 from comix_pl.tasks.table import DEFAULT_TASK, TASKS
 
@@ -47,7 +48,7 @@ class JobArguments(ReadingArguments, total=False):
     task: str | None
     data: Data | None
     profile: str | None
-    pair: str
+    pair: Name | None
     direction: Direction | None
     backbone: Name | None
     parent: Name | None
@@ -103,7 +104,9 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
     )
     if direction != "to-mixed" and not spec.is_parallel:
         raise ComixError(f"--direction is for translation, but the task is {task}")
-    pair = load_pair(given.get("pair", "hi-en"), direction)
+    named = given.get("pair")
+    pair = earlier.language_pair if earlier and not named else load_pair(named or DEFAULT_PAIR)
+    pair = replace(pair, direction=direction)
     data, store = given.get("data"), Store.of(given)
     name = None if data is None else data_name(data, spec.form(pair), store)
     profile = load_profile(given.get("profile"), task, pair, name)

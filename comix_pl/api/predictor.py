@@ -29,7 +29,6 @@ from comix_pl.jsons import JsonObject
 from comix_pl.metrics import Score
 from comix_pl.metrics.base import with_signatures
 from comix_pl.metrics.mistakes import breakdown
-from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
 from comix_pl.tasks.labelling.entities import Entity, find_entities
 from comix_pl.tasks.labelling.tagging import Tagger
@@ -228,7 +227,7 @@ class Predictor:
         """The first half of `evaluate`, which finds any fault before the slow half."""
         reading = replace(Reading.of(given), remembered=self.run.columns)
         inputs = Inputs(
-            load_pair(self.run.pair, self.run.direction),
+            self.run.language_pair,
             Store.of(given),
             "",
             data_reading=reading,

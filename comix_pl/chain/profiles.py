@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from comix_pl.corpora.datasets import SAMPLE, is_free, is_public
+from comix_pl.corpora.hub import is_on_hub
 from comix_pl.errors import choose
 from comix_pl.pairs import Pair, Sets
 from comix_pl.tasks.table import TASKS
@@ -52,6 +53,6 @@ def load_profile(name: str | None, task: str, pair: Pair, data: str | None = Non
     if count := fields.pop("pairs", None):
         sets = replace(sets, parallel=[own.format(pairs=count) for own in sets.parallel])
     if data and not is_public(data):
-        sets = sets.only(is_free)
+        sets = sets.only(lambda own: is_free(own) or not (is_public(own) or is_on_hub(own)))
         fields["chain"] = own_chain or fields.get("chain", DEFAULT_CHAIN)
     return Profile(name, **fields | {"sets": sets})

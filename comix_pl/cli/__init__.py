@@ -38,6 +38,8 @@ COMMANDS = {
     "prepare": ("data.prepare", "tag, romanize and cache parallel text"),
     "tagger": ("data.tagger", "train a POS tagger from a treebank"),
     "translate": ("data.translate", "translate and romanize an English intermediate-task set"),
+    "detect": ("text.detect", "tell each word's language, or keep the mixed lines"),
+    "normalize": ("text.normalize", "give each word one spelling"),
     "romanize": ("text.romanize", "write native script as people type it"),
     "phonetic": ("text.phonetic", "write words as phonetic codes"),
 }

@@ -1,17 +1,19 @@
 """Flags that several commands share."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import TypeVar, cast, get_args
+from typing import Any, TypeVar, cast, get_args
 
 import comix_pl
 from comix_pl.corpora.store import Store
 from comix_pl.formats.reading import SEPARATORS, STDIN, Reading
+from comix_pl.formats.records.documents import Document
 from comix_pl.metrics import Score, cmi
-from comix_pl.pairs import Direction, Pair
+from comix_pl.pairs import DEFAULT_PAIR, Direction, Pair
 from comix_pl.tasks.table import DEFAULT_TASK, TASKS
-from comix_pl.text.phonetic import SCHEMES
+from comix_pl.text.phonetics import NEWEST, SCHEMES
 
 Arguments = TypeVar("Arguments")
 
@@ -24,6 +26,22 @@ def names(text: str) -> list[str]:
 def add_file(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", type=Path, default=STDIN, help="default: standard input")
     add_encoding(parser)
+
+
+def add_lines(parser: ArgumentParser) -> None:
+    meaning = "a text on each line (default: standard input)"
+    parser.add_argument("file", nargs="?", type=Path, default=STDIN, help=meaning)
+    add_encoding(parser)
+
+
+def each_line(
+    options: Namespace, tool: Callable[..., Any], *named: str
+) -> Iterator[tuple[str, Any]]:
+    """The lines of the file, each with what a text tool makes of it, given the `named` flags."""
+    settings = {name: getattr(options, name) for name in named}
+    lines = Document(options.file, options.encoding).lines()
+    while some := list(islice(lines, 1000)):
+        yield from zip(some, tool(some, **settings), strict=True)
 
 
 def add_encoding(parser: ArgumentParser) -> None:
@@ -78,10 +96,10 @@ def store(options: Namespace) -> Store:
     return Store.of(vars(options))
 
 
-def add_pair(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--pair", default="hi-en", type=str.lower, help="the language pair (default: hi-en)"
-    )
+def add_pair(parser: ArgumentParser, default: str | None = DEFAULT_PAIR) -> None:
+    usual = DEFAULT_PAIR if default else f"that of --from, or {DEFAULT_PAIR}"
+    meaning = f"two language codes, or a .yaml file that defines the pair (default: {usual})"
+    parser.add_argument("--pair", default=default, help=meaning)
 
 
 def add_direction(parser: ArgumentParser) -> None:
@@ -121,7 +139,7 @@ def add_sets(parser: ArgumentParser) -> None:
 
 
 def add_scheme(parser: ArgumentParser) -> None:
-    parser.add_argument("--scheme", default="soundex", type=str.lower, choices=SCHEMES)
+    parser.add_argument("--scheme", default="soundex", type=str.lower, choices=[*SCHEMES, *NEWEST])
 
 
 def add_model(parser: ArgumentParser) -> None:

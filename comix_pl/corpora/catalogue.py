@@ -28,7 +28,7 @@ class Entry:
 
     Attributes:
         kind: A task's name, or languages (word-language tags), text, parallel, treebank,
-            lexicon, dictionary or ratings.
+            lexicon, dictionary, respellings or ratings.
         parts: Sources by part (train, validation, test).
         free: Whether its licence is stated, and allows commercial use.
         optional: Parts that a mirror folder may lack, and that only `comix data` downloads.

@@ -230,6 +230,15 @@ sets:
         - [dravidian-ml/malayalam_dev.tsv]
       test:
         - [dravidian-ml/malayalam_test_results.tsv]
+  dravidian-kn:
+    kind: sentiment
+    credit: Hande, Priyadharshini and Chakravarthi 2020
+    licence: not stated; third-party copy
+    parts:
+      train:
+        - [dravidian-kn/kannada_sentiment_full_train.tsv]
+      validation:
+        - [dravidian-kn/kannada_sentiment_full_dev.tsv]
   dravidian-ta-3:
     kind: sentiment
     credit: Chakravarthi, Muralidaran, Priyadharshini and McCrae 2020
@@ -364,6 +373,14 @@ sets:
     parts:
       train:
         - [hinglishnorm/hinglishNorm_trainSet.json]
+  hinglishnorm-pairs:
+    kind: respellings
+    credit: Makhija, Kumar and Gupta 2020
+    licence: CC BY-NC-SA 4.0 (non-commercial)
+    columns: [inputText, normalizedText]
+    parts:
+      train:
+        - [hinglishnorm/hinglishNorm_trainSet.json]
   sentimix-hi-languages:
     kind: languages
     credit: Patwa et al. 2020 (SemEval-2020 Task 9)
@@ -427,6 +444,16 @@ sets:
     kind: pos
     credit: Bhat, Bhat, Shrivastava and Sharma 2018, as packaged for GLUECoS by Khanuja et al. 2020
     licence: not stated for the data (the GLUECoS repository is MIT); third-party copy
+    parts:
+      train:
+        - [gluecos-pos-hi-ud/train.txt]
+      validation:
+        - [gluecos-pos-hi-ud/validation.txt]
+  gluecos-ud-languages:
+    kind: languages
+    credit: Bhat, Bhat, Shrivastava and Sharma 2018, as packaged for GLUECoS by Khanuja et al. 2020
+    licence: not stated for the data (the GLUECoS repository is MIT); third-party copy
+    columns: ["1", "2"]
     parts:
       train:
         - [gluecos-pos-hi-ud/train.txt]
@@ -763,6 +790,12 @@ files:
   dravidian-ta/tamil_train.tsv:
     url: https://raw.githubusercontent.com/oligoglot/theedhum-nandrum/9fcb087a7486120b307ad13df850e239b0de046e/resources/data/tamil_train.tsv
     sha256: 4be61bf29cb68e83d682d33898bf41b2240d960f85e2ccec50e6c4fb8e24e243
+  dravidian-kn/kannada_sentiment_full_dev.tsv:
+    url: https://raw.githubusercontent.com/karthikrangasai/code-mixing-dravidian-languages/2c820a22c2176cd242845a3672f463ed38f69afe/split_data/fire_2020_sentiment/kannada/kannada_sentiment_full_dev.tsv
+    sha256: da47a798258fc3bb474c4c9628483366a72c52dcf23e7f236ea9c26e35f7af19
+  dravidian-kn/kannada_sentiment_full_train.tsv:
+    url: https://raw.githubusercontent.com/karthikrangasai/code-mixing-dravidian-languages/2c820a22c2176cd242845a3672f463ed38f69afe/split_data/fire_2020_sentiment/kannada/kannada_sentiment_full_train.tsv
+    sha256: 5e75643ff5c2b1b9a97fd1cd8af3ee2b0d97a494d707863e3a7650b1b0aabc8d
   dravidian-ta/tamil_dev.tsv:
     url: https://raw.githubusercontent.com/oligoglot/theedhum-nandrum/9fcb087a7486120b307ad13df850e239b0de046e/resources/data/tamil_dev.tsv
     sha256: d4bc37c4d0ccbca7079ea5f5c0c6d3ef0fcca3a084be7af28ec052bc5cdfe5f2

@@ -14,8 +14,11 @@ def cmi(sentences: Iterable[Iterable[str | None]]) -> Score:
     Args:
         sentences: Each word's language, or None for a word that has none.
     """
-    counts = [Counter(filter(None, languages)) for languages in sentences]
-    if not counts:
+    if not (shares := list(map(mixed_share, sentences))):
         raise ComixError("there is nothing to score")
-    shares = [1 - max(count.values()) / count.total() if count else 0 for count in counts]
     return Score(100 * fmean(shares), "cmi|mean:all-sentences")
+
+
+def mixed_share(languages: Iterable[str | None]) -> float:
+    count = Counter(filter(None, languages))
+    return 1 - max(count.values()) / count.total() if count else 0.0

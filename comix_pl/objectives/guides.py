@@ -9,12 +9,11 @@ import torch
 from torch import Tensor, nn
 
 from comix_pl.errors import choose
-from comix_pl.examples import Parallel
+from comix_pl.examples import UPOS, Parallel
 from comix_pl.models.guidance import Guidance, Mode
 from comix_pl.models.source import Source, pad
 from comix_pl.pairs import Pair
 from comix_pl.text.mixing.alignment import Alignment
-from comix_pl.text.pos import UPOS
 from comix_pl.tokenizing.words import Word, WordTokenizer
 
 GuideKind = Literal["hard", "soft", "learned", "align", "none"]

@@ -1,14 +1,8 @@
-matrix: hi
 matrix_name: hindi
 mixed_name: hinglish
-romanizer: hi
-# A word and its translation mostly share one of these groups. Other tags are never guided.
-groups:
-  - [CCONJ, DET, INTJ, NUM, SCONJ]
-  - [ADJ, VERB, AUX, ADP, ADV]
-  - [NOUN, PRON, PROPN]
-# p(POS): how readily a matrix word switches to English. Unlisted tags never do.
-mixing_rates: {NOUN: 1.0, PROPN: 1.0, ADV: 1.0, VERB: 1.0}
+stock_tagger: true
+grammar: hindi
+tags: {hin: hi, eng: en}
 sets:
   tasks:
     translation: lince-mt
@@ -26,3 +20,7 @@ sets:
   languages: sentimix-hi-languages
   english: {nli: [xnli-en], qa: [xquad-en, mlqa-en], sentiment: [tweeteval-sentiment]}
   matrix: {nli: [xnli-hi], qa: [xquad-hi, mlqa-hi], sentiment: [xlm-t-hindi]}
+  tagged: [gluecos-lid-hi, gluecos-ud-languages, hinglid]
+  embedded_text: [tweeteval-sentiment]
+  mixed_text: [masac-erc]
+  respellings: [hinglishnorm-pairs]

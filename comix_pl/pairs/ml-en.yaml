@@ -1,12 +1,5 @@
-matrix: ml
 matrix_name: malayalam
 mixed_name: manglish
-romanizer: ml
-groups:
-  - [CCONJ, DET, INTJ, NUM, SCONJ]
-  - [ADJ, VERB, AUX, ADP, ADV]
-  - [NOUN, PRON, PROPN]
-mixing_rates: {NOUN: 1.0, PROPN: 1.0, ADV: 1.0, VERB: 1.0}
 sets:
   tasks: {sentiment: dravidian-ml-3}
   parallel: [ntrex-ml]

@@ -1,12 +1,6 @@
-matrix: ta
 matrix_name: tamil
 mixed_name: tanglish
-romanizer: ta
-groups:
-  - [CCONJ, DET, INTJ, NUM, SCONJ]
-  - [ADJ, VERB, AUX, ADP, ADV]
-  - [NOUN, PRON, PROPN]
-mixing_rates: {NOUN: 1.0, PROPN: 1.0, ADV: 1.0, VERB: 1.0}
+stock_tagger: true
 sets:
   tasks: {sentiment: dravidian-ta-3}
   parallel: [ntrex-ta]

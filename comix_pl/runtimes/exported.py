@@ -11,7 +11,6 @@ from comix_pl.inference.models import HeadConfig, Sentences
 from comix_pl.inference.search import Decoding
 from comix_pl.jsons import JsonObject
 from comix_pl.linear.model import Blend
-from comix_pl.pairs import load_pair
 from comix_pl.runs import EXPORT, Run
 from comix_pl.runtimes.subwords import open_subwords
 from comix_pl.tokenizing.phonetic import PhoneticTokenizer
@@ -70,7 +69,7 @@ class Exported:
         self.export, self.task, self.limit = export, run.task, export.limit
         self.blend, self.languages = (
             Blend.find(folder),
-            load_pair(run.pair, run.direction).languages,
+            run.language_pair.languages,
         )
         phonetic = None
         if scheme := export.phonetic_scheme:

@@ -11,7 +11,6 @@ from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError, choose
 from comix_pl.extras import needing
 from comix_pl.linear.model import Blend, LinearOnly
-from comix_pl.pairs import load_pair
 from comix_pl.runs import Run, require_whole
 from comix_pl.runtimes.exported import Export, Exported
 from comix_pl.tasks.table import TASKS
@@ -29,7 +28,7 @@ def load_model(folder: Path, device: str | None = None) -> Model:
     if device in ("cuda", "mps") and device != usual_device():
         raise ComixError(f"the device is {device}, but torch finds no GPU of that kind")
     writes = TASKS[run.task or run.inputs["task"]].writes
-    languages = load_pair(run.pair, run.direction).languages
+    languages = run.language_pair.languages
     model = open_model(folder, writes, languages, run.text_preparation)
     return model.to(device or usual_device()).eval()
 

@@ -13,7 +13,7 @@ from comix_pl.formats.examples.bitext import SUMMARIES, translations
 from comix_pl.formats.examples.classes import INFERENCES, LABELLED
 from comix_pl.formats.examples.label_sets import ANY_LABELS
 from comix_pl.formats.examples.questions import QUESTIONS
-from comix_pl.formats.examples.tokens import SENTENCES, sentences_with
+from comix_pl.formats.examples.tokens import LANGUAGE_TAGS, SENTENCES, sentences_with
 from comix_pl.metrics import score
 from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import tag_scores
@@ -69,7 +69,7 @@ class TaskSpec:
 
     def instruction(self, pair: Pair) -> str:
         """What a decoder-only model is told to do."""
-        names = "English", pair.mixed_name.title()
+        names = pair.embedded_name.title(), pair.mixed_name.title()
         source, target = reversed(names) if pair.writes_english else names
         return self.request.format(source=source, target=target)
 
@@ -177,7 +177,7 @@ TASKS["pos"] = replace(
 TASKS["lid"] = replace(
     TASKS["ner"],
     implementation="comix_pl.tasks.labelling.tagging:WordLanguages",
-    form=lambda _: sentences_with("lid lang language langs languages"),
+    form=lambda _: LANGUAGE_TAGS,
     main_scores=("f1_weighted",),
     kinds=("languages",),
     settings_of="ner",

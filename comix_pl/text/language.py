@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from comix_pl.text.phonetic import soundex
+from comix_pl.text.phonetics import soundex
 from comix_pl.text.words import bare_words
 
 

@@ -31,7 +31,7 @@ _VARIATIONS = [
 
 
 @lru_cache(maxsize=1 << 16)
-def _key(word: str) -> str:
+def variation_key(word: str) -> str:
     for pattern, replacement in _VARIATIONS:
         word = pattern.sub(replacement, word)
     return word
@@ -50,12 +50,12 @@ class Spellings:
             copied = set(bare_words(english))
             for word in bare_words(mixed):
                 if word.isascii() and word.isalpha() and word not in copied:
-                    self._counts[_key(word)][word] += 1
+                    self._counts[variation_key(word)][word] += 1
 
     def variants(self, word: str) -> Counter[str]:
         """The spellings that may be of the same word."""
         is_plain = word.isascii() and word.isalpha() and word.islower()
-        return self._counts.get(_key(word), Counter()) if is_plain else Counter()
+        return self._counts.get(variation_key(word), Counter()) if is_plain else Counter()
 
     def usual(self, word: str) -> str:
         """The word, or if the texts seldom spell it so, their commonest spelling of it."""

@@ -10,11 +10,6 @@ import regex
 
 from comix_pl.errors import ComixError
 
-UPOS = (
-    "X", "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN",
-    "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB",
-)  # fmt: skip
-
 # Treebanks cut "don't" into "do" and "n't". Taggers get that form, and the word its host's tag.
 _CLITIC = regex.compile(r"(.+?)(n['’]t|['’](?:s|m|d|re|ve|ll))", regex.IGNORECASE)
 CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})

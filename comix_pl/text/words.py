@@ -12,7 +12,8 @@ from comix_pl.text.preparation import mended, nfc, shortened
 LINK = r"(?:https?://|www\.)\S*[\w/]"  # without the marks that may follow it
 JOINED = "\N{WORD JOINER}"  # before a mark that is a token, and has no space before it
 _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*"
-_TOKEN = regex.compile(rf"{_WORD}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_WORD})*|(?!\s)\X")
+TOKEN = rf"{_WORD}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_WORD})*|(?!\s)\X"
+_TOKEN = regex.compile(TOKEN)
 _PUNCTUATION = regex.compile(r"[\p{P}\p{Cf}$+<=>^`|~]+")
 _QUOTED = regex.compile(r'" (.*?) "')
 _NEEDLESS_SPACE = regex.compile(r" (?=[.,?!:;%…\p{Pe}\p{Pf}-])|(?<=[\p{Ps}\p{Pi}¿¡-]) ")

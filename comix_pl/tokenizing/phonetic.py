@@ -7,7 +7,7 @@ from typing import Self
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from comix_pl.errors import ComixError
-from comix_pl.text.phonetic import phonetic
+from comix_pl.text.phonetics import phonetic, versioned
 
 
 class PhoneticTokenizer:
@@ -17,7 +17,8 @@ class PhoneticTokenizer:
     END, MASK = 1, 2
 
     def __init__(self, proto: bytes, scheme: str) -> None:
-        self.proto, self.scheme = proto, scheme
+        # Format 1 stored its only Hinglish key without a version.
+        self.proto, self.scheme = proto, "hinglish-1" if scheme == "hinglish" else scheme
         self._pieces = SentencePieceProcessor(model_proto=proto)
 
     @classmethod
@@ -44,7 +45,7 @@ class PhoneticTokenizer:
             raise ComixError(
                 f"cannot cut this text into {pieces} phonetic pieces: {error}"
             ) from error
-        return cls(proto.getvalue(), scheme)
+        return cls(proto.getvalue(), versioned(scheme))
 
     def __len__(self) -> int:
         return self._pieces.get_piece_size()

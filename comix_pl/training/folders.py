@@ -111,6 +111,7 @@ def _record(job: Job, step: Step, trained: Trained, folder: Path) -> Run:
         | {"sets": list(trained.sets), "data_path": data_path(inputs.data, folder)},
         data=step.data,
         parts=inputs.sizes(step.stage.uses),
+        definition=inputs.pair.settings,
         columns=inputs.data_set.columns,
         text_preparation=list(model.tokenizer.preparation) if isinstance(model, Model) else [],
         versions={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},

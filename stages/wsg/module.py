@@ -82,7 +82,7 @@ class WSGModule(StageModule):
         replacements = [word.lower() for words in pairs for word, switched in words if switched]
         languages = [
             [
-                "en" if switched else self.pair.matrix
+                self.pair.embedded if switched else self.pair.matrix
                 for word, switched in words
                 if any(map(str.isalpha, word))
             ]

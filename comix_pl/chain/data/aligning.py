@@ -20,7 +20,6 @@ from comix_pl.text.mixing.rates import learn_rates
 
 log = logging.getLogger(__name__)
 
-MOST_PAIRS = 100_000
 TASK = "task"
 
 
@@ -43,7 +42,7 @@ class MixingResources:
     def rates(self) -> dict[str, float] | None:
         if not self.like:
             return None
-        rates = learn_rates(_mixed(self.inputs, self.like), self.pairs, self.inputs.pair.matrix)
+        rates = learn_rates(_mixed(self.inputs, self.like), self.pairs, self.inputs.pair)
         log.info("mixing rates: %s", ", ".join(f"{tag} {rate:.2f}" for tag, rate in rates.items()))
         return rates
 

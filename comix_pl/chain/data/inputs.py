@@ -22,7 +22,7 @@ from comix_pl.hashing import digest
 from comix_pl.pairs import Pair, Sets
 from comix_pl.tasks.table import DEFAULT_TASK, TASKS
 from comix_pl.text.language import WordLanguages
-from comix_pl.text.romanize import Romanizer
+from comix_pl.text.romanizing import Romanizer
 
 log = logging.getLogger(__name__)
 
@@ -182,4 +182,4 @@ class Inputs:
             for first, second in preparation.rows():
                 english.append(text_of(first))
                 matrix.append(self.romanizer(text_of(second)))
-        return WordLanguages({"en": english, self.pair.matrix: matrix})
+        return WordLanguages({self.pair.embedded: english, self.pair.matrix: matrix})

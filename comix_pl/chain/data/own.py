@@ -14,7 +14,6 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled
 from comix_pl.formats.reading import Reading
 from comix_pl.jsons import JsonObject
-from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
 
 
@@ -57,7 +56,7 @@ def own_data(folder: Path, store: Store) -> tuple[Inputs, bool]:
             )
         name = name if found.resolve() == places[-1].resolve() else str(found.resolve())
     inputs = (_Format1Inputs if run.format_version == 1 else Inputs)(
-        load_pair(run.pair, run.direction),
+        run.language_pair,
         store,
         name,
         data_reading=Reading(**{key: given[key] for key in Reading().settings if key in given}),

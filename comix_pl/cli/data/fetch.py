@@ -49,7 +49,7 @@ def _wanted(options: Namespace) -> list[str | None]:
     sets = load_profile(options.profile, options.task or DEFAULT_TASK, pair, options.data).sets
     tasks = [options.task] if options.task else list(sets.tasks)
     parallel = options.parallel or sets.parallel
-    tagging = [f"treebank-{language}" for language in (pair.matrix, "en")]
+    tagging = [f"treebank-{language}" for language in (pair.matrix, pair.embedded)]
     return [
         *([options.data] if options.data else map(sets.tasks.get, tasks)),
         *(name for side in (sets.english, sets.matrix) for t in tasks for name in side.get(t, [])),

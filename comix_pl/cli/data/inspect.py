@@ -90,8 +90,11 @@ def _describe(texts: Sequence[str]) -> str:
 
 
 def _mixing(inputs: Inputs, options: Namespace) -> Callable[[Sequence[str]], str]:
-    """Without `--cmi`, Hinglish gets a rough figure from the sample's few words."""
-    if not options.cmi and inputs.pair.name != "hi-en":
+    """Without `--cmi`, a pair that has a sample gets a rough figure from its few words."""
+    if (
+        not options.cmi
+        and SAMPLE not in load_profile(SAMPLE, inputs.task, inputs.pair).sets.parallel
+    ):
         log.info("for the Code-Mixing Index, name parallel text with --cmi")
         return lambda texts: ""
     corpora = replace(inputs, parallel=options.cmi or [SAMPLE], lexicon=options.lexicon)

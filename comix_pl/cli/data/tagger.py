@@ -25,7 +25,7 @@ def run(options: Namespace) -> None:
     if (options.train and not options.lang) or (options.test and not options.train):
         raise ComixError("--train needs --lang, and --test needs --train")
     store = flags.store(options)
-    for language in [options.lang] if options.lang else [load_pair(options.pair).matrix, "en"]:
+    for language in [options.lang] if options.lang else load_pair(options.pair).languages[::-1]:
         model = store.tagger(language)
         if options.train:
             train = read_treebank(options.train, options.encoding)

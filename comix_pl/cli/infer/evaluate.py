@@ -12,7 +12,6 @@ from comix_pl.cli.output import (
     print_signatures,
     print_table,
 )
-from comix_pl.pairs import load_pair
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -42,7 +41,7 @@ def run(options: Namespace) -> None:
     sets = {name: model.test_set(name, options.keep_trained, given) for name in names}
     if options.own_test:
         sets[model.run.inputs["data"]] = model.test_set(None, options.keep_trained, given)
-    mixing, results = flags.mixing(options, load_pair(model.run.pair, model.run.direction)), {}
+    mixing, results = flags.mixing(options, model.run.language_pair), {}
     for name, test in sets.items():
         found = model.score(test, options.beams, options.batch_size, options.scheme, mixing)
         results[name], scores = found, {score: found[score] for score in found["signatures"]}

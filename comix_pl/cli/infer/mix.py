@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from comix_pl.chain.data.aligning import MOST_PAIRS, TASK, MixingResources
+from comix_pl.chain.data.aligning import TASK, MixingResources
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
@@ -17,8 +17,8 @@ from comix_pl.examples import Parallel
 from comix_pl.formats.examples.bitext import text_of
 from comix_pl.formats.reading import STDIN
 from comix_pl.formats.records.documents import Document
-from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
+from comix_pl.text.mixing.alignment import MOST_PAIRS
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def run(options: Namespace) -> None:
         raise ComixError("--tau must be at least 0, --variants at least 1, and --cmi from 0 to 50")
     record = Run.load(options.model)
     inputs = Inputs(
-        load_pair(record.pair),
+        replace(record.language_pair, direction="to-mixed"),
         flags.store(options),
         lexicon=options.lexicon or record.inputs.get("lexicon"),
         data_reading=flags.reading(options),

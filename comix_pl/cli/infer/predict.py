@@ -21,7 +21,6 @@ from comix_pl.formats.records.columns import unused_name
 from comix_pl.formats.submissions import LEADERBOARDS, submission
 from comix_pl.formats.writing import WRITERS, as_json, write_rows
 from comix_pl.jsons import JsonObject
-from comix_pl.pairs import load_pair
 from comix_pl.tasks.table import TASKS
 
 _ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|guid))|.*[a-z](Id|ID)")
@@ -86,7 +85,7 @@ def run(options: Namespace) -> None:
 def _answered(
     model: Predictor, options: Namespace
 ) -> Iterator[Sequence[tuple[InputRow, JsonObject]]]:
-    form = TASKS[model.task].form(load_pair(model.run.pair, model.run.direction))
+    form = TASKS[model.task].form(model.run.language_pair)
     reading = replace(flags.reading(options), remembered=model.run.columns)
     with tqdm(desc="predicting", unit=" rows", delay=5, mininterval=2) as bar:
         for rows in stream_inputs([options.file], form, reading):

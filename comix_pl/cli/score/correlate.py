@@ -12,7 +12,7 @@ from comix_pl.errors import ComixError
 from comix_pl.formats.examples.ratings import Rated, read_ratings
 from comix_pl.metrics.correlation import correlations
 from comix_pl.metrics.generation.scores import sentence_scores
-from comix_pl.text.phonetic import SCHEMES
+from comix_pl.text.phonetics import NEWEST
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ def _scores(rated: list[Rated]) -> dict[str, list[float]]:
     texts = [one.hypothesis for one in rated], [one.references for one in rated]
     columns: dict[str, list[float]] = {}
     signatures: dict[str, str] = {}
-    for scheme in SCHEMES:
+    for scheme in ("soundex", *NEWEST):
         rows = sentence_scores(*texts, scheme=scheme)
         for name, first in rows[0].items():
             differs = signatures.setdefault(name, first.signature) != first.signature

@@ -2,16 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 
+from comix_pl.api.text import phonetic
 from comix_pl.cli import flags
-from comix_pl.formats.records.documents import read_lines
-from comix_pl.text.phonetic import phonetic
 
 
 def arguments(parser: ArgumentParser) -> None:
-    flags.add_file(parser)
+    flags.add_lines(parser)
     flags.add_scheme(parser)
 
 
 def run(options: Namespace) -> None:
-    for line in read_lines(options.file, options.encoding):
-        print(phonetic(line, options.scheme))
+    for _, line in flags.each_line(options, phonetic, "scheme"):
+        print(line)

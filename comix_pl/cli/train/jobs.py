@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 def add_job(parser: ArgumentParser) -> None:
     flags.add_profile(parser)
     flags.add_task(parser, default=None)
-    flags.add_pair(parser)
+    flags.add_pair(parser, default=None)
     flags.add_direction(parser)
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--backbone", help="a hub name or folder (default: the profile's)")

@@ -56,7 +56,7 @@ class PreparedCorpus:
     """The examples in prepared files, read as they are asked for."""
 
     def __init__(self, table: pyarrow.Table) -> None:
-        self._table, self._columns = table, table.columns
+        self.table, self._columns = table, table.columns
 
     @classmethod
     def open(cls, *paths: Path) -> Self:
@@ -71,14 +71,14 @@ class PreparedCorpus:
 
     def rewrite(self, side: str, write: Callable[[Sequence[str]], Sequence[str]]) -> None:
         """Give one of `SIDES` other words, one for each. That side is then held in memory."""
-        column = self._table[side]
+        column = self.table[side]
         chunks = [list(map(write, chunk.to_pylist())) for chunk in column.chunks]
         words = pyarrow.chunked_array(chunks, column.type)
-        self._table = self._table.set_column(_COLUMNS.index(side), side, words)
-        self._columns = self._table.columns
+        self.table = self.table.set_column(_COLUMNS.index(side), side, words)
+        self._columns = self.table.columns
 
     def __len__(self) -> int:
-        return len(self._table)
+        return len(self.table)
 
     def __getitem__(self, index: int) -> Parallel:
         values = [tuple(column[index].as_py()) for column in self._columns]
@@ -88,7 +88,7 @@ class PreparedCorpus:
         """One of `SIDES` of these examples, in their order, a bounded number at a time."""
         for start in range(0, len(indices), _AT_ONCE):
             some = indices[start : start + _AT_ONCE]
-            span = self._table[side][some.min() : some.max() + 1]
+            span = self.table[side][some.min() : some.max() + 1]
             lists = span.take(some - some.min()).combine_chunks()
             words = lists.flatten().dictionary_encode()
             yield Sentences(

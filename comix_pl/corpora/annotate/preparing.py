@@ -3,7 +3,7 @@
 import json
 import logging
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -17,8 +17,9 @@ from joblib.externals.loky import get_reusable_executor
 from tqdm import tqdm
 
 from comix_pl.atomic import atomic, locked
-from comix_pl.corpora.annotate.corpus import SCHEMA
-from comix_pl.corpora.annotate.taggers import tagger_key, train_catalogue_tagger
+from comix_pl.corpora.annotate.corpus import SCHEMA, PreparedCorpus
+from comix_pl.corpora.annotate.projecting import UNKNOWN, projected
+from comix_pl.corpora.annotate.taggers import has_tagger, tagger_key, train_catalogue_tagger
 from comix_pl.corpora.datasets import Located
 from comix_pl.corpora.lexicons import read_lexicon
 from comix_pl.corpora.store import Store
@@ -28,12 +29,12 @@ from comix_pl.formats.examples.bitext import Side, parallel_text
 from comix_pl.hashing import digest, sha256
 from comix_pl.pairs import Pair
 from comix_pl.text.pos import Tagger
-from comix_pl.text.romanize import Romanizer
+from comix_pl.text.romanizing import Romanizer
 from comix_pl.text.words import tokenize
 
 log = logging.getLogger(__name__)
 
-_RECIPE = 3  # raise it when reading, tokenizing or romanizing changes, to have caches made again
+_RECIPE = 4  # raise it when reading, tokenizing or romanizing changes, to have caches made again
 _CHUNK = 500
 _CHUNKS_PER_WORKER = 10  # fewer would not repay a worker's start
 
@@ -56,8 +57,20 @@ class Preparation:
     def key(self) -> str:
         """Changes with anything that the prepared text depends on."""
         lexicon = self._lexicon and list(read_lexicon(self._lexicon))
-        taggers = {name: tagger_key(name, self._store) for name in self.survey.untagged}
-        return digest([self._pair.romanizer, lexicon, self._content, taggers])
+        taggers = {name: tagger_key(name, self._store) for name in self._tagged}
+        return digest([self._pair.romanizer, lexicon, self._content, taggers, self._projects])
+
+    @cached_property
+    def _projects(self) -> bool:
+        """Whether the matrix side lacks both tags and a tagger."""
+        pair = self._pair
+        is_untagged = pair.matrix in self.survey.untagged
+        return is_untagged and not has_tagger(pair.matrix, self._store, pair.stock_tagger)
+
+    @property
+    def _tagged(self) -> list[str]:
+        """The languages that a tagger is needed for."""
+        return [n for n in self.survey.untagged if not (self._projects and n == self._pair.matrix)]
 
     def run(self) -> Path:
         """The prepared file, which is made if it is not there yet."""
@@ -90,7 +103,7 @@ class Preparation:
             pairs, unusable, untagged = 0, 0, set[str]()
             for reader in self._readers():
                 for row in tqdm(reader, desc="checking", unit="pair", delay=2, leave=False):
-                    sides = zip(("en", self._pair.matrix), row, strict=True)
+                    sides = zip((self._pair.embedded, self._pair.matrix), row, strict=True)
                     untagged.update(language for language, side in sides if isinstance(side, str))
                     pairs += 1
                 unusable += reader.unusable
@@ -101,7 +114,7 @@ class Preparation:
     @cached_property
     def _taggers(self) -> tuple[tuple[str, Path | None], ...]:
         """Each language that has untagged text, with its tagger; None is Stanza's stock one."""
-        models = {language: self._store.tagger(language) for language in self.survey.untagged}
+        models = {language: self._store.tagger(language) for language in self._tagged}
         for language, model in models.items():
             with self._lock(f"tagger-{language}"):
                 if self._store.mirror and not model.exists():
@@ -119,7 +132,8 @@ class Preparation:
         for language, model in self._taggers:
             log.info("tagging %s with %s", language, model or "Stanza's stock model")
         lexicon = self._lexicon and self._lexicon.absolute()
-        recipe = _Recipe(self.key, self._pair.matrix, self._pair.romanizer, lexicon, self._taggers)
+        languages = self._pair.embedded, self._pair.matrix
+        recipe = _Recipe(self.key, languages, self._pair.romanizer, lexicon, self._taggers)
         pairs = self.survey.pairs
         files = [work.absolute() / f"{start}.arrow" for start in range(0, pairs, _CHUNK)]
         missing = {file for file in files if not file.exists()}
@@ -138,9 +152,14 @@ class Preparation:
         _tools.cache_clear()
         if workers > 1:  # or they would hold their taggers while training begins
             get_reusable_executor(reuse=True).shutdown()
+        tables: Iterable[pyarrow.Table]
+        tables = (pyarrow.ipc.open_file(file.read_bytes()).read_all() for file in files)
+        if self._projects:
+            log.info("%s has no tagger, so its words take their partners' tags", self._pair.matrix)
+            tables = [PreparedCorpus.of(projected(PreparedCorpus.open(*files))).table]
         with atomic(path) as draft, pyarrow.ipc.new_file(str(draft), SCHEMA) as writer:
-            for file in files:
-                writer.write_table(pyarrow.ipc.open_file(file.read_bytes()).read_all())
+            for table in tables:
+                writer.write_table(table)
         shutil.rmtree(work)
 
 
@@ -149,7 +168,7 @@ class _Recipe:
     """What a worker needs to know. `key` tells apart files that have changed under one name."""
 
     key: str
-    matrix: str
+    languages: tuple[str, str]
     romanizer: str | None
     lexicon: Path | None
     taggers: tuple[tuple[str, Path | None], ...]
@@ -167,12 +186,13 @@ def _prepare(recipe: _Recipe, file: Path, rows: Sequence[tuple[Side, Side]]) -> 
 
     def tagged(language: str, sides: Sequence[Side]) -> list[Tagged]:
         plain = [tuple(tokenize(side) or [side]) for side in sides if isinstance(side, str)]
-        fresh = map(Tagged, plain, taggers[language](plain) if plain else [])
+        unknown = [(UNKNOWN,) * len(words) for words in plain]
+        fresh = map(Tagged, plain, taggers[language](plain) if language in taggers else unknown)
         return [next(fresh) if isinstance(side, str) else side for side in sides]
 
-    english = tagged("en", [row[0] for row in rows])
+    english = tagged(recipe.languages[0], [row[0] for row in rows])
     # Tag the native script first; romanizing word by word keeps the tags attached.
-    matrix = tagged(recipe.matrix, [row[1] for row in rows])
+    matrix = tagged(recipe.languages[1], [row[1] for row in rows])
     spelled = {word: romanize(word) for word in {w for sentence in matrix for w in sentence.words}}
     columns = [
         [[spelled[word] for word in sentence.words] for sentence in matrix],

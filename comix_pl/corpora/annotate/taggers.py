@@ -97,6 +97,12 @@ def train_catalogue_tagger(
     return found
 
 
+def has_tagger(language: str, store: Store, has_stock: bool) -> bool:
+    """Whether there is one, or one can be had. A mirror folder has treebanks, but no stock ones."""
+    can_get = f"treebank-{language}" in catalogue().sets if store.mirror else has_stock
+    return can_get or store.tagger(language).exists()
+
+
 def tagger_key(language: str, store: Store) -> object:
     """What tells a language's tagger from others, for hashes. It trains none.
 

@@ -173,7 +173,7 @@ def _request(
         raise ComixError(f"{config.name_or_path} has no language token for {pair.matrix_name}")
 
     for form in FORCED_FORMS:
-        if english := find_tag(vocabulary, "en", form):
+        if english := find_tag(vocabulary, pair.embedded, form):
             tokenizer.src_lang = english.strip("_")
             return _Request(first_token=vocabulary[target(form)])
     for form in PREFIX_FORMS:

@@ -86,6 +86,12 @@ SUMMARIES = Form(
 )
 
 
+RESPELLINGS = Form(
+    Schema({"text": Field("text typed"), "normal": Field("normal normalized", role="target")}),
+    lambda values: Translation(filled(values, "text"), filled(values, "normal", NoTarget)),
+)
+
+
 def read_outputs(path: Path, pair: Pair, reading: Reading, predicted: bool) -> list[str]:
     """References, or what was `predicted`: a line each, or the target side of a table."""
     target = _ENGLISH_TARGET if pair.writes_english else _mixed(pair)
@@ -102,14 +108,14 @@ def read_outputs(path: Path, pair: Pair, reading: Reading, predicted: bool) -> l
 
 
 def _mixed(pair: Pair) -> Field:
-    names = f"{pair.mixed_name} cs_query code_mixed {pair.matrix}_en"
+    names = f"{pair.mixed_name} cs_query code_mixed {pair.matrix}_{pair.embedded}"
     return Field(names, _TARGET_NAMES, role="target")
 
 
 def _bitext(pair: Pair, schema: Schema, build: Callable[[Values], Example]) -> Form[Example]:
     def read(source: Files, schema: Schema, reading: Reading) -> Selection:
         if source[0].suffix.lower() == ".tmx" and not reading.columns:
-            reading = replace(reading, columns=["en", pair.matrix])
+            reading = replace(reading, columns=[pair.embedded, pair.matrix])
         if len(source) == 2 and source[0].suffix.lower() == ".conllu":
             return Selection(Table(source[0], iter(())), {}, {}, _treebanks(source, reading))
         return read_records(source, schema, reading)

@@ -207,3 +207,6 @@ def tag_names(tags: set[str], name: str) -> dict[str, str]:
         log.warning("%s: the tags are numbers; entities need names such as B-PER and O", name)
     marks_entities = any(tag.startswith(("B-", "I-")) for tag in tags)
     return {tag: "O" if marks_entities and tag == "OTHER" else tag for tag in tags}
+
+
+LANGUAGE_TAGS = sentences_with("lid lang language langs languages")

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from comix_pl.errors import ComixError
-from comix_pl.examples import Tagged
+from comix_pl.examples import UPOS, Tagged
 from comix_pl.formats.examples.tokens import SENTENCES
 from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.tables import Unusable
-from comix_pl.text.pos import UPOS
 
 _TAGS = {tag: tag for tag in UPOS}  # so that sentences share these strings
 

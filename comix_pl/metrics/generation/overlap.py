@@ -10,7 +10,7 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
 from comix_pl.metrics.base import References, Score, reference_lists
-from comix_pl.text.phonetic import scored_codes, scored_name
+from comix_pl.text.phonetics import scored_codes, scored_name
 from comix_pl.text.preparation import nfc
 from comix_pl.text.words import bare_words
 

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from comix_pl.metrics.base import References, Score, reference_lists
 from comix_pl.metrics.matches import Matches, longest_common_subsequence
-from comix_pl.text.phonetic import scored_codes, scored_name
+from comix_pl.text.phonetics import scored_codes, scored_name
 from comix_pl.text.words import bare_words
 
 

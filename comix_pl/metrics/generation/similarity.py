@@ -7,13 +7,13 @@ from statistics import fmean
 
 from comix_pl.metrics.base import References, Score, reference_lists
 from comix_pl.metrics.matches import Matches, longest_common_subsequence
-from comix_pl.text.phonetic import phonetic
+from comix_pl.text.phonetics import phonetic
 
 _ORDER = 4
 _REPEAT = 0.9  # for each further use of a word that the reference does not have so often
 _STUTTER = 0.5  # and for a word twice running
 _SIGNATURE = (
-    f"phosim|text:hinglish|norm:nfc|order:{_ORDER}|repeat:{_REPEAT}|stutter:{_STUTTER}|refs:best"
+    f"phosim|text:hinglish-1|norm:nfc|order:{_ORDER}|repeat:{_REPEAT}|stutter:{_STUTTER}|refs:best"
 )
 
 
@@ -31,7 +31,7 @@ def sentence_phosim(hypotheses: Sequence[str], references: References) -> list[S
 
 
 def _keys(text: str) -> list[str]:
-    return phonetic(text, "hinglish").split()
+    return phonetic(text, "hinglish-1").split()
 
 
 def _similarity(hypothesis: list[str], reference: list[str]) -> float:

@@ -44,7 +44,11 @@ def add_phonetic_channel(
         phonetic,
         parent.tokenizer.preparation,
     )
-    settings = {"phonetic_pieces": len(phonetic), "phonetic_scheme": scheme, "phonetic_gate": gate}
+    settings = {
+        "phonetic_pieces": len(phonetic),
+        "phonetic_scheme": phonetic.scheme,
+        "phonetic_gate": gate,
+    }
     widen = _widen_encoder if isinstance(parent, Encoder) else _widen_seq2seq
     model = widen(parent, tokenizer, settings)
     model.task, model.languages = parent.task, parent.languages

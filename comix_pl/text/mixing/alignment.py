@@ -6,11 +6,13 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from comix_pl.examples import Parallel
-from comix_pl.text.phonetic import hinglish
+from comix_pl.text.phonetics import hinglish_1
 
 Link = tuple[int, int]
 Strengths = list[list[float]]
 
+MOST_PAIRS = 100_000  # to learn from
+WEAKEST = 0.1  # the least evidence that counts
 _STEM = 5  # letters; a small corpus needs the forms of a word pooled
 _SEEN = 1.0  # added to a word's count, so that one link proves little
 _ALIKE = 0.7  # the least likeness of sound that counts
@@ -71,7 +73,7 @@ def _stems(words: Iterable[str]) -> list[str]:
 @lru_cache(maxsize=1 << 18)
 def _likeness(matrix: str, english: str) -> float:
     """Names and loanwords sound the same on both sides, however rare they are."""
-    first, second = hinglish(matrix), hinglish(english)
+    first, second = hinglish_1(matrix), hinglish_1(english)
     if min(len(matrix), len(english)) < 4 or not first or first[:1] != second[:1]:
         return 0
     ratio = SequenceMatcher(None, first, second).ratio()

@@ -7,12 +7,11 @@ from random import Random
 
 from comix_pl.examples import Parallel, Tagged
 from comix_pl.pairs import Pair
-from comix_pl.text.mixing import verbs
-from comix_pl.text.mixing.alignment import Alignment
+from comix_pl.text.mixing.alignment import WEAKEST, Alignment
+from comix_pl.text.mixing.grammar import base_form, grammar_of
 from comix_pl.text.pos import CONTENT_TAGS
 
-_WEAKEST = 0.1  # the least evidence for a replacement
-_RIVAL = 0.5  # and the least, as a share of the best for either word
+_RIVAL = 0.5  # the least evidence for a replacement, as a share of the best for either word
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ class AlignedMixer(Mixer):
     """Offers only what alignment supports, and keeps the matrix language's grammar.
 
     Args:
-        matrix_verbs: The corpus's, from which `LightVerbs` learns their stems.
+        matrix_verbs: The corpus's, from which the pair's grammar learns their stems.
     """
 
     def __init__(
@@ -92,14 +91,15 @@ class AlignedMixer(Mixer):
     ) -> None:
         super().__init__(pair, True, rates)
         self.alignment = alignment
-        self._light = verbs.LightVerbs(matrix_verbs) if pair.matrix == "hi" else None
+        self._grammar = grammar_of(pair)
+        self._light = self._grammar and self._grammar.inflector(matrix_verbs)
 
     def offers(self, example: Parallel) -> list[Offer]:
         strengths = self.alignment(example)
         claims = [max(column) for column in zip(*strengths, strict=True)]
         offers = []
         for place, row in enumerate(strengths):
-            least = max(_WEAKEST, _RIVAL * max(row))
+            least = max(WEAKEST, _RIVAL * max(row))
             meant = [n for n, own in enumerate(row) if own >= max(least, _RIVAL * claims[n])]
             priors = {n: math.log(row[n]) for n in meant if self._fits(example, place, n)}
             if refusal := self._refusal(example.matrix, place):
@@ -126,18 +126,18 @@ class AlignedMixer(Mixer):
             return [word.lower() if not choice and tag != "PROPN" and word.istitle() else word]
         inflected = self._light and example.matrix.tags[place] == "VERB"
         light = self._light(example.matrix.words, place) if self._light and inflected else None
-        return [verbs.base_form(word), *filter(None, [light])]
+        return [base_form(word), *filter(None, [light])]
 
     def other_words(self, english: Iterable[str]) -> set[str]:
-        forms = (form for word in english for form in (word.lower(), verbs.base_form(word)))
-        return {*forms, *verbs.light_forms()}
+        forms = (form for word in english for form in (word.lower(), base_form(word)))
+        return {*forms, *(self._grammar.FORMS if self._grammar else ())}
 
     def _refusal(self, matrix: Tagged, place: int) -> str:
         if matrix.tags[place] != "VERB":
             return ""
-        if not self._light:
+        if not (self._grammar and self._light):
             return "a verb, and the pair has no light verb"
-        if matrix.words[place].lower() in verbs.LIGHT:
+        if matrix.words[place].lower() in self._grammar.LIGHT:
             return "a light verb"
         return "" if self._light(matrix.words, place) else "a verb of unknown inflection"
 
@@ -147,7 +147,7 @@ class AlignedMixer(Mixer):
         if matrix.tags[place] == "VERB":
             return tag == "VERB"
         if tag == "VERB":
-            return bool(self._light) and verbs.following(matrix.words, place) in verbs.VERBALIZERS
+            return bool(self._grammar and self._grammar.is_verbalized(matrix.words, place))
         return tag in CONTENT_TAGS or tag == "INTJ"  # kripya is "please"
 
 

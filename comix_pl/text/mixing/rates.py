@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel, Tagged
+from comix_pl.pairs import Pair
 from comix_pl.text.language import WordLanguages
-from comix_pl.text.mixing.verbs import LIGHT, base_form
-from comix_pl.text.phonetic import hinglish
+from comix_pl.text.mixing.grammar import base_form, grammar_of
+from comix_pl.text.phonetics import hinglish_1
 from comix_pl.text.pos import CONTENT_TAGS
 from comix_pl.text.words import bare_words
 
@@ -15,12 +16,14 @@ _LEAST_MATRIX = 0.25  # a sentence with a smaller share of matrix words is Engli
 _RARE = 2  # uses; such words show what becomes of those that the texts lack
 
 
-def learn_rates(texts: Iterable[str], pairs: Sequence[Parallel], matrix: str) -> dict[str, float]:
+def learn_rates(texts: Iterable[str], pairs: Sequence[Parallel], pair: Pair) -> dict[str, float]:
     """The English share of each sort of content word.
 
     No tagger reads mixed text, so a word counts for the tags that its own side of the parallel
     text gives it, in proportion. Words that neither side has are passed over, as are light verbs.
     """
+    matrix, grammar = pair.matrix, grammar_of(pair)
+    light = set(map(hinglish_1, grammar.LIGHT if grammar else ()))
     sides = {"en": [p.english for p in pairs], matrix: [p.matrix for p in pairs]}
     languages = WordLanguages({n: [" ".join(s.words) for s in side] for n, side in sides.items()})
     tags = {"en": _tags(sides["en"], exact=True), matrix: _tags(sides[matrix], exact=False)}
@@ -30,8 +33,8 @@ def learn_rates(texts: Iterable[str], pairs: Sequence[Parallel], matrix: str) ->
         if sum(name == matrix for _, name in known) < _LEAST_MATRIX * len(known):
             continue
         for word, name in known:
-            if name != "hi" or hinglish(word) not in _LIGHT:
-                own = tags[name].get(word if name == "en" else hinglish(word), Counter())
+            if name != matrix or hinglish_1(word) not in light:
+                own = tags[name].get(word if name == "en" else hinglish_1(word), Counter())
                 for tag, count in own.items():
                     counts[name][tag] += count / own.total()
     english = {tag: counts["en"][tag] for tag in sorted(CONTENT_TAGS) if counts["en"][tag]}
@@ -70,13 +73,10 @@ class KeptWords:
         return (self._kept[word] + self._by_tag.get(tag, 0.5)) / (self._uses[word] + 1)
 
 
-_LIGHT = frozenset(map(hinglish, LIGHT))
-
-
 def _tags(sentences: Iterable[Tagged], exact: bool) -> dict[str, Counter[str]]:
     """By word; or by phonetic key, since people spell the matrix language in many ways."""
     tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
         for word, tag in zip(sentence.words, sentence.tags, strict=True):
-            tags[word.lower() if exact else hinglish(word)][tag] += 1
+            tags[word.lower() if exact else hinglish_1(word)][tag] += 1
     return tags

@@ -8,13 +8,14 @@ from random import Random
 
 import numpy
 
-from comix_pl.chain.data.aligning import MOST_PAIRS, TASK, MixingResources
+from comix_pl.chain.data.aligning import TASK, MixingResources
 from comix_pl.chain.settings import ParallelOptions
 from comix_pl.corpora.annotate.corpus import SIDES, PreparedCorpus
 from comix_pl.corpora.selection import nearest
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.objectives.guides import both_sides
+from comix_pl.text.mixing.alignment import MOST_PAIRS
 from comix_pl.text.orthography import Orthography, Spellings
 from comix_pl.text.words import sentence_key
 from comix_pl.tokenizing.words import Word

@@ -2,9 +2,11 @@
 
 import json
 from itertools import product
+from pathlib import Path
 
 import pytest
 
+import comix_pl
 from comix_pl.runs import Run
 
 ENGLISH = ["water", "milk", "tea", "coffee", "fish", "book"], ["good", "bad", "new", "old"]
@@ -44,3 +46,36 @@ def test_the_whole_encoder_chain(chain, write, language):
     run = Run.load(chain(steps, *options, kind="bert"))
     assert (run.chain, run.pair) == (steps, f"{language}-en")
     assert "test/f1_weighted" in run.scores
+
+
+def test_a_pair_of_one_s_own_with_no_tagger_aligns_mixes_and_opens_without_its_file(
+    chain, comix, write
+):
+    bengali = ["জল", "দুধ", "চা", "কফি", "মাছ", "বই"], ["ভালো", "খারাপ", "নতুন", "পুরনো"]
+    pairs = list(zip(phrases(ENGLISH), phrases(bengali), strict=True))
+    write(
+        "own/pairs.tsv",
+        "en\tsylheti\ten_pos\n" + "".join(f"{e}\t{m}\tADJ NOUN PUNCT\n" for e, m in pairs),
+    )
+    write(
+        "own/syl.yaml",
+        "matrix: syl\nmatrix_name: Sylheti\nmixed_name: Sylish\nsets: {parallel: [pairs.tsv]}",
+    )
+    rows = [f"kal {n} ta boi\tbook {n} tomorrow" for n in range(40)]
+    data = write("mine.tsv", "\n".join(["sylish\tenglish", *rows]))
+    budgets = [f"--{stage}.data.tokens=600" for stage in ("dkga", "finetune")]
+    folder = chain("dkga:align,finetune", "--pair=own/syl.yaml", f"--data={data}", *budgets)
+    prepared = comix("prepare", "own/pairs.tsv", "--pair=own/syl.yaml", "--json").out
+    first = json.loads(prepared.splitlines()[0])["matrix"]
+    assert (first["words"], first["tags"]) == (
+        ["bhalo", "jal", "."],
+        ["ADJ", "NOUN", "PUNCT"],
+    )
+
+    Path("own/syl.yaml").unlink()
+    assert Run.load(folder).pair == "syl-en"
+    assert comix_pl.load(folder).evaluate(data, keep_trained=True)["examples"] == 40
+    mixed = comix("mix", folder, "own/pairs.tsv").out.splitlines()
+    assert {"EN", "SYL"} <= {tag for line in mixed for tag in json.loads(line)["tags"]}
+    child = chain("finetune", "--from", folder, f"--data={data}", "--data.tokens=600")
+    assert Run.load(child).language_pair.mixed_name == "sylish"

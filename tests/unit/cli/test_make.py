@@ -39,7 +39,7 @@ def make(write):
 )
 def test_a_target_runs_after_those_before_it(make, target, goal, pauses):
     *earlier, last = make(target)
-    assert last[:3] == ["chain", "default", "--pair=hi-en"]
+    assert last[:3] == ["chain", "default", "--seed=1"]
     assert last[-2] == f"--until={goal}"
     assert earlier == [[*last[:-1], f"--pause-after={stage}", ""] for stage in pauses]
 

@@ -8,7 +8,7 @@ import pytest
 from comix_pl.corpora.annotate.carrying import carry, romanize_examples
 from comix_pl.errors import ComixError
 from comix_pl.examples import Answer, Inference, Labelled, Question, Tokens
-from comix_pl.text.romanize import Romanizer
+from comix_pl.text.romanizing import Romanizer
 
 HINDI = Romanizer("hi")
 

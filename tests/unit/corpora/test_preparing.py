@@ -86,7 +86,7 @@ def test_a_trained_tagger_learns_and_is_used_for_preparing(comix, write, inputs)
 
 @pytest.mark.parametrize(("rules", "written"), [("hi", "kaam"), (None, "काम")])
 def test_a_new_pair_names_the_rules_that_romanize_it(inputs, rules, written):
-    pair = replace(inputs.pair, name="mr-en", matrix="mr", romanizer=rules)
+    pair = replace(inputs.pair, matrix="mr", romanizer=rules)
     assert replace(inputs, pair=pair).romanizer("काम") == written
 
 

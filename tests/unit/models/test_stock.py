@@ -26,18 +26,13 @@ def source_of(model):
 def test_a_decoder_s_loss_is_on_the_answer_alone_whatever_the_padding(load, kind):
     model, total, count = load(kind), 0, 0
     for pair in PAIRS:
-        prompt = model.generation_inputs(*source_of_one(model, pair))["input_ids"][0].tolist()
+        prompt = model.inputs([model.tokenizer.words(pair.source.split())])["input_ids"][0].tolist()
         answer = model.tokenizer.target(model.tokenizer.words(pair.target.split()))[1:]
         labels = torch.tensor([[-100] * len(prompt) + answer])
         total += model.net(torch.tensor([prompt + answer]), labels=labels).loss * len(answer)
         count += len(answer)
     ours = translation_batch(model, PAIRS).compute_loss(model, WholeVocabulary(model.net))
     assert (ours.loss.item(), ours.count) == (pytest.approx(total.item() / count), count)
-
-
-def source_of_one(model, pair):
-    source = translation_batch(model, [pair]).source
-    return source.ids, source.attention_mask
 
 
 @pytest.mark.parametrize(
@@ -78,8 +73,8 @@ def test_generating_in_a_batch_is_generating_alone(load, kind):
 def test_a_decoder_may_repeat_its_source_but_not_itself(load):
     model = load("llama")
     model.set_decoding(no_repeat_ngram_size=1)
-    source = source_of(model)
-    [target, _] = model.generate(source.ids, source.attention_mask, [120, 120], 1)
+    source, sentences = source_of(model), [model.tokenizer.words(p.source.split()) for p in PAIRS]
+    [target, _] = model.write(sentences, [120, 120], model.decoding)
     assert len(set(target)) == len(target) and set(target[1:-1]) & set(source.ids[0].tolist())
 
 

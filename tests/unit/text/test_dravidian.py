@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from comix_pl.text.romanize import Romanizer
+from comix_pl.text.romanizing import Romanizer
 
 FAMILY = "👨\u200d👩\u200d👧"
 BLOCKS = {"ta": range(0xB80, 0xC00), "ml": range(0xD00, 0xD80)}
@@ -47,11 +47,13 @@ def test_malayalam(words, spellings):
 @pytest.mark.parametrize(
     ("language", "entry", "line", "expected"),
     [
-        ("ta", "ப\u0bcbன்", "ப\u0bc7\u0bbeன் படம், नहीं", "phone padam, नहीं"),
-        ("ml", "ഫോൺ", "ഫോണ്\u200d പടം, படம்", "phone padam, படம்"),
+        ("ta", "ப\u0bcbன்", "ப\u0bc7\u0bbeன் படம், नहीं", "phone padam, nahi"),
+        ("ml", "ഫോൺ", "ഫോണ്\u200d പടം, படம்", "phone padam, padam"),
     ],
 )
-def test_a_lexicon_wins_in_any_encoding_and_other_scripts_stay(language, entry, line, expected):
+def test_a_lexicon_wins_in_any_encoding_and_other_scripts_follow_their_rules(
+    language, entry, line, expected
+):
     assert Romanizer(language, [(entry, "phone", 1)])(line) == expected
 
 

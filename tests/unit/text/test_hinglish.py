@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from comix_pl.text.phonetic import phonetic
+from comix_pl.text.phonetics import phonetic
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_words_that_soundex_merges_stay_apart():
 
 def test_the_keys_that_saved_models_rely_on():
     text = "Main kal tumhare ghar nahi aaunga, 42 gr8 😀"
-    assert phonetic(text, "hinglish") == "me kl tumhre ghr nhi aung 42 gr8 😀"
+    assert phonetic(text, "hinglish-1") == "me kl tumhre ghr nhi aung 42 gr8 😀"
 
 
 def test_every_word_keeps_one_key():

@@ -7,11 +7,13 @@ import pytest
 from tiny import parallel
 
 from comix_pl import ComixError
+from comix_pl.examples import Tagged
 from comix_pl.pairs import load_pair
+from comix_pl.pairs.hindi import LightVerbs
 from comix_pl.text.mixing.alignment import Alignment
+from comix_pl.text.mixing.grammar import base_form
 from comix_pl.text.mixing.mixers import AlignedMixer, languages
-from comix_pl.text.mixing.rates import learn_rates
-from comix_pl.text.mixing.verbs import LightVerbs, base_form
+from comix_pl.text.mixing.rates import KeptWords, learn_rates
 from comix_pl.text.words import detokenize, tokenize
 
 NOUNS = {"kapde": "clothes", "ghar": "house", "pani": "water", "kitab": "book", "aam": "mango"}
@@ -136,15 +138,25 @@ def test_the_prior_is_the_log_of_the_evidence(pair, alignment):
     assert offer.priors == {2: math.log(alignment(example)[0][2])}
 
 
-def test_rates_by_hand():
+def test_rates_by_hand(pair):
     texts = ["ghar book dekhaa", "water mango bought kiya", "pani dekha", "saw house", "zzz"]
     # Nouns: three English to two Hindi. Verbs: one to two. "saw house" is English throughout.
     pairs = [*toy(), parallel("kiya/VERB", "did/VERB")]
-    assert learn_rates(texts, pairs, "hi") == pytest.approx({"NOUN": 3 / 5, "VERB": 1 / 3})
+    assert learn_rates(texts, pairs, pair) == pytest.approx({"NOUN": 3 / 5, "VERB": 1 / 3})
     with pytest.raises(ComixError, match="no code-mixed sentence"):
-        learn_rates(["saw house", "pani dekha"], pairs, "hi")
+        learn_rates(["saw house", "pani dekha"], pairs, pair)
 
 
 def test_detokenizing():
     text = 'Usne kaha, "aaj (3.5%) dheere-dheere chalo!" Kyun?'
     assert detokenize(tokenize(text)) == text
+
+
+def test_a_word_is_kept_as_often_as_translators_keep_it_or_as_rare_words_of_its_kind():
+    texts = [("movie dekho", "watch the movie")] * 3 + [("film watch kiya", "watched a movie")]
+    texts += [("popcorn lo", "take popcorn"), ("kursi lo", "take a chair"), ("a chair", "A chair!")]
+    kept = KeptWords(texts, [Tagged(("popcorn", "chair", "movie"), ("NOUN",) * 3)])
+    assert kept("table", "NOUN") == (1 + 1) / (2 + 2)
+    assert kept("Movie", "NOUN") == (3 + 0.5) / (4 + 1)
+    assert kept("take", "VERB") == (0 + 0.5) / (2 + 1)
+    assert kept("watched", "VERB") == (1 + 0.5) / (1 + 1)

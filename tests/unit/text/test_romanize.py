@@ -5,8 +5,8 @@ import pytest
 import regex
 
 from comix_pl.errors import ComixError
-from comix_pl.text.romanize import Romanizer
-from comix_pl.text.romanize.devanagari import romanize_hindi
+from comix_pl.text.romanizing import Romanizer
+from comix_pl.text.romanizing.devanagari import romanize_hindi
 
 FAMILY = "👨\u200d👩\u200d👧"
 DEVANAGARI_BLOCK = [chr(code) for code in range(0x900, 0x980)]
@@ -71,13 +71,13 @@ def test_irregular_words_beat_the_lexicon():
 
 
 def test_spanish_stays_as_it_is():
-    line = "¿Que\u0301 pasó,\u00a0señor? काम १"
+    line = "¿Que\u0301 pasó,\u00a0señor? nº 1 µm"
     assert Romanizer("es", [("काम", "kaam", 1)])(line) == line
 
 
-def test_unknown_language_names_the_known_ones():
-    with pytest.raises(ComixError, match=r"'xx'.*: es, hi, ml, ta"):
-        Romanizer("xx")
+def test_a_language_is_named_by_its_code():
+    with pytest.raises(ComixError, match="'hindi' is no language code"):
+        Romanizer("hindi")
 
 
 def test_random_text_keeps_its_words_and_loses_its_devanagari():

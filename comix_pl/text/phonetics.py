@@ -9,19 +9,23 @@ from pyphonetics import RefinedSoundex
 from pyphonetics.exceptions import EmptyStringError
 
 from comix_pl.errors import choose
-from comix_pl.text.hinglish import hinglish_key
-from comix_pl.text.romanize import Romanizer
+from comix_pl.text.hinglish import first_key, second_key
+from comix_pl.text.romanizing.devanagari import RULES, romanize_hindi
 from comix_pl.text.words import bare_words
 
 _REFINED_SOUNDEX = RefinedSoundex()
 _ACCENT = re.compile("[\u0300-\u036f]")
-_ROMANIZE = Romanizer("hi")
+
+
+def _by_rule(word: str) -> str:
+    """Codes must never change, so only Devanagari is romanized for them, and by the rules alone."""
+    return word if word.isascii() else RULES.rewrite(word, romanize_hindi)
 
 
 @lru_cache(maxsize=1 << 18)
 def soundex(word: str) -> str:
     """The Refined Soundex code of a word; a word without letters is its own code."""
-    word = _ROMANIZE(word)
+    word = _by_rule(word)
     if not any(character.isalpha() for character in word):
         return word
     try:
@@ -30,19 +34,38 @@ def soundex(word: str) -> str:
         return word
 
 
+def _plain(word: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", _by_rule(word)).lower())
+
+
 @lru_cache(maxsize=1 << 18)
-def hinglish(word: str) -> str:
+def hinglish_1(word: str) -> str:
     """A code that keeps the vowels which tell Hindi words apart."""
-    return hinglish_key(_ACCENT.sub("", unicodedata.normalize("NFKD", _ROMANIZE(word)).lower()))
+    return first_key(_plain(word))
 
 
-SCHEMES: dict[str, Callable[[str], str]] = {"soundex": soundex, "hinglish": hinglish}
+@lru_cache(maxsize=1 << 18)
+def hinglish_2(word: str) -> str:
+    return second_key(_plain(word))
+
+
+SCHEMES: dict[str, Callable[[str], str]] = {
+    "soundex": soundex,
+    "hinglish-1": hinglish_1,
+    "hinglish-2": hinglish_2,
+}
+NEWEST = {"hinglish": "hinglish-2"}  # what users mean by a name without a version
 _DIGITS = re.compile(r"(\d+)")
+
+
+def versioned(scheme: str) -> str:
+    """The name that models store, and that signatures have."""
+    return choose("phonetic scheme", scheme, {name: name for name in SCHEMES} | NEWEST)
 
 
 def phonetic(text: str, scheme: str = "soundex") -> str:
     """The codes of a text's words, separated by spaces. Punctuation has none."""
-    return " ".join(map(choose("phonetic scheme", scheme, SCHEMES), bare_words(text)))
+    return " ".join(map(SCHEMES[versioned(scheme)], bare_words(text)))
 
 
 def scored_codes(text: str, scheme: str = "soundex") -> str:
@@ -55,4 +78,4 @@ def scored_codes(text: str, scheme: str = "soundex") -> str:
 
 def scored_name(scheme: str) -> str:
     """Those codes' name in a signature."""
-    return "soundex+digits" if scheme == "soundex" else scheme
+    return "soundex+digits" if scheme == "soundex" else versioned(scheme)

@@ -2,13 +2,14 @@
 
 A reversible transliteration would write कपड़े as "kapaṛē", which nobody types. These rules
 drop the vowels that are not spoken and most marks of vowel length, giving "kapde".
+Phonetic codes are made from what they give, so they must never change; `habits` improves on them.
 """
 
 import re
 import unicodedata
 from dataclasses import dataclass
 
-from comix_pl.text.romanize.scripts import ZERO_WIDTH, Script, table
+from comix_pl.text.romanizing.scripts import ZERO_WIDTH, Script, table
 
 #: The contents of a character class: every Unicode block that Devanagari text draws on.
 _DEVANAGARI = r"\u0900-\u097f\u1cd0-\u1cff\ua8e0-\ua8ff\U00011b00-\U00011b5f"
@@ -97,12 +98,20 @@ def romanize_hindi(word: str) -> str:
 def _romanize_run(word: str) -> str:
     if word in _IRREGULAR_WORDS:
         return _IRREGULAR_WORDS[word]
+    return "".join(spelling for _, spelling in parts_of(word))
+
+
+def parts_of(word: str) -> list[tuple[str, str]]:
+    """Each syllable's onset, vowel and coda, as it is written and as the rules spell it."""
     syllables = _parse(word)
+    written = [(own.onset, own.vowel, own.coda) for own in syllables]
     _delete_schwas(syllables)
-    return "".join(
-        _spell_onset(syllables, i) + _spell_vowel(syllables, i) + _spell_coda(syllables, i)
-        for i in range(len(syllables))
-    )
+    spellers = _spell_onset, _spell_vowel, _spell_coda
+    return [
+        (part, spell(syllables, i))
+        for i, own in enumerate(written)
+        for part, spell in zip(own, spellers, strict=True)
+    ]
 
 
 def _parse(word: str) -> list[_Syllable]:
@@ -172,4 +181,4 @@ def _spell_coda(syllables: list[_Syllable], i: int) -> str:
     return "h" if coda == _VISARGA and not following else ""
 
 
-HINDI = Script(_DEVANAGARI, _SYMBOLS, _normalize, romanize_hindi, _IRREGULAR_WORDS)
+RULES = Script(_DEVANAGARI, _SYMBOLS, _normalize, romanize_hindi, _IRREGULAR_WORDS)

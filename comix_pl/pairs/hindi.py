@@ -1,7 +1,9 @@
-"""Hindi takes an English verb with a light verb, which carries the inflection: buy karunga."""
+"""Hindi takes an English verb with a light verb, which carries the inflection: buy karunga.
+
+This module is a `text.mixing.grammar.Grammar`.
+"""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 # The form of karna for each ending, as our romanizer spells them.
 _FORMS = {
@@ -74,13 +76,9 @@ def _agents(words: Sequence[str]) -> set[str]:
     }
 
 
-@lru_cache(maxsize=1 << 16)
-def base_form(verb: str) -> str:
-    """Of an English verb: buy for bought."""
-    from lemminflect import getLemma
-
-    return next(iter(getLemma(verb.lower(), "VERB")), verb.lower())
+def is_verbalized(words: Sequence[str], place: int) -> bool:
+    return following(words, place) in VERBALIZERS
 
 
-def light_forms() -> set[str]:
-    return {*_FORMS.values(), "kare"}
+inflector = LightVerbs
+FORMS = frozenset({*_FORMS.values(), "kare"})

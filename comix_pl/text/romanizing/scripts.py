@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
+
+import regex
 
 #: Invisible characters that change how a word is drawn but not how it is said.
 ZERO_WIDTH = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
@@ -26,9 +29,13 @@ class Script:
     irregular: Container[str] = ()
 
     @cached_property
-    def word(self) -> re.Pattern[str]:
+    def word(self) -> Any:
         # A joiner belongs to a word only after a native character, so emoji keep theirs.
-        return re.compile(f"[{self.characters}][{self.characters}{ZERO_WIDTH}]*")
+        return regex.compile(f"(?V1)[{self.characters}][[{self.characters}]{ZERO_WIDTH}]*")
+
+    def rewrite(self, text: str, spell: Callable[[str], str]) -> str:
+        """With this script's words spelled, and its digits and punctuation in Latin."""
+        return self.word.sub(lambda word: spell(word[0]), text.translate(self.symbols))
 
 
 def table(pairs: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ spell out the half vowel that ends many words (എന്ന് "ennu").
 import re
 import unicodedata
 
-from comix_pl.text.romanize.scripts import ZERO_WIDTH, Script, Speller, table
+from comix_pl.text.romanizing.scripts import ZERO_WIDTH, Script, Speller, table
 
 _VIRAMA = "\u0d4d"
 # A chillu is a consonant without even a half vowel. Older text builds it with a joiner.

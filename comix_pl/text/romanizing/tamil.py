@@ -6,7 +6,7 @@ they hear: படம் is "padam" and ரொம்ப is "romba", but பாட
 
 import unicodedata
 
-from comix_pl.text.romanize.scripts import ZERO_WIDTH, Script, Speller, table
+from comix_pl.text.romanizing.scripts import ZERO_WIDTH, Script, Speller, table
 
 _INVISIBLE = str.maketrans("", "", ZERO_WIDTH)
 _SYMBOLS = table(

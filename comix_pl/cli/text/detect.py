@@ -1,0 +1,40 @@
+"""Give each line's Code-Mixing Index, and each word's language as word/TAG.
+
+What it needs is learned on first use from public data, some of which is non-commercial.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from comix_pl.api.text import detect
+from comix_pl.cli import flags
+from comix_pl.errors import ComixError
+from comix_pl.formats.writing import as_json
+
+
+def arguments(parser: ArgumentParser) -> None:
+    flags.add_lines(parser)
+    flags.add_pair(parser)
+    parser.add_argument(
+        "--mixed", action="store_true", help="print only the mixed lines, just as they are"
+    )
+    parser.add_argument(
+        "--min-cmi", type=float, metavar="N", help="the least CMI of a mixed line; implies --mixed"
+    )
+    flags.add_json(parser, "JSON Lines with tokens, tags and cmi")
+    flags.add_store(parser)
+
+
+def run(options: Namespace) -> None:
+    if not 0 <= (least := options.min_cmi or 0) <= 50:
+        raise ComixError("--min-cmi must be from 0 to 50")
+    filters = options.mixed or options.min_cmi is not None
+    for line, found in flags.each_line(options, detect, "pair", "data_dir", "mirror"):
+        if filters and not (found["cmi"] and found["cmi"] >= least):
+            continue
+        if options.json:
+            print(as_json(found))
+        elif filters:
+            print(line)
+        else:
+            words = map("/".join, zip(found["tokens"], found["tags"], strict=True))
+            print(f"{found['cmi']:.1f}\t{' '.join(words)}")

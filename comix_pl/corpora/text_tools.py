@@ -1,0 +1,148 @@
+"""Build a pair's language detector and its normalizer from data on first use, and cache them."""
+
+import json
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import Any
+
+from comix_pl.atomic import atomic
+from comix_pl.corpora.catalogue import catalogue
+from comix_pl.corpora.datasets import Located, locate
+from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
+from comix_pl.corpora.store import Store
+from comix_pl.errors import ComixError
+from comix_pl.formats.examples import Examples
+from comix_pl.formats.examples.bitext import RESPELLINGS
+from comix_pl.formats.examples.texts import read_texts
+from comix_pl.formats.examples.tokens import LANGUAGE_TAGS
+from comix_pl.formats.reading import Reading
+from comix_pl.hashing import digest
+from comix_pl.jsons import JsonObject
+from comix_pl.pairs import Pair
+from comix_pl.text.detecting import TOKENS, Detector, Sentence, word_of
+from comix_pl.text.normalizing import Meanings, Normalizer
+from comix_pl.text.words import bare_words
+
+log = logging.getLogger(__name__)
+
+_RECIPE = 1  # raise it when either is built differently, to have the caches made again
+_ALIKE = 0.4  # the least likeness of a word to its normal form; less, and it is a translation
+
+
+@dataclass(frozen=True)
+class TextTools:
+    pair: Pair
+    store: Store
+
+    @cached_property
+    def detector(self) -> Detector:
+        sets = self.pair.sets
+        names = [*sets.tagged, *sets.embedded_text, sets.lexicon]
+        build = lambda: self.train_detector(self.tagged(sets.tagged))  # noqa: E731
+        return Detector(**self._cached("detect", "tagged", names, build))
+
+    @cached_property
+    def normalizer(self) -> Normalizer:
+        sets = self.pair.sets
+        names = [*sets.tagged, *sets.mixed_text, *sets.respellings, sets.lexicon]
+        build = lambda: self.train_normalizer(self.respellings())  # noqa: E731
+        return Normalizer(**self._cached("normalize", "respellings", names, build))
+
+    def tagged(self, names: Sequence[str]) -> list[Sentence]:
+        """The sets' training sentences."""
+        rows = (e for name in names for e in self._examples(name, LANGUAGE_TAGS))
+        return [(e.tokens, list(map(self.pair.is_matrix, e.tags))) for e in rows]
+
+    def train_detector(self, sentences: Sequence[Sentence]) -> Detector:
+        if not {True, False} <= {tag for _, tags in sentences[1:] for tag in tags}:
+            raise ComixError(
+                f"the tagged text of {self.pair.name} does not have both languages: "
+                "say under `tags`, in its definition, what they are called there"
+            )
+        listed = {word_of(spelling): True for _, spelling, _ in self.lexicon}
+        texts = self._texts(self.pair.sets.embedded_text)
+        listed |= {word: False for text in texts for word in map(word_of, TOKENS.findall(text))}
+        listed.pop("", None)
+        return Detector.train([self.pair.embedded, self.pair.matrix], sentences, listed)
+
+    def respellings(self) -> list[tuple[str, str]]:
+        """Texts, each with its normal form."""
+        rows = (e for name in self.pair.sets.respellings for e in self._examples(name, RESPELLINGS))
+        return [(example.source, example.target) for example in rows]
+
+    def train_normalizer(self, respellings: Sequence[tuple[str, str]]) -> Normalizer:
+        counts, detector = Counter[str](), self.detector
+        texts = [*(text for text, _ in respellings), *self._texts(self.pair.sets.mixed_text)]
+        tagged = (tokens for tokens, _ in self.tagged(self.pair.sets.tagged))
+        for tokens in [*map(TOKENS.findall, texts), *tagged]:
+            pairs = zip(tokens, detector(tokens), strict=True)
+            counts.update(t.lower() for t, tag in pairs if tag == self.pair.matrix and t.isalpha())
+        by_script: Meanings = defaultdict(Counter)
+        for word, spelling, count in self.lexicon:
+            by_script[spelling.lower()][word] += count
+        return Normalizer.train(counts, [self.meanings(respellings), by_script])
+
+    def meanings(self, respellings: Sequence[tuple[str, str]]) -> Meanings:
+        """From the texts that have as many words as their normal forms."""
+        found: Meanings = defaultdict(Counter)
+        for typed, normal in (map(bare_words, pair) for pair in respellings):
+            rows = zip(typed, normal, self.detector(typed), strict=False)
+            for spelling, word, tag in rows if len(typed) == len(normal) else ():
+                if (
+                    tag == self.pair.matrix
+                    and SequenceMatcher(None, spelling, word).ratio() >= _ALIKE
+                ):
+                    found[spelling][word] += 1
+        return found
+
+    @cached_property
+    def lexicon(self) -> list[tuple[str, str, int]]:
+        name = self.pair.sets.lexicon
+        return list(read_lexicon(find_lexicon(name, self.store))) if name else []
+
+    def _locate(self, name: str) -> Located:
+        return locate(name, None, self.store, Reading(flags=None))
+
+    def _examples(self, name: str, form: Any) -> Iterator[Any]:
+        located = self._locate(name)
+        for source in located.training_sources:
+            yield from Examples(source, form, located.reading)
+
+    def _texts(self, names: Sequence[str]) -> Iterator[str]:
+        for located in map(self._locate, names):
+            for source in located.training_sources:
+                yield from read_texts(source, located.reading)
+
+    def _cached(
+        self, tool: str, needed: str, listed: Sequence[str | None], build: Callable[[], Any]
+    ) -> JsonObject:
+        """`needed` is the field of the pair's sets that it cannot do without."""
+        if not getattr(self.pair.sets, needed):
+            raise ComixError(
+                f"{self.pair.name} has no data to {tool} with. Name some under sets.{needed} in a "
+                "definition of the pair, and give that file as --pair"
+            )
+        sets, names = catalogue().sets, list(filter(None, listed))
+        contents = [name if name in sets else self._locate(name).key for name in names]
+        key = digest([_RECIPE, contents, self.pair.languages, self.pair.tags])[:16]
+        path = self.store.prepared / "text" / f"{tool}-{self.pair.name}-{key}.json"
+        if not path.exists():
+            public = [name for name in names if name in sets]
+            try:
+                for name in public:
+                    self.store.fetch_set(name)
+            except ComixError as error:
+                needs = f"{tool} needs the sets that `comix data {' '.join(public)}` fetches"
+                raise ComixError(f"{needs}: {error}") from error
+            terms = (f"{n} (licence: {sets[n].licence})" if n in sets else n for n in names)
+            log.info("learning once to %s, from %s", tool, ", ".join(terms))
+            with atomic(path) as draft:
+                draft.write_text(json.dumps(asdict(build())))
+        try:
+            return json.loads(path.read_bytes())
+        except ValueError as error:
+            raise ComixError(f"{path} is damaged; delete it to have it made again") from error

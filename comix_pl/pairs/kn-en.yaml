@@ -1,0 +1,5 @@
+matrix_name: kannada
+mixed_name: kanglish
+sets:
+  tasks: {sentiment: dravidian-kn}
+  english: {nli: [xnli-en], qa: [xquad-en, mlqa-en], sentiment: [tweeteval-sentiment]}

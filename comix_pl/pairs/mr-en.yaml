@@ -1,0 +1,5 @@
+matrix_name: marathi
+mixed_name: minglish
+stock_tagger: true
+sets:
+  english: {nli: [xnli-en], qa: [xquad-en, mlqa-en], sentiment: [tweeteval-sentiment]}

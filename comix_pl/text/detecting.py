@@ -1,0 +1,157 @@
+"""Tell each word's language with two linear models: of its letters, and then of its neighbours."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Self
+
+import regex
+
+from comix_pl.text.words import LINK, TOKEN
+
+OTHER = "other"
+Weights = dict[str, float]  # above zero, a sum of them speaks for the matrix language
+Features = dict[str, float]
+# Words, and whether each is of the matrix language; None where that is not known.
+Sentence = tuple[Sequence[str], Sequence[bool | None]]
+
+_ADDRESS = rf"{LINK}|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|[@#]\w+"
+TOKENS = regex.compile(rf"{_ADDRESS}|{TOKEN}", regex.IGNORECASE)
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}\p{Cf}'’-]*")
+_NATIVE = regex.compile(r"[^\P{L}\p{Latin}]")
+_STRETCHED = regex.compile(r"(.)\1\1+")
+_FOLDS = 3
+_LETTERS_COST, _CONTEXT_COST, _LISTED = 10.0, 0.3, 0.3
+
+
+@lru_cache(maxsize=1 << 17)
+def word_of(token: str) -> str:
+    """As the models see it; empty for a token of no language, such as a number or a link."""
+    word = unicodedata.normalize("NFKC", token).lower().replace("’", "'").lstrip("#'")
+    return _STRETCHED.sub(r"\1\1", word) if _WORD.fullmatch(word) else ""
+
+
+@dataclass(frozen=True)
+class Detector:
+    """`languages` are the embedded one's code and the matrix language's."""
+
+    languages: Sequence[str]
+    letters: Weights
+    context: Weights
+
+    def __call__(self, tokens: Sequence[str]) -> list[str]:
+        """A word in another script than Latin is of the matrix language."""
+        every = list(map(word_of, tokens))
+        words, weight = list(filter(None, every)), self.context.get
+        rows = _context(words, list(map(self._score, words)))
+        scores = (sum(weight(name, 0) * value for name, value in row.items()) for row in rows)
+        return [
+            self.languages[next(scores) > 0 or is_native(word)] if word else OTHER for word in every
+        ]
+
+    @cached_property
+    def _score(self) -> "_Scores":
+        return _Scores(self.letters)
+
+    @classmethod
+    def train(
+        cls, languages: Sequence[str], tagged: Iterable[Sentence], listed: Mapping[str, bool]
+    ) -> Self:
+        """`listed` are words without a context, such as a dictionary has."""
+        sentences = [
+            [(word, tag) for token, tag in zip(*own, strict=True) if (word := word_of(token))]
+            for own in tagged
+        ]
+        rows, labels = list[Features](), list[bool]()
+        for fold in range(_FOLDS):  # or the letters would seem as sure of a new word as of an old
+            others = (own for number, own in enumerate(sentences) if number % _FOLDS != fold)
+            score = _Scores(_fit_letters(others, listed))
+            for sentence in filter(None, sentences[fold::_FOLDS]):
+                words, tags = zip(*sentence, strict=True)
+                for row, tag in zip(_context(words, list(map(score, words))), tags, strict=True):
+                    if tag is not None:
+                        rows.append(row)
+                        labels.append(tag)
+        return cls(languages, _fit_letters(sentences, listed), _fit(rows, labels, _CONTEXT_COST))
+
+
+def is_native(word: str) -> bool:
+    return not word.isascii() and bool(_NATIVE.match(word))
+
+
+class _Scores:
+    """What a word's letters say."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights, self._cached = weights, lru_cache(maxsize=1 << 17)(self._sum)
+
+    def __call__(self, word: str) -> float:
+        return self._cached(word)
+
+    def _sum(self, word: str) -> float:
+        return sum(self._weights.get(name, 0) * value for name, value in _letters(word).items())
+
+
+def _letters(word: str) -> Features:
+    padded = f"<{word}>"
+    grams = {padded[n : n + size] for size in range(1, 6) for n in range(len(padded) - size + 1)}
+    return dict.fromkeys(sorted(grams), len(grams) ** -0.5) | {f"={word}": 0.5, "": 1}
+
+
+def _context(words: Sequence[str], scores: Sequence[float]) -> Iterator[Features]:
+    """For each word, its neighbours' leanings; in general, and as they bear on this very word."""
+    leanings = [0.0, 0.0, *(math.tanh(score / 2) for score in scores), 0.0, 0.0]
+    total, names = sum(leanings), ["", *words, ""]
+    for at, (word, score) in enumerate(zip(words, scores, strict=True)):
+        far, before, own, after, further = leanings[at : at + 5]
+        rest, doubt = (total - own) / max(len(words) - 1, 3), 1 - own * own
+        yield {
+            "": 1,
+            "score": score,
+            "own": own,
+            "before": before,
+            "after": after,
+            "far": far + further,
+            "rest": rest,
+            "doubt near": doubt * (before + after),
+            "doubt rest": doubt * rest,
+            f"={word}": 1,
+            f"<{word}": before,
+            f">{word}": after,
+            f"~{word}": rest,
+            f"{names[at]} _": 0.5,
+            f"_ {names[at + 2]}": 0.5,
+        }
+
+
+def _fit_letters(
+    sentences: Iterable[Sequence[tuple[str, bool | None]]], listed: Mapping[str, bool]
+) -> Weights:
+    """A common word counts for little more than a rare one, as new words are like rare ones."""
+    counts = Counter(pair for own in sentences for pair in own if pair[1] is not None)
+    uses = Counter[str]()
+    for (word, _), count in counts.items():
+        uses[word] += count
+    weights = {pair: count / uses[pair[0]] ** 0.5 for pair, count in counts.items()}
+    weights |= {pair: _LISTED for pair in listed.items() if pair[0] not in uses}
+    rows, labels = [_letters(word) for word, _ in weights], [bool(tag) for _, tag in weights]
+    return _fit(rows, labels, _LETTERS_COST, list(weights.values()))
+
+
+def _fit(
+    rows: Sequence[Features],
+    labels: Sequence[bool],
+    cost: float,
+    weights: list[float] | None = None,
+) -> Weights:
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import LogisticRegression
+
+    table = (columns := DictVectorizer(sort=False)).fit_transform(rows)
+    table.indices, table.indptr = table.indices.astype("int32"), table.indptr.astype("int32")
+    model = LogisticRegression(C=cost, solver="liblinear", fit_intercept=False, tol=1e-3)
+    fitted = model.fit(table, labels, weights).coef_[0].round(3).tolist()
+    return {name: own for name, own in zip(columns.feature_names_, fitted, strict=True) if own}

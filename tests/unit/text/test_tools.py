@@ -1,0 +1,100 @@
+"""detect and normalize, built from model-written files through a user's own pair."""
+
+import json
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from comix_pl import ComixError, text
+from comix_pl.text.normalizing import Normalizer
+
+HINDI = "mera abhi tak nahi aaya kya hai bahut accha kal ghar jana karna yaar".split()  # noqa: SIM905
+ENGLISH = "order phone delivery please check the status when will working meeting".split()  # noqa: SIM905
+TYPED = {"tak": "tk", "nahi": "nhi", "aaya": "aya"}
+
+
+@pytest.fixture
+def own(write):
+    """`to` is of its neighbours' language."""
+    random, rows, respelled = Random(0), [], ["text\tnormal"]
+    for _ in range(150):
+        hindi, english = random.sample(HINDI, 4), random.sample(ENGLISH, 4)
+        typed = [TYPED.get(word, word) if random.random() < 0.3 else word for word in hindi]
+        respelled.append(f"{' '.join(typed)}\t{' '.join(hindi).replace('nahi', 'nahin')}")
+        runs = [
+            [f"{word}\t{tag}" for word in [*words[:2], "to", *words[2:]]]
+            for words, tag in random.sample([(typed, "L1"), (english, "EN")], 2)
+        ]
+        rows.append("\n".join([*runs[0], *runs[1], "!\tPUNCT"]))
+    write("mine/tagged.conll", "\n\n".join(rows))
+    write("mine/respelled.tsv", "\n".join(respelled))
+    sets = "sets: {tagged: [tagged.conll], respellings: [respelled.tsv]}"
+    return {"pair": write("mine/Pair.yaml", f"matrix: hi\ntags: {{L1: HI}}\n{sets}").absolute()}
+
+
+def test_words_get_their_language_and_the_rest_is_other(own):
+    found = text.detect("Mera order abhi nahi aaya, घर 12 @riya www.a.in/kya 😀 #working", **own)
+    assert found["tokens"][6:10] == ["घर", "12", "@riya", "www.a.in/kya"]
+    assert " ".join(found["tags"]) == "hi en hi hi hi other hi other other other other en"
+    assert found["cmi"] == round(100 * 2 / 7, 2)
+    both = text.detect(["kal ghar to jana hai", "please check to the order", None], **own)
+    assert [one["tags"][2:3] for one in both] == [["hi"], ["en"], []]
+
+
+def test_the_command_prints_tags_or_keeps_the_mixed_lines(own, comix, write):
+    lines = ["mera  order abhi tak nahi aaya", "", "please check the status", "phone  hai"]
+    given = "detect", write("in.txt", "\r\n".join(lines)), f"--pair={own['pair']}"
+    first = comix(*given)
+    assert first.out.splitlines()[1::2] == ["0.0\t", "50.0\tphone/en hai/hi"]
+    assert "learning once" in first.err
+    assert comix(*given, "--mixed").out.splitlines() == lines[::3]
+    assert json.loads(comix(*given, "--min-cmi=30", "--json").out)["tags"] == ["en", "hi"]
+
+
+def test_only_plain_matrix_words_are_respelled(own):
+    assert text.normalize("mera order abhi tk nhi aya", **own) == "mera order abhi tak nahi aaya"
+    assert text.normalize(" Nhi,  abhi nhiiii! ", **own) == " Nahi,  abhi nahi! "
+    kept = "abhi Nhi NHI @nhi #nhi nhi.txt a/nhi nhi2 http://x.in/nhi nhi@a.in kuchbhi"
+    assert text.normalize(kept, **own) == kept
+
+
+def test_a_spelling_of_several_words_stays_and_the_commonest_wins():
+    meanings = {"me": Counter(mein=5, main=5), "mei": Counter(mein=3), "mein": Counter(mein=2)}
+    spell = Normalizer.train(Counter(me=50, mei=9, mein=8, karna=30, karana=1), [meanings]).spell
+    assert list(map(spell, ["me", "mein", "karana", "karnaa"])) == ["me", "mei", "karna", "karna"]
+
+
+def test_they_import_no_torch_and_are_built_again_only_if_their_data_changes(own, write):
+    code = f"import comix_pl, sys; print(comix_pl.text.normalize('nhi', pair={str(own['pair'])!r}))"
+    code += "; assert 'torch' not in sys.modules"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "nahi\n"
+    cached = set(Path("data/prepared/text").iterdir())
+    assert text.normalize("tk", **own) == "tak"
+    assert set(Path("data/prepared/text").iterdir()) == cached
+    write("mine/respelled.tsv", "text\tnormal\nabhi\tabhi")
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "nhi\n"
+
+
+def test_without_data_they_say_what_to_fetch_or_to_name(tmp_path):
+    with pytest.raises(ComixError, match=r"`comix data gluecos-lid-hi .*` fetches"):
+        text.detect("kya", mirror=tmp_path)
+    with pytest.raises(ComixError, match=r"mr-en has no data to normalize with.*sets\.respellings"):
+        text.normalize("kay", pair="mr-en")
+
+
+def test_any_script_is_romanized_word_for_word():
+    assert text.romanize("আমি ভালো, ನಾನು నేను привет ২০ café 👩‍👧 वह") == (
+        "ami bhalo, nanu nenu privet 20 café 👩‍👧 woh"
+    )
+    assert text.romanize(["डॉक्टर टीचर", "कैसे"]) == ["doctor teacher", "kaise"]
+
+
+def test_a_key_s_versions_keep_their_codes():
+    words = "zindagi dhan तुम्हारे सिस्टम"
+    assert text.phonetic(words, scheme="hinglish-1") == "jindgi dn tumhre sistm"
+    assert text.phonetic(words, scheme="hinglish-2") == text.phonetic(words, scheme="hinglish")
+    assert text.phonetic(words, scheme="hinglish-2") == "jndji dhn tumri sistm"
