@@ -105,9 +105,9 @@ def test_the_guidance_probe_reads_the_decoder_at_the_masked_noun(load, monkeypat
 
 
 def test_the_tables_of_results_are_those_of_their_summaries():
-    from benchmarks.tables import PAGE, filled
+    from benchmarks.tables import PAGES, filled
 
-    page = PAGE.read_text("utf-8")
+    page = "".join(own.read_text("utf-8") for own in PAGES)
     assert filled(page) == page
     named = re.findall(r"<!-- (results/\S+) -->", page)
     assert (

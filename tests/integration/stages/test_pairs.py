@@ -68,7 +68,7 @@ def test_a_pair_of_one_s_own_with_no_tagger_aligns_mixes_and_opens_without_its_f
     prepared = comix("prepare", "own/pairs.tsv", "--pair=own/syl.yaml", "--json").out
     first = json.loads(prepared.splitlines()[0])["matrix"]
     assert (first["words"], first["tags"]) == (
-        ["bhalo", "jal", "."],
+        ["bhalo", "jala", "."],
         ["ADJ", "NOUN", "PUNCT"],
     )
 
