@@ -30,7 +30,7 @@ Rewrite = Callable[[str], str]
 def trained(name: str, store: Store, rewrite: Rewrite) -> float:
     splits = Inputs(load_pair(DEFAULT_PAIR), store, name, task="classification").splits
     train, validation = (
-        [replace(e, text=rewrite(e.text)) for e in part]  # type: ignore[call-arg, union-attr]
+        [replace(e, text=rewrite(e.text)) for e in part]
         for part in (splits.train, splits.validation)
     )
     task: Any = TextClassifier(LinearOnly())

@@ -69,7 +69,7 @@ def text_tools(summaries: Sequence[JsonObject]) -> str:
     [found] = summaries
     hindi, normal = found["hi"], found["normalize"]
     rows = {
-        f"`detect`: words with the right tag, in `{name}`": f"{share:.1f}%"
+        f"`detect`: words with the right tag, in {name}": f"{share:.1f}%"
         for language in ("hi", "es")
         for name, share in found[language].items()
         if name not in ("seconds", "words_per_second")

@@ -50,13 +50,25 @@ def detector_and_tests(
             rows = parts["validation"]
             tests[name] = [(e.tokens, list(map(tools.pair.is_matrix, e.tags))) for e in rows]
         train += own
-    return tools.train_detector(train), tests
+    if "hinglid" in tests:  # whose automatic tags call kr, h and the like English
+        tests["hinglid, words with a vowel"] = [
+            (
+                tokens,
+                [
+                    tag if set(t) & set("aeiou") else None
+                    for t, tag in zip(tokens, tags, strict=True)
+                ],
+            )
+            for tokens, tags in tests["hinglid"]
+        ]
+    return tools.train_detector(train, fifth(tools.respellings(), tuning)[0]), tests
 
 
 def detection(detector: Detector, tests: dict[str, list[Sentence]]) -> dict[str, float]:
     """The share of the two languages' words that get their tag. A word has a letter."""
     figures, began = {}, time.process_time()
     texts = [" ".join(tokens) for sentences in tests.values() for tokens, _ in sentences]
+    texts = list(dict.fromkeys(texts))
     count = sum(len(detector(TOKENS.findall(text))) for text in texts)
     figures["words_per_second"] = count / (time.process_time() - began)
     for name, sentences in tests.items():
@@ -135,7 +147,7 @@ def measure(store: Store, tuning: bool, only: Sequence[str]) -> dict[str, dict[s
         figures[language] = {"seconds": time.process_time() - began} | detection(detector, tests)
     if "normalize" in only:
         vars(tools)["detector"] = detector
-        tagged = (sentence for own in tests.values() for sentence in own)
+        tagged = (sentence for name in tests if "hinglid" not in name for sentence in tests[name])
         figures["normalize"] = normalization(tools, detector, tagged, tuning)
     return {name: {k: round(v, 2) for k, v in own.items()} for name, own in figures.items()}
 

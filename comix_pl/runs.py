@@ -119,7 +119,8 @@ def read_record(folder: Path) -> JsonObject:
     """A record's fields, just as they are stored."""
     path = folder / RECORD
     if not path.is_file():
-        raise ComixError(f"{folder} is not a comix model folder: it has no {RECORD}")
+        lack = f"it has no {RECORD}" if folder.exists() else "there is no such folder"
+        raise ComixError(f"{folder} is not a comix model folder: {lack}")
     try:
         fields = json.loads(path.read_text(encoding="utf-8"))
         if fields["format_version"] > FORMAT_VERSION:

@@ -14,6 +14,7 @@ from comix_pl.chain.placement import Placement, Strategy
 from comix_pl.chain.plan import Job, Step, parse_chain, stage_name
 from comix_pl.chain.profiles import DEFAULT_CHAIN, ENCODER_CHAIN, load_profile
 from comix_pl.chain.stages import find_stage
+from comix_pl.corpora.datasets import SAMPLE, is_public
 from comix_pl.corpora.seen import Seen
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError, choose
@@ -109,9 +110,13 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
     pair = replace(pair, direction=direction)
     data, store = given.get("data"), Store.of(given)
     name = None if data is None else data_name(data, spec.form(pair), store)
+    for named_task in pair.sets.tasks:
+        choose("task in the pair's sets", named_task, TASKS)
+    if name is None and not is_public(own := pair.sets.tasks.get(task, SAMPLE)):
+        name = own  # a user's own data, though their pair names it
     profile = load_profile(given.get("profile"), task, pair, name)
     labels = (parse_chain(profile.chain if chain == "default" else chain) for chain in chains)
-    start = parent or backbone or profile.backbone_for(stage_name(n) for own in labels for n in own)
+    start = parent or backbone or profile.backbone_for(stage_name(n) for one in labels for n in one)
     parallel = given.get("parallel") or profile.sets.parallel
     listed = [parallel] if isinstance(parallel, str | os.PathLike) else parallel
     public = profile.sets.to_english if pair.writes_english else None

@@ -30,6 +30,7 @@ from comix_pl.metrics import Score
 from comix_pl.metrics.base import with_signatures
 from comix_pl.metrics.mistakes import breakdown
 from comix_pl.runs import Run
+from comix_pl.runtimes.exported import Exported
 from comix_pl.tasks.labelling.entities import Entity, find_entities
 from comix_pl.tasks.labelling.tagging import Tagger
 from comix_pl.tasks.loading import load_task
@@ -167,6 +168,11 @@ class Predictor:
             found = self._entities(inputs, threshold, batch_size, outcomes)
             return [own | {"entities": one} for own, one in zip(answers, found, strict=True)]
         return answers
+
+    def keep_apart(self) -> None:
+        """From now on, take no shortcut by which one input of a batch bears on another."""
+        if isinstance(self._task.model, Exported):
+            self._task.model.keeps_apart = True
 
     def cuts(self, text: Input) -> bool:
         """Whether some of an input is more than the model reads, and is left out."""

@@ -6,6 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import regex
+
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
 from comix_pl.corpora.store import Store
 from comix_pl.corpora.text_tools import TextTools
@@ -16,7 +18,9 @@ from comix_pl.pairs import DEFAULT_PAIR, load_pair
 from comix_pl.text import phonetics
 from comix_pl.text.detecting import OTHER, TOKENS
 from comix_pl.text.romanizing import Romanizer
+from comix_pl.text.words import LINK
 
+_UNLINKED = regex.compile(rf"({LINK})|\S+")
 Texts = str | Iterable[str | None]
 Name = str | PathLike[str]
 
@@ -25,7 +29,7 @@ def detect(
     texts: Texts, *, pair: Name = DEFAULT_PAIR, data_dir: Name = "data", mirror: Name | None = None
 ) -> Any:
     """`tokens`; their `tags`, which are the pair's language codes or `other`; and the `cmi`."""
-    detector = _tools(str(pair), _store(data_dir, mirror)).detector
+    detector = TextTools(load_pair(pair), _store(data_dir, mirror)).detector
 
     def one(text: str) -> JsonObject:
         tags = detector(tokens := TOKENS.findall(text))
@@ -39,7 +43,7 @@ def normalize(
     texts: Texts, *, pair: Name = DEFAULT_PAIR, data_dir: Name = "data", mirror: Name | None = None
 ) -> Any:
     """With each word of the matrix language in its commonest spelling."""
-    tools = _tools(str(pair), _store(data_dir, mirror))
+    tools = TextTools(load_pair(pair), _store(data_dir, mirror))
     return _each(partial(tools.normalizer, detector=tools.detector), texts)
 
 
@@ -51,8 +55,9 @@ def romanize(
     data_dir: Name = "data",
     mirror: Name | None = None,
 ) -> Any:
-    """In Latin letters, as people type them."""
-    return _each(_romanizer(lang, str(lexicon or ""), _store(data_dir, mirror)), texts)
+    """In Latin letters, as people type them. Links stay as they are."""
+    rewrite = _romanizer(lang, str(lexicon or ""), _store(data_dir, mirror))
+    return _each(partial(_UNLINKED.sub, lambda found: found[1] or rewrite(found[0])), texts)
 
 
 def phonetic(texts: Texts, *, scheme: str = "soundex") -> Any:
@@ -68,11 +73,6 @@ def _each(function: Callable[[str], object], texts: Texts) -> object:
 
 def _store(data_dir: Name, mirror: Name | None) -> Store:
     return Store.of({"data_dir": Path(data_dir).absolute(), "mirror": mirror})
-
-
-@lru_cache(maxsize=4)
-def _tools(pair: str, store: Store) -> TextTools:
-    return TextTools(load_pair(pair), store)
 
 
 @lru_cache(maxsize=4)

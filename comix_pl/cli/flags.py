@@ -1,7 +1,7 @@
 """Flags that several commands share."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args
@@ -35,11 +35,11 @@ def add_lines(parser: ArgumentParser) -> None:
 
 
 def each_line(
-    options: Namespace, tool: Callable[..., Any], *named: str
+    options: Namespace, tool: Callable[..., Any], *named: str, texts: Iterable[str] | None = None
 ) -> Iterator[tuple[str, Any]]:
-    """The lines of the file, each with what a text tool makes of it, given the `named` flags."""
+    """The file's lines or else `texts`, each with a text tool's result, given the `named` flags."""
     settings = {name: getattr(options, name) for name in named}
-    lines = Document(options.file, options.encoding).lines()
+    lines = Document(options.file, options.encoding).lines() if texts is None else iter(texts)
     while some := list(islice(lines, 1000)):
         yield from zip(some, tool(some, **settings), strict=True)
 
@@ -139,7 +139,13 @@ def add_sets(parser: ArgumentParser) -> None:
 
 
 def add_scheme(parser: ArgumentParser) -> None:
-    parser.add_argument("--scheme", default="soundex", type=str.lower, choices=[*SCHEMES, *NEWEST])
+    parser.add_argument(
+        "--scheme",
+        default="soundex",
+        type=str.lower,
+        choices=[*SCHEMES, *NEWEST],
+        help="default: soundex",
+    )
 
 
 def add_model(parser: ArgumentParser) -> None:

@@ -24,6 +24,7 @@ def read_lexicon(path: Path) -> Iterator[tuple[str, str, int]]:
         count = fields[2] if len(fields) == 3 else "1"
         if len(fields) not in (2, 3) or fields[0].isascii() or not count.isdecimal():
             raise ComixError(
-                f"{path}:{number}: expected a native word, a spelling and maybe a count"
+                f"{path}:{number}: expected a native word, a spelling and maybe a count, with "
+                "tabs or spaces between them"
             )
         yield fields[0], fields[1], int(count)

@@ -3,10 +3,11 @@
 import json
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 from comix_pl.atomic import atomic
@@ -21,7 +22,6 @@ from comix_pl.formats.examples.texts import read_texts
 from comix_pl.formats.examples.tokens import LANGUAGE_TAGS
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
-from comix_pl.jsons import JsonObject
 from comix_pl.pairs import Pair
 from comix_pl.text.detecting import TOKENS, Detector, Sentence, word_of
 from comix_pl.text.normalizing import Meanings, Normalizer
@@ -29,7 +29,8 @@ from comix_pl.text.words import bare_words
 
 log = logging.getLogger(__name__)
 
-_RECIPE = 1  # raise it when either is built differently, to have the caches made again
+_RECIPE = 2  # raise it when either is built differently, to have the caches made again
+_ENGLISH_USES, _VETO = 3, 2  # a word with so many is English, and then counts so much against
 _ALIKE = 0.4  # the least likeness of a word to its normal form; less, and it is a translation
 
 
@@ -41,33 +42,54 @@ class TextTools:
     @cached_property
     def detector(self) -> Detector:
         sets = self.pair.sets
-        names = [*sets.tagged, *sets.embedded_text, sets.lexicon]
-        build = lambda: self.train_detector(self.tagged(sets.tagged))  # noqa: E731
-        return Detector(**self._cached("detect", "tagged", names, build))
+        names = [*sets.tagged, *sets.embedded_text, *sets.respellings, sets.lexicon]
+        build = lambda: self.train_detector(self.tagged(sets.tagged), self.respellings())  # noqa: E731
+        return _opened(Detector, self._cached("detect", "tagged", names, build))
 
     @cached_property
     def normalizer(self) -> Normalizer:
         sets = self.pair.sets
-        names = [*sets.tagged, *sets.mixed_text, *sets.respellings, sets.lexicon]
+        names = [
+            *sets.tagged,
+            *sets.embedded_text,
+            *sets.mixed_text,
+            *sets.respellings,
+            sets.lexicon,
+        ]
         build = lambda: self.train_normalizer(self.respellings())  # noqa: E731
-        return Normalizer(**self._cached("normalize", "respellings", names, build))
+        return _opened(Normalizer, self._cached("normalize", "respellings", names, build))
 
     def tagged(self, names: Sequence[str]) -> list[Sentence]:
         """The sets' training sentences."""
         rows = (e for name in names for e in self._examples(name, LANGUAGE_TAGS))
         return [(e.tokens, list(map(self.pair.is_matrix, e.tags))) for e in rows]
 
-    def train_detector(self, sentences: Sequence[Sentence]) -> Detector:
+    def train_detector(
+        self, sentences: Sequence[Sentence], respellings: Sequence[tuple[str, str]]
+    ) -> Detector:
         if not {True, False} <= {tag for _, tags in sentences[1:] for tag in tags}:
             raise ComixError(
-                f"the tagged text of {self.pair.name} does not have both languages: "
-                "say under `tags`, in its definition, what they are called there"
+                f"the pair's tagged text lacks the tag {self.pair.matrix} or {self.pair.embedded}: "
+                "say under `tags`, in its definition, what the languages are called there"
             )
-        listed = {word_of(spelling): True for _, spelling, _ in self.lexicon}
         texts = self._texts(self.pair.sets.embedded_text)
-        listed |= {word: False for text in texts for word in map(word_of, TOKENS.findall(text))}
+        english = Counter(word for text in texts for word in map(word_of, TOKENS.findall(text)))
+        listed = {word_of(spelling): True for _, spelling, _ in self.lexicon}
+        listed |= dict.fromkeys(english, False)
         listed.pop("", None)
-        return Detector.train([self.pair.embedded, self.pair.matrix], sentences, listed)
+        # Automatic tags, such as HingLID's, call chat forms like kr and h English.
+        short = _abbreviations(respellings, english) if english else set()
+        mended = [
+            (
+                tokens,
+                [
+                    True if t.lower() in short and tag is False else tag
+                    for t, tag in zip(tokens, tags, strict=True)
+                ],
+            )
+            for tokens, tags in sentences
+        ]
+        return Detector.train([self.pair.embedded, self.pair.matrix], mended, listed)
 
     def respellings(self) -> list[tuple[str, str]]:
         """Texts, each with its normal form."""
@@ -87,11 +109,9 @@ class TextTools:
         return Normalizer.train(counts, [self.meanings(respellings), by_script])
 
     def meanings(self, respellings: Sequence[tuple[str, str]]) -> Meanings:
-        """From the texts that have as many words as their normal forms."""
         found: Meanings = defaultdict(Counter)
-        for typed, normal in (map(bare_words, pair) for pair in respellings):
-            rows = zip(typed, normal, self.detector(typed), strict=False)
-            for spelling, word, tag in rows if len(typed) == len(normal) else ():
+        for typed, normal in _aligned(respellings):
+            for spelling, word, tag in zip(typed, normal, self.detector(typed), strict=True):
                 if (
                     tag == self.pair.matrix
                     and SequenceMatcher(None, spelling, word).ratio() >= _ALIKE
@@ -119,7 +139,7 @@ class TextTools:
 
     def _cached(
         self, tool: str, needed: str, listed: Sequence[str | None], build: Callable[[], Any]
-    ) -> JsonObject:
+    ) -> Path:
         """`needed` is the field of the pair's sets that it cannot do without."""
         if not getattr(self.pair.sets, needed):
             raise ComixError(
@@ -142,7 +162,28 @@ class TextTools:
             log.info("learning once to %s, from %s", tool, ", ".join(terms))
             with atomic(path) as draft:
                 draft.write_text(json.dumps(asdict(build())))
-        try:
-            return json.loads(path.read_bytes())
-        except ValueError as error:
-            raise ComixError(f"{path} is damaged; delete it to have it made again") from error
+        return path
+
+
+@lru_cache(maxsize=8)
+def _opened(kind: Callable[..., Any], path: Path) -> Any:
+    try:
+        return kind(**json.loads(path.read_bytes()))
+    except (TypeError, ValueError) as error:
+        raise ComixError(f"{path} is damaged; delete it to have it made again") from error
+
+
+def _aligned(respellings: Iterable[tuple[str, str]]) -> Iterator[tuple[list[str], list[str]]]:
+    """The words of the texts that have as many as their normal forms."""
+    pairs = ((bare_words(typed), bare_words(normal)) for typed, normal in respellings)
+    return ((typed, normal) for typed, normal in pairs if len(typed) == len(normal))
+
+
+def _abbreviations(respellings: Iterable[tuple[str, str]], english: Counter[str]) -> set[str]:
+    """Spellings with no vowel that are mostly written out as a word which English text lacks."""
+    votes = Counter[str]()
+    for typed, normal in _aligned(respellings):
+        for spelling, word in zip(typed, normal, strict=True):
+            if spelling != word and not set(spelling) & set("aeiou"):
+                votes[spelling] += 1 if english[word] < _ENGLISH_USES else -_VETO
+    return {spelling for spelling, count in votes.items() if count > 1}

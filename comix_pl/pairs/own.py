@@ -1,7 +1,8 @@
 """Read a user's definition of a language pair, and say where it is wrong."""
 
 import re
-from dataclasses import fields
+from collections.abc import Iterator
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,8 @@ def read_definition(path: Path) -> Pair:
     def fault(message: str, *place: object) -> ComixError:
         return ComixError(f"{path}:{_line(root, place)}: {'.'.join(map(str, place))}: {message}")
 
+    for key in _repeated(root):
+        raise ComixError(f"{path}:{key.start_mark.line + 1}: {key.value} is given twice")
     if not isinstance(given, dict) or "matrix" not in given:
         raise ComixError(f"{path}: a pair's definition needs at least a line such as `matrix: mr`")
     for name in {"matrix", "embedded", "romanizer"} & given.keys():
@@ -42,6 +45,13 @@ def read_definition(path: Path) -> Pair:
     for name, tags in ("groups", sum(pair.groups, [])), ("mixing_rates", pair.mixing_rates):  # noqa: RUF017
         for tag in set(tags) - set(UPOS):
             raise fault(f"{tag!r} is not a Universal POS tag ({' '.join(UPOS)})", name)
+    for tag, language in pair.tags.items():
+        if pair.is_matrix(tag) is None:
+            raise fault(f"{language!r} is neither {pair.matrix} nor {pair.embedded}", "tags")
+    for name, own in asdict(pair.sets).items():
+        for file in _names(own):
+            if name != "translator" and Path(file).suffix and not Path(file).exists():
+                raise fault(f"there is no {file} in {path.parent.absolute()}", "sets", name)
     if not all(0 <= rate <= 1 for rate in pair.mixing_rates.values()):
         raise fault("expected rates from 0 to 1", "mixing_rates")
     return pair
@@ -63,8 +73,28 @@ def _tidied(given: JsonObject, folder: Path) -> JsonObject:
             str(path.absolute()) if (path := folder / Path(value).expanduser()).exists() else value
         )
 
+    given = {key: own for key, own in given.items() if own is not None or key == "romanizer"}
+    if isinstance(sets := given.get("sets"), dict):  # one name may stand for a list
+        lists = [own.name for own in fields(Sets) if own.default_factory is list]
+        given["sets"] = sets | {n: [sets[n]] for n in lists if isinstance(sets.get(n), str)}
     named = [key for key in given if key in ("sets", "tags") or key.endswith("_name")]
     return given | {key: walk(given[key], key == "sets") for key in named}
+
+
+def _names(value: object) -> list[str]:
+    if isinstance(value, dict | list):
+        inner = value.values() if isinstance(value, dict) else value
+        return [name for own in inner for name in _names(own)]
+    return [value] if isinstance(value, str) and not value.startswith("hf:") else []
+
+
+def _repeated(node: Any) -> Iterator[Any]:
+    """The keys that their mapping has had before, of which YAML would keep the last."""
+    seen = set()
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+        yield from [key] * (str(key.value) in seen)
+        yield from _repeated(value)
+        seen.add(str(key.value))
 
 
 def _line(node: Any, place: tuple[object, ...]) -> int:

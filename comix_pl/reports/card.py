@@ -16,7 +16,11 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#:@]")
 
 
 def write_card(folder: Path, run: Run, export: Export | None = None) -> None:
-    (folder / "README.md").write_text("\n\n".join(_sections(run, export)) + "\n", encoding="utf-8")
+    (folder / "README.md").write_text(card(run, export), encoding="utf-8")
+
+
+def card(run: Run, export: Export | None) -> str:
+    return "\n\n".join(_sections(run, export)) + "\n"
 
 
 def _metadata(run: Run, names: Iterable[str]) -> str:

@@ -35,7 +35,7 @@ class CTranslateWriter(Exported):
             max_input_length=0,
             min_decoding_length=0,
             max_decoding_length=max(limits) - 1,
-            use_vmap=self.export.cut,
+            use_vmap=self.export.cut and not self.keeps_apart,
         )
         targets = ([start, *map(self._ids.__getitem__, result.hypotheses[0])] for result in results)
         end = self.tokenizer.special_tokens.end

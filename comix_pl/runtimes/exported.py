@@ -65,6 +65,8 @@ class Export:
 class Exported:
     """As much of a `Model` as predicting needs."""
 
+    keeps_apart = False  # a cut vocabulary lets the texts of a batch bear on each other
+
     def __init__(self, folder: Path, run: Run, export: Export) -> None:
         self.export, self.task, self.limit = export, run.task, export.limit
         self.blend, self.languages = (

@@ -19,6 +19,7 @@ from comix_pl import __version__
 from comix_pl.api.predictor import Predictor
 from comix_pl.examples import Tokens
 from comix_pl.jsons import JsonObject
+from comix_pl.tasks.labelling.tagging import tokens_of
 from comix_pl.tasks.table import TASKS
 
 log = logging.getLogger(__name__)
@@ -35,8 +36,8 @@ Text = Annotated[str, StringConstraints(strict=True, max_length=MOST_CHARACTERS)
 class Answers(BaseModel):
     predictions: list[str | list[str]] = Field(description="One for each input, in order.")
     details: list[dict[str, Any]] = Field(
-        description="For each, where they apply: `confidence`; a tagger's `entities`; what a "
-        "translation has `lost` of its input; and `cut`, if the model read only a part."
+        description="For each, where they apply: `confidence`; a tagger's `tokens` and `entities`; "
+        "what a translation has `lost` of its input; and `cut`, if the model read only a part."
     )
 
 
@@ -63,9 +64,12 @@ def make_app(model: Predictor, token: str | None, beams: int | None, batch_size:
 
     def answer(inputs: Sequence[Any]) -> list[JsonObject]:
         found = model.answers(inputs, with_entities=True, beams=beams, batch_size=batch_size)
-        pairs = zip(inputs, found, strict=True)
-        return [own | {"cut": True} if model.cuts(text) else own for text, own in pairs]
+        for text, own in zip(inputs, found, strict=True):
+            own |= {"tokens": tokens_of(text)} if "entities" in own else {}
+            own |= {"cut": True} if model.cuts(text) else {}
+        return found
 
+    model.keep_apart()  # since a batch holds several clients' texts
     answer([("ok",) * len(model.fields) if len(model.fields) > 1 else "ok"])  # faults show now
     together = AsyncBatchProcessor(answer, batch_size=batch_size, timeout_ms=_GATHERING_MS)
 
@@ -94,6 +98,7 @@ def make_app(model: Predictor, token: str | None, beams: int | None, batch_size:
         return Answers(predictions=[own.pop("prediction") for own in found], details=found)
 
     @app.get("/health")
+    @app.head("/health", include_in_schema=False)
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
@@ -114,7 +119,9 @@ async def _refuse(request: Request, error: Exception) -> JSONResponse:
     if "json" not in request.headers.get("content-type", "").lower():
         return JSONResponse({"detail": "send JSON, with Content-Type: application/json"}, 415)
     first = error.errors()[0]
-    place = "inputs" if "inputs" in first["loc"] else "the body"
+    place = next(
+        (ascii(own[:40])[1:-1] for own in first["loc"][1:2] if isinstance(own, str)), "the body"
+    )
     place += "".join(f"[{own}]" for own in first["loc"][2:] if isinstance(own, int))
     is_large = first["type"] == "string_too_long" or (first["type"], place) == (
         "too_long",

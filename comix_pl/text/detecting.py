@@ -18,7 +18,8 @@ Features = dict[str, float]
 # Words, and whether each is of the matrix language; None where that is not known.
 Sentence = tuple[Sequence[str], Sequence[bool | None]]
 
-_ADDRESS = rf"{LINK}|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|[@#]\w+"
+_SITE = r"(?<![\w.-])[\w.-]+\.(?:(?:com|org|net)\b|[a-z]{2}(?=/))(?:/\S*[\w/])?"
+_ADDRESS = rf"{LINK}|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|[@#]\w+|{_SITE}"
 TOKENS = regex.compile(rf"{_ADDRESS}|{TOKEN}", regex.IGNORECASE)
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\p{Cf}'’-]*")
 _NATIVE = regex.compile(r"[^\P{L}\p{Latin}]")
@@ -48,9 +49,12 @@ class Detector:
         words, weight = list(filter(None, every)), self.context.get
         rows = _context(words, list(map(self._score, words)))
         scores = (sum(weight(name, 0) * value for name, value in row.items()) for row in rows)
-        return [
-            self.languages[next(scores) > 0 or is_native(word)] if word else OTHER for word in every
-        ]
+        tags = [self.languages[next(scores) > 0 or is_native(w)] if w else OTHER for w in every]
+        # Thanks Amit: where each matrix word has a capital in mid-sentence, they are names.
+        places = [n for n, tag in enumerate(tags) if tag == self.languages[1]]
+        if len(places) < len(words) and all(n and tokens[n].istitle() for n in places):
+            return [OTHER if tag == self.languages[1] else tag for tag in tags]
+        return tags
 
     @cached_property
     def _score(self) -> "_Scores":

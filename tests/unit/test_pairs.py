@@ -27,6 +27,8 @@ def test_two_codes_are_enough(write):
     ("definition", "message"),
     [
         ("mixed_name: x", "needs at least a line"),
+        ("matrix: mr\nsets:\nsets:", "p.yaml:3: sets is given twice"),
+        ("matrix: mr\ntags: {a: marati}", "neither mr nor en"),
         ("matrix: [", "cannot read"),
         ("matrix: !!python/object/apply:os.getcwd []", "cannot read"),
         (
@@ -37,7 +39,7 @@ def test_two_codes_are_enough(write):
         ("matrix: mr\nsets:\n  lexicon: a\n  paralel: []", "p.yaml:4: sets.paralel: no such field"),
         (
             "matrix: mr\nsets:\n  parallel: a.tsv",
-            "p.yaml:3: sets.parallel: Input should be a valid list",
+            "p.yaml:3: sets.parallel: there is no a.tsv",
         ),
         ("matrix: mr\ngrammar: os", "p.yaml:2: grammar: Input should be 'hindi'"),
         ("matrix: mr\ngroups: [[NOUNS]]", "p.yaml:2: groups: 'NOUNS' is not a Universal POS tag"),

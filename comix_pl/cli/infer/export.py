@@ -15,8 +15,9 @@ from comix_pl.cli import flags
 from comix_pl.errors import ComixError
 from comix_pl.extras import needing
 from comix_pl.hub import find_model
+from comix_pl.reports.card import card
 from comix_pl.runs import EXPORT, Run
-from comix_pl.runtimes.exported import Precision
+from comix_pl.runtimes.exported import Export, Precision
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +77,11 @@ def _check_replaceable(out: Path) -> None:
         raise ComixError(
             f"{out} holds {others[0]}, which is no part of an export; name a new folder"
         )
+    written = out / "README.md"
+    if written.exists() and written.read_text("utf-8", errors="replace") != card(
+        Run.load(out), Export.load(out)
+    ):
+        raise ComixError(f"{written} has been edited; move it away, or name a new folder")
 
 
 def _size(folder: Path) -> str:

@@ -1,18 +1,23 @@
 """Give each line's Code-Mixing Index, and each word's language as word/TAG.
 
+Of a table, such as a .csv file, it reads the column of text.
 What it needs is learned on first use from public data, some of which is non-commercial.
 """
 
 from argparse import ArgumentParser, Namespace
+from itertools import chain
 
 from comix_pl.api.text import detect
 from comix_pl.cli import flags
 from comix_pl.errors import ComixError
+from comix_pl.formats.examples import stream_inputs
+from comix_pl.formats.examples.classes import LABELLED
 from comix_pl.formats.writing import as_json
 
 
 def arguments(parser: ArgumentParser) -> None:
-    flags.add_lines(parser)
+    flags.add_file(parser)
+    flags.add_reading(parser)
     flags.add_pair(parser)
     parser.add_argument(
         "--mixed", action="store_true", help="print only the mixed lines, just as they are"
@@ -28,7 +33,11 @@ def run(options: Namespace) -> None:
     if not 0 <= (least := options.min_cmi or 0) <= 50:
         raise ComixError("--min-cmi must be from 0 to 50")
     filters = options.mixed or options.min_cmi is not None
-    for line, found in flags.each_line(options, detect, "pair", "data_dir", "mirror"):
+    texts, reading = None, flags.reading(options)
+    if options.file.suffix.lower() not in ("", ".txt") or reading.columns or reading.separator:
+        rows = chain.from_iterable(stream_inputs([options.file], LABELLED, reading))
+        texts = (" ".join(row.input.splitlines()) for row in rows)
+    for line, found in flags.each_line(options, detect, "pair", "data_dir", "mirror", texts=texts):
         if filters and not (found["cmi"] and found["cmi"] >= least):
             continue
         if options.json:

@@ -120,7 +120,10 @@ def test_a_cut_vocabulary_has_the_targets_pieces_and_the_inputs_own(translator, 
     assert "Ġthe" in lines["Ġthe"].split()
     assert "ĠThe" in lines["Ġthe"].split()
     assert len(always) < len(lines)
-    assert all(comix_pl.load("out").predict(TEXTS[:2]))
+    exported = comix_pl.load("out")
+    cut = exported.predict(TEXTS[:6])
+    exported.keep_apart()
+    assert all(cut) and exported.predict(TEXTS[:6]) != cut
 
 
 def test_an_int8_classifier_is_close_needs_no_torch_and_ignores_the_rest_of_its_batch(export):
@@ -165,6 +168,8 @@ def test_what_cannot_be_done_with_an_export_is_refused(translator, export, comix
     }.items():
         result = comix(*arguments)
         assert (result.status, message in result.err) == (1, True), result.err
+    write("out/README.md", "license: mit")
+    assert "has been edited" in comix("export", folder, "out").err
     assert Run.load(Path("out")).id == Run.load(folder).id
     with Path("out/model.bin").open("ab") as file:
         file.write(b"0")

@@ -20,10 +20,10 @@ from comix_pl.objectives.guides import UNALIGNED, Bilingual, Guide
 from comix_pl.objectives.switches import draw_switches
 from comix_pl.objectives.synthesis import mixing
 from comix_pl.objectives.wsg import build_targets
+from comix_pl.pairs.hindi import FORMS
 from comix_pl.runs import Run
 from comix_pl.text.mixing.alignment import Alignment
 from comix_pl.text.mixing.mixers import Mixer, Offer
-from comix_pl.text.mixing.verbs import light_forms
 
 SAMPLE = Path(str(files("comix_sample") / "parallel.tsv"))
 
@@ -95,7 +95,7 @@ def test_what_mix_writes(mix, comix, write, monkeypatch):
         assert len(one.tokens) == len(one.tags)
         assert set(one.tags) <= {"HI", "EN", "NE", "O"}
         assert one.target.replace(" ", "") == "".join(one.tokens)
-    assert any(light_forms() & set(one.tokens) for one in made if "EN" in one.tags)
+    assert any(FORMS & set(one.tokens) for one in made if "EN" in one.tags)
     assert mix(*options, "--seed=2") != made
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
     assert mix(*options[1:]) == made

@@ -74,3 +74,17 @@ def test_sources_are_respelled_in_training_alone(backbone):
     assert (firsts(data.train), len(firsts(data.validation))) == ({"karne", "karane"}, 1)
     with pytest.raises(comix_pl.ComixError, match="to-english"):
         comix_pl.stage("finetune", options=options, **given)
+
+
+def test_mt_keeps_in_english_the_words_that_the_task_s_translators_keep(backbone, write):
+    nouns = {"water": "पानी", "book": "किताब", "house": "घर", "milk": "दूध"}
+    marks = {"good": "अच्छा", "old": "पुराना", "new": "नया", "red": "लाल", "big": "बड़ा"}
+    rows = [f"{a} {n}\t{marks[a]} {nouns[n]}\tADJ NOUN\tADJ NOUN" for n in nouns for a in marks]
+    write("parallel.tsv", "\n".join(["en\thi\ten_pos\thi_pos", *rows]))
+    english = " ".join([*nouns, *marks])
+    task = [(f"{english} {n}", f"pani book ghar dudh {n}") for n in range(300)]
+    given = {"parallel": "parallel.tsv", "profile": "sample", "options": {"data.mixed": True}}
+    data = comix_pl.stage("mt", data=task, backbone=backbone(), **given).datamodule
+    data.plan()
+    written = {data.train[n].matrix.words[1] for n in range(len(data.train))}
+    assert written == {"pani", "book", "ghar", "doodh"}

@@ -53,6 +53,25 @@ def test_the_command_prints_tags_or_keeps_the_mixed_lines(own, comix, write):
     assert "learning once" in first.err
     assert comix(*given, "--mixed").out.splitlines() == lines[::3]
     assert json.loads(comix(*given, "--min-cmi=30", "--json").out)["tags"] == ["en", "hi"]
+    table = write("t.csv", 'id,text,label\n1,"kal ghar jana, yaar",status\n2,phone hai,order')
+    assert comix("detect", table, given[2], "--mixed").out == "phone hai\n"
+
+
+def test_a_name_does_not_make_english_mixed(own):
+    found = text.detect("please check Yaar Ghar shop.com/kya", **own)
+    assert (found["tags"], found["cmi"]) == (["en", "en", "other", "other", "other"], 0)
+
+
+def test_a_chat_form_is_of_the_language_of_its_word_whatever_its_tags_say(own, write):
+    tagged = Path("mine/tagged.conll").read_text()
+    write("mine/tagged.conll", tagged.replace("tk\tL1", "tk\tEN"))
+    assert text.detect("abhi tk nahi", **own)["tags"] == ["hi", "en", "hi"]
+    write("mine/english.txt", " ".join(ENGLISH))
+    write(
+        own["pair"],
+        own["pair"].read_text().replace("sets: {", "sets: {embedded_text: english.txt, "),
+    )
+    assert text.detect("abhi tk nahi", **own)["tags"] == ["hi"] * 3
 
 
 def test_only_plain_matrix_words_are_respelled(own):
@@ -90,6 +109,7 @@ def test_any_script_is_romanized_word_for_word():
     assert text.romanize("আমি ভালো, ನಾನು నేను привет ২০ café 👩‍👧 वह") == (
         "ami bhalo, nanu nenu privet 20 café 👩‍👧 woh"
     )
+    assert text.romanize("घर https://a.in/घर") == "ghar https://a.in/घर"
     assert text.romanize(["डॉक्टर टीचर", "कैसे"]) == ["doctor teacher", "kaise"]
 
 
