@@ -4,31 +4,19 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy
 
+from comix_pl.api.evaluating import Evaluator
 from comix_pl.api.jobs import Name, ReadingArguments, check_names
-from comix_pl.api.tables import Data, data_name
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.chain.data.own import own_data
-from comix_pl.corpora.checks import check_known_labels, warn_of_faults
-from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
-from comix_pl.corpora.seen import Seen
-from comix_pl.corpora.store import Store
+from comix_pl.api.tables import Data
 from comix_pl.errors import ComixError
-from comix_pl.examples import Example, Inference, Labelled, Tokens
+from comix_pl.examples import Inference, Labelled, Tokens
 from comix_pl.formats.objects import as_inputs
-from comix_pl.formats.reading import Reading
 from comix_pl.hub import find_model
 from comix_pl.jsons import JsonObject
-from comix_pl.metrics import Score
-from comix_pl.metrics.base import with_signatures
-from comix_pl.metrics.mistakes import breakdown
 from comix_pl.runs import Run
 from comix_pl.runtimes.exported import Exported
 from comix_pl.tasks.labelling.entities import Entity, find_entities
@@ -45,15 +33,6 @@ log = logging.getLogger(__name__)
 
 # A text; its tokens, for a tagger; or a pair of texts.
 Input = str | Sequence[str] | None
-MoreScores = Callable[[Sequence[str]], Mapping[str, Score]]
-
-
-@dataclass(frozen=True)
-class TestSet:
-    """Examples to score, and how many were left out because they were `trained_on`."""
-
-    examples: list[Any]
-    trained_on: int
 
 
 class Predictor:
@@ -66,9 +45,10 @@ class Predictor:
     def __init__(
         self, folder: Name, device: str | None = None, ensemble: Sequence[Name] = ()
     ) -> None:
-        self._members = [find_model(name) for name in (folder, *ensemble)]
-        self.folder = self._members[0]
-        self.run, self._task = Run.load(self.folder), load_task(self._members, device)
+        members = [find_model(name) for name in (folder, *ensemble)]
+        self.folder = members[0]
+        self.run, self._task = Run.load(self.folder), load_task(members, device)
+        self.evaluator = Evaluator(self._task, members, self.run)
 
     def __repr__(self) -> str:
         return f"Predictor({str(self.folder)!r}, task={self.task!r})"
@@ -227,93 +207,8 @@ class Predictor:
             **arguments: How to read a file: `columns`, `header`, `sheet` and so on.
         """
         check_names(arguments, ReadingArguments)
-        return self.score(self.test_set(data, keep_trained, arguments), beams, batch_size)
-
-    def test_set(self, data: Data | None, keep_trained: bool, given: ReadingArguments) -> TestSet:
-        """The first half of `evaluate`, which finds any fault before the slow half."""
-        reading = replace(Reading.of(given), remembered=self.run.columns)
-        inputs = Inputs(
-            self.run.language_pair,
-            Store.of(given),
-            "",
-            data_reading=reading,
-            task=self.task,
-        )
-        if data is None:
-            name, examples = self.run.inputs["data"], self._own_test(inputs)
-        else:
-            name = data_name(data, TASKS[self.task].form(inputs.pair), inputs.store)
-            examples = _test_part(replace(inputs, data=name))
-        examples = self._task.conformed(examples)
-        seen = Seen() if keep_trained or (data is None and not self._members[1:]) else self._seen
-        if not (kept := seen.unseen(examples, self._group_by(inputs))):
-            raise ComixError(
-                f"{name}: the model has trained on all {len(examples)} examples, so a score would "
-                "flatter it. Give other data; --keep-trained scores these all the same"
-            )
-        if trained_on := len(examples) - len(kept):
-            message = "%s: %d of %d examples were trained on, and are left out"
-            log.warning(message, name, trained_on, len(examples))
-        warn_of_faults(kept, name)
-        check_known_labels(kept, self.labels, name)
-        if name == SAMPLE:
-            log.warning(SAMPLE_WARNING)
-        return TestSet(kept, trained_on)
-
-    def score(
-        self,
-        test: TestSet,
-        beams: int | None = None,
-        batch_size: int = 32,
-        scheme: str = "soundex",
-        more: MoreScores = lambda _: {},
-    ) -> JsonObject:
-        """The second half. `scheme` and `more` scores are for generated text."""
-        task, examples = self._task, test.examples
-
-        def scored(outputs: list[str]) -> dict[str, Score]:
-            own = task.every_score(outputs, examples, scheme)
-            return {**own, **more(outputs)} if TASKS[self.task].writes else own
-
-        outcomes = task.explain(map(task.input_of, examples), beams=beams, batch_size=batch_size)
-        outputs, confidences = [o.prediction for o in outcomes], [o.confidence for o in outcomes]
-        has_labels = TASKS[self.task].has_labels
-        scores, confusion = scored(outputs), task.confusion(outputs, examples)
-        return {
-            **with_signatures(scores),
-            **{name: scored(own) for name, own in task.baselines(examples).items()},
-            "examples": len(examples),
-            "trained_on": test.trained_on,
-            **({"confusion": confusion} if confusion else {}),
-            **({"predictor": self.run.predictor} if has_labels and not self._members[1:] else {}),
-            **(breakdown(outputs, examples, confidences) if has_labels else {}),
-        }
-
-    def _own_test(self, inputs: Inputs) -> list[Example]:
-        if (task := self.run.inputs["task"]) != self.task:
-            raise ComixError(f"the model is for {self.task}, but its chain's data for {task}")
-        own, is_same = own_data(self.folder, inputs.store)
-        if not is_same:
-            if self.run.format_version == 1:
-                raise ComixError(
-                    f"{own.data} has changed since {self.folder} was trained, and a folder of "
-                    "format 1 does not say which rows it trained on: name a file of other examples"
-                )
-            log.warning("the test part of %s has changed since the model was trained", own.data)
-        return own.splits.test
-
-    def _group_by(self, inputs: Inputs) -> Sequence[str]:
-        """The fields by which the model's own parts were kept apart."""
-        if (own := self.run.inputs)["task"] == self.task:
-            inputs = replace(inputs, data=own["data"], group_by=own["group_by"])
-        return inputs.splitter.group_by
-
-    @cached_property
-    def _seen(self) -> Seen:
-        for folder in self._members:
-            if any(run.format_version == 1 for run in Run.load(folder).lineage):
-                log.warning("%s goes back to format 1, which does not say what it saw", folder)
-        return Seen.load(*self._members)
+        test = self.evaluator.test_set(data, keep_trained, arguments)
+        return self.evaluator.score(test, beams, batch_size)
 
 
 def _flag_losses(sources: Sequence[str], answers: Sequence[JsonObject]) -> None:
@@ -329,10 +224,3 @@ def _flag_losses(sources: Sequence[str], answers: Sequence[JsonObject]) -> None:
 def _check_threshold(threshold: float | None) -> None:
     if threshold is not None and not 0 <= threshold <= 1:
         raise ComixError("the threshold is a probability, from 0 to 1")
-
-
-def _test_part(inputs: Inputs) -> list[Example]:
-    parts = inputs.parts
-    if inputs.data == "-" or Path(inputs.data).expanduser().is_file():
-        return parts["train"]
-    return parts.get("test") or parts.get("validation") or inputs.splits.test

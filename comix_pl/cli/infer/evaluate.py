@@ -37,13 +37,14 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     model, given = flags.model(options), flags.arguments(options, ReadingArguments)
+    evaluator = model.evaluator
     names = options.files or ([] if options.own_test else ["-"])
-    sets = {name: model.test_set(name, options.keep_trained, given) for name in names}
+    sets = {name: evaluator.test_set(name, options.keep_trained, given) for name in names}
     if options.own_test:
-        sets[model.run.inputs["data"]] = model.test_set(None, options.keep_trained, given)
+        sets[model.run.inputs["data"]] = evaluator.test_set(None, options.keep_trained, given)
     mixing, results = flags.mixing(options, model.run.language_pair), {}
     for name, test in sets.items():
-        found = model.score(test, options.beams, options.batch_size, options.scheme, mixing)
+        found = evaluator.score(test, options.beams, options.batch_size, options.scheme, mixing)
         results[name], scores = found, {score: found[score] for score in found["signatures"]}
         if not options.json:
             left_out = f", without {test.trained_on} that were trained on" * bool(test.trained_on)

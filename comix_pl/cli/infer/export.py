@@ -53,7 +53,7 @@ def run(options: Namespace) -> None:
         evidence = Evidence()
     if options.data:
         given = flags.arguments(options, ReadingArguments)
-        examples = Predictor(folder, "cpu").test_set(options.data, False, given).examples
+        examples = Predictor(folder, "cpu").evaluator.test_set(options.data, False, given).examples
         evidence = Evidence(Path(options.data).name, examples, evidence.trained)
 
     made = export(folder, out, evidence, options.precision)
