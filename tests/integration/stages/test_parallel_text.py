@@ -87,4 +87,4 @@ def test_mt_keeps_in_english_the_words_that_the_task_s_translators_keep(backbone
     data = comix_pl.stage("mt", data=task, backbone=backbone(), **given).datamodule
     data.plan()
     written = {data.train[n].matrix.words[1] for n in range(len(data.train))}
-    assert written == {"pani", "book", "ghar", "doodh"}
+    assert written == {"pani", "book", "ghar", "dudh"}
