@@ -31,6 +31,8 @@ cpu:
   note: a real model, in at most about two hours on two cores
   for:
     generation: {backbone: facebook/bart-base}
+    translation: {chain: "dkga,mt,finetune"}
+    translation hi-en: {sets: {parallel: [tatoeba, cocoa-mt, ted2020, chat-en-hi]}}
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
     sentiment: {plain_backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
     nli: {chain: "intermediate,finetune", own_chain: finetune}

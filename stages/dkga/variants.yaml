@@ -1,3 +1,4 @@
+paper: {model: {guide: hard, mode: two_step}}
 soft: {model: {guide: soft}}
 none: {model: {guide: none}}
 embeddings: {model: {mode: embeddings}}

@@ -1,12 +1,13 @@
 for:
   generation:
     model: {lr: 1.5e-4, warmup: 0.05, no_repeat_ngram_size: 4, other_rows: 2048}
-    data: {tokens: 900000, most_epochs: 5, batch_tokens: 800, max_length: 192, validations: 2}
+    data: {tokens: 900000, batch_tokens: 800, max_length: 192, validations: 2}
     after:
       finetune,phonetic: &second_pass
         model: {lr: 4.0e-5, phonetic_lr: 1.5e-4, warmup: 0.1}
         data: {tokens: 160000, validations: 1}
       selftrain,phonetic: *second_pass
+  translation: {data: {most_epochs: 5}}
   summarization:
     data: {tokens: 280000, batch_tokens: 1100, max_length: auto, validations: 1}
     after: {"finetune,phonetic": {data: {tokens: 100000}}}

@@ -49,7 +49,7 @@ def test_losses(chain, steps, task, kind):
 
 @pytest.mark.parametrize("task", ["translation", "sentiment"])
 def test_the_defaults_of_the_cpu_profile(comix, task):
-    steps = "dkga,wsg,finetune,phonetic,finetune" if task == "translation" else "dkga,finetune"
+    steps = "dkga,wsg,mt,finetune,phonetic,finetune" if task == "translation" else "dkga,finetune"
     sets = "--data=sample", "--parallel=sample", f"--lexicon={os.devnull}"
     printed = comix("chain", steps, "--profile=cpu", f"--task={task}", *sets, "--dry-run").out
     settings = [line.split() for line in printed.splitlines() if line.startswith(" ")]
