@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
-from tqdm import tqdm
-
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel, Synthetic
 from comix_pl.metrics import cmi
@@ -17,6 +15,7 @@ from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.guides import Guide, both_sides
 from comix_pl.objectives.switches import Switches
 from comix_pl.objectives.wsg import choose_replacements, ranks_words
+from comix_pl.progress import progress
 from comix_pl.text.mixing.mixers import AlignedMixer, Offer, languages
 from comix_pl.text.words import JOINED, detokenize
 
@@ -88,7 +87,7 @@ class Synthesizer:
             return draws
         guide = Guide(self.mixer.pair, "align", "two_step").to(device)
         guide.learn(self.mixer.alignment)
-        for start in tqdm(range(0, len(doubtful), _BATCH), desc="mixing", delay=2, leave=False):
+        for start in progress(range(0, len(doubtful), _BATCH), desc="mixing", delay=2, leave=False):
             some, own = zip(*doubtful[start : start + _BATCH], strict=True)
             batch = Switches.of(model.tokenizer, some, self.mixer, [draw.drawn for draw in own])
             batch, vocabulary = moved(batch, device), WholeVocabulary(model.net)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from numpy.typing import NDArray
-from tqdm import tqdm
 
 from comix_pl.errors import ComixError
 from comix_pl.inference.models import Floats, HeadConfig
+from comix_pl.progress import progress
 from comix_pl.tasks.task import Example, Input, Output, Task
 from comix_pl.tokenizing.windows import Window
 from comix_pl.tokenizing.words import Word
@@ -68,7 +68,7 @@ class Understanding(Task[Example, Input, Output]):
         lengths = [self.tokenizer.source_length(window.words) for window in windows]
         todo = sorted(range(len(windows)), key=lambda number: -lengths[number])
         done: dict[int, Floats] = {}
-        with tqdm(desc="predicting", total=len(todo), delay=2, leave=False) as bar:
+        with progress(desc="predicting", total=len(todo), delay=2, leave=False) as bar:
             while len(done) < len(todo):
                 fitting = batch_size * _USUAL_LENGTH // lengths[todo[len(done)]]
                 numbers = todo[len(done) : len(done) + max(min(batch_size, fitting), 1)]

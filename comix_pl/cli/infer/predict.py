@@ -10,8 +10,6 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from tqdm import tqdm
-
 from comix_pl.api.predictor import Predictor
 from comix_pl.cli import flags
 from comix_pl.errors import ComixError
@@ -21,6 +19,7 @@ from comix_pl.formats.records.columns import unused_name
 from comix_pl.formats.submissions import LEADERBOARDS, submission
 from comix_pl.formats.writing import WRITERS, as_json, write_rows
 from comix_pl.jsons import JsonObject
+from comix_pl.progress import progress
 from comix_pl.tasks.table import TASKS
 
 _ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|guid))|.*[a-z](Id|ID)")
@@ -87,7 +86,7 @@ def _answered(
 ) -> Iterator[Sequence[tuple[InputRow, JsonObject]]]:
     form = TASKS[model.task].form(model.run.language_pair)
     reading = replace(flags.reading(options), remembered=model.run.columns)
-    with tqdm(desc="predicting", unit=" rows", delay=5, mininterval=2) as bar:
+    with progress(desc="predicting", unit=" rows", delay=5, mininterval=2) as bar:
         for rows in stream_inputs([options.file], form, reading):
             answers = model.answers(
                 [row.input for row in rows],

@@ -14,7 +14,6 @@ from typing import NamedTuple
 import joblib
 import pyarrow
 from joblib.externals.loky import get_reusable_executor
-from tqdm import tqdm
 
 from comix_pl.atomic import atomic, locked
 from comix_pl.corpora.annotate.corpus import SCHEMA, PreparedCorpus
@@ -28,6 +27,7 @@ from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.bitext import Side, parallel_text
 from comix_pl.hashing import digest, sha256
 from comix_pl.pairs import Pair
+from comix_pl.progress import progress
 from comix_pl.text.pos import Tagger
 from comix_pl.text.romanizing import Romanizer
 from comix_pl.text.words import tokenize
@@ -102,7 +102,7 @@ class Preparation:
         if not path.exists():
             pairs, unusable, untagged = 0, 0, set[str]()
             for reader in self._readers():
-                for row in tqdm(reader, desc="checking", unit="pair", delay=2, leave=False):
+                for row in progress(reader, desc="checking", unit="pair", delay=2, leave=False):
                     sides = zip((self._pair.embedded, self._pair.matrix), row, strict=True)
                     untagged.update(language for language, side in sides if isinstance(side, str))
                     pairs += 1
@@ -146,7 +146,7 @@ class Preparation:
         if workers > 1 and any(model is None for _, model in self._taggers):
             _tools(recipe)  # downloads the stock taggers, which the workers would all do at once
         done = min((len(files) - len(missing)) * _CHUNK, pairs)
-        with tqdm(desc="preparing", total=pairs, initial=done, unit="pair") as bar:
+        with progress(desc="preparing", total=pairs, initial=done, unit="pair") as bar:
             for count in joblib.Parallel(workers, return_as="generator", batch_size=1)(tasks):
                 bar.update(count)
         _tools.cache_clear()

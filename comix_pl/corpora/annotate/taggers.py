@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from tqdm import tqdm
-
 from comix_pl.atomic import atomic
 from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.store import Store
@@ -16,6 +14,7 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
 from comix_pl.formats.examples.treebanks import read_treebank
 from comix_pl.hashing import sha256
+from comix_pl.progress import progress
 from comix_pl.text.pos import Tagger
 
 log = logging.getLogger(__name__)
@@ -149,7 +148,7 @@ def _progress_bar(title: str, steps: int) -> Iterator[None]:
         bar.update(record.getMessage().startswith("Finished STEP"))
         return record.levelno >= logging.WARNING
 
-    with tqdm(desc=title, total=steps, unit="step") as bar:
+    with progress(desc=title, total=steps, unit="step") as bar:
         logger.setLevel(logging.INFO)
         logger.addFilter(advance)
         try:

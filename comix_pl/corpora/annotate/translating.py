@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import regex
-from tqdm import tqdm
 
 from comix_pl.atomic import locked
 from comix_pl.corpora.annotate.carrying import carry
@@ -19,6 +18,7 @@ from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.pairs import Pair
+from comix_pl.progress import progress
 from comix_pl.text.language_tags import (
     ANY_LANGUAGE,
     FORCED_FORMS,
@@ -100,7 +100,7 @@ def _alone(cache: Path | None) -> AbstractContextManager[None]:
 
 
 def _batches(sentences: Sequence[str], title: str) -> Iterator[Sequence[str]]:
-    with tqdm(desc=title, total=len(sentences), unit="sentence") as bar:
+    with progress(desc=title, total=len(sentences), unit="sentence") as bar:
         for start in range(0, len(sentences), BATCH_SIZE):
             yield (batch := sentences[start : start + BATCH_SIZE])
             bar.update(len(batch))

@@ -6,12 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
-from tqdm import tqdm
-
 from comix_pl import metrics
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.metrics import Score
+from comix_pl.progress import progress
 from comix_pl.tasks.task import Task
 from comix_pl.tokenizing.windows import Window
 from comix_pl.tokenizing.words import Word
@@ -76,7 +75,7 @@ class Generation(Task[Translation, str, str]):
         lengths = {text: min(self._length(text.split()), self.limit) for text in texts}
         todo = sorted(lengths, key=lambda text: -lengths[text])
         done: dict[str, str] = {}
-        with tqdm(desc="generating", total=len(todo), delay=2, leave=False) as bar:
+        with progress(desc="generating", total=len(todo), delay=2, leave=False) as bar:
             while len(done) < len(todo):
                 # Fewer long texts, which would pad the rest and fill the memory.
                 fitting = batch_size * _USUAL_LENGTH // lengths[todo[len(done)]]

@@ -1,10 +1,8 @@
 """One progress bar for a whole step, and a line for each validation."""
 
-import sys
-
 from lightning import Callback, Trainer
-from tqdm import tqdm
 
+from comix_pl.progress import progress
 from comix_pl.training.module import StageModule
 
 
@@ -13,13 +11,12 @@ class Progress(Callback):
         self.title, self._module = title, module
 
     def on_train_start(self, trainer: Trainer, *_: object) -> None:
-        self._bar = tqdm(
+        self._bar = progress(
             desc=self.title,
             total=self._module.data.steps,
             initial=trainer.global_step,
             unit="step",
             disable=not trainer.is_global_zero,
-            mininterval=0.1 if sys.stderr.isatty() else 30,  # a log file keeps every redrawing
         )
 
     def on_train_batch_end(self, trainer: Trainer, *_: object) -> None:
@@ -31,7 +28,7 @@ class Progress(Callback):
     def on_validation_end(self, trainer: Trainer, *_: object) -> None:
         scores = "  ".join(f"{name} {v:.2f}" for name, v in self._module.report.scores.items())
         if trainer.is_global_zero:
-            tqdm.write(f"{self.title}, step {trainer.global_step}: {scores}")
+            self._bar.write(f"{self.title}, step {trainer.global_step}: {scores}")
 
     def on_train_end(self, *_: object) -> None:
         self._bar.close()
