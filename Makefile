@@ -4,7 +4,7 @@
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help setup demo lint check test test-gpu data tagger pretrain-dkga pretrain-wsg phonetic-init intermediate \
-        multitask finetune evaluate export serve compare sweep report dashboard bench
+        multitask finetune evaluate export serve compare sweep report dashboard bench results docs
 
 PROFILE  ?=#             ## sample, cpu or paper; by default cpu with DATA, and otherwise sample
 TASK     ?=#             ## translation (the default), summarization, classification, sentiment, ner, pos, lid, nli or qa
@@ -76,7 +76,8 @@ multitask: setup ## the same on several tasks at once, or with masked language m
 finetune: phonetic-init ## the whole chain, ending with fine-tuning for TASK
 	$(call run,finetune)
 
-demo: finetune ## set up, run the chain on the sample, print scores and translations
+demo: setup ## set up, run the chain on the sample, print scores and translations
+	$(call run,finetune)
 
 evaluate: setup ## score FROM (default: the latest model) on DATA (default: its own test part)
 	@$(COMIX) evaluate "$${FROM:-runs/latest}" "$${DATA:---own-test}" $(STORE)
@@ -108,6 +109,13 @@ tagger: setup ## train POS taggers for PAIR, to use in place of Stanza's stock o
 bench: .venv/.dev ## time training and predicting beside transformers; about 40 minutes
 	@COMIX_ARGS="$$ARGS" $(BIN)/python -m benchmarks.speed $(STORE)
 
+results: .venv/.dev ## fill the docs' tables from results/, and list the rows to run again
+	@$(BIN)/python -m benchmarks.results
+
+docs: .venv/.dev ## write the reference from the code, and build the manual as a site in site/
+	@$(BIN)/python -m docs.generate
+	@$(BIN)/mkdocs build --strict --quiet
+
 lint: .venv/.dev ## linter, type checker and import rules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -133,7 +141,7 @@ setup: .venv/.installed ## make .venv and install comix into it
 # Linux's default torch brings several gigabytes of CUDA. Without a GPU, look for the CPU build
 # where pip already looks, then at PyTorch's own index, and only then take the default.
 TORCH := torch==2.13.0
-PIP   := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP   := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check
 
 .venv/.installed: requirements.txt pyproject.toml
 	@echo "setting up .venv; the first time takes a few minutes" >&2

@@ -1,10 +1,11 @@
 """Score a simple method, with no pretrained model, on the splits that the cpu profile uses.
 
-Usage: python benchmarks/baselines.py TASK [--pair PAIR] [--data DATA] [--mirror DIR]
+Usage: python -m benchmarks.baselines TASK [--pair PAIR] [--data DATA] [--mirror DIR]
 """
 
 import argparse
 import re
+import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,11 +16,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
 
+from benchmarks import figures
 from comix_pl import ComixError, metrics
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_table
 from comix_pl.examples import Inference, Labelled, Question, Tokens, Translation
 from comix_pl.metrics import Score
 from comix_pl.metrics.answers import answer_scores, f1_interval
@@ -120,8 +121,7 @@ def main() -> None:
     parser.add_argument("task", choices=BASELINES)
     parser.add_argument("--data", help="a catalogue name, folder or file (default: the pair's)")
     flags.add_pair(parser)
-    flags.add_store(parser)
-    options = parser.parse_args()
+    options = figures.parse(parser)
     method, values, main_score = BASELINES[options.task]
     try:
         pair = load_pair(options.pair)
@@ -133,9 +133,8 @@ def main() -> None:
     if main_score not in tried[values[0]]:  # tags such as languages mark no entities
         main_score = "f1_weighted"
     best = max(tried, key=lambda value: tried[value][main_score])
-    sizes = len(splits.train), len(splits.validation), len(splits.test)
-    print(f"{data}: {method.__name__}({best}); train, validation and test sizes {sizes}")
-    print_table({"val": tried[best], "test": method(splits.train, splits.test, best)})
+    print(f"{data}: {method.__name__}({best})", file=sys.stderr)
+    figures.publish(options, {"val": tried[best], "test": method(splits.train, splits.test, best)})
 
 
 if __name__ == "__main__":

@@ -16,10 +16,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from benchmarks import figures
 from comix_pl.chain.data.aligning import MixingResources
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_table
 from comix_pl.corpora.annotate.corpus import PreparedCorpus
 from comix_pl.examples import Parallel
 from comix_pl.models.guidance import Guidance, Mode
@@ -86,8 +86,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backbone", default="facebook/bart-base")
     parser.add_argument("--pairs", type=int, default=48)
-    flags.add_store(parser)
-    options, pair = parser.parse_args(), load_pair("hi-en")
+    options, pair = figures.parse(parser), load_pair("hi-en")
     inputs = Inputs(pair, flags.store(options), "sample", ["sample"])
     corpus = PreparedCorpus.open(inputs.preparations[0].run())
     every = [corpus[number] for number in range(len(corpus))]
@@ -104,7 +103,7 @@ def main() -> None:
         for guide in Guide(pair, "hard", mode), Guide(pair, "align", mode):
             guide.learn(alignment)
             rows[mode][guide.kind] = masked_loss(model, examples, guide)
-    print_table(rows)
+    figures.publish(options, rows, digits=2)
 
 
 if __name__ == "__main__":

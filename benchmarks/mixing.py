@@ -13,10 +13,10 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from benchmarks import figures
 from comix_pl.chain.data.aligning import MixingResources, read_dictionary
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_table
 from comix_pl.corpora.annotate.corpus import PreparedCorpus
 from comix_pl.examples import Parallel
 from comix_pl.models.vocabulary import WholeVocabulary
@@ -52,7 +52,7 @@ def forms(word: str) -> set[str]:
     return {word.lower(), *(lemma for own in getAllLemmas(word.lower()).values() for lemma in own)}
 
 
-def compute_loss(
+def measure(
     mixer: Mixer,
     examples: Sequence[Parallel],
     choices: Sequence[Choices],
@@ -89,8 +89,7 @@ def main() -> None:
     parser.add_argument("--parallel", type=flags.names, default=pair.sets.parallel)
     parser.add_argument("--dictionary", default="gatitos-hi", help="for one more row of ours")
     parser.add_argument("--judge", default="muse-hi")
-    flags.add_store(parser)
-    options = parser.parse_args()
+    options = figures.parse(parser)
     inputs = Inputs(
         pair, flags.store(options), parallel=options.parallel, lexicon=pair.sets.lexicon
     )
@@ -114,9 +113,8 @@ def main() -> None:
         synthesizer = Synthesizer(model, MixingResources(inputs, pairs, dictionary).mixer, seed=1)
         chosen = synthesizer.choose(examples, 1)
         choices[name] = [chosen[example][0].chosen for example in examples]
-    print_table(
-        {name: compute_loss(paper, examples, own, meanings) for name, own in choices.items()}, 1
-    )
+    rows = {name: measure(paper, examples, own, meanings) for name, own in choices.items()}
+    figures.publish(options, rows)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ from dataclasses import replace
 from statistics import correlation
 from typing import Any
 
+from benchmarks import figures
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_table
 from comix_pl.corpora.store import Store
 from comix_pl.corpora.text_tools import TextTools
 from comix_pl.formats.examples.ratings import read_ratings
@@ -52,15 +52,14 @@ def correlated(store: Store, rewrite: Rewrite) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", metavar="SET", help="catalogue names or paths")
-    flags.add_store(parser)
-    options = parser.parse_args()
+    options = figures.parse(parser)
     tools, rows = TextTools(load_pair(DEFAULT_PAIR), store := flags.store(options)), {}
     ways: dict[str, Rewrite] = {"as typed": str}
     ways["normalized"] = lambda text: tools.normalizer(text, tools.detector)
     for way, rewrite in ways.items():
         rows[way] = {name: trained(name, store, rewrite) for name in options.sets}
         rows[way] |= correlated(store, rewrite)
-    print_table(rows, digits=1)
+    figures.publish(options, rows)
 
 
 if __name__ == "__main__":

@@ -10,10 +10,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import comix_pl
+from benchmarks import figures
 from comix_pl import metrics
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_table
 from comix_pl.corpora.store import Store
 from comix_pl.formats.examples.ratings import read_ratings
 from comix_pl.formats.reading import Reading
@@ -47,21 +47,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", type=Path, nargs="+", metavar="MODEL")
     parser.add_argument("--most", type=int, default=300, help="sources from each set")
-    flags.add_store(parser)
-    options = parser.parse_args()
+    options = figures.parse(parser)
     models = {}
     for folder in options.models:
         run = Run.load(folder)
         if (run.task, run.pair) != ("translation", "hi-en"):
             parser.error(f"{folder} is not a model for translation into Hinglish")
         models[f"{run.chain} ({run.id})"] = comix_pl.load(folder)
+    rows = {}
     for read in hinglish_top, hinge:
         references = sampled(read(flags.store(options)), options.most)
         sources = list(references)
         outputs = {"echo": sources} | {name: own.predict(sources) for name, own in models.items()}
-        scores = {n: metrics.score(own, list(references.values())) for n, own in outputs.items()}
-        print(f"{read.__name__}: {len(sources)} sources")
-        print_table({name: {key: own[key] for key in SHOWN} for name, own in scores.items()})
+        for name, own in outputs.items():
+            scores = metrics.score(own, list(references.values()))
+            rows[f"{read.__name__}: {name}"] = {key: scores[key] for key in SHOWN}
+    figures.publish(options, rows)
 
 
 if __name__ == "__main__":

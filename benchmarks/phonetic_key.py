@@ -3,7 +3,7 @@
 Of all pairs of different spellings: recall is the share of those that spell one word which get one
 code, and precision the share of those with one code which spell one word.
 
-Usage: python -m benchmarks.phonetic_key LEXICON
+Usage: python -m benchmarks.phonetic_key [LEXICON] [--mirror DIR]
 """
 
 import argparse
@@ -12,7 +12,8 @@ from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
 
-from comix_pl.cli.output import print_table
+from benchmarks import figures
+from comix_pl.cli import flags
 from comix_pl.corpora.lexicons import read_lexicon
 from comix_pl.metrics.matches import Matches
 from comix_pl.text.phonetics import SCHEMES
@@ -28,13 +29,15 @@ def pairs(keyed: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lexicon", type=Path, help="native TAB roman TAB count")
-    entries = [(word, spelling) for word, spelling, _ in read_lexicon(parser.parse_args().lexicon)]
+    parser.add_argument("lexicon", type=Path, nargs="?", help="default: Dakshina's Hindi dev part")
+    options = figures.parse(parser)
+    lexicon = options.lexicon or flags.store(options).fetch_set("dakshina-hi")["validation"][0][0]
+    entries = [(word, spelling) for word, spelling, _ in read_lexicon(lexicon)]
     rows = {}
     for name, code in SCHEMES.items():
         found = Matches.between(pairs((code(s), s) for _, s in entries), pairs(entries))
         rows[name] = {"recall": found.recall, "precision": found.precision}
-    print_table(rows, digits=1)
+    figures.publish(options, rows)
 
 
 if __name__ == "__main__":

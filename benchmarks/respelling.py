@@ -16,10 +16,10 @@ from statistics import fmean
 
 import regex
 
+from benchmarks import figures
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.data.own import own_data
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_table
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
 from comix_pl.examples import Labelled, Tokens
 from comix_pl.reports.comparison import main_score
@@ -88,15 +88,14 @@ def measure(folder: Path, inputs: Inputs) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", type=Path, nargs="+", metavar="MODEL")
-    flags.add_store(parser)
-    options, rows = parser.parse_args(), {}
+    options, rows = figures.parse(parser), {}
     for folder in options.models:
         run = Run.load(folder)
         inputs, _ = own_data(folder, flags.store(options))
         if run.task not in ("sentiment", "ner") or not inputs.pair.sets.lexicon:
             parser.error(f"{folder} is not a sentiment or NER model of a pair that has a lexicon")
         rows[f"{run.chain}, seed {run.seed}"] = measure(folder, inputs)
-    print_table(rows, digits=1)
+    figures.publish(options, rows)
 
 
 if __name__ == "__main__":

@@ -1,44 +1,32 @@
-"""Measure how often a language's rules alone give a spelling that people have used.
+"""Measure how often a language's rules give a spelling that Dakshina's dev lexicon has.
 
-Usage: python benchmarks/romanizer.py [--lang CODE] LEXICON [LEXICON ...]
+Usage: python -m benchmarks.romanizer [--mirror DIR]
 """
 
 import argparse
 from collections import defaultdict
 from pathlib import Path
 
+from benchmarks import figures
+from comix_pl.cli import flags
+from comix_pl.corpora.lexicons import read_lexicon
 from comix_pl.text.romanizing import Romanizer
 
 
-def read_spellings(path: Path) -> dict[str, set[str]]:
-    """Read the attested spellings of each word from a lexicon in the Dakshina format."""
-    spellings: defaultdict[str, set[str]] = defaultdict(set)
-    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), start=1):
-        if not line.strip():
-            continue
-        fields = line.split("\t")
-        if len(fields) != 3:
-            raise ValueError(f"line {number} is not: native TAB roman TAB count")
-        spellings[fields[0]].add(fields[1].lower())
-    if not spellings:
-        raise ValueError("no entries")
-    return spellings
+def measure(language: str, lexicon: Path) -> dict[str, float]:
+    romanize, spellings = Romanizer(language), defaultdict(set)
+    for word, spelling, _ in read_lexicon(lexicon):
+        spellings[word].add(spelling.lower())
+    hits = sum(romanize(word) in attested for word, attested in spellings.items())
+    return {"words": len(spellings), "attested": 100 * hits / len(spellings)}
 
 
 def main() -> None:
-    """Print, for each lexicon, the share of its words that get an attested spelling."""
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("lexicons", nargs="+", type=Path, help="native TAB roman TAB count")
-    parser.add_argument("--lang", default="hi", help="default: hi")
-    options = parser.parse_args()
-    romanize = Romanizer(options.lang)
-    for path in options.lexicons:
-        try:
-            spellings = read_spellings(path)
-        except (OSError, ValueError) as error:
-            parser.error(f"{path}: {error}")
-        hits = sum(romanize(word) in attested for word, attested in spellings.items())
-        print(f"{path.name}: {hits / len(spellings):.1%} attested ({hits}/{len(spellings)} words)")
+    options, rows = figures.parse(argparse.ArgumentParser(description=__doc__)), {}
+    for language in "hi", "ta":
+        [[lexicon]] = flags.store(options).fetch_set(f"dakshina-{language}")["validation"]
+        rows[language] = measure(language, lexicon)
+    figures.publish(options, rows)
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from benchmarks import figures
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_table
 from comix_pl.examples import Tagged
 from comix_pl.pairs import load_pair
 
@@ -65,8 +65,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, nargs="+", default=[1000, 100_000, 1_000_000])
     parser.add_argument("--corpus", default="ud-pud", help="tagged on both sides")
-    flags.add_store(parser)
-    options = parser.parse_args()
+    options = figures.parse(parser)
     inputs = Inputs(load_pair("hi-en"), flags.store(options), parallel=[options.corpus])
     rows = inputs.preparations[0].rows()
     pairs = [(a, b) for a, b in rows if isinstance(a, Tagged) and isinstance(b, Tagged)]
@@ -79,13 +78,13 @@ def main() -> None:
     for count in options.pairs:
         with TemporaryDirectory() as folder:
             write_pairs(Path(folder, "pairs.tsv"), pairs, count)
-            figures = (
+            measured = (
                 *measure(folder, "prepare", "pairs.tsv", "--profile=cpu", *mirror),
                 *measure(folder, *training, *mirror),
             )
         names = "prepare_seconds", "prepare_gb", "start_seconds", "start_gb"
-        table[f"{count:,}"] = dict(zip(names, figures, strict=True))
-    print_table(table)
+        table[f"{count:,}"] = dict(zip(names, measured, strict=True))
+    figures.publish(options, table, digits=2)
 
 
 if __name__ == "__main__":

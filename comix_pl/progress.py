@@ -19,9 +19,10 @@ class _Lines(tqdm):
             print(self, file=sys.stderr, flush=True)
         return False  # nothing is left to wipe
 
-    @classmethod
-    def write(cls, s: str, *_: object, **__: object) -> None:
-        print(s, flush=True)
+
+def write(line: str) -> None:
+    """Print a line without breaking a bar."""
+    (tqdm.write if sys.stderr.isatty() else print)(line)
 
 
 def progress(items: Iterable[Any] | None = None, **options: Any) -> tqdm:

@@ -11,7 +11,7 @@ from comix_pl.api.jobs import JobArguments
 from comix_pl.api.predictor import Predictor
 from comix_pl.chain.options import Override, named_overrides
 from comix_pl.chain.placement import Placement
-from comix_pl.chain.plan import Job, Step, parse_chain, plan, scopes
+from comix_pl.chain.plan import Job, Step, describe, parse_chain, plan, scopes
 from comix_pl.errors import ComixError, choose
 from comix_pl.jsons import JsonObject
 from comix_pl.reports import comparison
@@ -95,7 +95,7 @@ def compare(
     recipes = recipes_to_compare(job, texts, named_overrides(options or {}))
     plans = plan_series(job, list(recipes.values()), seeds, metric)
     folders = run_series(plans, len(recipes), jobs.placement_of(arguments))
-    return summarise(job, dict(zip(recipes, folders, strict=True)), metric)
+    return summarise(job, recipes, folders, metric)
 
 
 def recipes_to_compare(
@@ -132,7 +132,13 @@ def run_series(plans: Plans, recipes: int, placement: Placement) -> list[list[Pa
     return [[own[-1].folder for _, own in plans[n::recipes]] for n in range(recipes)]
 
 
-def summarise(job: Job, folders: Mapping[str, Sequence[Path]], metric: str | None) -> JsonObject:
-    jobs.link_latest(list(folders.values())[-1][0])
-    groups = {name: [Result(one, job.inputs) for one in own] for name, own in folders.items()}
-    return comparison.compare(groups, metric)
+def summarise(
+    job: Job, recipes: Mapping[str, Recipe], folders: Sequence[Sequence[Path]], metric: str | None
+) -> JsonObject:
+    """`folders` has each recipe's, by seed."""
+    jobs.link_latest(folders[-1][0])
+    results = ([Result(one, job.inputs) for one in own] for own in folders)
+    summary = comparison.compare(dict(zip(recipes, results, strict=True)), metric)
+    for row in summary["rows"]:
+        row["settings"] = describe(job, *recipes[row["chain"]])
+    return summary

@@ -17,6 +17,7 @@ from comix_pl.chain.settings import TrainerOptions, deciding, resolve
 from comix_pl.chain.stages import Stage, find_stage
 from comix_pl.errors import ComixError
 from comix_pl.hashing import digest, model_key
+from comix_pl.jsons import JsonObject
 from comix_pl.pairs import Pair
 from comix_pl.runs import Run, find_damage
 from comix_pl.tasks.table import TASKS
@@ -140,6 +141,18 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
         steps.append(Step(parent_id, name, stage, settings, data, parent, lineage, folder))
         parent = str(folder)
     return steps
+
+
+def describe(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) -> JsonObject:
+    """What decides a chain's result, but for its seed and the contents of its data."""
+    earlier = Run.find(job.start)
+    resolved = _settings(job, labels, overrides, earlier.chain.split(",") if earlier else ())
+    found: JsonObject = {"backbone": earlier.id if earlier else job.start, "revision": REVISION}
+    for number, (stage, settings) in enumerate(resolved, 1):
+        own = deciding(stage.sections, settings) | {"revision": stage.revision}
+        own |= {"parallel": list(job.inputs.parallel)} if stage.uses == "parallel" else {}
+        found |= {f"{number}.{name}": value for name, value in own.items()}
+    return found
 
 
 def _settings(

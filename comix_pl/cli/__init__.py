@@ -9,6 +9,7 @@ import shlex
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from comix_pl import __version__
 from comix_pl.devices import is_out_of_memory
@@ -76,6 +77,19 @@ def make_arguments() -> list[str]:
         raise ComixError(f"ARGS: {error}") from error
 
 
+def _module(command: str) -> ModuleType:
+    return import_module(f"{__name__}.{COMMANDS[command][0]}")  # only this one, to start quickly
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    command = _module(name)
+    parser = argparse.ArgumentParser(
+        f"comix {name}", description=command.__doc__, allow_abbrev=False, conflict_handler="resolve"
+    )
+    command.arguments(parser)
+    return parser
+
+
 def _dispatch(argv: list[str]) -> None:
     top = argparse.ArgumentParser(prog="comix", description="Models for code-mixed text.")
     top.add_argument("--version", action="version", version=__version__)
@@ -84,11 +98,7 @@ def _dispatch(argv: list[str]) -> None:
         listed.add_parser(name, help=summary)
     name = top.parse_args(argv[:1]).command
 
-    command = import_module(f"{__name__}.{COMMANDS[name][0]}")  # only this one, to start quickly
-    parser = argparse.ArgumentParser(
-        f"comix {name}", description=command.__doc__, allow_abbrev=False, conflict_handler="resolve"
-    )
-    command.arguments(parser)
+    parser, command = command_parser(name), _module(name)
     if parser.get_default("overrides") is None:
         command.run(parser.parse_intermixed_args(argv[1:]))
     else:

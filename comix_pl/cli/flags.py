@@ -24,7 +24,9 @@ def names(text: str) -> list[str]:
 
 
 def add_file(parser: ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", type=Path, default=STDIN, help="default: standard input")
+    parser.add_argument(
+        "file", nargs="?", type=Path, default=STDIN, help="the input (default: standard input)"
+    )
     add_encoding(parser)
 
 
@@ -144,13 +146,15 @@ def add_scheme(parser: ArgumentParser) -> None:
         default="soundex",
         type=str.lower,
         choices=[*SCHEMES, *NEWEST],
-        help="default: soundex",
+        help="the phonetic code (default: soundex)",
     )
 
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("model", help="a fine-tuned model folder, its export, or a name on the Hub")
-    parser.add_argument("--beams", type=int, help="default: as saved with the model")
+    parser.add_argument(
+        "--beams", type=int, help="the search's width (default: as saved with the model)"
+    )
     parser.add_argument("--batch-size", type=int, default=32, help="most sentences (default: 32)")
     parser.add_argument(
         "--with",
@@ -169,7 +173,9 @@ def model(options: Namespace) -> "comix_pl.Predictor":
 
 def add_device(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--device", choices=["cpu", "cuda", "mps"], help="default: a GPU if there is one"
+        "--device",
+        choices=["cpu", "cuda", "mps"],
+        help="where to run (default: a GPU if there is one)",
     )
 
 

@@ -18,7 +18,7 @@ def breakdown(
     examples: Sequence[Labelled | Inference | Tokens],
     confidences: Sequence[float | None],
 ) -> JsonObject:
-    """`by_label`, `confused` and `mistakes`, as docs/classifiers.md describes them."""
+    """`by_label`, `confused` and `mistakes`, as docs/guides/classifiers.md describes them."""
     found = [[own] if isinstance(own, str) else list(own) for own in outputs]
     gold = [list(e.tags if isinstance(e, Tokens) else classes_of(e)) for e in examples]
     names = sorted(set(chain(*gold)))

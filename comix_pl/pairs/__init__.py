@@ -26,7 +26,7 @@ MIXING_RATES = {"NOUN": 1.0, "PROPN": 1.0, "ADV": 1.0, "VERB": 1.0}
 
 @dataclass(frozen=True)
 class Sets:
-    """The data that a pair uses unless told otherwise; docs/pairs.md describes each field."""
+    """The data that a pair uses unless told otherwise; docs/guides/pairs.md has the fields."""
 
     tasks: dict[str, str] = field(default_factory=dict)
     parallel: list[str] = field(default_factory=list)
@@ -65,7 +65,7 @@ class Sets:
 class Pair:
     """A matrix language, mixed with an embedded one that the code calls English throughout.
 
-    docs/pairs.md describes the fields of a definition. `direction` is which way translation goes.
+    docs/guides/pairs.md has a definition's fields. `direction` is which way translation goes.
     """
 
     matrix: str

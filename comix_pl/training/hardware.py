@@ -14,6 +14,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError
+from comix_pl.logs import ONCE
 from comix_pl.models.internals import quick_products
 
 log = logging.getLogger(__name__)
@@ -66,12 +67,13 @@ def describe(device: torch.device) -> str:
 
 
 def announce(device: torch.device, precision: str, processes: int) -> None:
-    log.info("on %s%s, in %s", describe(device), f" x {processes}" * (processes > 1), precision)
+    several = f" x {processes}" * (processes > 1)
+    log.info("on %s%s, in %s", describe(device), several, precision, extra=ONCE)
     is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     if shutil.which("nvidia-smi") and not (torch.cuda.is_available() or is_hidden):
         build = f"for CUDA {torch.version.cuda}" if torch.version.cuda else "without CUDA"
         message = "this machine has NVIDIA's driver, but torch, built %s, finds no GPU to use"
-        log.warning(message, build)
+        log.warning(message, build, extra=ONCE)
 
 
 def peak_memory_gb() -> float | None:

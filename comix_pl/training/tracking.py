@@ -3,17 +3,18 @@
 import logging
 import os
 import secrets
-import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from shlex import quote
 from typing import Literal
 
 import wandb
 from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.loggers import Logger, WandbLogger
 
+from comix_pl.logs import ONCE
 from comix_pl.metrics.labels import MOST_TABULATED
 from comix_pl.training.module import StageModule
 from comix_pl.training.scoring import Report
@@ -65,12 +66,15 @@ def tracked(
         yield logger
         failed = False
     finally:
-        sync = f"wandb login && wandb sync {shlex.quote(str(Path(run.dir).parent))}"
-        with _forgiving(f"W&B did not get all of the run. To upload the rest: {sync}"):
+        own, sync = Path(run.dir).parent, "wandb login && wandb sync"
+        with _forgiving(
+            f"W&B did not get all of the run. To upload the rest: {sync} {quote(str(own))}"
+        ):
             url = run.url if way == "online" else None
             run.finish(exit_code=int(failed))
             if way == "offline":
-                log.info("W&B logged offline. To upload: %s", sync)
+                every = f"{quote(str(own.parent))}/offline-run-*"
+                log.info("W&B logs offline. To upload every run: %s %s", sync, every, extra=ONCE)
             elif url:
                 log.info("W&B run: %s", url)
 

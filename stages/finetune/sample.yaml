@@ -1,11 +1,11 @@
 for:
   generation:
-    model: {lr: 2.0e-4, no_repeat_ngram_size: 4}
-    data: {tokens: 130000, batch_tokens: 500, validations: 3}
+    model: {lr: 2.0e-4, no_repeat_ngram_size: 4, other_rows: 1024}
+    data: {tokens: 150000, batch_tokens: 400, validations: 1}
     after:
       finetune,phonetic: &second_pass
         model: {lr: 5.0e-5, phonetic_lr: 2.0e-4}
-        data: {tokens: 35000, validations: 2}
+        data: {tokens: 20000}
       selftrain,phonetic: *second_pass
   summarization: {data: {most_epochs: 8, validations: 2}}
   encoder:

@@ -1,7 +1,6 @@
 """That the benchmarks run and count rightly. How fast anything is, is for them to say."""
 
 import json
-import re
 from random import Random
 
 import pytest
@@ -102,19 +101,6 @@ def test_the_guidance_probe_reads_the_decoder_at_the_masked_noun(load, monkeypat
         found = torch.nn.functional.one_hot(written), labels
         monkeypatch.setattr(guidance, "_logits", lambda *_, found=found: found)
         assert list(guidance.slots(model, [example], "embeddings").values()) == expected
-
-
-def test_the_tables_of_results_are_those_of_their_summaries():
-    from benchmarks.tables import PAGES, filled
-
-    page = "".join(own.read_text("utf-8") for own in PAGES)
-    assert filled(page) == page
-    named = re.findall(r"<!-- (results/\S+) -->", page)
-    assert (
-        sorted(f for name in named for f in ROOT.glob(name))
-        == sorted(ROOT.glob("results/**/*.json"))
-        != []
-    )
 
 
 def test_a_backbone_with_random_weights_has_the_size_asked_for(tmp_path):

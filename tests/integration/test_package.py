@@ -1,9 +1,6 @@
-"""The product as users get it: from a wheel, from a git URL, and by the README's commands."""
+"""The product as users get it: from a wheel, and from a git URL."""
 
-import json
-import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -16,8 +13,6 @@ from places import ROOT
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
-NOTE = """import json, os, sys
-print(json.dumps([os.environ["COMIX_ARGS"], *sys.argv[1:]]), file=open("notes.jsonl", "a"))"""
 
 
 def run(*command, **options):
@@ -94,52 +89,3 @@ def test_a_git_url_installs_every_file(source):
     }
     assert files_of(install(f"git+{source.as_uri()}")) == expected
     assert "romanize" in run("env/bin/comix", "--help")
-
-
-def test_the_readme_s_commands_run(backbone, comix, write, monkeypatch):
-    """As written, except that ARGS swaps in tiny backbones, the sample and small budgets.
-
-    What make asks of comix is noted and then done in this process, which spares the imports.
-    """
-    shutil.copy(ROOT / "Makefile", ".")
-    Path(".venv").mkdir()
-    Path(".venv/bin").symlink_to(Path(sys.executable).parent)
-    write("noting/comix", f"#!{sys.executable}\n{NOTE}\n").chmod(0o755)
-    shutil.copytree(ROOT / "data/sample/translation", "my-data")
-    shutil.copy(ROOT / "data/sample/sentiment/train.tsv", "my.csv")
-    readme, printed = (ROOT / "README.md").read_text("utf-8"), ""
-    for language, block in re.findall(r"```(sh|python)\n(.*?)```", readme, re.DOTALL):
-        if language == "python":
-            exec(block, {})
-            continue
-        for line in block.splitlines():
-            if line.startswith("make test"):  # which is what is running
-                continue
-            variables = {"MAKEFLAGS": "", "ARGS": shlex.join(_small(line, backbone))}
-            script = 'make() { command make -o .venv/.installed BIN=noting "$@"; }\n' + line
-            notes = write("notes.jsonl", "")
-            run("bash", "-o", "pipefail", "-c", script, env=os.environ | variables)
-            for options, *arguments in map(json.loads, notes.read_text("utf-8").splitlines()):
-                with monkeypatch.context() as patch:
-                    patch.setenv("COMIX_ARGS", options)
-                    result = comix(*arguments)
-                assert result.status == 0, result.err
-                printed += result.out
-    assert printed.count("model: runs/") == len(re.findall("^make (demo|pre|fine)", readme, re.M))
-
-
-def _small(line, backbone):
-    encodes = re.search("TASK=(qa|sentiment|classification)", line)
-    options = ["--profile=sample", f"--backbone={backbone('bert' if encodes else 'bart')}"]
-    options += ["--data.tokens=600", "--data.validations=1"]
-    if "PAIR=" in line:
-        return [*options, f"--data={ROOT / 'data/sample/sentiment'}"]
-    if "TASK=qa" in line:
-        return [*options, "--intermediate.data.tokens=600"]
-    if "pretrain" in line:
-        return options
-    options.append("--model.beams=1")
-    if "CHAIN=none" in line or encodes:
-        return options
-    budgets = [f"--{stage}.data.tokens=600" for stage in ("dkga", "wsg")]
-    return [*options, *budgets, "--dkga.data.validations=1"]

@@ -4,7 +4,7 @@ import sys
 
 import tqdm.std
 
-from comix_pl.progress import progress
+from comix_pl.progress import progress, write
 
 
 def test_a_log_gets_a_plain_line_each_minute(capsys, monkeypatch):
@@ -14,7 +14,7 @@ def test_a_log_gets_a_plain_line_each_minute(capsys, monkeypatch):
         for now in itertools.islice(itertools.count(10, 10), 15):
             bar.update()
             if now == 70:
-                bar.write("validated")
+                write("validated")
     printed = capsys.readouterr()
     assert printed.err == "step: 6 of 15, 01:30 left\nstep: 12 of 15, 00:30 left\n"
     assert printed.out == "validated\n"

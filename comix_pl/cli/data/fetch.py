@@ -16,7 +16,9 @@ log = logging.getLogger(__name__)
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME", help="default: the profile's sets")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="catalogue names (default: the profile's sets)"
+    )
     parser.add_argument("--list", action="store_true", help="list the catalogue and fetch nothing")
     flags.add_profile(parser)
     flags.add_pair(parser)

@@ -33,7 +33,9 @@ _TEXTS = ("source", "target", "text", "premise", "hypothesis", "question", "cont
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", default="-", help="default: standard input")
+    parser.add_argument(
+        "file", nargs="?", default="-", help="a file or folder (default: standard input)"
+    )
     flags.add_task(parser)
     flags.add_pair(parser)
     flags.add_direction(parser)

@@ -11,12 +11,14 @@ from comix_pl.pairs import load_pair
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--lang", type=str.lower, help="default: both languages of the pair")
+    parser.add_argument(
+        "--lang", type=str.lower, help="a language code (default: both languages of the pair)"
+    )
     flags.add_pair(parser)
     parser.add_argument("--train", type=Path, help="your treebank (default: the catalogue's)")
     parser.add_argument("--test", type=Path, help="a treebank to report accuracy on")
-    parser.add_argument("--steps", type=int, default=STEPS, help=f"default: {STEPS}")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--steps", type=int, default=STEPS, help=f"updates (default: {STEPS})")
+    parser.add_argument("--seed", type=int, default=1, help="of random draws (default: 1)")
     flags.add_encoding(parser)
     flags.add_store(parser)
 

@@ -28,10 +28,9 @@ def run(options: Namespace) -> None:
     recipes = recipes_to_compare(job, texts, parse_overrides(options.overrides))
     if not (folders := run_recipes(job, options, list(recipes.values()), options.metric)):
         return
-    summary = summarise(job, dict(zip(recipes, folders, strict=True)), options.metric)
+    summary = summarise(job, recipes, folders, options.metric)
     if options.json:
-        given = {"backbone": options.backbone, "from": options.parent}
-        print_json(summary | {"options": options.overrides, "start": given})
+        print_json(summary)
         return
     print(title(summary))
     print_cells([COLUMNS, *map(cells, summary["rows"])])

@@ -9,9 +9,13 @@ from comix_pl.errors import ComixError
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--entity", default=os.environ.get("WANDB_ENTITY"), help="default: your account's"
+        "--entity",
+        default=os.environ.get("WANDB_ENTITY"),
+        help="a W&B user or team (default: your account's)",
     )
-    parser.add_argument("--project", default=os.environ.get("WANDB_PROJECT", "comix-pl"))
+    parser.add_argument(
+        "--project", default=os.environ.get("WANDB_PROJECT", "comix-pl"), help="the W&B project"
+    )
     parser.add_argument("--dry-run", action="store_true", help="print it as JSON; needs no account")
 
 

@@ -22,9 +22,13 @@ def arguments(parser: ArgumentParser) -> None:
         metavar="MODEL",
         help="default: every run that was tested on the same examples as the latest",
     )
-    parser.add_argument("--runs", type=Path, default=Path("runs"), help="default: runs")
-    parser.add_argument("--out", type=Path, help="default: report.html among the runs")
-    parser.add_argument("--metric", help="default: the task's main score")
+    parser.add_argument(
+        "--runs", type=Path, default=Path("runs"), help="where models are (default: runs)"
+    )
+    parser.add_argument(
+        "--out", type=Path, help="the page to write (default: report.html among the runs)"
+    )
+    parser.add_argument("--metric", help="the score to compare (default: the task's main score)")
     flags.add_store(parser)
 
 

@@ -14,7 +14,7 @@ from comix_pl.errors import ComixError
 
 def add_series(parser: ArgumentParser) -> None:
     parser.add_argument("--seeds", help='such as "1 2 3" (default: the one --seed)')
-    parser.add_argument("--metric", help="default: the task's main score")
+    parser.add_argument("--metric", help="the score to compare (default: the task's main score)")
     add_job(parser)
     flags.add_json(parser, "the summary as one JSON object")
 

@@ -40,7 +40,7 @@ def arguments(parser: ArgumentParser) -> None:
     )
     level.add_argument("--cmi", type=float, help="find the tau that gives this Code-Mixing Index")
     parser.add_argument("--variants", type=int, default=1, help="draws for each pair (default: 1)")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1, help="of random draws (default: 1)")
     parser.add_argument("--like", help="real code-mixed text to learn p(POS) from: a name or path")
     parser.add_argument("--dictionary", help="word pairs that help alignment: a name or path")
     parser.add_argument(

@@ -12,7 +12,9 @@ from comix_pl.extras import needing
 
 def arguments(parser: ArgumentParser) -> None:
     flags.add_model(parser)
-    parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)"
+    )
     parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
 
 

@@ -21,7 +21,9 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--ref", type=Path, action="append", required=True, help="references; repeat for more"
     )
-    parser.add_argument("--hyp", type=Path, default=STDIN, help="default: standard input")
+    parser.add_argument(
+        "--hyp", type=Path, default=STDIN, help="the outputs to score (default: standard input)"
+    )
     parser.add_argument("--sentence-level", action="store_true", help="score each line")
     flags.add_scheme(parser)
     flags.add_reading(parser, of="the references")

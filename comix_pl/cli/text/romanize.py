@@ -7,7 +7,9 @@ from comix_pl.cli import flags
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--lang", default="hi", type=str.lower, help="default: hi")
+    parser.add_argument(
+        "--lang", default="hi", type=str.lower, help="the text's language (default: hi)"
+    )
     flags.add_lines(parser)
     flags.add_lexicon(parser)
     flags.add_store(parser)

@@ -52,7 +52,7 @@ def add_job(parser: ArgumentParser) -> None:
     flags.add_reading(parser, "parallel-", "the parallel text")
     flags.add_lexicon(parser)
     flags.add_store(parser)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1, help="of random draws (default: 1)")
     parser.add_argument(
         "--runs", type=Path, default=Path("runs"), help="where models go (default: runs)"
     )

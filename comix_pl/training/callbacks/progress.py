@@ -2,7 +2,7 @@
 
 from lightning import Callback, Trainer
 
-from comix_pl.progress import progress
+from comix_pl.progress import progress, write
 from comix_pl.training.module import StageModule
 
 
@@ -28,7 +28,7 @@ class Progress(Callback):
     def on_validation_end(self, trainer: Trainer, *_: object) -> None:
         scores = "  ".join(f"{name} {v:.2f}" for name, v in self._module.report.scores.items())
         if trainer.is_global_zero:
-            self._bar.write(f"{self.title}, step {trainer.global_step}: {scores}")
+            write(f"{self.title}, step {trainer.global_step}: {scores}")
 
     def on_train_end(self, *_: object) -> None:
         self._bar.close()

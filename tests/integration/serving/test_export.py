@@ -194,7 +194,7 @@ def test_the_manual_s_examples_with_the_runtime_alone(chain, export, capsys, num
     own = "--model.predictor=transformer", "--model.no_repeat_ngram_size=0"
     folder = chain("finetune", f"--task={task}", *BRIEF, *own, kind=kind)
     export(folder, "--precision=float32", out="exported")
-    page = (ROOT / "docs/shipping.md").read_text("utf-8")
+    page = (ROOT / "docs/guides/shipping.md").read_text("utf-8")
     exec(re.findall(r"```python\n(.*?)```", page, re.S)[number], {})
     [ours] = comix_pl.load("exported").predict([text])
     assert ours

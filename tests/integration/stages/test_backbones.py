@@ -1,4 +1,4 @@
-"""The tables of docs/backbones.md, cell by cell; LoRA; and the ways to save memory."""
+"""The tables of docs/guides/backbones.md, cell by cell; LoRA; and the ways to save memory."""
 
 import re
 from pathlib import Path
@@ -21,7 +21,7 @@ EXACT = "--data.tokens=1500", "--model.dropout=0", "--model.lr=1e-3", "--data.va
 
 def documented():
     """Each task and tiny backbone, with whether it can do each stage."""
-    page = (ROOT / "docs/backbones.md").read_text("utf-8")
+    page = (ROOT / "docs/guides/backbones.md").read_text("utf-8")
     tables = re.findall(r"^\| Family.*?\n\n", page, re.M | re.S)
     for task, table in zip(("translation", "sentiment"), tables, strict=True):
         header, _, *rows = (

@@ -162,7 +162,7 @@ def test_a_stage_offers_no_option_that_it_does_not_use(chain, name, option):
 
 
 def test_the_example_in_the_docs(backbone, monkeypatch):
-    page = (ROOT / "docs/lightning.md").read_text("utf-8")
+    page = (ROOT / "docs/guides/lightning.md").read_text("utf-8")
     [code] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     stage = comix_pl.stage
     monkeypatch.setattr(

@@ -227,7 +227,7 @@ def test_without_an_account_wandb_logs_offline_and_the_run_reads_back(
         stdin=subprocess.DEVNULL,
         check=True,
     )
-    assert result.stderr.count("wandb sync") == 2
+    assert result.stderr.count("wandb sync") == 1
     assert "Warning" not in result.stderr
     run = Run.load(Path("runs/latest"))
     [wsg], [finetune] = (

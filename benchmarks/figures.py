@@ -1,0 +1,28 @@
+"""How a benchmark prints its figures: as a table, or as JSON to keep in results/."""
+
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+
+from comix_pl.cli import flags
+from comix_pl.cli.output import print_json, print_table
+
+
+def parse(parser: ArgumentParser) -> Namespace:
+    flags.add_store(parser)
+    flags.add_json(parser, "the figures and their command, as one JSON object")
+    return parser.parse_args()
+
+
+def publish(options: Namespace, rows: Mapping[str, Mapping[str, float]], digits: int = 1) -> None:
+    if not options.json:
+        print_table(rows, digits)
+        return
+    local = ArgumentParser(allow_abbrev=False)  # where this machine keeps its data is no setting
+    flags.add_store(local)
+    flags.add_json(local, "")
+    module = sys.modules["__main__"].__spec__
+    program = ["-m", module.name] if module else sys.argv[:1]
+    command = shlex.join(["python", *program, *local.parse_known_args()[1]])
+    print_json({"command": command, "digits": digits, "rows": rows})
