@@ -1,13 +1,10 @@
 site_name: comix-pl
 site_description: Turn a pretrained transformer into a good model for code-mixed text.
-theme:
-  name: material
-  font: false
-  features: [navigation.sections, content.code.copy]
+theme: {name: readthedocs, highlightjs: false}
 exclude_docs: |
   *.py
   __pycache__/
-markdown_extensions: [pymdownx.superfences, {toc: {permalink: true}}]
+markdown_extensions: [{toc: {permalink: true}}]
 validation: {omitted_files: warn, unrecognized_links: warn, anchors: warn}
 nav:
   - index.md

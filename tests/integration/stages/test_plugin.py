@@ -22,7 +22,7 @@ def test_the_worked_stage_joins_a_chain(comix, backbone, write, monkeypatch):
     monkeypatch.syspath_prepend(Path("site").absolute())
     command = "chain", "casual,finetune", f"--backbone={backbone()}", "--data.tokens=300"
     losses = set()
-    for marks in (".", "?"):
+    for marks in (".", ".?"):
         assert comix(*command, "--model.beams=1", f"--casual.data.marks={marks}").status == 0
         parent = Run.load(Path("runs/latest")).parent
         settings = parent["settings"]["data"]
