@@ -7,6 +7,7 @@ import torch
 import transformers
 
 from benchmarks.speed.trial import EXAMPLES, MAX_LENGTH, Timing, Trial, miniature, now, peak_gb
+from comix_pl.devices import usual_device
 
 
 class _Clock(transformers.TrainerCallback):
@@ -30,7 +31,7 @@ def train(trial: Trial, tuned: bool) -> Timing:
             folder,
             per_device_train_batch_size=EXAMPLES,
             max_steps=trial.steps + 1,
-            use_cpu=not torch.cuda.is_available(),
+            use_cpu=usual_device() == "cpu",
             save_strategy="no",
             **(tuning if tuned else {}),
         )
