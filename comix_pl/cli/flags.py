@@ -99,7 +99,7 @@ def store(options: Namespace) -> Store:
 
 
 def add_pair(parser: ArgumentParser, default: str | None = DEFAULT_PAIR) -> None:
-    usual = DEFAULT_PAIR if default else f"that of --from, or {DEFAULT_PAIR}"
+    usual = f"{DEFAULT_PAIR}, or that of a model to start from"
     meaning = f"two language codes, or a .yaml file that defines the pair (default: {usual})"
     parser.add_argument("--pair", default=default, help=meaning)
 

@@ -13,13 +13,15 @@ GuideMode = Literal["two_step", "embeddings", "added", "mask"]
 class DKGAOptions(ModelOptions):
     guide: GuideKind = option(
         "hard",
-        "hard POS groups; POS transition probabilities, soft by rule or learned from word "
-        "alignment; align, that alignment itself; or none (the control).",
+        "Which English words a masked word may attend to. hard: those of its POS group. soft, "
+        "learned: all, weighted by POS transition probabilities. align: those that it is aligned "
+        "with. none: any, as a control.",
     )
     mode: GuideMode = option(
         "two_step",
-        "two_step (Fig. 15 of CoMix) mixes in each block; embeddings once, in place of the word's "
-        "own; added once, beside it; mask is its Eq. 1-2.",
+        "How the guide enters the model. two_step: in every block, as in CoMix's Fig. 15. "
+        "embeddings: once, in place of the mask's embedding. added: once, added to that embedding."
+        " mask: as an attention mask, as in its Eq. 1-2.",
     )
     transitions: dict[str, dict[str, NonNegativeFloat]] | None = option(
         None, "For the soft guide, P(English tag | matrix tag) in place of the default."

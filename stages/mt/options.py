@@ -10,7 +10,9 @@ from comix_pl.tasks.table import TASKS
 @dataclass(frozen=True)
 class MTDataOptions(ParallelOptions):
     mixed: bool = option(
-        False, "Leave in English the words that the task's translators would, by word alignment."
+        False,
+        "Make the matrix side code-mixed: replace a word by its aligned English word as often as "
+        "the task's translations keep that word.",
     )
 
     def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
