@@ -40,8 +40,9 @@ class FinetuneModule(SupervisedModule):
         self.generated = []  # they are used up here
         criterion = self.options.criterion(self.data.inputs)
         self.monitors = {} if criterion == "last" else {"model": f"val/{criterion}"}
-        if isinstance(self.data.task, Labelling) and criterion != "loss":
-            # About half a standard error: on few examples, an early lead is mostly noise.
+        if criterion != "loss":
+            # An early lead on few examples is mostly noise. This is about half a standard error
+            # of accuracy or F1, and about one of BLEU.
             self.tolerance = 20 / len(self.data.inputs.splits.validation) ** 0.5
 
     def configure_callbacks(self) -> list[Callback]:

@@ -125,12 +125,14 @@ def test_token_embeddings_may_have_a_rate_of_their_own(train, rows_in_use):
     assert fast == ["model.shared.weight"]
 
 
-def test_the_best_validation_is_the_one_saved(train, validating):
-    weights = validating(*({"val/bleu": score} for score in (1.0, 5.0, 2.0)))
+@pytest.mark.parametrize(("last", "kept"), [(5.0, 9.0), (6.0, 6.0)])
+def test_the_best_validation_is_the_one_saved(train, validating, last, kept):
+    """Unless its lead is noise: under 20 / sqrt(40) points, on the sample's 40 sentences."""
+    weights = validating(*({"val/bleu": score} for score in (1.0, 9.0, last)))
     folder = train("finetune", "--data.tokens=3000", "--data.validations=3")
     saved = AutoModelForSeq2SeqLM.from_pretrained(folder).lm_head.weight
-    assert [saved.equal(weight) for weight in weights] == [False, True, False]
-    assert Run.load(folder).scores["val/bleu"] == 5
+    assert [saved.equal(weight) for weight in weights] == [False, kept != last, kept == last]
+    assert Run.load(folder).scores["val/bleu"] == kept
 
 
 @pytest.mark.parametrize(
