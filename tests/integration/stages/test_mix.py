@@ -115,7 +115,7 @@ def test_synthetic_text_goes_to_translation(chain):
     assert len(examples) == made.scores["made/examples"] == 200
     assert mixing(examples) == made.scores["made/cmi"] > 5
     assert "made 200 more training examples" in chain.log
-    assert "760 training examples" in chain.log
+    assert f"{1159 + 200} training examples" in chain.log
 
 
 def test_synthetic_text_goes_to_code_switched_mlm(chain):
