@@ -25,7 +25,6 @@ from comix_pl.text.preparation import prepared_text
 
 CLIENTS = 32
 _ALONE = 16  # messages that are timed one at a time
-_VALIDATED = 200
 _COMIX = sys.executable, "-m", "comix_pl.cli"
 Predict = Callable[[Sequence[str]], object]
 
@@ -42,7 +41,7 @@ def measure(folder: Path, splits: Splits, count: int) -> dict[str, Any]:
     by_length = sorted(texts, key=lambda text: len(original.tokenizer.subwords.encode(text)))
     with TemporaryDirectory() as scratch:
         out = Path(scratch, "export")
-        evidence = Evidence("validation", splits.validation[:_VALIDATED], splits.train)
+        evidence = Evidence("validation", splits.validation, splits.train)
         form = export(folder, out, evidence, None).form
         ours = comix_pl.load(out).predict
         ours(["warm up"]), peer(["warm up"])
