@@ -38,7 +38,7 @@ def reasons_to_rerun(summary: JsonObject) -> Iterator[str]:
 
 def _declared(chain: str) -> JsonObject:
     """Each option's own default, which no profile has changed."""
-    declared = {}
+    declared: JsonObject = {}
     for number, name in enumerate(map(stage_name, parse_chain(chain)), 1):
         sections = find_stage(name).sections
         own = deciding(sections, resolve(name, sections, {}))
