@@ -43,6 +43,11 @@ def parse_overrides(arguments: Sequence[str]) -> list[Override]:
     remaining = iter(arguments)
     for argument in remaining:
         match = _OPTION.fullmatch(argument)
+        if variable := re.match("([A-Z]+)=", argument):
+            raise ComixError(
+                f"{variable[1]}= is for make; comix takes flags, such as --profile=cpu, "
+                "which --help lists"
+            )
         if not match:
             raise ComixError(
                 f"unknown option {argument}; a stage's options look like --model.lr=1e-4, "

@@ -28,7 +28,7 @@ sample:
         matrix: {nli: [sample-hi], qa: [sample-hi], sentiment: [sample-hi]}
 
 cpu:
-  note: a real model, in at most about two hours on two cores
+  note: a real model, on a budget that suits a CPU
   for:
     generation: {backbone: facebook/bart-base}
     translation: {chain: "dkga,mt,finetune"}

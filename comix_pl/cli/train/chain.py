@@ -17,7 +17,8 @@ def arguments(parser: ArgumentParser) -> None:
         "--pause-after",
         metavar="STAGE",
         help="check the whole chain, but train only as far as this stage, if the chain has it; "
-        "make does so for each target before the one that you name",
+        "make does so for each target before the one that you name. With --dry-run or --force "
+        "it does nothing",
     )
     add_job(parser)
     parser.epilog = (

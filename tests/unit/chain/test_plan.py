@@ -128,6 +128,7 @@ def test_only_a_plain_chain_gets_a_backbone_without_an_mlm_head(chains, name):
         ("dkga:firm", [], "unknown variant 'firm'"),
         ("dkga", ["--wsg.data.tau=1"], "matches no step"),
         ("dkga", ["--lr=1"], "unknown option --lr"),
+        ("dkga", ["PROFILE=cpu"], "PROFILE= is for make; comix takes flags"),
     ],
 )
 def test_mistakes(job, chain, options, message):
