@@ -16,7 +16,8 @@ from comix_pl.objectives.batches import Batch
 from comix_pl.runs import Run
 
 UNTRAINED = "mix", "selftrain", "prompt"
-EXACT = "--data.tokens=1500", "--model.dropout=0", "--model.lr=1e-3", "--data.validations=1"
+FP32 = "--trainer.precision=32-true"  # on a processor with bf16 too
+EXACT = "--data.tokens=1500", "--model.dropout=0", "--model.lr=1e-3", "--data.validations=1", FP32
 
 
 def documented():
@@ -98,7 +99,7 @@ def test_lora_leaves_an_ordinary_folder_with_changes_of_low_rank(chain, small, b
     }
     assert after.keys() == before.keys() and set(ranks.values()) == {2}
     assert all(re.search(r"(_proj|fc\d)\.weight", name) for name in ranks)
-    again = chain("finetune", "--from", folder, "--data=task", "--data.tokens=0")
+    again = chain("finetune", "--from", folder, "--data=task", "--data.tokens=0", FP32)
     losses = [Run.load(own).scores["val/loss"] for own in (folder, again)]
     assert losses[0] == pytest.approx(losses[1], abs=1e-4)
 

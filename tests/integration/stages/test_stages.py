@@ -105,7 +105,7 @@ def test_the_validation_loss_is_per_token_however_it_is_batched(train):
 
 
 def test_the_second_pass_moves_phonetic_weights_faster(train):
-    parent = train("phonetic")
+    parent = train("phonetic:nogate")  # behind a new gate, they would get almost no gradient
     child = train(
         "finetune", "--from", parent, *QUICK, "--model.lr=1e-6", "--model.phonetic_lr=1e-3"
     )
@@ -125,10 +125,10 @@ def test_token_embeddings_may_have_a_rate_of_their_own(train, rows_in_use):
     assert fast == ["model.shared.weight"]
 
 
-@pytest.mark.parametrize(("last", "kept"), [(5.0, 9.0), (6.0, 6.0)])
+@pytest.mark.parametrize(("last", "kept"), [(8.0, 19.0), (10.0, 10.0)])
 def test_the_best_validation_is_the_one_saved(train, validating, last, kept):
-    """Unless its lead is noise: under 20 / sqrt(40) points, on the sample's 40 sentences."""
-    weights = validating(*({"val/bleu": score} for score in (1.0, 9.0, last)))
+    """Unless its lead is noise: at most 20 / sqrt(4) points, on 4 validation sentences."""
+    weights = validating(*({"val/bleu": score} for score in (1.0, 19.0, last)))
     folder = train("finetune", "--data.tokens=3000", "--data.validations=3")
     saved = AutoModelForSeq2SeqLM.from_pretrained(folder).lm_head.weight
     assert [saved.equal(weight) for weight in weights] == [False, kept != last, kept == last]
