@@ -34,7 +34,7 @@ def make(write):
         ("intermediate", "intermediate", []),
         ("multitask", "multitask", []),
         ("finetune", "finetune", ["dkga", "wsg", "phonetic"]),
-        ("demo", "finetune", ["dkga", "wsg", "phonetic"]),
+        ("demo", "finetune", []),  # one process, which spares the others' imports
     ],
 )
 def test_a_target_runs_after_those_before_it(make, target, goal, pauses):

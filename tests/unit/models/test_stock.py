@@ -13,6 +13,7 @@ from comix_pl.models.source import Source
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.guides import Bilingual, Guide
 from comix_pl.tasks.generation.translation import Translator
+from comix_pl.tokenizing.words import ids_of
 
 PAIRS = [Translation("I will buy more clothes.", "Main aur kapde lunga."), Translation("Hi", "Hi")]
 CLASSES = HeadConfig("SequenceClassification", ("a", "b", "c"))
@@ -73,9 +74,12 @@ def test_generating_in_a_batch_is_generating_alone(load, kind):
 def test_a_decoder_may_repeat_its_source_but_not_itself(load):
     model = load("llama")
     model.set_decoding(no_repeat_ngram_size=1)
-    source, sentences = source_of(model), [model.tokenizer.words(p.source.split()) for p in PAIRS]
-    [target, _] = model.write(sentences, [120, 120], model.decoding)
-    assert len(set(target)) == len(target) and set(target[1:-1]) & set(source.ids[0].tolist())
+    words = model.tokenizer.words(PAIRS[0].source.split())
+    liked = ids_of(words)[0]
+    bonus = 100 * (torch.arange(model.net.lm_head.out_features) == liked)
+    model.net.lm_head.register_forward_hook(lambda _, __, logits: logits + bonus)
+    [target] = model.write([words], [120], model.decoding)
+    assert liked in target and len(set(target)) == len(target)
 
 
 def test_an_answerer_whose_base_has_another_name_opens_again(load, tmp_path):

@@ -40,6 +40,8 @@ def test_beam_search_finds_what_stock_generate_does(load, kind, channel, beams, 
 
 def test_beam_search_reads_the_phonetic_channel(load):
     model = load(channel="open")
+    for layer in model.net.get_decoder().layers:  # a random decoder hardly heeds its source
+        layer.encoder_attn.out_proj.weight.data *= 20
     before = Translator(model).predict(TEXTS)
     model.phonetic.embeddings.weight.data = torch.randn_like(model.phonetic.embeddings.weight)
     assert Translator(model).predict(TEXTS) != before
