@@ -127,7 +127,7 @@ PYTEST := $(BIN)/pytest -q --numprocesses=2 --dist=worksteal
 check: lint ## those and the quick tests; about two minutes
 	$(PYTEST) -m "not slow"
 
-test: lint ## those and all tests; about ten minutes
+test: lint ## those and all tests; about a quarter of an hour
 	$(PYTEST)
 
 test-gpu: .venv/.dev ## the tests that need a CUDA GPU, and the benchmark with random weights; no download
