@@ -42,13 +42,12 @@ def parse_overrides(arguments: Sequence[str]) -> list[Override]:
     overrides = []
     remaining = iter(arguments)
     for argument in remaining:
-        match = _OPTION.fullmatch(argument)
         if variable := re.match("([A-Z]+)=", argument):
             raise ComixError(
                 f"{variable[1]}= is for make; comix takes flags, such as --profile=cpu, "
                 "which --help lists"
             )
-        if not match:
+        if not (match := _OPTION.fullmatch(argument)):
             raise ComixError(
                 f"unknown option {argument}; a stage's options look like --model.lr=1e-4, "
                 "and `comix train STAGE --help` lists them"
