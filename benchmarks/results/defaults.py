@@ -18,7 +18,7 @@ _JOB = "profile", "task", "pair", "direction", "data"
 def default_settings(summary: JsonObject) -> dict[str, JsonObject]:
     """Those of plain fine-tuning and then of the default chain, by chain. It reads no data."""
     job = make_job(cast(JobArguments, {name: summary[name] for name in _JOB}), ["default"])
-    recipes = recipes_to_compare(job, ["default"], [])
+    recipes = recipes_to_compare(job, ["none", "default"], [])
     return {chain: describe(job, *recipe) for chain, recipe in recipes.items()}
 
 

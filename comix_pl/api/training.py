@@ -77,7 +77,9 @@ def stage(
 def compare(
     chains: str | Sequence[str] = "default",
     *,
+    reference: str = "none",
     seeds: Sequence[int] = (),
+    pretrain_once: bool = False,
     metric: str | None = None,
     options: Mapping[str, object] | None = None,
     **arguments: Unpack[JobArguments],
@@ -85,15 +87,17 @@ def compare(
     """Run chains over seeds, and return what `comix compare --json` prints.
 
     Args:
-        chains: Such as ["dkga", "dkga,wsg"]. Plain fine-tuning is always among them.
+        chains: Such as ["dkga", "dkga,wsg"].
+        reference: The chain that gains are measured from, which is run too.
         seeds: In place of the one `seed`.
+        pretrain_once: Whether the steps before fine-tuning keep `seed`, so that all share them.
         metric: By default, the task's main score.
         options: As for `train`, and so are the other arguments.
     """
-    texts = chains.split() if isinstance(chains, str) else chains
+    texts = [reference, *(chains.split() if isinstance(chains, str) else chains)]
     job = jobs.make_job(arguments, texts)
     recipes = recipes_to_compare(job, texts, named_overrides(options or {}))
-    plans = plan_series(job, list(recipes.values()), seeds, metric)
+    plans = plan_series(job, list(recipes.values()), seeds, pretrain_once, metric)
     folders = run_series(plans, len(recipes), jobs.placement_of(arguments))
     return summarise(job, recipes, folders, metric)
 
@@ -101,8 +105,8 @@ def compare(
 def recipes_to_compare(
     job: Job, chains: Sequence[str], overrides: Sequence[Override]
 ) -> dict[str, Recipe]:
-    """By name, with plain fine-tuning first. Each takes the options for the steps that it has."""
-    texts = (job.profile.chain if text == "default" else text for text in ["none", *chains])
+    """By name, in their order. Each takes the options for the steps that it has."""
+    texts = (job.profile.chain if text == "default" else text for text in chains)
     labels = [parse_chain(text, PLAIN) for text in texts]
     for override in overrides:
         if not any(override.scope in scopes(own) for own in labels):
@@ -113,11 +117,12 @@ def recipes_to_compare(
 
 
 def plan_series(
-    job: Job, recipes: Sequence[Recipe], seeds: Sequence[int], metric: str | None
+    job: Job, recipes: Sequence[Recipe], seeds: Sequence[int], once: bool, metric: str | None
 ) -> Plans:
     """Seeds are the outer loop, so that an interrupted series has whole ones."""
     if metric:
         choose("score", metric, dict.fromkeys(TASKS[job.inputs.task].scores(())))
+    job = replace(job, pretraining_seed=job.seed) if once else job
     seeded = [replace(job, seed=seed) for seed in dict.fromkeys(seeds or [job.seed])]
     return [(own, plan(own, *recipe)) for own in seeded for recipe in recipes]
 

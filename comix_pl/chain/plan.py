@@ -34,6 +34,7 @@ class Job:
         start: A model folder or a hub name.
         force: Whether to train the steps that are done too.
         share_texts: Whether the user's own texts may go to W&B and into model folders.
+        pretraining_seed: For the steps before the first fine-tuning, if theirs is not `seed`.
     """
 
     profile: Profile
@@ -43,6 +44,7 @@ class Job:
     runs: Path
     force: bool = False
     share_texts: bool = False
+    pretraining_seed: int | None = None
 
     def pair_for(self, step: "Step") -> Pair:
         """Most stages before the task's own write the matrix language, whatever the direction."""
@@ -63,6 +65,7 @@ class Step:
     stage: Stage
     settings: Settings
     data: dict[str, str]
+    seed: int
     parent: str
     lineage: tuple[str, ...]
     folder: Path
@@ -123,6 +126,7 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
     resolved = _settings(job, labels, overrides, lineage)  # first, since it needs no data
     parent, parent_id = job.start, earlier.id if earlier else model_key(job.start)
     inputs, steps = job.inputs, []
+    seed = job.seed if job.pretraining_seed is None else job.pretraining_seed
     for label, (stage, settings) in zip(labels, resolved, strict=True):
         name, data = stage_name(label), inputs.hashes(stage.uses)
         if not stage.datamodule:
@@ -134,11 +138,12 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
             own.check(inputs, list(map(stage_name, lineage)))
             data |= own.reads(inputs)
         task = None if stage.uses == "parallel" else inputs.task
+        seed = job.seed if stage.is_final else seed
         code = [name, REVISION, stage.revision]
-        given = [deciding(stage.sections, settings), task, inputs.pair.settings, job.seed]
+        given = [deciding(stage.sections, settings), task, inputs.pair.settings, seed]
         parent_id = f"{name}-{digest([code, given, data, parent_id])[:12]}"
         lineage, folder = (*lineage, label), job.runs / parent_id
-        steps.append(Step(parent_id, name, stage, settings, data, parent, lineage, folder))
+        steps.append(Step(parent_id, name, stage, settings, data, seed, parent, lineage, folder))
         parent = str(folder)
     return steps
 

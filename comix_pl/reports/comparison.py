@@ -134,6 +134,7 @@ def _row(name: str, runs: Sequence[Run], metric: str) -> JsonObject:
     scores = [run.scores[f"test/{metric}"] for run in runs]
     validation = [run.scores[key] for run in runs if (key := f"val/{metric}") in run.scores]
     tuning = (step for step in runs[0].lineage if step.stage == PLAIN)
+    starts = {run.lineage[0].id for run in runs}  # fewer than the runs, if they share one
     return {
         "chain": name,
         "validation": fmean(validation) if validation else None,
@@ -141,6 +142,7 @@ def _row(name: str, runs: Sequence[Run], metric: str) -> JsonObject:
         "sd": stdev(scores) if len(scores) > 1 else None,
         "max": max(scores),
         "tuning_tokens": sum(step.cost["tokens"] for step in tuning),
+        "pretraining_seed": runs[0].lineage[0].seed if len(starts) < len(runs) else None,
         "minutes": fmean(sum(step.cost["seconds"] for step in run.lineage) for run in runs) / 60,
         "runs": [
             {"id": run.id, "seed": run.seed, "predictor": run.predictor, "scores": run.scores}

@@ -26,7 +26,7 @@ class Assembly:
 
     def __init__(self, job: Job, step: Step) -> None:
         self._job, self._step = job, step
-        seed = job.seed + 1000 * step.repeat  # a second pass sees the data in another order
+        seed = step.seed + 1000 * step.repeat  # a second pass sees the data in another order
         torch.manual_seed(seed)
         self.module, self.datamodule = _construct(job, step, _open_parent(job, step), seed)
         self.datamodule.generated = read_generated(Path(step.parent))
@@ -80,7 +80,7 @@ def preflight(job: Job, steps: Sequence[Step]) -> None:
     for step in steps:
         options = step.trainer_options
         hardware.precision(hardware.accelerator(options.accelerator), options.precision)
-        model.predicts_words |= _construct(job, step, model, job.seed)[1].masks_words
+        model.predicts_words |= _construct(job, step, model, step.seed)[1].masks_words
 
 
 def _open_parent(job: Job, step: Step) -> Model:

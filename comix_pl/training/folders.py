@@ -67,7 +67,7 @@ def facts(job: Job, step: Step) -> JsonObject:
         "pair": job.inputs.pair.name,
         "direction": job.pair_for(step).direction,
         "profile": job.profile.name,
-        "seed": job.seed,
+        "seed": step.seed,
         "backbone": parent.backbone if parent else step.parent,
     }
 

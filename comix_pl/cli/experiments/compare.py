@@ -17,13 +17,20 @@ def arguments(parser: ArgumentParser) -> None:
         nargs="*",
         default=["default"],
         metavar="CHAIN",
-        help="such as none dkga dkga,wsg; each ends with finetune, and none is always run",
+        help="such as none dkga dkga,wsg; each ends with finetune",
+    )
+    parser.add_argument(
+        "--reference",
+        default="none",
+        metavar="CHAIN",
+        help="the chain that gains are measured from, which is run too (default: none, which is "
+        "plain fine-tuning)",
     )
     add_series(parser)
 
 
 def run(options: Namespace) -> None:
-    texts = " ".join(options.chains).replace(", ", ",").split()
+    texts = [options.reference, *" ".join(options.chains).replace(", ", ",").split()]
     job = job_of(options, texts)
     recipes = recipes_to_compare(job, texts, parse_overrides(options.overrides))
     if not (folders := run_recipes(job, options, list(recipes.values()), options.metric)):

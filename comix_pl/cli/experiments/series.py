@@ -14,6 +14,11 @@ from comix_pl.errors import ComixError
 
 def add_series(parser: ArgumentParser) -> None:
     parser.add_argument("--seeds", help='such as "1 2 3" (default: the one --seed)')
+    parser.add_argument(
+        "--pretrain-once",
+        action="store_true",
+        help="run the steps before fine-tuning only with --seed, for all the seeds to share",
+    )
     parser.add_argument("--metric", help="the score to compare (default: the task's main score)")
     add_job(parser)
     flags.add_json(parser, "the summary as one JSON object")
@@ -26,7 +31,7 @@ def run_recipes(
     seeds = (options.seeds or str(job.seed)).replace(",", " ").split()
     if not seeds or not all(map(str.isdecimal, seeds)):
         raise ComixError(f"the seeds must be whole numbers, such as '1 2 3', not {options.seeds!r}")
-    plans = plan_series(job, recipes, list(map(int, seeds)), metric)
+    plans = plan_series(job, recipes, list(map(int, seeds)), options.pretrain_once, metric)
     placement = placement_of(flags.arguments(options, JobArguments))
     if options.dry_run:
         dry_run(plans)

@@ -50,7 +50,7 @@ def test_compare_shares_steps_resumes_and_summarises(comix, job, monkeypatch):
     assert [row["chain"] for row in (plain, both)] == ["finetune", "dkga,wsg,finetune"]
     runs = [Run.load(Path("runs", run["id"])) for run in dkga["runs"]]
     scores = [run.scores["test/f1_weighted"] for run in runs]
-    assert [run.seed for run in runs] == [1, 2]
+    assert ([run.seed for run in runs], dkga["pretraining_seed"]) == ([1, 2], None)
     assert (dkga["mean"], dkga["sd"], dkga["max"]) == (fmean(scores), stdev(scores), max(scores))
     assert dkga["gain_low"] <= dkga["gain"] == dkga["mean"] - plain["mean"] <= dkga["gain_high"]
 
@@ -58,6 +58,17 @@ def test_compare_shares_steps_resumes_and_summarises(comix, job, monkeypatch):
     assert json.loads(comix(*command, "--json").out) == summary
     assert f"{both['mean']:.2f}" in comix(*command).out
     assert len(started) == 11
+
+
+def test_seeds_share_one_pretraining_and_gains_are_over_the_reference(comix, job):
+    command = "compare", "dkga", "--reference=dkga:none", "--seeds=2 3", "--pretrain-once", *job
+    control, guided = json.loads(comix(*command, "--dkga.data.tokens=300", "--json").out)["rows"]
+    assert [control["chain"], guided["chain"]] == ["dkga:none,finetune", "dkga,finetune"]
+    assert guided["gain"] == guided["mean"] - control["mean"]
+    assert guided["pretraining_seed"] == 1
+    first, second = (Run.load(Path("runs", run["id"])).lineage for run in guided["runs"])
+    assert first[0] == second[0]
+    assert [run.seed for run in (*first, *second)] == [1, 2, 1, 3]
 
 
 def test_the_interval_is_paired(chain, inputs):

@@ -59,6 +59,12 @@ def test_an_option_makes_its_step_and_the_later_ones_stale(job, options, stale):
     assert changed(steps(job), steps(job, *options)) == stale
 
 
+def test_seeds_that_share_a_pretraining_differ_from_the_first_fine_tuning_on(job):
+    second = replace(job, seed=2, pretraining_seed=1)
+    assert [step.seed for step in steps(second)] == [1, 1, 2, 2, 2]
+    assert changed(steps(job), steps(second)) == [3, 4, 5]
+
+
 def test_a_new_default_or_revision_makes_a_step_stale(job, monkeypatch):
     before = steps(job)
     with monkeypatch.context() as patch:
