@@ -109,7 +109,7 @@ tagger: setup ## train POS taggers for PAIR, to use in place of Stanza's stock o
 bench: .venv/.dev ## time training and predicting beside transformers; about 40 minutes
 	@COMIX_ARGS="$$ARGS" $(BIN)/python -m benchmarks.speed $(STORE)
 
-results: .venv/.dev ## fill the docs' tables from results/, and list the rows to run again
+results: .venv/.dev ## renew the docs' tables and plot from results/, and list the rows to run again
 	@$(BIN)/python -m benchmarks.results
 
 docs: .venv/.dev ## write the reference from the code, and build the manual as a site in site/

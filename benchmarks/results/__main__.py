@@ -1,7 +1,8 @@
-"""`make results`: fill the docs' tables, and list the comparisons that need to be run again."""
+"""`make results`: renew the docs' tables and plot, and list the comparisons to run again."""
 
 import json
 
+from benchmarks.results import gains
 from benchmarks.results.defaults import command, reasons_to_rerun
 from benchmarks.results.tables import PAGES, ROOT, filled
 
@@ -9,6 +10,7 @@ from benchmarks.results.tables import PAGES, ROOT, filled
 def main() -> None:
     for page in PAGES:
         page.write_text(filled(page.read_text("utf-8")), "utf-8")
+    gains.draw()
     files, stale = sorted(ROOT.glob("results/tasks/*/*.json")), 0
     for file in files:
         summary, name = json.loads(file.read_bytes()), file.relative_to(ROOT)

@@ -53,5 +53,7 @@ def _is_quick(summary: JsonObject) -> bool:
 def command(summary: JsonObject) -> str:
     seeds = max(SEEDS * _is_quick(summary), len(summary["rows"][0]["runs"]))
     variables = {name.upper(): summary[name] for name in _JOB}
-    variables |= {"SEEDS": " ".join(str(seed + 1) for seed in range(seeds)), "ARGS": "--json"}
+    variables["SEEDS"] = " ".join(str(seed + 1) for seed in range(seeds))
+    is_shared = summary["rows"][-1].get("pretraining_seed") is not None
+    variables["ARGS"] = "--pretrain-once " * is_shared + "--json"
     return " ".join(["make compare", *(f"{n}={shlex.quote(v)}" for n, v in variables.items())])

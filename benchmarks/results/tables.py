@@ -32,7 +32,7 @@ def _task(summary: JsonObject) -> list[str]:
     plain, last, metric = summary["rows"][0], summary["rows"][-1], summary["metric"]
     chain = "not run" if len(default_settings(summary)) > len(summary["rows"]) else "the same"
     if last is not plain:
-        chain = _spread(last) + ", {gain:+.1f} [{gain_low:+.1f}, {gain_high:+.1f}]".format(**last)
+        chain = f"{_spread(last)}, {_gain(last)}"
     if (file := ROOT / f"results/baselines/{summary['data']}.json").exists():
         baseline = json.loads(file.read_bytes())["rows"]["test"][metric]
     else:
@@ -58,13 +58,28 @@ def _spread(row: JsonObject) -> str:
     return f"{row['mean']:.1f}" + ("" if row["sd"] is None else f" ± {row['sd']:.1f}")
 
 
+def _gain(row: JsonObject) -> str:
+    return "{gain:+.1f} [{gain_low:+.1f}, {gain_high:+.1f}]".format(**row) if "gain" in row else ""
+
+
 def _mean(row: JsonObject, score: str) -> float:
     return fmean(run["scores"][score] for run in row["runs"])
 
 
+def chains(files: Files) -> str:
+    """A row for each chain of one comparison."""
+    [summary] = files.values()
+    rows = [["Chain", "Validation", "Test", "Gain", "Minutes", "Seeds"]]
+    for row in summary["rows"]:
+        scores = f"{row['validation']:.1f}", _spread(row), _gain(row)
+        rows.append([f"`{row['chain']}`", *scores, f"{row['minutes']:.0f}", str(len(row["runs"]))])
+    return markdown(rows)
+
+
 def translations(files: Files) -> str:
     """The other scores of one comparison."""
-    [summary], names = files.values(), ("bleu", "phobleu", "chrf", "phosim", "copied")
+    [summary], names = files.values(), ["bleu", "phobleu", "chrf", "phosim", "copied"]
+    names = [name for name in names if f"test/{name}" in summary["rows"][0]["runs"][0]["scores"]]
     rows = {"echo": {name: _mean(summary["rows"][0], f"echo/{name}") for name in names}}
     for row in summary["rows"]:
         rows[row["chain"]] = {name: _mean(row, f"test/{name}") for name in names}
@@ -172,6 +187,7 @@ _KINDS: dict[str, Callable[[Files], str]] = {
     kind.__name__: kind
     for kind in (
         tasks,
+        chains,
         translations,
         parts,
         figures,

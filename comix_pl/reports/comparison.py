@@ -124,6 +124,7 @@ def compare(groups: Mapping[str, Sequence[Result]], asked: str | None = None) ->
         for name in ("task", "pair", "direction", "profile", "backbone")
     }
     facts |= {"data": first.inputs.data, "examples": len(examples), "metric": metric}
+    facts["training_examples"] = len(first.inputs.splits.train)
     baselines = (own[0].run.scores.get(f"baseline/{metric}") for own in groups.values())
     if (baseline := next((score for score in baselines if score is not None), None)) is not None:
         facts["baseline"] = baseline

@@ -55,4 +55,6 @@ def test_a_quick_comparison_needs_three_seeds(summary):
         row["minutes"] = 14
     [reason] = reasons_to_rerun(summary)
     assert "3 seeds" in reason
-    assert "SEEDS='1 2 3' " in command(summary)
+    assert command(summary).endswith("SEEDS='1 2 3' ARGS=--json")
+    summary["rows"][-1]["pretraining_seed"] = 1
+    assert command(summary).endswith("ARGS='--pretrain-once --json'")
