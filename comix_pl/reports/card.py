@@ -8,6 +8,7 @@ from pathlib import Path
 from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES, is_public
 from comix_pl.examples import Inference, Question
+from comix_pl.pairs import DEFAULT_PAIR
 from comix_pl.runs import PREDICTORS, Run
 from comix_pl.runtimes.exported import Export
 from comix_pl.tasks.table import TASKS
@@ -101,6 +102,8 @@ def _sections(run: Run, export: Export | None) -> Iterator[str]:
 
 def _example(run: Run) -> str | list[str]:
     """A model-written input for the task, since the training texts may be private."""
+    if run.direction == "to-english":
+        return "Mera order nahi aaya." if run.pair == DEFAULT_PAIR else "..."
     text, has_two = "My order has not come.", TASKS[str(run.task)].example in (Inference, Question)
     return ["What has not come?", text][:: 1 if run.task == "qa" else -1] if has_two else text
 

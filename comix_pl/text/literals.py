@@ -37,14 +37,14 @@ def lost(source: str, output: str) -> list[str]:
 
 
 def translate_keeping(texts: Sequence[str], translate: Translate) -> list[str]:
-    """Translate so that no literal is lost, with a further try only where one was."""
+    """Try again where a literal was lost. If every try loses one, the first output stands."""
     outputs = translate(texts)
-    for retry in (_with_stand_ins, _around_literals):
+    for retry in (_with_stand_ins, _with_ends_set_aside):
         if failed := [n for n, pair in enumerate(zip(texts, outputs, strict=True)) if lost(*pair)]:
-            for number, output in zip(
-                failed, retry([texts[n] for n in failed], translate), strict=True
-            ):
-                outputs[number] = output
+            retried = retry([texts[n] for n in failed], translate)
+            for number, output in zip(failed, retried, strict=True):
+                if not lost(texts[number], output):
+                    outputs[number] = output
     return outputs
 
 
@@ -77,16 +77,19 @@ def _gaps(text: str) -> list[str]:
     return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def _around_literals(texts: Sequence[str], translate: Translate) -> list[str]:
-    """The last resort: each stretch between literals by itself, so the order is the source's."""
+def _with_ends_set_aside(texts: Sequence[str], translate: Translate) -> list[str]:
+    """For a text whose literals all stand before or after its words; any other gets a blank.
+
+    Given only the few words between two literals, a model makes up a sentence.
+    """
     gaps = [[gap.strip() for gap in _gaps(text)] for text in texts]
-    worded = list(dict.fromkeys(gap for own in gaps for gap in own if any(map(str.isalpha, gap))))
-    # A literal in the translation of a stretch that has none is made up.
-    done = {a: b for a, b in zip(worded, translate(worded), strict=True) if b and not literals(b)}
-    pairs = (
-        zip(own, [*literals(text), ""], strict=True) for text, own in zip(texts, gaps, strict=True)
-    )
-    return [
-        " ".join(part for gap, one in own for part in (done.get(gap, gap), one) if part)
-        for own in pairs
-    ]
+    worded = [[gap for gap in own if any(map(str.isalpha, gap))] for own in gaps]
+    cores = list(dict.fromkeys(own[0] for own in worded if len(own) == 1))
+    # A literal in the translation of a text that has none is made up.
+    done = {a: b for a, b in zip(cores, translate(cores), strict=True) if b and not literals(b)}
+    outputs = []
+    for text, own, words in zip(texts, gaps, worded, strict=True):
+        pairs = zip(own, [*literals(text), ""], strict=True)
+        parts = (part for gap, one in pairs for part in (done.get(gap, gap), one) if part)
+        outputs.append(" ".join(parts) if len(words) < 2 else "")
+    return outputs

@@ -3,17 +3,16 @@
 import json
 from pathlib import Path
 
-import pytest
 from places import FIXTURES
 
 import comix_pl
 from comix_pl.runs import Run
 from comix_pl.tasks.loading import load_task
-from comix_pl.text.literals import lost
 
 QUICK = "--data.tokens=600", "--data.validations=1", "--model.beams=1"
 BACK = "--direction=to-english"
 REFUND = "Your refund of Rs 4,999 for order OD12345 will arrive by 5 March 😀"
+REPLY = "@riya We have sent your order OD12345 😀"
 
 
 def test_the_model_records_its_direction_and_reads_the_mixed_column(chain, comix, write):
@@ -57,11 +56,12 @@ def test_a_direction_is_only_for_translation(chain):
     assert "is for translation" in chain("finetune", "--task=ner", BACK, status=1).err
 
 
-def test_a_new_model_copies_literals_and_an_old_one_s_losses_are_flagged(chain, comix, write):
-    folder = chain("finetune", *QUICK)
-    [output] = comix_pl.load(folder).predict([REFUND])
-    assert lost(REFUND, output) == [] and Run.load(folder).scores["test/copied"] == 100
-    result = comix("predict", FIXTURES / "format-1/translation", write("a.txt", REFUND), "--json")
-    assert "OD12345" in json.loads(result.out)["lost"] and "1 of 1 translations lack" in result.err
-    free = comix_pl.load(chain("finetune", *QUICK, "--model.copy_literals=false"))
-    assert free.evaluate([(REFUND, "x")])["copied"] == pytest.approx(0)
+def test_a_model_tries_again_to_copy_literals_and_what_it_loses_is_flagged(chain, comix, write):
+    new = chain("finetune", *QUICK)
+    free = chain("finetune", *QUICK, "--model.copy_literals=false")
+    assert comix_pl.load(new).evaluate([(REPLY, "x")])["copied"] == 100
+    assert comix_pl.load(free).evaluate([(REPLY, "x")])["copied"] == 0
+    for folder, text in (new, REFUND), (FIXTURES / "format-1/translation", REPLY):
+        result = comix("predict", folder, write("a.txt", text), "--json")
+        assert "OD12345" in json.loads(result.out)["lost"]
+        assert "1 of 1 translations lack" in result.err

@@ -47,7 +47,19 @@ def test_a_sound_output_is_left_and_stand_ins_may_move():
     assert asked[2:] == ["send 21 to 22 now"]
 
 
-def test_whatever_a_model_writes_no_literal_is_lost():
+def test_literals_at_the_ends_are_set_aside_but_a_sentence_is_never_cut_up():
+    asked = []
+
+    def forgetful(texts):
+        asked.extend(texts)
+        return [" ".join(filter(str.isalpha, text.upper().split())) for text in texts]
+
+    texts = ["@riya come home 😀", "2 shirts came after 3 days"]
+    assert translate_keeping(texts, forgetful) == ["@riya COME HOME 😀", "SHIRTS CAME AFTER DAYS"]
+    assert asked[4:] == ["come home"]
+
+
+def test_whatever_a_model_writes_an_output_loses_nothing_or_is_its_first():
     random = Random(0)
     parts = [
         "ok",
@@ -70,5 +82,13 @@ def test_whatever_a_model_writes_no_literal_is_lost():
         return "".join(random.choices(parts, k=random.randint(0, 9)))
 
     texts = [text() for _ in range(2000)]
-    outputs = translate_keeping(texts, lambda some: [random.choice([text(), own]) for own in some])
-    assert [pair for pair in zip(texts, outputs, strict=True) if lost(*pair)] == []
+    written = []
+
+    def translate(some):
+        written.append([random.choice([text(), own]) for own in some])
+        return list(written[-1])
+
+    rows = list(zip(texts, translate_keeping(texts, translate), written[0], strict=True))
+    retried = [(source, output) for source, output, first in rows if output != first]
+    assert len(retried) > 100
+    assert [pair for pair in retried if lost(*pair)] == []
