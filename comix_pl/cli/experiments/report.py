@@ -6,8 +6,9 @@ from pathlib import Path
 
 from comix_pl.atomic import atomic
 from comix_pl.chain.data.own import own_data
+from comix_pl.chain.plan import parse_chain
 from comix_pl.cli import flags
-from comix_pl.errors import ComixError
+from comix_pl.errors import ComixError, choose
 from comix_pl.reports.comparison import PLAIN, Result, by_recipe
 from comix_pl.runs import RECORD, Run
 
@@ -28,6 +29,11 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, help="the page to write (default: report.html among the runs)"
     )
+    parser.add_argument(
+        "--reference",
+        metavar="CHAIN",
+        help="the chain that gains are measured from (default: the shortest)",
+    )
     parser.add_argument("--metric", help="the score to compare (default: the task's main score)")
     flags.add_store(parser)
 
@@ -46,7 +52,12 @@ def run(options: Namespace) -> None:
     if not is_same:
         raise ComixError(f"{inputs.data} has changed since {folders[0]} was tested on it")
     results = [Result(folder, inputs) for folder in dict.fromkeys(f.resolve() for f in folders)]
-    page = render(by_recipe(results), options.metric)
+    groups = by_recipe(results)
+    if options.reference:
+        chains = {own[0].run.chain: name for name, own in reversed(groups.items())}
+        name = choose("chain", ",".join(parse_chain(options.reference, PLAIN)), chains)
+        groups = {name: groups[name]} | groups
+    page = render(groups, options.metric)
     with atomic(out := options.out or options.runs / "report.html") as draft:
         draft.write_text(page, encoding="utf-8")
     print(out)

@@ -109,7 +109,7 @@ def dry_run(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
     check_models([(job, steps) for job, steps in chains if Path(job.start).is_dir()])
     for job, step in {step.id: (job, step) for job, steps in chains for step in steps}.values():
         state = "stale" if job.stale([step]) else "damaged" if step.damage else "done"
-        print(f"{state}\t{step.folder}")
+        print(f"{state}\t{step.folder}\n  {','.join(step.lineage)}, with seed {step.seed}")
         for section, own in step.settings.items():
             values = (f"--{section}.{name}={option_text(value)}" for name, value in own.items())
             print(f"  {shlex.join(values)}")

@@ -69,6 +69,12 @@ def test_seeds_share_one_pretraining_and_gains_are_over_the_reference(comix, job
     first, second = (Run.load(Path("runs", run["id"])).lineage for run in guided["runs"])
     assert first[0] == second[0]
     assert [run.seed for run in (*first, *second)] == [1, 2, 1, 3]
+    assert "dkga:none,finetune, with seed 3" in comix(*command, "--dry-run").out
+
+    for reference, other in ("dkga", "dkga:none"), ("dkga:none", "dkga"):
+        page = Path(comix("report", f"--reference={reference}").out.strip()).read_text("utf-8")
+        assert page.index(f"<th>{reference},<wbr>") < page.index(f"<th>{other},<wbr>")
+    assert "dkga:none,finetune" in comix("report", "--reference=wsg").err
 
 
 def test_the_interval_is_paired(chain, inputs):

@@ -52,5 +52,5 @@ def test_the_defaults_of_the_cpu_profile(comix, task):
     steps = "dkga,wsg,mt,finetune,phonetic,finetune" if task == "translation" else "dkga,finetune"
     sets = "--data=sample", "--parallel=sample", f"--lexicon={os.devnull}"
     printed = comix("chain", steps, "--profile=cpu", f"--task={task}", *sets, "--dry-run").out
-    settings = [line.split() for line in printed.splitlines() if line.startswith(" ")]
+    settings = [line.split() for line in printed.splitlines() if line.startswith("  --")]
     assert settings == pinned(f"defaults-{task}", settings) != []
