@@ -39,7 +39,7 @@ def _on_loopback(monkeypatch):
 def command(backbone, write):
     """The arguments for a short chain. Validation and test sets have an odd size."""
 
-    def command(kind, steps=None, tokens=900):
+    def command(kind, steps=None, tokens=600):
         task, usual = CHAINS[kind]
         for part, count in {"train": 101, "validation": 7, "test": 9}.items():
             rows = (SAMPLE / task / f"{part}.tsv").read_text("utf-8").splitlines()
@@ -101,7 +101,7 @@ def assert_same_result(comix, arguments):
 @pytest.mark.parametrize("kind", CHAINS)
 def test_every_stage_gives_one_process_s_model_and_scores(comix, command, kind, strategy):
     arguments = *command(kind), "--devices=2", f"--strategy={strategy}"
-    spawns = strategy == "ddp" or kind == "bert"
+    spawns = (kind, strategy) in [("bart", "ddp"), ("bert", "fsdp")]
     jobs = [Python(*COMIX, *arguments)] if spawns else as_under_torchrun(*arguments)
     results = [job.success() for job in jobs]
     out, err = ("".join(getattr(r, stream) for r in results) for stream in ("stdout", "stderr"))

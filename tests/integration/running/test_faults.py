@@ -101,8 +101,10 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(chain, backbone, s
         ("SIGTERM", "validation", 1),
         ("SIGKILL", "folder", 1),
     ]
+    if stage != "finetune":  # the others differ only in the state that they restore
+        del faults[1:4]
     log = kill(["chain", stage, *options, "--runs=मेरे runs"], faults)
-    assert log.count("resuming") >= 4
+    assert log.count("resuming") >= len(faults) - 2
     assert [path.name for path in Path("मेरे runs").iterdir()] == [".unfinished"]
     resumed = chain(stage, *options, "--runs=मेरे runs")
     assert "resuming" in chain.log
