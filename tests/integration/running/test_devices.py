@@ -101,7 +101,8 @@ def assert_same_result(comix, arguments):
 @pytest.mark.parametrize("kind", CHAINS)
 def test_every_stage_gives_one_process_s_model_and_scores(comix, command, kind, strategy):
     arguments = *command(kind), "--devices=2", f"--strategy={strategy}"
-    spawns = (kind, strategy) in [("bart", "ddp"), ("bert", "fsdp")]
+    # DDP's warnings are silenced before torch loads, which is too late for a warm process.
+    spawns = strategy == "ddp" or kind == "bert"
     jobs = [Python(*COMIX, *arguments)] if spawns else as_under_torchrun(*arguments)
     results = [job.success() for job in jobs]
     out, err = ("".join(getattr(r, stream) for r in results) for stream in ("stdout", "stderr"))
