@@ -96,10 +96,8 @@ def test_from_a_folder_is_the_same_step_as_in_a_chain(train):
 
 
 def test_the_validation_loss_is_per_token_however_it_is_batched(train):
-    runs = (
-        train("dkga", "--data.tokens=0", f"--data.batch_tokens={n}", "--data.mask_rate=0")
-        for n in (100, 900)
-    )
+    options = "--data.tokens=0", "--data.mask_rate=0", "--trainer.precision=32-true"
+    runs = (train("dkga", *options, f"--data.batch_tokens={n}") for n in (100, 900))
     small, large = (Run.load(folder).scores["val/loss"] for folder in runs)
     assert small == pytest.approx(large, abs=1e-5)
 
