@@ -162,8 +162,10 @@ def cells(row: JsonObject) -> list[str]:
     """A summary's row as text, under `COLUMNS`."""
     numbers = (row[name] for name in ("validation", "mean", "sd", "max"))
     gain = "{gain:+.2f} [{gain_low:+.2f}, {gain_high:+.2f}]".format(**row) if "gain" in row else ""
+    is_linear = any(run.get("predictor") == "linear" for run in row["runs"])
+    is_shared = row["pretraining_seed"] is not None
     return [
-        row["chain"] + " (linear)" * any(run.get("predictor") == "linear" for run in row["runs"]),
+        row["chain"] + " (linear)" * is_linear + " (pretrained once)" * is_shared,
         " ".join(str(run["seed"]) for run in row["runs"]),
         *("" if number is None else f"{number:.2f}" for number in numbers),
         gain,

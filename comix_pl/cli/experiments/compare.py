@@ -8,6 +8,7 @@ from comix_pl.cli.experiments.series import add_series, run_recipes
 from comix_pl.cli.output import print_cells, print_json
 from comix_pl.cli.train.jobs import job_of
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
+from comix_pl.errors import ComixError
 from comix_pl.reports.comparison import COLUMNS, cells, title
 
 
@@ -31,6 +32,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     texts = [options.reference, *" ".join(options.chains).replace(", ", ",").split()]
+    if any(map(str.isdecimal, texts)):
+        raise ComixError("a number is not a chain; put several seeds in quotes: --seeds '1 2 3'")
     job = job_of(options, texts)
     recipes = recipes_to_compare(job, texts, parse_overrides(options.overrides))
     if not (folders := run_recipes(job, options, list(recipes.values()), options.metric)):

@@ -87,6 +87,7 @@ def _summarise(
 
 def _exported(job: Job, grid: dict[str, list[object]], options: Namespace) -> JsonObject:
     _add_grid(own := ArgumentParser(allow_abbrev=False))
+    own.add_argument("--dry-run", action="store_true")  # with it, no trial would train
     metric = options.metric or TASKS[job.inputs.task].main_scores[0]
     rest = own.parse_known_args(options.argv)[1]
     return {

@@ -56,7 +56,9 @@ def test_compare_shares_steps_resumes_and_summarises(comix, job, monkeypatch):
 
     Path("runs", runs[0].id, "details.json").unlink()  # as in a folder of an earlier release
     assert json.loads(comix(*command, "--json").out) == summary
-    assert f"{both['mean']:.2f}" in comix(*command).out
+    table = comix(*command).out
+    assert f"{both['mean']:.2f}" in table
+    assert "pretrained once" not in table
     assert len(started) == 11
 
 
@@ -68,6 +70,7 @@ def test_seeds_share_one_pretraining_and_gains_are_over_the_reference(comix, job
     assert guided["pretraining_seed"] == 1
     first, second = (Run.load(Path("runs", run["id"])).lineage for run in guided["runs"])
     assert first[0] == second[0]
+    assert "dkga,finetune (pretrained once)" in comix(*command, "--dkga.data.tokens=300").out
     assert [run.seed for run in (*first, *second)] == [1, 2, 1, 3]
     assert "dkga:none,finetune, with seed 3" in comix(*command, "--dry-run").out
 
@@ -92,6 +95,7 @@ def test_the_interval_is_paired(chain, inputs):
     ("command", "message"),
     [
         (["compare", "dkga", "--seeds=one"], "whole numbers"),
+        (["compare", "--seeds", "1", "2"], "in quotes"),
         (["compare", "dkga", "--wsg.model.lr=1"], "matches no step"),
         (["compare", "dkga wsg", "--wsg.model.rate=1"], "rate"),
         (["compare", "dkga", "--metric=blue"], "blue"),
@@ -140,6 +144,7 @@ def test_a_sweep_ranks_by_validation_and_exports_the_same_trials(comix, job, req
     assert Run.load(Path("runs/latest")) == runs[0]
 
     sweep = yaml.safe_load(comix(*command, "--export").out)
+    assert yaml.safe_load(comix(*command, "--export", "--dry-run").out) == sweep
     assert sweep["metric"] == {"name": "val/loss", "goal": "minimize"}
     assert sweep["parameters"]["model.lr"] == {"values": [1e-9, 5e-3]}
     request.getfixturevalue("offline")
