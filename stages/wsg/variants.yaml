@@ -1,4 +1,6 @@
-paper: {model: {use_once: false}, data: {content_only: false, tau: 1.0}}
+paper:
+  model: {guide: hard, mode: two_step, use_once: false}
+  data: {content_only: false, tau: 1.0}
 soft: {model: {guide: soft}}
 none: {model: {guide: none}}
 embeddings: {model: {mode: embeddings}}
