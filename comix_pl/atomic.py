@@ -20,29 +20,44 @@ def atomic(destination: Path, drafts: Path | None = None) -> Iterator[Path]:
     """Yield a path to create, and move it to `destination` if the block succeeds.
 
     The path is under `drafts`, which must be on the same disk; by default, beside the destination.
-    What a killed writer has left there is cleared away.
+    What a killed writer has left there is cleared away. A file that is replaced keeps its mode, and
+    a link to it stays a link. If the block fails, no folder that was made for it is left.
     """
+    if destination.is_symlink() and destination.is_file():
+        destination = destination.resolve()
     drafts = drafts or destination.parent
+    new_folders = [folder for folder in destination.parents if not folder.exists()]
     for folder in (destination.parent, drafts):
         folder.mkdir(parents=True, exist_ok=True)
     clear_partial(drafts)
     scratch = drafts / f"{_PARTIAL}{secrets.token_hex(4)}"
-    with locked(scratch.with_suffix(".lock")):
-        try:
-            scratch.mkdir()
-            (usual := scratch / ".mode").touch()  # some libraries write for their owner alone
-            draft = scratch / destination.name
-            yield draft
-            for path in filter(Path.is_file, [draft, *draft.rglob("*")]):
-                with suppress(OSError):  # a disk that has no modes
-                    shutil.copymode(usual, path)
-                with path.open("r+b") as file:
-                    os.fsync(file)
-            if destination.is_dir() and draft.is_dir():
-                destination.replace(scratch / ".replaced")
-            draft.replace(destination)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+    try:
+        with locked(scratch.with_suffix(".lock")):
+            try:
+                scratch.mkdir(0o700)
+                yield (draft := scratch / destination.name)
+                _move(draft, destination)
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+    except BaseException:
+        with suppress(OSError):  # which another writer has filled meanwhile
+            for folder in new_folders:
+                folder.rmdir()
+        raise
+
+
+def _move(draft: Path, destination: Path) -> None:
+    (usual := draft.with_name(".mode")).touch()  # some libraries write for their owner alone
+    for path in filter(Path.is_file, [draft, *draft.rglob("*")]):
+        with path.open("r+b") as file:
+            os.fsync(file)
+        with suppress(OSError):  # a disk that has no modes
+            shutil.copymode(usual, path)
+    with suppress(OSError):  # or nothing to replace
+        shutil.copymode(destination, draft)
+    if destination.is_dir() and draft.is_dir():
+        destination.replace(draft.with_name(".replaced"))
+    draft.replace(destination)
 
 
 def clear_partial(folder: Path) -> None:

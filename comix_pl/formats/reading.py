@@ -24,7 +24,8 @@ class Reading:
         header: Whether a row names the columns.
         sheet: A workbook's sheet, by name or by number from 1.
         separator: A key of `SEPARATORS`.
-        label_separator: One of `LABEL_MARKS`, which parts a cell's labels; or "none".
+        label_separator: One of `LABEL_MARKS`, which parts a cell's labels; "rows", if each of a
+            text's labels has a row; or "none".
         remembered: By field, the columns that a model was trained on; and its `sheet`. They are
             tried first, and passed over if the file lacks them.
         flags: What this file's command-line flags begin with, for advice. None if it has none.
@@ -50,7 +51,7 @@ class Reading:
         columns = columns and [str(column).strip() for column in columns]
         encoding = given.get("encoding", "utf-8")
         if (mark := None if prefix else given.get("label_separator")) is not None:
-            choose("label separator", mark, dict.fromkeys([*LABEL_MARKS, "none"]))
+            choose("label separator", mark, dict.fromkeys([*LABEL_MARKS, "rows", "none"]))
         return cls(columns, encoding, header, sheet, separator, {}, f"--{prefix}", mark)
 
     @property

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import permutations
 from typing import Literal
 
 from comix_pl.errors import ComixError
@@ -12,6 +13,11 @@ from comix_pl.errors import ComixError
 def name_key(name: str) -> str:
     """Column names count in any case, with or without spaces, `_` and `-`."""
     return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+@cache
+def _keys(names: str) -> frozenset[str]:
+    return frozenset(map(name_key, names.split()))
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,12 @@ class Field:
     role: Literal["input", "target", "extra", "named"] = "input"
     verbatim: bool = False
 
+    @cached_property
+    def compounds(self) -> str:
+        """A name made of two of its names, as `review_text` and `sentiment_label` are."""
+        names = f"{self.names} {self.general}".split()
+        return " ".join(first + second for first, second in permutations(names, 2))
+
 
 @dataclass(frozen=True)
 class Schema:
@@ -44,11 +56,13 @@ class Schema:
     Attributes:
         predicting: Whether targets may be absent.
         by_token: Whether a row may be one token of a sentence.
+        by_label: Whether each label may have a column of its own.
     """
 
     fields: Mapping[str, Field]
     predicting: bool = False
     by_token: bool = False
+    by_label: bool = False
 
     def with_role(self, *roles: str) -> list[str]:
         return [name for name, field in self.fields.items() if field.role in roles]
@@ -86,12 +100,12 @@ class Schema:
     def candidates(self, name: str, header: Sequence[str], taken: Iterable[int]) -> list[int]:
         """The columns that have the best of a field's names which the header has."""
         field = self.fields[name]
-        tiers = [*field.names.split(), field.general, field.borrowed if self.predicting else ""]
+        borrowed = field.borrowed if self.predicting else ""
+        tiers = [*field.names.split(), field.general, field.compounds, borrowed]
         keys = dict(enumerate(map(name_key, header)))
         for column in taken:
             keys.pop(column, None)
         for tier in tiers:
-            wanted = set(map(name_key, tier.split()))
-            if found := [column for column, key in keys.items() if key in wanted]:
+            if found := [column for column, key in keys.items() if key in _keys(tier)]:
                 return found
         return []

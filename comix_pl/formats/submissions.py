@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from comix_pl.errors import ComixError
 
@@ -20,8 +20,10 @@ Entry = tuple[object, str | list[str]]
 Entries = Iterable[Entry]
 
 
-def submission(leaderboard: str, task: str, entries: Entries) -> Iterator[str]:
-    """The lines of the file."""
+def submission(
+    leaderboard: str, task: str, entries: Entries, spellings: Mapping[str, str] | None
+) -> Iterator[str]:
+    """The lines of the file. `spellings` are the training file's for our tags, if known."""
     if task not in LEADERBOARDS[leaderboard]:
         raise ComixError(f"{leaderboard} has no leaderboard for {task}")
     if task in _CLASSIFIERS:
@@ -34,10 +36,11 @@ def submission(leaderboard: str, task: str, entries: Entries) -> Iterator[str]:
     else:
         for _, prediction in entries:
             if isinstance(prediction, str):
-                yield prediction
-            else:  # tags are upper-cased on reading, and LinCE's languages are not
-                is_lower = (leaderboard, task) == ("lince", "lid")
-                yield from [*(tag.lower() if is_lower else tag for tag in prediction), ""]
+                yield " ".join(prediction.splitlines())
+            elif spellings is None and (leaderboard, task) == ("lince", "lid"):
+                yield from [*map(str.lower, prediction), ""]
+            else:
+                yield from [*((spellings or {}).get(tag, tag) for tag in prediction), ""]
 
 
 def _with_one_label(entry: Entry) -> Entry:

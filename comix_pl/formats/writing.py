@@ -2,18 +2,16 @@
 
 import csv
 import json
-import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from comix_pl.atomic import atomic
 from comix_pl.errors import ComixError
 from comix_pl.formats.records.objects import Number
-
-log = logging.getLogger(__name__)
 
 Row = Mapping[str, object]
 Chunks = Iterable[Sequence[Row]]
@@ -44,23 +42,21 @@ def _write_lines(path: Path, chunks: Chunks) -> None:
 
 
 def _cells(chunks: Chunks) -> Iterator[list[str | float]]:
-    """The header, which the first chunk settles, and then each row."""
+    """The header, and then each row. The rows wait on disk until all their columns are known."""
 
     def cell(value: object) -> str | float:
         return "" if value is None else value if isinstance(value, str | float) else as_json(value)
 
     names: dict[str, None] = {}
-    late = 0
-    for rows in chunks:
-        if not names:
-            names = dict.fromkeys(chain(*sorted(rows, key=len, reverse=True)))
-            yield list(names)
-        for row in rows:
-            further = [f"{name}: {cell(own)}" for name, own in row.items() if name not in names]
-            late += bool(further)
-            yield [*(cell(row.get(name)) for name in names), *further]
-    if late:
-        log.warning("%d rows have columns that the first rows lack; those end their rows", late)
+    with TemporaryFile("w+", encoding="ascii") as waiting:
+        for rows in chunks:
+            names |= dict.fromkeys(chain(*sorted(rows, key=len, reverse=True)))
+            for row in rows:
+                print(json.dumps({name: cell(value) for name, value in row.items()}), file=waiting)
+        yield list(names)
+        waiting.seek(0)
+        for cells in map(json.loads, waiting):
+            yield [cells.get(name, "") for name in names]
 
 
 def _write_delimited(delimiter: str, path: Path, chunks: Chunks) -> None:
@@ -107,5 +103,8 @@ def write_rows(path: Path, chunks: Chunks) -> None:
     chunks = iter(chunks)
     if not (first := next(chunks, None)):
         raise ComixError(f"the input has no rows, so {path} is not written")
-    with atomic(path) as draft:
-        WRITERS[path.suffix.lower()](draft, chain([first], chunks))
+    try:
+        with atomic(path) as draft:
+            WRITERS[path.suffix.lower()](draft, chain([first], chunks))
+    except OSError as error:
+        raise ComixError(f"cannot write {path}: {error.strerror or error}") from error

@@ -1,6 +1,6 @@
 """Give each line's Code-Mixing Index, and each word's language as word/TAG.
 
-Of a table, such as a .csv file, it reads the column of text.
+Of a table, such as CSV, it reads the column of text.
 What it needs is learned on first use from public data, some of which is non-commercial.
 """
 
@@ -33,10 +33,8 @@ def run(options: Namespace) -> None:
     if not 0 <= (least := options.min_cmi or 0) <= 50:
         raise ComixError("--min-cmi must be from 0 to 50")
     filters = options.mixed or options.min_cmi is not None
-    texts, reading = None, flags.reading(options)
-    if options.file.suffix.lower() not in ("", ".txt") or reading.columns or reading.separator:
-        rows = chain.from_iterable(stream_inputs([options.file], LABELLED, reading))
-        texts = (" ".join(row.input.splitlines()) for row in rows)
+    rows = chain.from_iterable(stream_inputs([options.file], LABELLED, flags.reading(options)))
+    texts = (" ".join(row.input.splitlines()) for row in rows)
     for line, found in flags.each_line(options, detect, "pair", "data_dir", "mirror", texts=texts):
         if filters and not (found["cmi"] and found["cmi"] >= least):
             continue

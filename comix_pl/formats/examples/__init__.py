@@ -12,7 +12,7 @@ from comix_pl.errors import ComixError
 from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import read_records
 from comix_pl.formats.records.columns import WHOLE_ROW, Selection
-from comix_pl.formats.records.tables import Record, Unlabelled, Unusable, as_text
+from comix_pl.formats.records.tables import Record, Skipped, Unlabelled, Unusable, as_text
 from comix_pl.formats.schema import Schema
 from comix_pl.jsons import JsonObject
 
@@ -155,6 +155,7 @@ class _Faults:
     path: Path
     count: int = 0
     unlabelled: int = 0
+    skipped: int = 0
     places: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def attempt(self, build: Callable[[Values], Example], record: Record) -> list[Example]:
@@ -163,7 +164,8 @@ class _Faults:
             return [build(record.values)]
         except Unusable as error:
             self.count += 1
-            self.unlabelled += isinstance(error, NoTarget)
+            self.unlabelled += isinstance(error, NoTarget | Skipped)
+            self.skipped += isinstance(error, Skipped)
             if self.count <= _LISTED:
                 self.places[str(error)].append(error.where or record.where)
             return []
@@ -171,7 +173,7 @@ class _Faults:
             raise ComixError(f"{record.where}: {error}") from error
 
     def are_many(self, rows: int) -> bool:
-        return self.count > max(FEW_ROWS, FEW_SHARE * rows) or self.count == rows > 0
+        return self.count - self.skipped > max(FEW_ROWS, FEW_SHARE * rows) or self.count == rows > 0
 
     def describe(self, rows: int) -> str:
         listed = [f"{', '.join(places)}: {reason}" for reason, places in self.places.items()]

@@ -10,7 +10,7 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, MultiLabelled
 from comix_pl.formats.examples import Form, NoTarget, Values, filled
 from comix_pl.formats.examples.texts import TEXT
-from comix_pl.formats.reading import LABEL_MARKS, Files, Reading
+from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import conll, read_records
 from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.documents import Document
@@ -29,7 +29,13 @@ _LABEL = Field(
 _BY_ID = Schema({"id": Field("uid id", holds="other"), "label": _LABEL})
 # What spreadsheets, pandas, R, databases and SNLI write for a missing value. "None" is a class.
 _MISSING = re.compile(r"#?n/a|na|<na>|nan|null|\\n|-+|\?|#[\w/]+[!?]", re.IGNORECASE)
-_ESTABLISHED = 10  # rows of a class
+_COUNT_OR_DATE = re.compile(r"\d[\d.,/:-]*")
+# What a report's last line says.
+_FOOTER = re.compile(
+    r"\W*(?:(?:grand |sub)?totals?(?: \w+)?|count|sum|average|(?:\d+ )?(?:rows|records)(?: \w+)?"
+    r"|end of \w+|(?:exported|generated|printed)\b.*|source)\W*",
+    re.IGNORECASE,
+)
 
 
 def _label(values: Values, missing: Iterable[str] = ()) -> str:
@@ -47,7 +53,10 @@ def _label(values: Values, missing: Iterable[str] = ()) -> str:
 
 
 def _without_footer(records: Iterable[Record]) -> Iterator[Record]:
-    """A last row such as "Total,200" has a label of its own, and unlike the established ones."""
+    """A last row such as "Total,200" has a label of its own, and that or its text is a footer's.
+
+    Any other last row is an example, even of a new class.
+    """
     counts, last = Counter[str](), None
     for record in (record for record in records if record.values):
         if last:
@@ -57,10 +66,9 @@ def _without_footer(records: Iterable[Record]) -> Iterator[Record]:
     if not last:
         return
     label = label_key(str(last.values["label"]))
-    label = "" if set(label) & {*LABEL_MARKS, "["} else label  # a new mix of labels is no surprise
-    is_count = label.isdecimal() and not any(name[-1:].isdecimal() for name in counts)
-    is_odd = len(counts) > 1 and (is_count or min(counts.values()) >= _ESTABLISHED)
-    if is_odd and label and label not in counts:
+    is_count = _COUNT_OR_DATE.fullmatch(label) and not any(n[-1:].isdecimal() for n in counts)
+    is_footer = is_count or _FOOTER.fullmatch(str(last.values["text"]))
+    if is_footer and len(counts) > 1 and label and label not in counts:
         reason = f"no other row has the label {last.values['label']!r}, so it is taken for a footer"
         last = Record(last.where, last.values | {"label": Fault(reason)})
     yield last

@@ -11,6 +11,7 @@ from comix_pl.formats.records import read_records
 from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.tables import Record, Unusable, as_list, as_text
 from comix_pl.formats.schema import Field, Schema
+from comix_pl.text.words import from_utf16
 
 _SCHEMA = Schema(
     {
@@ -78,6 +79,9 @@ def _spans(text: str, start: str, context: str) -> list[Answer]:
     if not re.fullmatch(r"\d{1,9}(\.0)?", start):  # pandas writes 12.0 in a column with gaps
         raise Unusable(f"answer_start must count characters from 0, but is {start!r}")
     answer = Answer(text, int(float(start)))
+    in_utf16 = Answer(text, from_utf16(context, answer.start))  # as tools in a browser count
+    if not context.startswith(text, answer.start) and context.startswith(text, in_utf16.start):
+        return [in_utf16]
     if (found := context[answer.start : answer.end]) != text:
         raise Unusable(f"the context has {found!r} at {answer.start}, not the answer {text!r}")
     return [answer]

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from comix_pl.examples import Tokens
 from comix_pl.formats.examples import Form, NoTarget, Values
@@ -22,7 +22,7 @@ from comix_pl.formats.records.tables import (
     unpacked,
 )
 from comix_pl.formats.schema import Field, Schema, name_key
-from comix_pl.text.words import token_spans
+from comix_pl.text.words import from_utf16, token_spans
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,8 @@ _SCHEMA = Schema(
             role="target",
         ),
         "sentence": Field(
-            "sentence_id sent_id sentence sent sentence# tweet_id utterance_id",
+            "sentence_id sent_id sen_id sentence_no sent_no sentence_number sentence sent "
+            "sentence# tweet_id utterance_id",
             holds="other",
             role="named",
         ),
@@ -51,9 +52,11 @@ def _read(source: Files, schema: Schema, reading: Reading) -> Selection:
     """A record for each sentence, whether a row is a sentence or a token."""
     selection = read_records(source, schema, reading)
     if _has_a_token_per_row(selection):
+        if "sentence" not in selection.first:
+            _refuse_unnamed_ids(selection, reading)
         records = _sentences(selection.records, "sentence" in selection.first, schema.predicting)
     elif any(_are_spans(unpacked(tags)) for tags in selection.first.get("tags", [])):
-        records = map(_with_spans, selection.records)
+        records = _with_spans(selection.records) if not schema.predicting else selection.records
     else:
         return selection
     return replace(selection, records=records)
@@ -70,6 +73,23 @@ def _has_a_token_per_row(selection: Selection) -> bool:
         return are_words("tags")
     is_named_so = name_key(selection.columns.get("tokens", "")) in _TOKEN_NAMES.split()
     return is_named_so or "sentence" in selection.first
+
+
+def _refuse_unnamed_ids(selection: Selection, reading: Reading) -> None:
+    """Without blank rows, a column whose values each fill one run of rows may number sentences."""
+    rows = selection.table.head[-len(selection.first["tokens"]) :]
+    lines = [int(number) for row in rows for number in re.findall(r"\d+$", row.where)]
+    if lines and lines[-1] - lines[0] >= len(rows):
+        return
+    for number, cells in enumerate(zip(*(row.cells for row in rows), strict=False), 1):
+        ids = [cell for cell, _ in groupby(filter(None, cells))]
+        is_read = list(cells) in selection.first.values()
+        if not is_read and 1 < len(ids) == len(set(map(str, ids))) < len(rows):
+            selection.table.ask(
+                f"column {number} may say which sentence each token is in",
+                "Give the columns of the token, the tag and the sentence with --columns",
+                reading,
+            )
 
 
 def _sentences(records: Iterable[Record], has_ids: bool, predicting: bool) -> Iterator[Record]:
@@ -111,35 +131,62 @@ def _are_spans(tags: object) -> bool:
     return isinstance(tags, list) and any(isinstance(tag, list | dict) for tag in tags)
 
 
-def _with_spans(record: Record) -> Record:
-    """In a file of spans, a text that has none has no entity."""
-    if not record.values:
-        return record
-    tags = record.values["tags"]
-    return Record(record.where, record.values | {"spans": [] if is_blank(tags) else tags})
+def _with_spans(records: Iterable[Record]) -> Iterator[Record]:
+    """In a file of spans, a text that has none has no entity.
+
+    Tools that run in a browser count an emoji as two characters, as UTF-16 does. A row's spans fall
+    on its words in one way of counting, or else the row counts as most of the others do.
+    """
+    rows = [(record, _utf16_lead(record.values)) for record in records]
+    usual = sum(lead for _, lead in rows)
+    for (where, values), lead in rows:
+        if values:
+            spans = [] if is_blank(values["tags"]) else values["tags"]
+            values = values | {"spans": spans, "utf16": (lead or usual) > 0}
+        yield Record(where, values)
 
 
-def _tagged_spans(text: str, listed: list[object]) -> Tokens:
+def _utf16_lead(values: Values) -> int:
+    """1 if only offsets in UTF-16 fit a row's words, -1 if only those in characters do, or 0."""
+    text, listed = values.get("tokens"), unpacked(values.get("tags"))
+    if (
+        not (isinstance(text, str) and isinstance(listed, list))
+        or max(text, default="") <= "\uffff"
+    ):
+        return 0
+    starts, ends = zip(*token_spans(text), strict=True)
+
+    def fits(in_utf16: bool) -> bool:
+        try:
+            spans = [_span(item, text, in_utf16) for item in listed]
+        except Unusable:
+            return False
+        return all(start in starts and end in ends for start, end, _ in spans)
+
+    return fits(True) - fits(False)
+
+
+def _tagged_spans(text: str, listed: list[object], in_utf16: bool = False) -> Tokens:
     """The text is cut into words and marks, and wherever a span begins or ends."""
-    spans = sorted({_span(item, text) for item in listed})
+    spans = sorted({_span(item, text, in_utf16) for item in listed})
     if any(first[1] > second[0] for first, second in pairwise(spans)):
         raise Unusable("its spans overlap")
     edges = {edge for start, end, _ in spans for edge in (start, end)}
     tokens, tags, last = [], [], None
     cuts = [e for begin, stop in token_spans(text) for e in edges if begin < e < stop]
-    if cuts and max(text[: max(cuts)]) > "\uffff":
+    if cuts and not in_utf16 and max(text[: max(cuts)]) > "\uffff":
         raise Unusable("a span cuts a word; its offsets may count an emoji as two characters")
     for begin, stop in token_spans(text):
         for start, end in pairwise([begin, *sorted(e for e in edges if begin < e < stop), stop]):
             span = next((span for span in spans if span[0] <= start < span[1]), None)
             tokens.append(text[start:end])
-            tags.append(f"{'I' if span == last else 'B'}-{span[2]}".upper() if span else "O")
+            tags.append(f"{'I' if span == last else 'B'}-{span[2]}" if span else "O")
             last = span
     return Tokens(tuple(tokens), tuple(tags))
 
 
-def _span(item: object, text: str) -> tuple[int, int, str]:
-    """As doccano, spaCy, Prodigy and Label Studio write one. Offsets count characters from 0."""
+def _span(item: object, text: str, in_utf16: bool) -> tuple[int, int, str]:
+    """As doccano, spaCy, Prodigy and Label Studio write one. Offsets count from 0."""
     match item:
         case (
             [start, end, label]
@@ -150,6 +197,8 @@ def _span(item: object, text: str) -> tuple[int, int, str]:
             start, end = int(str(start)), int(str(end))
         case _:
             raise Unusable(f"expected a span's start, end and label, found {str(item)[:40]}")
+    if in_utf16:
+        start, end = from_utf16(text, start), from_utf16(text, end)
     found = text[start:end]
     stated = item.get("text", found) if isinstance(item, dict) else found
     if end > len(text) or not found.strip() or as_text(stated).strip() != found.strip():
@@ -165,13 +214,13 @@ def _items(value: object) -> list[str]:
 
 
 def _build(values: Values) -> Tokens:
-    """Tags are upper-cased. A blank token keeps its place and its tag, as `BLANK_TOKEN`."""
+    """A blank token keeps its place and its tag, as `BLANK_TOKEN`."""
     if "spans" in values:
-        sentence = _tagged_spans(as_text(values["tokens"]), as_list(unpacked(values["spans"])))
+        spans = as_list(unpacked(values["spans"]))
+        sentence = _tagged_spans(as_text(values["tokens"]), spans, values["utf16"])
     else:
         tokens = tuple(token or BLANK_TOKEN for token in _items(values["tokens"]))
-        tags = tuple(tag.upper() for tag in _items(values["tags"]))
-        sentence = Tokens(tokens, tags)
+        sentence = Tokens(tokens, tuple(_items(values["tags"])))
         if values["tags"] == [] and isinstance(values["tokens"], str):  # a text with no span
             sentence = _tagged_spans(values["tokens"], [])
     if not sentence.tokens:
@@ -202,11 +251,12 @@ def sentences_with(names: str) -> Form[Tokens]:
 
 
 def tag_names(tags: set[str], name: str) -> dict[str, str]:
-    """Among entity tags, OTHER means outside; among languages it is a class like the rest."""
+    """Each tag in capitals. Among entity tags OTHER means outside, but not among languages."""
     if all(tag.isdecimal() for tag in tags):
         log.warning("%s: the tags are numbers; entities need names such as B-PER and O", name)
-    marks_entities = any(tag.startswith(("B-", "I-")) for tag in tags)
-    return {tag: "O" if marks_entities and tag == "OTHER" else tag for tag in tags}
+    names = {tag: tag.upper() for tag in tags}
+    marks_entities = any(tag.startswith(("B-", "I-")) for tag in names.values())
+    return {tag: "O" if marks_entities and new == "OTHER" else new for tag, new in names.items()}
 
 
 LANGUAGE_TAGS = sentences_with("lid lang language langs languages")

@@ -4,16 +4,20 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.reading import Files, Reading
-from comix_pl.formats.records import conll, objects
+from comix_pl.formats.records import bots, conll, objects
 from comix_pl.formats.records.arrow import read_arrow
 from comix_pl.formats.records.columns import Selection, select
 from comix_pl.formats.records.delimited import header_separator, read_delimited
 from comix_pl.formats.records.documents import Document, side_by_side
 from comix_pl.formats.records.headers import find_header
+from comix_pl.formats.records.label_columns import with_label_list
+from comix_pl.formats.records.label_studio import require_one_question
 from comix_pl.formats.records.tables import Fault, Row, Table
+from comix_pl.formats.records.unread import refuse_unread_structure
 from comix_pl.formats.records.workbooks import read_workbook
 from comix_pl.formats.schema import Schema
 from comix_pl.jsons import JsonObject
@@ -36,7 +40,12 @@ def read_records(source: Files, schema: Schema, reading: Reading) -> Selection:
         place = " and ".join(map(str, source))
         rows = (Row(f"{place}:{n}", list(cells)) for n, cells in enumerate(lines, 1))
         return select(Table(first.path, rows, plain=True), schema, replace(reading, header=False))
-    return select(_table(first, schema, reading), schema, reading)
+    if not schema.by_label or schema.predicting:
+        return select(_table(first, schema, reading), schema, reading)
+    # The text's column and one label's are enough to find the layout by.
+    table = _table(first, schema, replace(reading, columns=reading.columns and reading.columns[:2]))
+    table, reading = with_label_list(table, schema, reading)
+    return select(table, schema, reading)
 
 
 def _table(document: Document, schema: Schema, reading: Reading) -> Table:
@@ -47,7 +56,7 @@ def _table(document: Document, schema: Schema, reading: Reading) -> Table:
     if suffix == ".xlsx" or document.starts_with(b"PK\x03\x04"):
         return read_workbook(document, schema, reading)
     if suffix in (".parquet", ".arrow") or document.starts_with(b"PAR1\x15"):
-        return Table.of_objects(path, objects.flattened(read_arrow(document)))
+        return _nested(path, read_arrow(document), schema, reading)
     if suffix in PICKLES:
         return Table.of_objects(path, objects.read_pickle(document))
     if reading.separator:
@@ -55,7 +64,11 @@ def _table(document: Document, schema: Schema, reading: Reading) -> Table:
     if suffix == ".tmx":
         return Table.of_objects(path, objects.read_tmx(document))
     if suffix in (".json", ".jsonl") or objects.is_json(document):
-        return Table.of_objects(path, objects.flattened(objects.read_json(document)))
+        return _nested(path, objects.read_json(document), schema, reading)
+    if bots.is_rasa(document):
+        return Table.of_objects(path, bots.read_rasa(document))
+    if bots.is_fasttext(document):
+        return Table.of_objects(path, bots.read_fasttext(document))
     if _SST_TREE.fullmatch(document.opening) and _SST_LEAF.search(document.opening[1:]):
         return Table.of_objects(path, _trees(document))
     if schema.by_token and suffix != ".csv" and conll.has_slashed_tags(document):
@@ -65,9 +78,17 @@ def _table(document: Document, schema: Schema, reading: Reading) -> Table:
         numbers = [int(column) - 1 for column in given if column.isdecimal() and int(column)]
         return conll.read_conll(document, reading, numbers if schema.by_token else [])
     table = read_delimited(document, schema, reading)
+    if table.plain:
+        refuse_unread_structure(table, schema, reading)
     if "premise" in schema.fields and _XTREME_ROW.fullmatch(document.opening):
         log.info("%s: read as XTREME's translations, from column 3 on", path)
         table.names = ["english premise", "english hypothesis", "premise", "hypothesis", "label"]
+    return table
+
+
+def _nested(path: Path, rows: objects.Objects, schema: Schema, reading: Reading) -> Table:
+    table = Table.of_objects(path, bots.with_chats_as_pairs(objects.flattened(rows), schema))
+    require_one_question(table, schema, reading)
     return table
 
 

@@ -102,7 +102,8 @@ class _Layout:
             if len(found) == 1:
                 places[name] = found[0]
 
-        if not places and self.reading.header:
+        is_in_order = sum(map(bool, header)) <= len(self.schema.positional)
+        if not places and self.reading.header and is_in_order:
             return self._in_order(header)
         if missing := [name for name in self.schema.required if name not in places]:
             field = self.schema.fields[missing[0]]
@@ -146,7 +147,10 @@ class _Layout:
         key = name_key(header[column])
         if field.holds != "text" or key in map(name_key, field.names.split()):
             return
-        if key in map(name_key, field.general.split()) and self._words(column) >= 2:
+        if (
+            key in map(name_key, f"{field.general} {field.compounds}".split())
+            and self._words(column) >= 2
+        ):
             return
         if self.table.arranged:
             return
@@ -194,7 +198,8 @@ class _Layout:
         if len(places) < 2 or not holding["text"]:
             return None
         for column in holding["text"]:
-            if len(values := self._column(column)) > 1 and all(map(str.isdecimal, values)):
+            values = self._column(column)
+            if len(values) > 1 and all(value.lstrip("+-").isdecimal() for value in values):
                 return f"column {column + 1} holds numbers, where text was expected"
         distinct_texts = max(len(set(self._column(column))) for column in holding["text"])
         texts_repeat = 2 * distinct_texts <= len(self._column(holding["text"][0]))

@@ -60,6 +60,9 @@ def _separator(document: Document, schema: Schema, reading: Reading, plain: bool
     unspaced = [mark for mark in marks if not _is_punctuation(mark, document.head)]
     if document.suffix != ".csv":
         if schema.takes_lines and not reading.columns:  # lines may well hold such marks
+            # Lines of running text may all begin with "Hi, ", but seldom with another mark.
+            for mark in (mark for mark in marks if mark in unspaced or mark != ","):
+                _refuse_leading_labels(document, splits[mark], mark, reading)
             unspaced = [m for m in unspaced if _is_table(splits[m], schema, reading)]
         marks = unspaced
     best = max((shares[mark] for mark in unspaced or marks), default=0)
@@ -98,7 +101,31 @@ def _is_table(rows: list[Row], schema: Schema, reading: Reading) -> bool:
     """Whether lines that all have a mark also have a header, or labels that repeat."""
     last = [row.cells[-1] for row in rows]
     has_header = len(rows) > 1 and named_fields(rows[0].texts, schema, reading)
-    return bool(has_header) or (len(last) >= 4 and 2 * len(set(last)) <= len(last))
+    return bool(has_header) or _repeat(last)
+
+
+def _refuse_leading_labels(
+    document: Document, rows: list[Row], mark: str, reading: Reading
+) -> None:
+    """Ask if a short label that repeats, or a number, stands before each line's text."""
+    pairs = [row.texts[:2] for row in rows if row.width > 1]
+    firsts = [first for first, _ in pairs]
+    if len(pairs) < 2 or any(first.count(" ") > 1 for first in firsts):
+        return
+    if all(rest[:1].isdigit() for _, rest in pairs):  # as in "1,500 ka bill"
+        return
+    if _repeat(firsts) or not any(map(str.isalpha, "".join(firsts))):
+        name = next(name for name, separator in SEPARATORS.items() if separator == mark)
+        Table(document.path, iter(rows)).ask(
+            f"each line seems to have a label or a number before {mark!r}",
+            f"Give --separator {name} --columns 2 to read the text after it, or --separator none "
+            "to read whole lines",
+            reading,
+        )
+
+
+def _repeat(cells: list[str]) -> bool:
+    return len(cells) >= 4 and 2 * len(set(cells)) <= len(cells)
 
 
 def _split(

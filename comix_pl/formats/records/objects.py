@@ -11,7 +11,8 @@ from xml.etree import ElementTree
 from comix_pl.errors import ComixError
 from comix_pl.formats.records.conll import sentence
 from comix_pl.formats.records.documents import Document
-from comix_pl.formats.records.tables import Fault
+from comix_pl.formats.records.label_studio import task_values
+from comix_pl.formats.records.tables import Fault, Skipped
 from comix_pl.jsons import JsonObject
 
 DEEPEST = 100  # levels of JSON or XML
@@ -103,11 +104,11 @@ def flattened(objects: Iterable[tuple[str, JsonObject]]) -> Objects:
             case {"translation": dict(sides)}:
                 yield where, sides
             case {"data": dict(data)}:
-                yield where, data | _label_studio(values.get("annotations", []))
+                yield where, task_values(data, values.get("annotations", []))
             case {"data": list()} | {"paragraphs": list()} | {"qas": list()}:
                 yield from flattened(_squad_level(where, values))
             case {"text": _, "answer": "reject" | "ignore" as answer}:  # Prodigy's
-                fault = Fault(f"its annotator chose {answer}")
+                fault = Fault(f"its annotator chose {answer}", error=Skipped)
                 yield where, values | dict.fromkeys({"label", "spans"} & values.keys(), fault)
             case {"is_impossible": True}:
                 yield where, {"answers": []} | values
@@ -122,38 +123,6 @@ def _squad_level(where: str, values: JsonObject) -> Objects:
     for number, item in enumerate(values[key], 1):
         place = f"{where}, {_SQUAD_LEVELS[key]} {number}"
         yield place, context | _object(item, place)
-
-
-def _label_studio(annotations: object) -> JsonObject:
-    """What a task's annotators gave, under the names that readers look for."""
-    done = [
-        _results(annotation["result"])
-        for annotation in (annotations if isinstance(annotations, list) else [])
-        if isinstance(annotation, dict)
-        and isinstance(annotation.get("result"), list)
-        and not annotation.get("was_cancelled")
-    ]
-    if not done:
-        return {"tags": Fault("the task is not annotated")} if annotations == [] else {}
-    return {
-        name: done[0].get(name)
-        if all(other.get(name) == done[0].get(name) for other in done)
-        else Fault("its annotations differ")
-        for name in dict.fromkeys(name for results in done for name in results)
-    }
-
-
-def _results(results: list[Any]) -> JsonObject:
-    found: JsonObject = {"tags": []}
-    for result in results:
-        match result:
-            case {"value": {"labels": list(), "start": _, "end": _} as span}:
-                found["tags"] = sorted([*found["tags"], span], key=lambda one: str(one["start"]))
-            case {"value": {"choices": list(choices)}}:
-                found["label"] = found.get("label", []) + choices
-            case {"value": {"text": [written]}}:
-                found["target"] = written
-    return found
 
 
 def read_tmx(document: Document) -> Objects:

@@ -30,6 +30,10 @@ class Unusable(ComixError):
         self.where = where
 
 
+class Skipped(Unusable):
+    """A row that its labeller passed over. However many there are, the file was read rightly."""
+
+
 class Unlabelled(ComixError):
     """A file that has a task's inputs, but not its targets."""
 
@@ -40,6 +44,7 @@ class Fault:
 
     reason: str
     where: str | None = None
+    error: type[Unusable] = Unusable
 
     def __str__(self) -> str:
         return "?"
@@ -180,6 +185,6 @@ def as_list(value: object) -> list[Any]:
 
 def _unexpected(wanted: str, value: object) -> Unusable:
     if isinstance(value, Fault):
-        return Unusable(value.reason, value.where)
+        return value.error(value.reason, value.where)
     found = json.dumps(value, ensure_ascii=False, default=str)[:40]
     return Unusable(f"expected {wanted}, found {found}")

@@ -91,7 +91,7 @@ def test_label_studio_s_written_answers(write):
     ("row", "message"),
     [
         ({"text": "Rahul gaya", "spans": [[0, 5, "PER"]], "answer": "reject"}, "chose reject"),
-        ({"text": "😍😍 Rahul gaya", "spans": [[5, 10, "PER"]]}, "an emoji as two"),
+        ({"text": "😍😍 Rahul gaya", "spans": [[4, 7, "PER"]]}, "an emoji as two"),
     ],
 )
 def test_spans_that_cannot_be_trusted_are_left_out(write, caplog, row, message):
