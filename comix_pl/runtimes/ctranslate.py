@@ -1,6 +1,7 @@
 """Stock encoder-decoders on CTranslate2, which has its own beam search."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,19 +25,31 @@ class CTranslateWriter(Exported):
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
     ) -> list[list[int]]:
+        """Sources of one length share a batch, so that none is padded or gets another's limit."""
+        sources = list(map(self.tokenizer.source, sentences))
+        batches = defaultdict(list)
+        for number, (source, limit) in enumerate(zip(sources, limits, strict=True)):
+            batches[len(source), limit].append(number)
+        targets: dict[int, list[int]] = {}
+        for (_, limit), numbers in batches.items():
+            written = self._write_batch([sources[number] for number in numbers], limit, decoding)
+            targets |= zip(numbers, written, strict=True)
+        return [targets[number] for number in range(len(sources))]
+
+    def _write_batch(
+        self, sources: Sequence[Sequence[int]], limit: int, decoding: Decoding
+    ) -> list[list[int]]:
         start, *forced = self.tokenizer.special_tokens.target_prefix
-        sources = map(self.tokenizer.source, sentences)
         results = self._translator.translate_batch(
             [[self._pieces[own] for own in source] for source in sources],
-            [[self._pieces[own] for own in forced]] * len(limits) if forced else None,
+            [[self._pieces[own] for own in forced]] * len(sources) if forced else None,
             beam_size=decoding.beams,
             length_penalty=decoding.length_penalty,
             no_repeat_ngram_size=decoding.no_repeat_ngram_size,
             max_input_length=0,
             min_decoding_length=0,
-            max_decoding_length=max(limits) - 1,
-            use_vmap=self.export.cut and not self.keeps_apart,
+            max_decoding_length=limit - 1,
         )
         targets = ([start, *map(self._ids.__getitem__, result.hypotheses[0])] for result in results)
         end = self.tokenizer.special_tokens.end
-        return [[*target[:limit], end] for target, limit in zip(targets, limits, strict=True)]
+        return [[*target[:limit], end] for target in targets]

@@ -25,8 +25,7 @@ class Export:
     """`export.json`: what the model's `transformers` config said, and how it was exported.
 
     Attributes:
-        cut: Whether the model writes only the pieces in `vmap.txt`.
-        check: The score of the model and of its export, if there was data for them.
+        check: How the export compared with the model, if there was data to tell by.
     """
 
     runtime: Literal["onnx", "ctranslate2"]
@@ -39,12 +38,17 @@ class Export:
     transitions: list[list[float]] | None = None
     decoding: Decoding | None = None
     precision: Precision = "float32"
-    cut: bool = False
     check: JsonObject = field(default_factory=dict)
 
     @property
-    def form(self) -> str:
-        return self.precision + " with the task's vocabulary" * self.cut
+    def findings(self) -> list[str]:
+        """The `check`, in sentences."""
+        lines = {
+            "agreement": "the model's answer for {agreement:.1f}% of {texts} texts",
+            "metric": "{metric} on {data}, {examples} examples: model {model:.2f}, "
+            "export {export:.2f}",
+        }
+        return [line.format(**self.check) for key, line in lines.items() if key in self.check]
 
     def save(self, folder: Path) -> None:
         text = json.dumps(asdict(self), indent=1, ensure_ascii=False)
@@ -53,6 +57,7 @@ class Export:
     @classmethod
     def load(cls, folder: Path) -> Self:
         own = json.loads((folder / EXPORT).read_bytes())
+        own.pop("cut", None)  # format 2 could limit the vocabulary, by the texts of a batch
         parts = {"special_tokens": SpecialTokens, "head": HeadConfig, "decoding": Decoding}
         for name, kind in parts.items():
             if fields := own[name]:
@@ -64,8 +69,6 @@ class Export:
 
 class Exported:
     """As much of a `Model` as predicting needs."""
-
-    keeps_apart = False  # a cut vocabulary lets the texts of a batch bear on each other
 
     def __init__(self, folder: Path, run: Run, export: Export) -> None:
         self.export, self.task, self.limit = export, run.task, export.limit

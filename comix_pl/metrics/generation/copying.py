@@ -1,4 +1,4 @@
-"""The share of the sources' numbers, ids, links, handles and emoji that reach the outputs."""
+"""The share of the sources' numbers, links and other literals that reach the outputs."""
 
 from collections.abc import Sequence
 
@@ -13,10 +13,14 @@ def copy_counts(source: str, output: str) -> tuple[int, int]:
 
 
 def copied_share(counts: Sequence[int]) -> float:
+    """A resample of the examples may have no literal, and then loses none."""
     return 100 * counts[0] / counts[1] if counts[1] else 100.0
 
 
-def copied(outputs: Sequence[str], sources: Sequence[str]) -> Score:
+def copy_scores(outputs: Sequence[str], sources: Sequence[str]) -> dict[str, Score]:
+    """`copied`, unless there is nothing to copy."""
     check_aligned(outputs=outputs, sources=sources)
     counts = list(map(sum, zip(*map(copy_counts, sources, outputs), strict=True)))
-    return Score(copied_share(counts), f"copied|literals:{counts[1]}")
+    if not counts[1]:
+        return {}
+    return {"copied": Score(copied_share(counts), f"copied|literals:{counts[1]}")}

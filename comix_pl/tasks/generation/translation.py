@@ -1,15 +1,20 @@
 """Translation between English and code-mixed text."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from comix_pl.examples import Translation
+from comix_pl.formats.objects import as_inputs
 from comix_pl.metrics import Score, phosim
-from comix_pl.metrics.generation.copying import copied
+from comix_pl.metrics.generation.copying import copy_scores
 from comix_pl.metrics.generation.overlap import overlap_scores
 from comix_pl.tasks.generation.base import Generation
-from comix_pl.text.literals import translate_keeping
+from comix_pl.tasks.task import Outcome
+from comix_pl.text.keeping import translate_texts
+from comix_pl.text.literals import lost
+from comix_pl.text.preparation import ROMANIZE, prepared_text
+from comix_pl.text.words import script_shares
 
 log = logging.getLogger(__name__)
 
@@ -39,22 +44,54 @@ class Translator(Generation):
         kept = {
             name: own for name, own in scores.items() if not (is_english and name.startswith("pho"))
         }
-        return kept | {"copied": copied(outputs, [example.source for example in examples])}
+        sources = [self._romanized(example.source) for example in examples]
+        return kept | copy_scores(outputs, sources)
 
     def baselines(self, examples: Sequence[Translation]) -> dict[str, list[str]]:
         return {"echo": [example.source for example in examples]}
 
-    def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
+    def explain(
+        self, texts: Iterable[str | None], *, beams: int | None = None, batch_size: int = 32
+    ) -> list[Outcome]:
+        self.check_decoding(beams, batch_size)
+        sources = list(map(self._romanized, as_inputs(texts, self.fields)))
         translate = partial(self._translate, beams=beams, batch_size=batch_size)
-        if self.model.decoding.copy_literals:
-            return translate_keeping(texts, translate)
-        return translate(texts)
+        results = translate_texts(sources, translate, self.model.decoding.copy_literals)
+        outcomes = []
+        for source, result in zip(sources, results, strict=True):
+            if self._reads_as_typed(source):
+                outcomes.append(Outcome(translate([source])[0]))
+                continue
+            flags = {
+                "lost": lost(source, result.text),
+                "placed": result.placed,
+                "untranslated": result.is_untranslated,
+            }
+            raised = {name: flag for name, flag in flags.items() if flag}
+            outcomes.append(Outcome(result.text if source.strip() else "", flags=raised))
+        return outcomes
+
+    def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
+        outcomes = self.explain(texts, beams=beams, batch_size=batch_size)
+        return [outcome.prediction for outcome in outcomes]
+
+    def _reads_as_typed(self, source: str) -> bool:
+        """A model into English that does not romanize may have learned the native script."""
+        romanizes = any(step.startswith(ROMANIZE) for step in self.tokenizer.preparation)
+        if self.model.languages[0] == "en" or romanizes:
+            return False
+        return script_shares([source]).get("Latin", 0) < 0.5 and any(map(str.isalpha, source))
+
+    def _romanized(self, text: str) -> str:
+        """Into English, the pair's native script is text to translate, and not a literal."""
+        steps = [step for step in self.tokenizer.preparation if step.startswith(ROMANIZE)]
+        return prepared_text(text, steps)
 
     def _translate(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
         split = [list(self._parts(text.split())) for text in texts]
         if long := sum(len(parts) > 1 for parts in split):
             log.warning(
-                "%d texts are longer than the model reads, and are translated in parts", long
+                "%d sentences are longer than the model reads, and are translated in parts", long
             )
         distinct = dict.fromkeys(part for parts in split for part in parts)
         todo = [part for part in distinct if self._length(part.split()) <= self.limit]

@@ -1,0 +1,137 @@
+"""No sentence, line break, placeholder or tag is lost, whatever the model does."""
+
+import json
+import re
+from random import Random
+from xml.etree import ElementTree
+
+import pytest
+from reading import CASES
+
+from comix_pl.text.keeping import translate_texts
+from comix_pl.text.literals import lost
+from comix_pl.text.sentences import pieces
+
+HINDI = {"the": "", "is": "hai", "your": "aapka", "do": "karo", "not": "mat", "we": "hum"}
+HINDI |= {"where": "kahan", "to": "ko", "liked": "pasand", "my": "meri", "tomorrow": "kal"}
+
+
+def forgetful(sentences):
+    """As small models are: it stops after one sentence, and copies only words and short numbers."""
+    outputs = []
+    for sentence in sentences:
+        words = re.findall(r"(?<![\w{%<@/])(?:[A-Za-z]+|\d\d?)(?![\w}>])", sentence.split(". ")[0])
+        outputs.append(" ".join(filter(None, (HINDI.get(w.lower(), w) for w in words))) + " ji.")
+    return outputs
+
+
+def translated(text, model=forgetful):
+    return translate_texts([text], model)[0]
+
+
+def lines(name):
+    return (CASES / name).read_text("utf-8").splitlines()
+
+
+def test_a_paragraph_keeps_its_sentences_in_order():
+    assert translated(lines("paragraph.txt")[0]).text == (
+        "bank hai closed today ji. meri sister missed her train ji. "
+        "hum will meet at hotel ji. karo mat forget charger ji."
+    )
+
+
+def test_line_breaks_and_margins_stay():
+    text = json.loads(lines("line-breaks.jsonl")[0])["english"]
+    assert translated(text).text == "gate hai open ji.\nCall driver now ji."
+    assert translated("Steps:\r\n\r\n  - Go.\n2. Pay.\n").text == (
+        "Steps ji.\r\n\r\n  - Go ji.\n2. Pay ji.\n"
+    )
+
+
+def test_placeholders_and_other_scripts_come_through_in_their_places():
+    results = translate_texts(lines("placeholders.txt") + lines("other-script.txt"), forgetful)
+    assert [result.text for result in results] == [
+        "Hello {{first_name}} aapka cab hai here ji.",
+        "hum sent code ko {phone} ji.",
+        "%s pasand aapka photo ji.",
+        "Please call सीमा kal ji.",
+        "मेरी ट्रेन लेट है।",
+    ]
+    assert not any(result.placed or result.is_untranslated for result in results)
+
+
+def test_tags_go_around_the_words_that_they_were_around():
+    texts = [*lines("markup.txt"), '<b>Stop now.</b> <a href="x.y?z=1. B">Pay</a> to Ravi.']
+    assert [translated(text).text for text in texts] == [
+        "<p>kahan hai lift ji.</p>",
+        "Please <b>karo mat</b> open door ji.",
+        '<b>Stop now ji.</b> <a href="x.y?z=1. B">Pay</a> ko Ravi ji.',
+    ]
+
+
+def test_text_with_no_words_never_reaches_the_model():
+    def refusing(sentences):
+        assert not sentences
+        return []
+
+    texts = [*lines("no-words.txt"), "{{a}} <br> 😀", ""]
+    assert [result.text for result in translate_texts(texts, refusing)] == texts
+
+
+def test_a_sound_output_is_left_and_stand_ins_may_move():
+    asked = []
+
+    def backwards(texts):
+        asked.extend(texts)
+        return [" ".join(w for w in reversed(text.split()) if len(w) < 6) for text in texts]
+
+    results = translate_texts(["pay 5 now", "send OD12345 to @riya_9 now"], backwards)
+    assert [result.text for result in results] == ["now 5 pay", "now @riya_9 to OD12345 send"]
+    assert asked[2:] == ["send 21 to John now"]
+
+
+def test_what_the_model_never_writes_is_put_in_and_flagged():
+    def wordy(texts):
+        return [" ".join(re.findall("[a-z]{3,}", text)).upper() + " HAI" for text in texts]
+
+    result = translated("2 shirts came after 3 days", wordy)
+    assert (result.text, result.placed) == ("2 SHIRTS CAME AFTER 3 DAYS HAI", ["2", "3"])
+    miscopied = translated("pay 4,999 now", lambda texts: ["abhi 499 do"] * len(texts))
+    assert (miscopied.text, miscopied.placed) == ("abhi 4,999 do", ["4,999"])
+
+
+def test_english_that_comes_back_is_tried_again_or_else_flagged():
+    def shy_of_john(texts):
+        return [text if "John" in text else forgetful([text])[0] for text in texts]
+
+    text = "Hello {{name}}, your cab is here."
+    retried, echoed = translated(text, shy_of_john), translated(text, list)
+    assert (retried.text, retried.is_untranslated) == (
+        "Hello {{name}} aapka cab hai here ji.",
+        False,
+    )
+    assert (echoed.text, echoed.is_untranslated) == (text, True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_a_model_writes_nothing_is_lost_and_tags_are_well_formed(seed):
+    random = Random(seed)
+    parts = ["ok", "go home", "4,999", "OD12", "😀", "@riya", "www.a.example", "5", "{x}", "%s"]
+    parts += ["सीमा", ".", "?", ",", "\n", "John", "21"]
+
+    def text(tags=()):
+        words = random.choices(parts, k=random.randint(0, 9))
+        for tag in tags:
+            first, last = sorted(random.choices(range(len(words) + 1), k=2))
+            words[first:last] = [f"<{tag}>{' '.join(words[first:last])}</{tag}>"]
+        return " ".join(words)
+
+    def erratic(sentences):
+        return [random.choice([text().replace("\n", ""), sentence]) for sentence in sentences]
+
+    texts = [text(random.sample("biu", random.randint(0, 2))) for _ in range(500)]
+    for source, result in zip(texts, translate_texts(texts, erratic), strict=True):
+        assert "".join(piece for piece, _ in pieces(source)) == source
+        assert not lost(source, result.text), result.text
+        assert result.text.count("\n") == source.count("\n")
+        ElementTree.fromstring(f"<root>{result.text}</root>")
