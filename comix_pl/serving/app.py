@@ -1,5 +1,6 @@
 """A model's HTTP interface. No text of a request is ever logged."""
 
+import asyncio
 import logging
 import secrets
 from collections.abc import Sequence
@@ -14,11 +15,13 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from comix_pl import __version__
 from comix_pl.api.predictor import Predictor
 from comix_pl.examples import Tokens
 from comix_pl.jsons import JsonObject
+from comix_pl.serving.turns import in_turns
 from comix_pl.tasks.labelling.tagging import tokens_of
 from comix_pl.tasks.table import TASKS
 
@@ -28,6 +31,7 @@ MOST_BYTES = 1_000_000  # in a request
 MOST_INPUTS = 256
 MOST_CHARACTERS = 20_000  # in a text
 MOST_WAITING = 4096  # inputs, of all requests together
+PATIENCE = 10  # seconds, for the next piece of a request's body
 _GATHERING_MS = 2
 
 Text = Annotated[str, StringConstraints(strict=True, max_length=MOST_CHARACTERS)]
@@ -37,7 +41,7 @@ class Answers(BaseModel):
     predictions: list[str | list[str]] = Field(description="One for each input, in order.")
     details: list[dict[str, Any]] = Field(
         description="For each, where they apply: `confidence`; a tagger's `tokens` and `entities`; "
-        "what a translation has `lost` of its input; and `cut`, if the model read only a part."
+        "a translation's `lost`, `placed` and `untranslated`; and `cut`, if the model read a part."
     )
 
 
@@ -58,6 +62,7 @@ def make_app(model: Predictor, token: str | None, beams: int | None, batch_size:
         title=f"comix-pl: {model.task}", version=__version__, docs_url=None, redoc_url=None
     )
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)
+    app.add_middleware(_Impatient)
     app.add_exception_handler(RequestValidationError, _refuse)
     template = (files(__package__) / "page.html").read_text("utf-8")
     page, waiting = jinja2.Template(template, autoescape=True), 0
@@ -66,11 +71,10 @@ def make_app(model: Predictor, token: str | None, beams: int | None, batch_size:
         found = model.answers(inputs, with_entities=True, beams=beams, batch_size=batch_size)
         for text, own in zip(inputs, found, strict=True):
             own |= {"tokens": tokens_of(text)} if "entities" in own else {}
-            own |= {"cut": True} if model.cuts(text) else {}
         return found
 
-    model.keep_apart()  # since a batch holds several clients' texts
     answer([("ok",) * len(model.fields) if len(model.fields) > 1 else "ok"])  # faults show now
+    translates = TASKS[model.task].is_parallel
     together = AsyncBatchProcessor(answer, batch_size=batch_size, timeout_ms=_GATHERING_MS)
 
     async def authorize(
@@ -83,13 +87,20 @@ def make_app(model: Predictor, token: str | None, beams: int | None, batch_size:
             raise HTTPException(401, hint, {"WWW-Authenticate": "Bearer"})
 
     @app.post("/predict", dependencies=[Depends(authorize)] if token else [])
-    async def predict(body: _inputs_of(model)) -> Answers:  # type: ignore[valid-type]
+    async def predict(body: _inputs_of(model), request: Request) -> Answers:  # type: ignore[valid-type]
         nonlocal waiting
-        if waiting + len(inputs := dict(body)["inputs"]) > MOST_WAITING:
+        inputs = dict(body)["inputs"]
+        for number, tokens in enumerate(inputs):
+            if isinstance(tokens, list) and len(" ".join(tokens)) > MOST_CHARACTERS:
+                limit = f"its tokens should have at most {MOST_CHARACTERS} characters together"
+                raise HTTPException(413, f"inputs[{number}]: {limit}")
+        if waiting + len(inputs) > MOST_WAITING:
             raise HTTPException(503, "too many inputs are waiting", {"Retry-After": "1"})
         waiting += len(inputs)
         try:
-            found = await together(inputs)
+            found = await in_turns(
+                together, inputs, batch_size, translates, request.is_disconnected
+            )
         except Exception as error:  # whose message may quote a text
             log.error("a prediction failed with %s", type(error).__name__)
             raise HTTPException(500, "the model failed on this batch") from None
@@ -111,6 +122,24 @@ def make_app(model: Predictor, token: str | None, beams: int | None, batch_size:
         return HTMLResponse(text, headers={"Content-Security-Policy": policy})
 
     return app
+
+
+class _Impatient:
+    """Gives up on a client that stops sending, which would keep the server from ending."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def receive_soon() -> Message:
+            try:
+                async with asyncio.timeout(PATIENCE):
+                    return await receive()
+            except TimeoutError:
+                reason = f"no more of the body came for {PATIENCE} seconds"
+                raise HTTPException(408, reason, {"Connection": "close"}) from None
+
+        await self._app(scope, receive_soon if scope["type"] == "http" else receive, send)
 
 
 async def _refuse(request: Request, error: Exception) -> JSONResponse:

@@ -13,6 +13,7 @@ from comix_pl.errors import ComixError
 log = logging.getLogger(__name__)
 
 TOKEN = "COMIX_TOKEN"
+GRACE = 20  # seconds, for the requests in flight when the server is told to end
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:
@@ -28,10 +29,13 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
 
 
 def serve(app: FastAPI, listener: socket.socket, token: str | None) -> None:
-    """Until SIGTERM or Ctrl-C, after which the requests in flight are finished."""
+    """Until SIGTERM or Ctrl-C, after which the requests in flight get `GRACE` seconds."""
     address, port = listener.getsockname()[:2]
     host = f"[{address}]" if ":" in address else address
     if not token:  # or any web page could reach it, under a name that it points at loopback
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", host])
     log.info("serving on http://%s:%d", host, port)
-    uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning")).run([listener])
+    config = uvicorn.Config(
+        app, access_log=False, log_level="warning", timeout_graceful_shutdown=GRACE
+    )
+    uvicorn.Server(config).run([listener])

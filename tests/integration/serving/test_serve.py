@@ -162,6 +162,58 @@ def test_sigterm_finishes_a_request_that_has_begun(linear):
         assert server.wait(60) == -signal.SIGTERM
 
 
+def test_a_stalled_client_does_not_keep_the_server_from_ending(linear, monkeypatch):
+    monkeypatch.setattr(serving, "PATIENCE", 0.2)
+    head = "POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    with threaded(linear) as client:
+        connection = socket.create_connection(("127.0.0.1", client.base_url.port))
+        connection.sendall(f"{head}Content-Length: 50\r\n\r\n{{".encode())
+        assert client.get("/health").status_code == 200
+    with connection, connection.makefile("rb") as reply:
+        assert b" 408 " in reply.readline()
+
+
+def test_a_large_request_takes_turns_with_a_small_one(linear, monkeypatch):
+    batches, answers, is_waiting = [], linear.answers, threading.Event()
+    in_turns = serving.in_turns
+
+    def noting(texts, **options):
+        batches.append(texts)
+        if len(batches) == 2:  # the large request's first turn
+            small.append(pool.submit(client.post, "/predict", json={"inputs": ["small"]}))
+            assert is_waiting.wait(60)
+        return answers(texts, **options)
+
+    def arriving(batcher, inputs, *rest):
+        if inputs == ["small"]:
+            is_waiting.set()
+        return in_turns(batcher, inputs, *rest)
+
+    monkeypatch.setattr(linear, "answers", noting)
+    monkeypatch.setattr(serving, "in_turns", arriving)
+    large, small = [f"{n} " + "lamba " * 500 for n in range(256)], []
+    with threaded(linear) as client, ThreadPoolExecutor(1) as pool:
+        assert len(client.post("/predict", json={"inputs": large}).json()["predictions"]) == 256
+        assert small[0].result().status_code == 200
+    assert "small" in batches[2] and len(batches[1]) == 1
+
+
+def test_a_long_text_is_served_as_it_is_predicted():
+    model = comix_pl.load(ROOT / "tests/fixtures/format-1/translation")
+    texts = ["  " + "Where is my phone? It costs 500.\n\n- Call me.  " * 14, "Sit here."]
+    with threaded(model) as client:
+        served = client.post("/predict", json={"inputs": texts}).json()
+    pairs = zip(served["predictions"], served["details"], strict=True)
+    assert [{"prediction": text} | details for text, details in pairs] == model.answers(texts)
+
+
+def test_tokens_count_towards_a_text_s_length():
+    model = comix_pl.load(ROOT / "tests/fixtures/format-1/ner")
+    with threaded(model) as client:
+        for count, status in (5, 200), (7000, 413):
+            assert client.post("/predict", json={"inputs": [["ab"] * count]}).status_code == status
+
+
 @pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")
 def test_the_page_predicts_and_shows_markup_as_text(write):
     markup = "<img/src=x/onerror=document.title='run'>"

@@ -1,0 +1,73 @@
+"""Share the model fairly: a request hands in a little work, and the next when that is done.
+
+The batcher serves in order of arrival. So a new request waits for one turn of each other request,
+however large those are.
+"""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from typing import Any
+
+from comix_pl.jsons import JsonObject
+from comix_pl.text.sentences import pieces
+
+Batcher = Callable[[list[Any]], Awaitable[list[JsonObject]]]
+
+# The characters in a turn. Writing a text takes far longer than reading it.
+_READ, _TRANSLATED = 4000, 500
+
+
+async def in_turns(
+    batcher: Batcher,
+    inputs: Sequence[Any],
+    most_inputs: int,
+    translates: bool,
+    has_left: Callable[[], Awaitable[bool]],
+) -> list[JsonObject]:
+    """An answer for each input, or for none if the client has left.
+
+    Args:
+        batcher: Answers some inputs, along with those of other requests.
+        inputs: The request's.
+        most_inputs: In a turn.
+        translates: Whether a long text may be answered sentence by sentence.
+        has_left: Whether the client has gone away.
+    """
+    room = _TRANSLATED if translates else _READ
+    parts = [
+        list(pieces(given)) if translates and len(given) > room else [(given, True)]
+        for given in inputs
+    ]
+    asked = [part for listed in parts for part, is_asked in listed if is_asked]
+    answers: list[JsonObject] = []
+    for turn in _turns(asked, most_inputs, room):
+        if answers and await has_left():
+            return []
+        answers += await batcher(turn)
+    in_order = iter(answers)
+    return [
+        _joined([next(in_order) if is_asked else {"prediction": part} for part, is_asked in listed])
+        for listed in parts
+    ]
+
+
+def _turns(inputs: Sequence[Any], most_inputs: int, room: int) -> Iterator[list[Any]]:
+    turn: list[Any] = []
+    used = 0
+    for given in inputs:
+        size = len("".join(given))
+        if turn and (len(turn) == most_inputs or used + size > room):
+            yield turn
+            turn, used = [], 0
+        turn.append(given)
+        used += size
+    if turn:
+        yield turn
+
+
+def _joined(answers: Sequence[JsonObject]) -> JsonObject:
+    """One answer from those for a text's pieces. Texts and lists add up, and flags stay."""
+    whole = dict(answers[0])
+    for answer in answers[1:]:
+        for name, value in answer.items():
+            whole[name] = whole[name] + value if name in whole and value is not True else value
+    return whole
