@@ -94,7 +94,7 @@ class Encoder(Model):
             self.predicts_words = True
 
     def set_heads(self, head_configs: Mapping[str, HeadConfig], main: str) -> None:
-        """Replace the head that the model came with. It carries over where its labels match."""
+        """Replace the head that the model came with. It carries over if its labels all stay."""
         old = self.heads[self.main] if self.main else None
         if self.base is not self.net and any(
             own.kind == "SequenceClassification" for own in head_configs.values()
@@ -110,7 +110,7 @@ class Encoder(Model):
         if old is None:
             return
         for task, head_config in head_configs.items():
-            if head_config.matches(old.head_config):
+            if head_config.extends(old.head_config):
                 self.heads[task].carry_over(old)
                 log.info("%s: the earlier head carries over", task)
             else:

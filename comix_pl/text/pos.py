@@ -64,7 +64,8 @@ def _own_pipeline(language: str, model: Path) -> Any:
 
 def _stock_pipeline(language: str) -> Any:
     try:
-        return _pipeline(language, download_method="reuse_resources")
+        # The default package adds character language models, which make tagging far slower.
+        return _pipeline(language, package="default_fast", download_method="reuse_resources")
     except (OSError, ValueError) as error:
         raise ComixError(
             f"Stanza's stock tagger for {language!r} is not available ({error}). "

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from shlex import quote
-from typing import Literal
+from typing import Literal, cast
 
 import wandb
 from lightning import Callback, LightningModule, Trainer
@@ -21,6 +21,7 @@ from comix_pl.training.scoring import Report
 
 log = logging.getLogger(__name__)
 
+_ID_FILE = "wandb-id"
 _PATIENCE = 30.0  # seconds
 
 
@@ -38,7 +39,7 @@ def mode() -> Mode:
 
 def _run_id(work: Path) -> str:
     """A resumed step goes on with its run. A retrained one cannot: W&B never takes an id twice."""
-    file = work / "wandb-id"
+    file = work / _ID_FILE
     if not file.exists():
         file.write_text(f"{work.name}-{secrets.token_hex(4)}")
     return file.read_text()
@@ -54,8 +55,8 @@ def tracked(
         wanted = mode()
     for way in dict.fromkeys([wanted, "offline" if wanted == "online" else wanted]):
         with _forgiving(f"W&B failed to start {way}"):
-            if way != wanted:
-                wandb.teardown()  # or the failed attempt would keep the run's id
+            if way != wanted:  # the failed attempt keeps its id
+                (work / _ID_FILE).unlink(missing_ok=True)
             logger = _start(way, folder, work, group, config)
             break
     if not logger:
@@ -97,15 +98,17 @@ def _start(
     way: str, folder: Path, work: Path, group: str, config: Mapping[str, object]
 ) -> WandbLogger:
     patience = float(os.environ.get("WANDB_INIT_TIMEOUT", _PATIENCE))
-    logger = _Logger(
+    # Left to itself, Lightning's logger would take over any run of the calling script.
+    run = wandb.init(
+        reinit="create_new",
         project=os.environ.get("WANDB_PROJECT", "comix-pl"),
         name=work.name,
         id=_run_id(work),
         group=group,
-        job_type=config["stage"],
+        job_type=str(config["stage"]),
         config=dict(config),
-        save_dir=folder,
-        mode=way,
+        dir=folder,
+        mode=cast(Mode, way),
         resume="allow" if way == "online" else None,
         settings=wandb.Settings(
             silent=True,
@@ -115,9 +118,9 @@ def _start(
             finish_timeout_raises=True,
         ),
     )
-    logger._wandb_init.pop("anonymous", None)  # Lightning sends it, and W&B warns that it is gone
-    _ = logger.experiment  # starts the run
-    return logger
+    run.define_metric("trainer/global_step")
+    run.define_metric("*", step_metric="trainer/global_step", step_sync=True)
+    return _Logger(experiment=run, save_dir=folder)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from lightning.pytorch.strategies import DDPStrategy, Strategy
 
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.settings import TrainerOptions
+from comix_pl.errors import ComixError
 from comix_pl.training import hardware
 from comix_pl.training.callbacks.checkpoints import CheckpointFiles
 from comix_pl.training.distributed.launching import environment
@@ -27,6 +28,9 @@ def new_trainer(
     accelerator = hardware.accelerator(options.accelerator, placement.devices)
     strategy: Strategy | str = "auto"
     if placement.strategy == "fsdp":
+        takes_fp16 = False  # Lightning's strategy for sharding has no gradient scaler
+        if options.precision == "16-mixed":
+            raise ComixError("--strategy=fsdp trains in bf16-mixed or 32-true, and not in 16-mixed")
         from comix_pl.training.distributed.sharding import Sharding
 
         strategy = Sharding(placement.processes, 1, save_distributed_checkpoint=False)

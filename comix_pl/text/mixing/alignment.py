@@ -1,10 +1,16 @@
 """Learn from parallel text which English word each matrix word means."""
 
+import json
+import subprocess
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 
+from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.text.phonetics import hinglish_1
 
@@ -31,8 +37,7 @@ class Alignment:
         self._entries = {(_stem(matrix), _stem(english)) for matrix, english in dictionary}
         sentences = [(_stems(p.matrix.words), _stems(p.english.words)) for p in pairs]
         sentences += [([matrix], [english]) for matrix, english in sorted(self._entries)]
-        forward = _links(sentences)
-        backward = _links([(english, matrix) for matrix, english in sentences])
+        forward, backward = _links(sentences)
 
         self._matrix = Counter(stem for matrix, _ in sentences for stem in matrix)
         self._english = Counter(stem for _, english in sentences for stem in english)
@@ -80,17 +85,18 @@ def _likeness(matrix: str, english: str) -> float:
     return ratio if ratio >= _ALIKE else 0
 
 
-def _links(sentences: Sequence[tuple[list[str], list[str]]]) -> list[set[Link]]:
-    """For each pair, every word of the second side with the word of the first that explains it."""
-    from thot.alignment import EflomalAlignmentModel
-
-    model = EflomalAlignmentModel()
-    model.seed, model.deterministic, model.emit_training_alignments = 1, True, True
-    for first, second in sentences:
-        model.add_sentence_pair(first, second)
-    model.start_training()
-    for _ in range(model.scheduled_iterations):
-        model.train()
-    model.end_training()
-    found = (model.get_training_alignment(n)[1].to_list() for n in range(len(sentences)))
-    return [{(i - 1, j) for j, i in enumerate(places) if i > 0} for places in found]
+def _links(sentences: Sequence[tuple[list[str], list[str]]]) -> list[list[set[Link]]]:
+    """Each pair's links in one direction, and then in the other, as `eflomal.py` finds them."""
+    if not find_spec("thot"):
+        raise ComixError(
+            "aligning words needs sil-thot, which has no build for Linux on ARM. Name a CHAIN "
+            "that does not align, such as none, or build sil-thot from its source"
+        )
+    script = Path(__file__).with_name("eflomal.py")
+    command = [sys.executable, "-P", str(script)]
+    aligner = subprocess.run(command, input=json.dumps(sentences), capture_output=True, text=True)
+    if aligner.returncode:
+        cause = aligner.stderr.strip().rpartition("\n")[2] or f"status {aligner.returncode}"
+        raise ComixError(f"the word aligner failed: {cause}")
+    directions = json.loads(aligner.stdout.splitlines()[-1])
+    return [[set(map(tuple, links)) for links in direction] for direction in directions]

@@ -103,3 +103,16 @@ def test_a_retrained_step_is_a_new_run_and_panels_keep_data_apart(chain, comix, 
     assert first == again == other_seed != other_data
     printed = json.dumps(json.loads(comix("dashboard", "--dry-run").out)).replace("\\", "")
     assert printed.count(f'"groupBy": "{SERIES}.value"') == printed.count('"groupBy"') > 20
+
+
+def test_training_leaves_the_caller_s_own_run_alone(home):
+    script = """
+import comix_pl, wandb
+with wandb.init(mode="offline", project="mine") as mine:
+    comix_pl.train(task="sentiment", data="sample", chain="linear")
+    assert wandb.run is mine and "stage" not in mine.config
+    assert "test/accuracy" not in dict(mine.summary)
+    mine.log({"still": 1})
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+    assert len(list(Path("runs/wandb").glob("offline-run-*"))) == 1
