@@ -50,13 +50,15 @@ JOB   := $(SETS) $(STORE) --seed="$$SEED" $${DEVICES:+"--devices=$$DEVICES"} \
 
 # Each target checks the chain as far as the target that you named (--until), and trains the steps
 # up to its own (--pause-after). A target whose stage is not in the chain does nothing on the way.
+# A stage that you name is always made, and runs/made.yaml passes it on to later targets.
 stage.pretrain-dkga := dkga
 stage.pretrain-wsg  := wsg
 stage.phonetic-init := phonetic
 stage.intermediate  := intermediate
 stage.multitask     := multitask
 GOAL = $(or $(lastword $(foreach goal,$(MAKECMDGOALS),$(or $(stage.$(goal)),$(if $(filter finetune demo,$(goal)),finetune)))),finetune)
-run  = @$(COMIX) chain "$$CHAIN" $(JOB) --until=$(GOAL) $(if $(filter-out $(GOAL),$(1)),--pause-after=$(1))
+before = $(if $(filter $@,$(MAKECMDGOALS)),--until=$(1) --not-last,--until=$(GOAL) --pause-after=$(1))
+run  = @$(COMIX) chain "$$CHAIN" $(JOB) $(if $(filter-out $(GOAL),$(1)),$(before),--until=$(GOAL))
 
 pretrain-dkga: setup ## guided-attention pretraining on parallel text
 	$(call run,dkga)
@@ -141,11 +143,15 @@ setup: .venv/.installed ## make .venv and install comix into it
 # Linux's default torch brings several gigabytes of CUDA. Without a GPU, look for the CPU build
 # where pip already looks, then at PyTorch's own index, and only then take the default.
 TORCH := torch==2.13.0
+RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 PIP   := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check
 
 .venv/.installed: requirements.txt pyproject.toml
+	@$(BIN)/python -c '$(RECENT)' 2>/dev/null || { \
+	  "$$PYTHON" -c '$(RECENT)' || { \
+	    echo "comix-pl needs Python 3.11 or later; name one, as in PYTHON=python3.12" >&2; exit 1; }; \
+	  "$$PYTHON" -m venv --clear .venv; }
 	@echo "setting up .venv; the first time takes a few minutes" >&2
-	@test -x $(BIN)/python || "$$PYTHON" -m venv .venv
 	@test "$$(uname)" != Linux || nvidia-smi >/dev/null 2>&1 \
 	  || $(BIN)/python -m pip show --quiet torch 2>/dev/null \
 	  || $(PIP) '$(TORCH)+cpu' 2>/dev/null \

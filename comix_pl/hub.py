@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from comix_pl.errors import ComixError
+from comix_pl.fetching import NotFetched, may_fetch
 from comix_pl.runs import RECORD
 
 _NAME = re.compile(r"(hf:)?((\w[\w.-]*)/\w[\w.-]*)(?:@(\S+))?")
@@ -20,10 +21,14 @@ def find_model(name: str | os.PathLike[str]) -> Path:
         return path
     from huggingface_hub import hf_hub_download, snapshot_download
 
+    repository, revision, offline = found[2], found[4], not may_fetch()
     try:
-        hf_hub_download(found[2], RECORD, revision=found[4])  # before gigabytes of another model
-        return Path(snapshot_download(found[2], revision=found[4]))
+        # The record first, before gigabytes of another kind of model.
+        hf_hub_download(repository, RECORD, revision=revision, local_files_only=offline)
+        return Path(snapshot_download(repository, revision=revision, local_files_only=offline))
     except Exception as error:  # those of the Hub, of its HTTP client and of the disk
+        if offline:
+            raise NotFetched(str(name)) from error
         cause = next(filter(None, str(error).splitlines()), type(error).__name__)
         raise ComixError(
             f"{name} is no folder, and no comix model of that name could be fetched from the "

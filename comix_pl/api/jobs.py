@@ -9,15 +9,18 @@ from pathlib import Path
 from typing import TypedDict, get_args
 
 from comix_pl.api.tables import Data, data_name
+from comix_pl.chain.data.earlier import EarlierModel
 from comix_pl.chain.data.inputs import Inputs
+from comix_pl.chain.options import Override
 from comix_pl.chain.placement import Placement, Strategy
-from comix_pl.chain.plan import Job, Step, parse_chain, stage_name
-from comix_pl.chain.profiles import DEFAULT_CHAIN, ENCODER_CHAIN, load_profile
+from comix_pl.chain.plan import Job, Step, parse_chain, plan, stage_name
+from comix_pl.chain.profiles import load_profile
 from comix_pl.chain.stages import find_stage
 from comix_pl.corpora.datasets import SAMPLE, is_public
 from comix_pl.corpora.seen import Seen
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError, choose
+from comix_pl.fetching import fetching_nothing, may_fetch
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
 from comix_pl.hub import find_model
@@ -115,6 +118,8 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
     if name is None and not is_public(own := pair.sets.tasks.get(task, SAMPLE)):
         name = own  # a user's own data, though their pair names it
     profile = load_profile(given.get("profile"), task, pair, name)
+    if earlier and not earlier.has_transformer:
+        profile = replace(profile, chain="linear")
     labels = (parse_chain(profile.chain if chain == "default" else chain) for chain in chains)
     start = parent or backbone or profile.backbone_for(stage_name(n) for one in labels for n in one)
     parallel = given.get("parallel") or profile.sets.parallel
@@ -132,7 +137,8 @@ def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
         profile.sets,
         given.get("group_by"),
         *shares,
-        Seen.load(Path(start)),
+        Seen.load(Path(start), store),
+        EarlierModel.find(Path(parent), task) if parent else None,
     )
     switches = given.get("force", False), given.get("share_texts", False)
     return Job(profile, inputs, start, seed, Path(given.get("runs", "runs")), *switches)
@@ -147,15 +153,15 @@ def _default_task(parent: str | None, chains: Sequence[str]) -> str:
     return "nli" if "encoder" in needs else DEFAULT_TASK
 
 
-def chain_labels(job: Job, chain: str, until: str | None, has_parent: bool = False) -> list[str]:
-    """The steps of a chain as far as `until`. `default` is the first usual chain that has it."""
-    if chain != "default":
-        return parse_chain(chain, until)
-    usual = DEFAULT_CHAIN if TASKS[job.inputs.task].model == "generation" else ENCODER_CHAIN
-    # A model folder stands for the steps before the one that is asked for.
-    chains = [] if has_parent and until else [job.profile.chain, usual]
-    reaching = (c for c in chains if until in (None, *map(stage_name, parse_chain(c))))
-    return parse_chain(next(reaching, until or chain), until)
+def checked_plan(job: Job, labels: Sequence[str], overrides: Sequence[Override]) -> list[Step]:
+    """As `plan`, but a model that does not suit the chain is refused before any data is fetched."""
+    if may_fetch():
+        with fetching_nothing():
+            steps = plan(job, labels, overrides)
+        if not any(step.lacks for step in steps):
+            return steps
+        check_models([(job, steps)])
+    return plan(job, labels, overrides)
 
 
 def run_stale(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Placement) -> bool:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from comix_pl.api import jobs
+from comix_pl.api.chains import choose_chain
 from comix_pl.api.jobs import JobArguments
 from comix_pl.api.predictor import Predictor
 from comix_pl.chain.options import Override, named_overrides
 from comix_pl.chain.placement import Placement
-from comix_pl.chain.plan import Job, Step, describe, parse_chain, plan, scopes
+from comix_pl.chain.plan import Job, Step, describe, parse_chain, scopes
 from comix_pl.errors import ComixError, choose
 from comix_pl.jsons import JsonObject
 from comix_pl.reports import comparison
@@ -42,10 +43,10 @@ def train(
         **arguments: The flags of `comix chain`: `task`, `data`, `profile`, `backbone` and so on.
             `data` may also be rows, a DataFrame, a `datasets` object, or a dict of those by part.
     """
-    job = jobs.make_job(arguments, [chain])
-    labels = jobs.chain_labels(job, chain, PLAIN, bool(arguments.get("parent")))
-    steps = plan(job, labels, named_overrides(options or {}))
-    jobs.run_stale([(job, steps, len(steps))], jobs.placement_of(arguments))
+    chosen = choose_chain(arguments, chain, PLAIN, named_overrides(options or {}))
+    chosen.announce()
+    steps = jobs.checked_plan(chosen.job, chosen.labels, chosen.overrides)
+    jobs.run_stale([(chosen.job, steps, len(steps))], jobs.placement_of(arguments))
     jobs.link_latest(steps[-1].folder)
     return Predictor(steps[-1].folder)
 
@@ -68,7 +69,7 @@ def stage(
     for own in [*theirs, *arguments.keys() & {"devices", "strategy"}]:
         raise ComixError(f"{own} is for your own Trainer to set")
     job = jobs.make_job(arguments, [name])
-    [step] = plan(job, labels, overrides)
+    [step] = jobs.checked_plan(job, labels, overrides)
     if not step.stage.datamodule:
         raise ComixError(f"{name} needs no Trainer: call comix_pl.train(chain={name!r})")
     return Assembly(job, step)
@@ -124,7 +125,7 @@ def plan_series(
         choose("score", metric, dict.fromkeys(TASKS[job.inputs.task].scores(())))
     job = replace(job, pretraining_seed=job.seed) if once else job
     seeded = [replace(job, seed=seed) for seed in dict.fromkeys(seeds or [job.seed])]
-    return [(own, plan(own, *recipe)) for own in seeded for recipe in recipes]
+    return [(own, jobs.checked_plan(own, *recipe)) for own in seeded for recipe in recipes]
 
 
 def run_series(plans: Plans, recipes: int, placement: Placement) -> list[list[Path]]:

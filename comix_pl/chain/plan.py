@@ -10,12 +10,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from comix_pl.chain.data.inputs import Inputs
+from comix_pl.chain.data.inputs import Inputs, examples_key
 from comix_pl.chain.options import Override, Settings, merge
 from comix_pl.chain.profiles import Profile, selectors
 from comix_pl.chain.settings import TrainerOptions, deciding, resolve
 from comix_pl.chain.stages import Stage, find_stage
 from comix_pl.errors import ComixError
+from comix_pl.fetching import NotFetched
 from comix_pl.hashing import digest, model_key
 from comix_pl.jsons import JsonObject
 from comix_pl.pairs import Pair
@@ -23,7 +24,7 @@ from comix_pl.runs import Run, find_damage
 from comix_pl.tasks.table import TASKS
 
 # Raise it when code that stages share changes their results, to make every model stale.
-REVISION = 2
+REVISION = 3
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Job:
         force: Whether to train the steps that are done too.
         share_texts: Whether the user's own texts may go to W&B and into model folders.
         pretraining_seed: For the steps before the first fine-tuning, if theirs is not `seed`.
+        passed_seeds: Those of the first steps, where they were made by name and are passed on.
     """
 
     profile: Profile
@@ -45,6 +47,7 @@ class Job:
     force: bool = False
     share_texts: bool = False
     pretraining_seed: int | None = None
+    passed_seeds: tuple[int, ...] = ()
 
     def pair_for(self, step: "Step") -> Pair:
         """Most stages before the task's own write the matrix language, whatever the direction."""
@@ -58,7 +61,13 @@ class Job:
 
 @dataclass(frozen=True)
 class Step:
-    """One stage with every option's value. `lineage` lists the steps up to and with this one."""
+    """One stage with every option's value.
+
+    Attributes:
+        lineage: The steps up to and with this one.
+        refits: Whether the model, once scored, is fitted again with the rows that were set aside.
+        lacks: Why the hash is not known, if some data is not fetched. The id then ends in `*`.
+    """
 
     id: str
     name: str
@@ -69,6 +78,8 @@ class Step:
     parent: str
     lineage: tuple[str, ...]
     folder: Path
+    refits: bool = False
+    lacks: str | None = None
 
     @property
     def done(self) -> bool:
@@ -119,33 +130,87 @@ def scopes(labels: Sequence[str]) -> set[str | None]:
     return {None, *map(stage_name, labels), *map(str, range(1, len(labels) + 1))}
 
 
+def applies(override: Override, number: int, labels: Sequence[str]) -> bool:
+    """Whether an option goes to the step of this number, counted from 1."""
+    unscoped = "1" if override.section == "backbone" else stage_name(labels[-1])
+    return (override.scope or unscoped) in (stage_name(labels[number - 1]), str(number))
+
+
 def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) -> list[Step]:
-    """The steps, checked as far as is possible without a model. Nothing is trained."""
+    """The steps, checked as far as is possible without a model. Nothing is trained.
+
+    Within `fetching_nothing`, they are checked only as far as the data is at hand.
+    """
     earlier = Run.find(job.start)
     lineage = tuple(earlier.chain.split(",")) if earlier else ()
     resolved = _settings(job, labels, overrides, lineage)  # first, since it needs no data
-    parent, parent_id = job.start, earlier.id if earlier else model_key(job.start)
-    inputs, steps = job.inputs, []
+    parent = job.start
+    parent_id = earlier.id if earlier else model_key(job.start)
+    inputs = job.inputs
+    steps: list[Step] = []
+    lacks = None
     seed = job.seed if job.pretraining_seed is None else job.pretraining_seed
-    for label, (stage, settings) in zip(labels, resolved, strict=True):
-        name, data = stage_name(label), inputs.hashes(stage.uses)
+    for number, (label, (stage, settings)) in enumerate(zip(labels, resolved, strict=True)):
+        name = stage_name(label)
         if not stage.datamodule:
             if len(labels) > 1:
                 raise ComixError(f"{name} has no transformer, so it is a chain by itself")
-            parent = parent_id = ""
-        for section, options in stage.sections.items():
-            own = options(**settings.get(section, {}))
-            own.check(inputs, list(map(stage_name, lineage)))
-            data |= own.reads(inputs)
+            if not inputs.earlier:
+                parent = parent_id = ""
+        data: dict[str, str] = {}
+        refits = False
+        try:
+            data = _checked_hashes(stage, settings, inputs, lineage)
+            # Only the last step refits, or a later one would be scored on rows that it had learned.
+            refits = number == len(labels) - 1 and _may_refit(settings, inputs)
+        except NotFetched as error:
+            lacks = str(error)
+        if refits:
+            data["everything"] = examples_key(inputs.splits.everything)
+        if stage.is_final:
+            seed = job.seed
+        step_seed = job.passed_seeds[number] if number < len(job.passed_seeds) else seed
         task = None if stage.uses == "parallel" else inputs.task
-        seed = job.seed if stage.is_final else seed
         code = [name, REVISION, stage.revision]
-        given = [deciding(stage.sections, settings), task, inputs.pair.settings, seed]
-        parent_id = f"{name}-{digest([code, given, data, parent_id])[:12]}"
-        lineage, folder = (*lineage, label), job.runs / parent_id
-        steps.append(Step(parent_id, name, stage, settings, data, seed, parent, lineage, folder))
-        parent = str(folder)
+        given = [deciding(stage.sections, settings), task, inputs.pair.settings, step_seed]
+        step_id = f"{name}-{'*' if lacks else digest([code, given, data, parent_id])[:12]}"
+        lineage = (*lineage, label)
+        folder = job.runs / step_id
+        steps.append(
+            Step(
+                step_id,
+                name,
+                stage,
+                settings,
+                data,
+                step_seed,
+                parent,
+                lineage,
+                folder,
+                refits,
+                lacks,
+            )
+        )
+        parent, parent_id = str(folder), step_id
     return steps
+
+
+def _checked_hashes(
+    stage: Stage, settings: Settings, inputs: Inputs, lineage: Sequence[str]
+) -> dict[str, str]:
+    """Those of the data that a step reads, once its options are found to suit that data."""
+    hashes = inputs.hashes(stage.uses)
+    for section, kind in stage.sections.items():
+        options = kind(**settings.get(section, {}))
+        options.check(inputs, list(map(stage_name, lineage)))
+        hashes |= options.reads(inputs)
+    return hashes
+
+
+def _may_refit(settings: Settings, inputs: Inputs) -> bool:
+    if not (settings.get("model", {}).get("refit") and TASKS[inputs.task].has_labels):
+        return False
+    return len(inputs.splits.everything) > len(inputs.splits.train)
 
 
 def describe(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) -> JsonObject:
@@ -182,10 +247,14 @@ def _settings(
         layers = [stage.settings(job.profile.name, sections, label.partition(":")[2], before)]
         if not before and job.profile.layers and stage.datamodule:
             layers.append({"backbone": job.profile.layers})
-        for override in overrides:
-            unscoped = "1" if override.section == "backbone" else names[-1]
-            if (override.scope or unscoped) in (name, str(number)):
-                layers.append(override.settings)
+        typed = [override.settings for override in overrides if applies(override, number, labels)]
+        has_budget = {"tokens", "epochs"} & merge(*typed).get("data", {}).keys()
+        if stage.lacks_profile(job.profile.name) and not has_budget:
+            raise ComixError(
+                f"the {name} stage has no settings for the profile {job.profile.name}. Name "
+                f"another PROFILE, or give its options, with a budget: --{name}.data.tokens=N"
+            )
+        layers += typed
         resolved.append((stage, resolve(name, stage.sections, merge(*layers))))
         before.append(name)
     return resolved

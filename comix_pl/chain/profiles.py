@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -9,6 +10,7 @@ import yaml
 from comix_pl.corpora.datasets import SAMPLE, is_free, is_public
 from comix_pl.corpora.hub import is_on_hub
 from comix_pl.errors import choose
+from comix_pl.jsons import JsonObject
 from comix_pl.pairs import Pair, Sets
 from comix_pl.tasks.table import TASKS
 
@@ -39,11 +41,19 @@ def selectors(task: str, pair: Pair) -> tuple[str, ...]:
     return TASKS[task].model, *tasks, pair.name, *(f"{own} {pair.name}" for own in tasks)
 
 
+def _read_profiles() -> JsonObject:
+    return yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
+
+
+@cache
+def profile_names() -> list[str]:
+    return list(_read_profiles())
+
+
 def load_profile(name: str | None, task: str, pair: Pair, data: str | None = None) -> Profile:
     """`data` is the task's, if the user names it. That calls for a real model by default."""
     name = name or (SAMPLE if data in (None, SAMPLE) else "cpu")
-    profiles = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
-    fields = choose("profile", name, profiles)
+    fields = choose("profile", name, _read_profiles())
     sections = fields.pop("for")
     named = fields.pop("sets", {})
     for selector in selectors(task, pair):

@@ -11,6 +11,7 @@ import yaml
 
 from comix_pl.chain.data.inputs import Uses
 from comix_pl.chain.options import Settings, merge
+from comix_pl.chain.profiles import profile_names
 from comix_pl.chain.settings import BackboneOptions, Options, Sections, TrainerOptions
 from comix_pl.errors import choose
 from comix_pl.jsons import JsonObject
@@ -78,6 +79,14 @@ class Stage:
             ]
         varied = choose("variant", variant, self._yaml("variants")) if variant else {}
         return merge(*layers, varied)
+
+    def lacks_profile(self, profile: str) -> bool:
+        """Whether its settings go by profile, and it has none for this one.
+
+        The options' own defaults are as small as the sample's, so they serve for that.
+        """
+        listed = {file.name.removesuffix(".yaml") for file in files(self.package).iterdir()}
+        return profile not in {*listed, "sample"} and not listed.isdisjoint(profile_names())
 
     def _yaml(self, name: str) -> JsonObject:
         file = files(self.package) / f"{name}.yaml"

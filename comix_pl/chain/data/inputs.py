@@ -2,13 +2,15 @@
 
 import logging
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from comix_pl.chain.data.earlier import EarlierModel
 from comix_pl.corpora.annotate.preparing import Preparation
 from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.checks import labels_of, placeholder, warn_of_faults
+from comix_pl.corpora.checks import check_labels, labels_of, placeholder, warn_of_faults
 from comix_pl.corpora.datasets import DataSet, is_public, locate
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
 from comix_pl.corpora.seen import Seen
@@ -20,6 +22,7 @@ from comix_pl.formats.examples.bitext import text_of
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
 from comix_pl.pairs import Pair, Sets
+from comix_pl.runs import FORMAT_VERSION
 from comix_pl.tasks.table import DEFAULT_TASK, TASKS
 from comix_pl.text.language import WordLanguages
 from comix_pl.text.romanizing import Romanizer
@@ -41,6 +44,8 @@ class Inputs:
         sets: What the other stages read by default.
         group_by: As in `Splitter`, as are the shares; by default the set's or the task's own.
         seen: What the starting model has trained on, which is left out of the test part.
+        earlier: The starting model, if the job is to teach it more of its own task.
+        format_version: That of the model whose splits are wanted, since the rules have changed.
     """
 
     pair: Pair
@@ -56,6 +61,8 @@ class Inputs:
     test_share: float | None = None
     validation_share: float | None = None
     seen: Seen = field(default_factory=Seen)
+    earlier: EarlierModel | None = None
+    format_version: int = FORMAT_VERSION
 
     @cached_property
     def data_set(self) -> DataSet:
@@ -68,7 +75,11 @@ class Inputs:
         kinds = TASKS[self.task].kinds or (self.task,)
         kind = entry.kind if entry and entry.kind in kinds else kinds[0]
         located = locate(self.data, kind, self.store, self.data_reading)
-        return located.read(TASKS[self.task].form(self.pair))
+        data_set = located.read(TASKS[self.task].form(self.pair))
+        if self.earlier:
+            for part, examples in data_set.parts.items():
+                data_set.parts[part] = self.earlier.conform(examples, self.data)
+        return data_set
 
     @property
     def parts(self) -> dict[str, list[Example]]:
@@ -78,11 +89,15 @@ class Inputs:
     def splitter(self) -> Splitter:
         kind, entry = TASKS[self.task], catalogue().sets.get(self.data)
         group_by = self.group_by or (entry and entry.group_by) or kind.group_by
+        validation_share = self.validation_share or (entry.validation_share if entry else None)
         return Splitter(
             group_by,
             kind.most_validated,
             self.test_share or (entry.test_share if entry else None),
-            self.validation_share or (entry.validation_share if entry else None),
+            validation_share if self.format_version > 1 else None,
+            by_position=self.format_version == 1,
+            by_hash_alone=self.format_version == 2,
+            seen=self.seen,
         )
 
     @cached_property
@@ -93,11 +108,36 @@ class Inputs:
             log.warning(message, self.data, gold)
             del parts["test"]
         splits = splitter.split(parts, self.data)
-        if not (test := self.seen.unseen(splits.test, splitter.group_by)):
+        test = self.seen.untrained(splits.test, splitter.group_by)
+        if splits.test and not test:
             raise ComixError(f"{self.data}: the model has trained on every test example")
         if known := len(splits.test) - len(test):
             splits.notes.append(f"{known} test examples were trained on before and are left out")
         return replace(splits, test=test)
+
+    def with_nothing_set_aside(self) -> "Inputs":
+        """For fitting a model again once it has been scored: all its rows train, and none tests."""
+        inputs, everything = copy(self), self.splits.everything
+        inputs.splits = Splits(everything, [], [], everything, everything, set(), [])
+        return inputs
+
+    @property
+    def known_labels(self) -> tuple[str, ...]:
+        """Those that the model must keep, whether or not the data has them."""
+        return self.earlier.blend.labels if self.earlier else ()
+
+    @cached_property
+    def remembered(self) -> int:
+        """How many of the earlier model's examples this data lacks."""
+        if not self.earlier:
+            return 0
+        rows = self.splits.everything
+        again = len(rows) - len(self.seen.untrained(rows, self.splitter.group_by))
+        return max(self.earlier.learned_from - again, 0)
+
+    def check_labels(self) -> None:
+        examples = self.splits.train + self.splits.validation
+        check_labels(examples, self.data, self.known_labels)
 
     def log_notes(self, validates: bool = True) -> None:
         """Say how the parts were made, and what looks wrong with them."""
@@ -106,7 +146,7 @@ class Inputs:
                 log.info("%s: %s", self.data, note)
         trained = {label for example in self.splits.train for label in labels_of(example)}
         held = {n for e in self.splits.validation + self.splits.test for n in labels_of(e)}
-        if lacking := sorted(held - trained):
+        if lacking := sorted(held - trained - set(self.known_labels)):
             message = "%s: %d labels are in no training example, and cannot be learned: %s"
             log.warning(message, self.data, len(lacking), ", ".join(lacking[:10]))
         for part in PARTS:
@@ -170,7 +210,10 @@ class Inputs:
     def hashes(self, uses: Uses) -> dict[str, str]:
         """What a stage's result depends on. Pretraining depends on what it must leave out."""
         if uses == "task":
-            return {part: examples_key(getattr(self.splits, part)) for part in PARTS}
+            hashes = {part: examples_key(getattr(self.splits, part)) for part in PARTS}
+            if self.earlier:
+                hashes["earlier"] = digest([self.earlier.run.id, self.remembered])
+            return hashes
         hashes = {"held_out": digest(sorted(self.splits.held_out))}
         if uses == "parallel":
             hashes["parallel"] = digest([preparation.key for preparation in self.preparations])

@@ -1,14 +1,14 @@
 """Find again the data that a stored model was tested on."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from comix_pl.chain.data.earlier import EarlierModel
 from comix_pl.chain.data.inputs import Inputs, examples_key
 from comix_pl.corpora.datasets import is_public
 from comix_pl.corpora.hub import is_on_hub
 from comix_pl.corpora.seen import Seen
-from comix_pl.corpora.splits import Splitter
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled
@@ -21,22 +21,18 @@ def data_path(name: str, folder: Path) -> str | None:
     """Where a user's data is, seen from a model folder; so the two can be moved together."""
     if is_public(name) or is_on_hub(name):
         return None
-    return os.path.relpath(Path(name).expanduser().resolve(), folder.resolve())
+    return relative_path(Path(name), folder)
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    return os.path.relpath(path.expanduser().resolve(), folder.resolve())
 
 
 def moved_data(run: Run, folder: Path, target: Path) -> JsonObject:
     """The `inputs` of a folder's record, for a copy of it at `target`."""
-    path = run.inputs["data_path"]
-    return run.inputs | {"data_path": path and data_path(str(folder.resolve() / path), target)}
-
-
-@dataclass
-class _Format1Inputs(Inputs):
-    """Models of format 1 were tested on parts that were drawn by position."""
-
-    @property
-    def splitter(self) -> Splitter:
-        return replace(super().splitter, validation_share=None, by_position=True)
+    paths = {name: run.inputs[name] for name in ("data_path", "data_dir") if run.inputs[name]}
+    moved = {name: relative_path(folder.resolve() / path, target) for name, path in paths.items()}
+    return run.inputs | moved
 
 
 def own_data(folder: Path, store: Store) -> tuple[Inputs, bool]:
@@ -55,13 +51,15 @@ def own_data(folder: Path, store: Store) -> tuple[Inputs, bool]:
                 f"`comix evaluate {folder} FILE` leaves out what the model has trained on"
             )
         name = name if found.resolve() == places[-1].resolve() else str(found.resolve())
-    inputs = (_Format1Inputs if run.format_version == 1 else Inputs)(
+    inputs = Inputs(
         run.language_pair,
         store,
         name,
         data_reading=Reading(**{key: given[key] for key in Reading().settings if key in given}),
         task=given["task"],
-        seen=Seen.load(folder),
+        seen=Seen(Seen.load(folder, store).at_start),
+        earlier=EarlierModel.find(folder, given["task"]) if "earlier" in run.data else None,
+        format_version=run.format_version,
         group_by=given["group_by"],
         test_share=given["test_share"],
         validation_share=given["validation_share"],

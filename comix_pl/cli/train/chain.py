@@ -2,8 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from comix_pl.api.jobs import chain_labels
-from comix_pl.cli.train.jobs import add_job, job_of, run_chain
+from comix_pl.api.chains import choose_chain
+from comix_pl.api.jobs import JobArguments
+from comix_pl.chain.options import parse_overrides
+from comix_pl.chain.plan import scopes
+from comix_pl.cli import flags
+from comix_pl.cli.train.jobs import add_job, run_chain
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -20,6 +24,12 @@ def arguments(parser: ArgumentParser) -> None:
         "make does so for each target before the one that you name. With --dry-run or --force "
         "it does nothing",
     )
+    parser.add_argument(
+        "--not-last",
+        action="store_true",
+        help="pass over the options that name no step of this chain; make does so when you name "
+        "several targets, for all but the last",
+    )
     add_job(parser)
     parser.epilog = (
         "--model.NAME=VALUE, --data.NAME=VALUE and --trainer.NAME=VALUE go to every step of the "
@@ -29,7 +39,11 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    chain, until = options.chain, options.until
-    job = job_of(options, [until if chain == "default" and until else chain])
-    labels = chain_labels(job, chain, until, bool(options.parent))
-    run_chain(job, options, labels, options.pause_after)
+    overrides = parse_overrides(options.overrides)
+    given = flags.arguments(options, JobArguments)
+    if options.not_last:
+        labels = choose_chain(given, options.chain, options.until, []).labels
+        named = scopes(labels) - {None}
+        overrides = [o for o in overrides if o.scope in named or o.section == "backbone"]
+    chain = choose_chain(given, options.chain, options.until, overrides)
+    run_chain(chain, options, options.pause_after)

@@ -8,20 +8,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
+from comix_pl.api.chains import Chain
 from comix_pl.api.jobs import (
     JobArguments,
     check_models,
+    checked_plan,
     link_latest,
     make_job,
     placement_of,
     run_stale,
 )
-from comix_pl.chain.options import option_text, parse_overrides
+from comix_pl.chain.options import option_text
 from comix_pl.chain.placement import Strategy
-from comix_pl.chain.plan import Job, Step, plan, stage_name
+from comix_pl.chain.plan import Job, Step, stage_name
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_confusion, print_table
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
+from comix_pl.hashing import digest
 from comix_pl.reports.details import Details
 from comix_pl.runs import PREDICTORS, Run
 
@@ -67,7 +70,9 @@ def add_job(parser: ArgumentParser) -> None:
         help="with several devices: ddp (default) copies the model to each, and fsdp shards it",
     )
     parser.add_argument(
-        "--dry-run", action="store_true", help="check all, and list each step with its settings"
+        "--dry-run",
+        action="store_true",
+        help="list each step with its settings, and check all that needs no download",
     )
     parser.add_argument("--force", action="store_true", help="train the steps that are done too")
     parser.add_argument(
@@ -82,15 +87,15 @@ def job_of(options: Namespace, chains: Sequence[str]) -> Job:
     return make_job(flags.arguments(options, JobArguments), chains)
 
 
-def run_chain(
-    job: Job, options: Namespace, labels: Sequence[str], pause_after: str | None = None
-) -> None:
+def run_chain(chain: Chain, options: Namespace, pause_after: str | None = None) -> None:
     """Bring the chain up to date and summarise it, or with `pause_after` go only that far."""
-    names = list(map(stage_name, labels))
+    job, names = chain.job, list(map(stage_name, chain.labels))
     if pause_after and (pause_after not in names or options.dry_run or job.force):
         return  # before planning, which reads all the data
     placement = placement_of(flags.arguments(options, JobArguments))
-    steps = plan(job, labels, parse_overrides(options.overrides))
+    if not placement.rank:
+        chain.announce()
+    steps = checked_plan(job, chain.labels, chain.overrides)
     if options.dry_run:
         dry_run([(job, steps)])
         return
@@ -99,7 +104,8 @@ def run_chain(
     if pause_after or placement.rank:
         return
     if not has_trained:
-        log.info("profile %s: %s is up to date", job.profile.name, ",".join(labels))
+        log.info("profile %s: %s is up to date", job.profile.name, ",".join(chain.labels))
+    chain.record(steps)
     link_latest(steps[-1].folder)
     _summarise(job, steps[-1])
 
@@ -107,8 +113,20 @@ def run_chain(
 def dry_run(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
     """Print each step's state and settings. A model is checked if that needs no download."""
     check_models([(job, steps) for job, steps in chains if Path(job.start).is_dir()])
-    for job, step in {step.id: (job, step) for job, steps in chains for step in steps}.values():
+    distinct = {
+        digest([step.id, step.lineage, step.seed, step.settings] if step.lacks else step.id): (
+            job,
+            step,
+        )
+        for job, steps in chains
+        for step in steps
+    }
+    for lack in dict.fromkeys(step.lacks for _, step in distinct.values() if step.lacks):
+        log.info("%s, so a step that needs it is not checked against its data", lack)
+    for job, step in distinct.values():
         state = "stale" if job.stale([step]) else "damaged" if step.damage else "done"
+        if step.lacks and any(job.runs.glob(step.id)):
+            state = "unknown"
         print(f"{state}\t{step.folder}\n  {','.join(step.lineage)}, with seed {step.seed}")
         for section, own in step.settings.items():
             values = (f"--{section}.{name}={option_text(value)}" for name, value in own.items())
@@ -128,6 +146,10 @@ def _summarise(job: Job, step: Step) -> None:
     print_confusion(run.confusion)
     if "baseline" in rows:
         print(f"\nIt predicts with {PREDICTORS[run.predictor]}. The baseline is the linear model.")
+    if run.refitted:
+        print(run.refit_note)
+    if step.stage.is_final and "test" not in rows:
+        print("There were too few new examples to set any aside, so the model has no test score.")
     if job.inputs.data == SAMPLE:
         print(f"\n{SAMPLE_WARNING}")
     print(f"\nmodel: {step.folder}")

@@ -2,10 +2,14 @@
 
 from argparse import Action, ArgumentParser, Namespace
 
+from comix_pl.api.chains import Chain
+from comix_pl.api.jobs import JobArguments, make_job
+from comix_pl.chain.options import parse_overrides
 from comix_pl.chain.plan import stage_name
 from comix_pl.chain.settings import options_parser
 from comix_pl.chain.stages import find_stage, stage_points
-from comix_pl.cli.train.jobs import add_job, job_of, run_chain
+from comix_pl.cli import flags
+from comix_pl.cli.train.jobs import add_job, run_chain
 
 
 class _HelpWithStageOptions(Action):
@@ -36,4 +40,6 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    run_chain(job_of(options, [options.stage]), options, [options.stage])
+    given = flags.arguments(options, JobArguments)
+    job = make_job(given, [options.stage])
+    run_chain(Chain(job, [options.stage], parse_overrides(options.overrides), given), options)

@@ -65,3 +65,19 @@ def test_an_unknown_variable_stops_make(make, capfd, variable):
         make("finetune", variable)
     assert f"unknown variable {variable.split('=')[0]}" in capfd.readouterr().err
     assert make("pretrain-dkga", "WANDB_MODE=disabled")
+
+
+def test_a_target_that_is_named_before_another_is_made_too(make):
+    first, *_, last = make("pretrain-dkga", "finetune")
+    assert (first[-3:-1], last[-2]) == (["--until=dkga", "--not-last"], "--until=finetune")
+
+
+def test_too_old_a_python_is_refused_before_any_environment_is_made(write):
+    write("old-python", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    for name in ("requirements.txt", "pyproject.toml"):
+        write(name, "")
+    command = ["make", "-s", "-f", MAKEFILE, "setup", "PYTHON=./old-python"]
+    result = subprocess.run(
+        command, capture_output=True, text=True, env={"PATH": os.environ["PATH"]}
+    )
+    assert "Python 3.11 or later" in result.stderr and not Path(".venv").exists()
