@@ -13,7 +13,7 @@ from comix_pl.errors import ComixError
 from comix_pl.jsons import JsonObject
 from comix_pl.pairs import Pair, stored_pair
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 RECORD, EXPORT = "run.json", "export.json"
 PREDICTORS = {
     "transformer": "the transformer",
@@ -53,6 +53,9 @@ class Run:
     text_preparation: list[str]
     definition: JsonObject = field(default_factory=dict)
     files: dict[str, str | None] = field(default_factory=dict)
+    refitted: list[str] = field(default_factory=list)
+    learned_from: int | None = None
+    tag_spellings: dict[str, str] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
 
     @property
@@ -76,6 +79,12 @@ class Run:
     def sets(self) -> list[str]:
         """The names of the data that this step read."""
         return self.inputs["sets"]
+
+    @property
+    def refit_note(self) -> str:
+        """What to say beside the scores of a model that was fitted again."""
+        parts = " and ".join(PREDICTORS[part] for part in self.refitted)
+        return f"After these scores were taken, the rows set aside went into {parts} too."
 
     def save(self, folder: Path) -> None:
         text = json.dumps(asdict(self), indent=2, ensure_ascii=False)
@@ -112,6 +121,8 @@ def upgrade(record: JsonObject) -> JsonObject:
             | record
             | {"inputs": unsaid | inputs}
         )
+    if record["format_version"] <= 2:
+        record = record | {"inputs": {"data_dir": None} | record["inputs"]}
     return record
 
 

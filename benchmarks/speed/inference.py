@@ -19,6 +19,7 @@ import transformers
 import comix_pl
 from benchmarks.speed.trial import EXAMPLES
 from comix_pl.corpora.splits import Splits
+from comix_pl.corpora.store import Store
 from comix_pl.serving.export.choosing import Evidence, export, main_score
 from comix_pl.tasks.loading import load_task
 from comix_pl.text.preparation import prepared_text
@@ -42,7 +43,7 @@ def measure(folder: Path, splits: Splits, count: int) -> dict[str, Any]:
     with TemporaryDirectory() as scratch:
         out = Path(scratch, "export")
         evidence = Evidence("validation", splits.validation, splits.train)
-        form = export(folder, out, evidence, None).form
+        form = export(folder, out, evidence, None, Store(Path(scratch))).precision
         ours = comix_pl.load(out).predict
         ours(["warm up"]), peer(["warm up"])
         seconds = {

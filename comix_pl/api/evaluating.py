@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from comix_pl.jsons import JsonObject
 from comix_pl.metrics import Score
 from comix_pl.metrics.base import with_signatures
 from comix_pl.metrics.mistakes import breakdown
+from comix_pl.reports.details import Details
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
@@ -33,10 +34,16 @@ MoreScores = Callable[[Sequence[str]], Mapping[str, Score]]
 
 @dataclass(frozen=True)
 class TestSet:
-    """Examples to score, and how many were left out because they were `trained_on`."""
+    """
+    Attributes:
+        examples: Those to score.
+        trained_on: How many were left out because they trained the model or chose it.
+        recorded: The model's own scores, where it has been fitted again since it was tested.
+    """
 
     examples: list[Any]
     trained_on: int
+    recorded: JsonObject | None = None
 
 
 class Evaluator:
@@ -56,20 +63,24 @@ class Evaluator:
             data_reading=reading,
             task=self.task,
         )
+        is_alone = not self._members[1:]
+        if data is None and is_alone and self.run.refitted and not keep_trained:
+            return TestSet([], 0, self._recorded(inputs.store))
         if data is None:
             name, examples = self.run.inputs["data"], self._own_test(inputs)
         else:
             name = data_name(data, TASKS[self.task].form(inputs.pair), inputs.store)
             examples = _test_part(replace(inputs, data=name))
         examples = self._task.conformed(examples)
-        seen = Seen() if keep_trained or (data is None and not self._members[1:]) else self._seen
-        if not (kept := seen.unseen(examples, self._group_by(inputs))):
+        seen = Seen() if keep_trained or (data is None and is_alone) else self._seen(inputs.store)
+        leave_out = seen.untrained if data is None else seen.unseen
+        if not (kept := leave_out(examples, self._group_by(inputs))):
             raise ComixError(
                 f"{name}: the model has trained on all {len(examples)} examples, so a score would "
                 "flatter it. Give other data; --keep-trained scores these all the same"
             )
         if trained_on := len(examples) - len(kept):
-            message = "%s: %d of %d examples were trained on, and are left out"
+            message = "%s: %d of %d examples were trained on or chose the model, and are left out"
             log.warning(message, name, trained_on, len(examples))
         warn_of_faults(kept, name)
         check_known_labels(kept, getattr(self._task, "labels", ()), name)
@@ -86,6 +97,8 @@ class Evaluator:
         more: MoreScores = lambda _: {},
     ) -> JsonObject:
         """`scheme` and `more` scores are for generated text."""
+        if test.recorded:
+            return test.recorded
         task, examples = self._task, test.examples
 
         def scored(outputs: list[str]) -> dict[str, Score]:
@@ -106,7 +119,45 @@ class Evaluator:
             **(breakdown(outputs, examples, confidences) if has_labels else {}),
         }
 
+    def _recorded(self, store: Store) -> JsonObject:
+        """What `score` would have given for the test part, before the model learned it."""
+        run = self.run
+        self._require_test()
+        log.info(
+            "these scores were recorded in training. The model was then fitted again, with the "
+            "rows that had been set aside"
+        )
+
+        def scores_of(row: str) -> dict[str, Score]:
+            names = (name.split("/")[1] for name in run.scores if name.startswith(f"{row}/"))
+            return {n: Score(run.scores[f"{row}/{n}"], run.signatures[n]) for n in names}
+
+        recorded = with_signatures(scores_of("test")) | {
+            "baseline": scores_of("baseline"),
+            "examples": run.parts["test"]["examples"],
+            "trained_on": 0,
+            "recorded": True,
+            "predictor": run.predictor,
+        }
+        if run.confusion:
+            recorded["confusion"] = run.confusion
+        # The tables by label need the test examples and their outputs, which a shared folder lacks.
+        details = Details.load(self.folder, run, store)
+        with suppress(ComixError):
+            inputs, is_same = own_data(self.folder, store)
+            if is_same and details.outputs:
+                recorded |= breakdown(details.outputs, inputs.splits.test, details.confidences)
+        return recorded
+
+    def _require_test(self) -> None:
+        if self.run.parts.get("test", {}).get("examples") == 0:
+            raise ComixError(
+                f"{self.folder} had too few new examples to set any aside for a test. Name a file "
+                "of other examples to score it on"
+            )
+
     def _own_test(self, inputs: Inputs) -> list[Example]:
+        self._require_test()
         if (task := self.run.inputs["task"]) != self.task:
             raise ComixError(f"the model is for {self.task}, but its chain's data for {task}")
         own, is_same = own_data(self.folder, inputs.store)
@@ -125,12 +176,17 @@ class Evaluator:
             inputs = replace(inputs, data=own["data"], group_by=own["group_by"])
         return inputs.splitter.group_by
 
-    @cached_property
-    def _seen(self) -> Seen:
+    def _seen(self, store: Store) -> Seen:
+        seen = Seen()
         for folder in self._members:
-            if any(run.format_version == 1 for run in Run.load(folder).lineage):
-                log.warning("%s goes back to format 1, which does not say what it saw", folder)
-        return Seen.load(*self._members)
+            seen |= (member := Seen.load(folder, store))
+            if not member.is_complete:
+                log.warning(
+                    "which texts %s has seen is not known here, so a score may flatter it. That is "
+                    "kept in the --data-dir that it was trained with, and never for format 1",
+                    folder,
+                )
+        return seen
 
 
 def _test_part(inputs: Inputs) -> list[Example]:

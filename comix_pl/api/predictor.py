@@ -18,13 +18,11 @@ from comix_pl.formats.objects import as_inputs
 from comix_pl.hub import find_model
 from comix_pl.jsons import JsonObject
 from comix_pl.runs import Run
-from comix_pl.runtimes.exported import Exported
 from comix_pl.tasks.labelling.entities import Entity, find_entities
 from comix_pl.tasks.labelling.tagging import Tagger
 from comix_pl.tasks.loading import load_task
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import Outcome
-from comix_pl.text.literals import lost
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -33,6 +31,12 @@ log = logging.getLogger(__name__)
 
 # A text; its tokens, for a tagger; or a pair of texts.
 Input = str | Sequence[str] | None
+
+_FLAGS = {
+    "lost": "lack a number, a placeholder or the like",
+    "placed": "have a number, a placeholder or a tag in a guessed place",
+    "untranslated": "have a sentence that the model left as it was",
+}
 
 
 class Predictor:
@@ -139,24 +143,17 @@ class Predictor:
         answers = [
             self._answer(own, top, None if with_entities else threshold)
             if spec.has_labels
-            else {"prediction": own.prediction}
+            else {"prediction": own.prediction} | own.flags
             for own in outcomes
         ]
-        if spec.is_parallel:
-            _flag_losses(inputs, answers)
+        for text, answer in zip(inputs, answers, strict=True):
+            if self._task.cuts(text):
+                answer["cut"] = True
+        _warn_of_flags(answers)
         if with_entities:
             found = self._entities(inputs, threshold, batch_size, outcomes)
             return [own | {"entities": one} for own, one in zip(answers, found, strict=True)]
         return answers
-
-    def keep_apart(self) -> None:
-        """From now on, take no shortcut by which one input of a batch bears on another."""
-        if isinstance(self._task.model, Exported):
-            self._task.model.keeps_apart = True
-
-    def cuts(self, text: Input) -> bool:
-        """Whether some of an input is more than the model reads, and is left out."""
-        return self._task.cuts(text)
 
     def as_text(self, prediction: str | list[str] | None) -> str:
         return self._task.as_text(prediction or "")
@@ -211,14 +208,11 @@ class Predictor:
         return self.evaluator.score(test, beams, batch_size)
 
 
-def _flag_losses(sources: Sequence[str], answers: Sequence[JsonObject]) -> None:
-    """Give `lost` to the translations that lack a number, an id or the like of their source."""
-    for source, answer in zip(sources, answers, strict=True):
-        if missing := lost(source, answer["prediction"]):
-            answer["lost"] = missing
-    if flagged := sum("lost" in answer for answer in answers):
-        message = "%d of %d translations lack a number, an id or the like, which --json lists"
-        log.warning(message, flagged, len(answers))
+def _warn_of_flags(answers: Sequence[JsonObject]) -> None:
+    for flag, meaning in _FLAGS.items():
+        if flagged := sum(flag in answer for answer in answers):
+            message = "%d of %d translations %s; --json marks them as `%s`"
+            log.warning(message, flagged, len(answers), meaning, flag)
 
 
 def _check_threshold(threshold: float | None) -> None:

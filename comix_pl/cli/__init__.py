@@ -8,12 +8,14 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from types import ModuleType
 
 from comix_pl import __version__
 from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
+from comix_pl.fetching import fetching_nothing
 from comix_pl.logs import logging_to_stderr
 
 log = logging.getLogger(__name__)
@@ -104,4 +106,5 @@ def _dispatch(argv: list[str]) -> None:
     else:
         options, overrides = parser.parse_known_args(argv[1:])
         options.overrides, options.argv = overrides, argv[1:]
-        command.run(options)
+        with fetching_nothing() if options.dry_run else nullcontext():
+            command.run(options)

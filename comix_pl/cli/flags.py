@@ -71,7 +71,7 @@ def add_reading(parser: ArgumentParser, prefix: str = "", of: str = "your data")
         group.add_argument(
             "--label-separator",
             metavar="MARK",
-            help="for classification, what parts a text's labels: | ; , # or none",
+            help="for classification, what parts a text's labels: | ; , #, rows or none",
         )
         add_encoding(parser)
 

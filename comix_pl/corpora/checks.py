@@ -23,13 +23,16 @@ def labels_of(example: Example) -> list[str]:
     return list(classes_of(example)) if isinstance(example, Labelled | Inference) else []
 
 
-def check_labels(examples: Sequence[Example], name: str) -> None:
-    """Refuse to train on one class, or on labels that are really ids or texts."""
+def check_labels(examples: Sequence[Example], name: str, known: Sequence[str] = ()) -> None:
+    """Refuse to train on one class, or on labels that are really ids or texts.
+
+    `known` are the labels that the model has already.
+    """
     labels = [label for example in examples for label in labels_of(example)]
     distinct = set(labels)
-    if len(distinct) == 1 and hasattr(examples[0], "label"):
+    if len(distinct) == 1 and not known and hasattr(examples[0], "label"):
         raise ComixError(f"{name}: every training example has the label {labels[0]!r}")
-    if len(distinct) > max(_MANY_LABELS, len(labels) / 2):
+    if len(distinct - set(known)) > max(_MANY_LABELS, len(labels) / 2):
         raise ComixError(
             f"{name}: there are {len(distinct):,} labels for {len(labels):,} examples, such as "
             f"{labels[0][:40]!r}, and a label needs several to be learned. If that is the wrong "

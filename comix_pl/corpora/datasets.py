@@ -1,7 +1,7 @@
 """Find a data set by name or path, and read its parts."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
@@ -48,11 +48,13 @@ class DataSet:
         parts: Examples by part. A lone file is the part `train`.
         unusable: By part, how many rows were left out.
         columns: Where the first part's fields were found, for a model to remember.
+        tag_spellings: How the first part mostly spells each tag, where that is not as we do.
     """
 
     parts: dict[str, list[Any]] = field(default_factory=dict)
     unusable: dict[str, int] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)
+    tag_spellings: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,11 @@ class Located:
             raise refusals[0]
         for refusal in refusals:
             _pass_over(refusal)
-        parts = _spelled_one_way(form.settle(found.parts, self.name, self.reading), self.name)
+        as_typed = form.settle(found.parts, self.name, self.reading)
+        parts = _spelled_one_way(as_typed, self.name)
+        found.tag_spellings = _tag_spellings(
+            next(iter(parts.values())), next(iter(as_typed.values()))
+        )
         found.parts = {
             p: relabel(own, self.labels, f"{self.name}, {p}") for p, own in parts.items()
         }
@@ -163,6 +169,15 @@ def _spelled_one_way(parts: dict[str, list[Any]], name: str) -> dict[str, list[A
             for part, own in parts.items()
         }
     return parts
+
+
+def _tag_spellings(examples: list[Any], as_typed: list[Any]) -> dict[str, str]:
+    counts = Counter[tuple[str, str]]()
+    for example, typed in zip(examples, as_typed, strict=True):
+        if isinstance(example, Tokens):
+            counts.update(zip(example.tags, typed.tags, strict=True))
+    commonest = dict(pair for pair, _ in reversed(counts.most_common()))
+    return {tag: typed for tag, typed in sorted(commonest.items()) if typed != tag}
 
 
 def relabel(examples: list[Any], labels: Mapping[str, str | None], name: str) -> list[Any]:

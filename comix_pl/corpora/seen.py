@@ -1,4 +1,7 @@
-"""Which texts a model and its parents trained on, as fingerprints that do not hold the texts."""
+"""Which texts a model and its parents have seen, as 64-bit fingerprints of their `text_keys`.
+
+A guess can be tested against a fingerprint, so they are private files.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -7,47 +10,91 @@ from typing import Self
 
 import numpy
 from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
 from xxhash import xxh3_64_intdigest
 
+from comix_pl.atomic import atomic
+from comix_pl.corpora.private import find_private, private_path
+from comix_pl.corpora.store import Store
+from comix_pl.errors import ComixError
 from comix_pl.examples import Example
+from comix_pl.runs import Run
 from comix_pl.text.words import text_keys
 
-FILE = "trained_on.bin"
+Fingerprints = NDArray[numpy.uint64]
+
+FILE = "fingerprints.safetensors"
+_FORMAT_2_FILE = "trained_on.bin"
 _TYPE = "<u8"
+
+
+def fingerprints(keys: Iterable[str] = ()) -> Fingerprints:
+    return numpy.fromiter((xxh3_64_intdigest(key.encode()) for key in keys), _TYPE)
 
 
 @dataclass(frozen=True)
 class Seen:
-    """A sorted 64-bit hash of each of the texts' `text_keys`."""
+    """
+    Attributes:
+        trained: The texts that it learned from.
+        validated: The texts that chose its weights or calibrated it.
+        at_start: The texts that the model which its job started from had learned from. They
+            decided the job's splits.
+        is_complete: False if some model in its lineage does not say what it saw.
+    """
 
-    fingerprints: NDArray[numpy.uint64] = field(default_factory=lambda: numpy.empty(0, _TYPE))
+    trained: Fingerprints = field(default_factory=fingerprints)
+    validated: Fingerprints = field(default_factory=fingerprints)
+    at_start: Fingerprints = field(default_factory=fingerprints)
+    is_complete: bool = True
 
     @classmethod
-    def of(cls, keys: Iterable[str]) -> Self:
-        return cls(numpy.unique(_fingerprints(keys)))
+    def load(cls, folder: Path, store: Store) -> Self:
+        """What a model has seen. A plain backbone counts as having seen nothing."""
+        if not (run := Run.find(str(folder))):
+            return cls()
+        if file := find_private(folder, run, FILE, store):
+            try:
+                arrays = load_file(file)
+            except SafetensorError as error:
+                raise ComixError(f"{file} is damaged: {error}") from error
+            is_complete = bool(arrays.pop("is_complete")[0])
+            return cls(**arrays, is_complete=is_complete)
+        if (folder / _FORMAT_2_FILE).is_file():
+            trained = numpy.fromfile(folder / _FORMAT_2_FILE, _TYPE)
+            is_complete = all(step.format_version > 1 for step in run.lineage)
+            return cls(trained, at_start=trained, is_complete=is_complete)
+        return cls(is_complete=False)
 
-    @classmethod
-    def load(cls, *folders: Path) -> Self:
-        """What these models have seen. A backbone, or a folder of format 1, does not say."""
-        files = (folder / FILE for folder in folders if (folder / FILE).is_file())
-        lists = [cls().fingerprints, *(numpy.fromfile(file, _TYPE) for file in files)]
-        return cls(numpy.unique(numpy.concatenate(lists)))
-
-    def save(self, folder: Path) -> None:
-        (folder / FILE).write_bytes(self.fingerprints.tobytes())
+    def save(self, run_id: str, store: Store) -> None:
+        with atomic(private_path(run_id, FILE, store)) as draft:
+            save_file(vars(self) | {"is_complete": numpy.array([self.is_complete])}, draft)
 
     def __or__(self, other: Self) -> Self:
-        return type(self)(numpy.union1d(self.fingerprints, other.fingerprints))
+        """What either has seen, with this one's `at_start`."""
+        return type(self)(
+            numpy.union1d(self.trained, other.trained),
+            numpy.union1d(self.validated, other.validated),
+            self.at_start,
+            self.is_complete and other.is_complete,
+        )
+
+    def untrained(self, examples: Sequence[Example], fields: Sequence[str]) -> list[Example]:
+        """The examples that have no text in these fields which the model learned from."""
+        return _without(self.trained, examples, fields)
 
     def unseen(self, examples: Sequence[Example], fields: Sequence[str]) -> list[Example]:
-        """The examples that have no known text in any of these fields."""
-        is_known = numpy.zeros(len(examples), bool)
-        for name in fields if len(self.fingerprints) else ():
-            keys = [text_keys(getattr(example, name)) for example in examples]
-            for pick in (min, max):  # a text has one key or two
-                is_known |= numpy.isin(_fingerprints(map(pick, keys)), self.fingerprints)
-        return [example for example, known in zip(examples, is_known, strict=True) if not known]
+        """Those that neither trained the model nor chose it."""
+        return _without(numpy.union1d(self.trained, self.validated), examples, fields)
 
 
-def _fingerprints(keys: Iterable[str]) -> NDArray[numpy.uint64]:
-    return numpy.fromiter((xxh3_64_intdigest(key.encode()) for key in keys), _TYPE)
+def _without(
+    known: Fingerprints, examples: Sequence[Example], fields: Sequence[str]
+) -> list[Example]:
+    is_known = numpy.zeros(len(examples), bool)
+    for name in fields if len(known) else ():
+        keys = [text_keys(getattr(example, name)) for example in examples]
+        for pick in (min, max):  # a text has one key or two
+            is_known |= numpy.isin(fingerprints(map(pick, keys)), known)
+    return [example for example, flag in zip(examples, is_known, strict=True) if not flag]

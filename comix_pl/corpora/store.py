@@ -12,6 +12,7 @@ from zipfile import ZipFile
 from comix_pl.atomic import atomic
 from comix_pl.corpora.catalogue import Extract, catalogue
 from comix_pl.errors import ComixError, choose
+from comix_pl.fetching import NotFetched, may_fetch
 from comix_pl.formats.reading import Files
 from comix_pl.hashing import sha256
 
@@ -68,6 +69,8 @@ class Store:
             if sha256(path) != file.sha256:
                 raise ComixError(f"{path} has changed; move it away to have it fetched again")
             return path
+        if not may_fetch():
+            raise NotFetched(name)
         origin = self.mirror / name if self.mirror else file.url
         log.info("fetching %s", origin)
         with atomic(path) as draft:

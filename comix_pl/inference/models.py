@@ -27,10 +27,14 @@ class HeadConfig:
     abstains: bool = False
     multi_label: bool = False
 
-    def matches(self, other: Self) -> bool:
-        mine, theirs = (sorted(map(meaning, head_config.labels)) for head_config in (self, other))
-        is_alike = (self.kind, self.multi_label, mine) == (other.kind, other.multi_label, theirs)
-        return is_alike and len(set(mine)) == len(mine)
+    def extends(self, other: Self) -> bool:
+        """Whether it is the same kind of head, with all of the other's labels and maybe more."""
+        mine, theirs = (list(map(meaning, config.labels)) for config in (self, other))
+        if (self.kind, self.multi_label) != (other.kind, other.multi_label):
+            return False
+        if set(other.labels) <= set(self.labels):
+            return True
+        return set(theirs) <= set(mine) and len(set(mine)) == len(mine)
 
 
 class Scorer(Protocol):

@@ -1,4 +1,5 @@
-"""What the linear model sees, as hashes, so that a model folder holds none of the user's words.
+"""What the linear model sees, as hashes. Anyone can test a guess against a hash, so a text's
+identifiers are hidden before it gets here: see `text.preparation`.
 
 Stored weights go by these hashes. Other features need another `VERSION`, beside this one.
 """
@@ -25,10 +26,23 @@ def _hash(feature: str, group: int = 0) -> int:
 
 def text_features(fields: Sequence[str]) -> list[Hashes]:
     """Each field's words and word pairs, and then the character n-grams of the last."""
-    texts, groups = [nfc(mended(field)).lower() for field in fields], []
-    for group, words in enumerate(map(tokenize, texts), 1):
+    groups = []
+    for group, field in enumerate(fields, 1):
+        words = tokenize(nfc(mended(field)).lower())
         groups.append([_hash(gram, group) for gram in [*words, *map(" ".join, pairwise(words))]])
-    return [*groups, [gram for word in texts[-1].split() for gram in _character_grams(word)]]
+    return [*groups, character_features(fields)]
+
+
+def single_word_features(fields: Sequence[str]) -> Hashes:
+    """The last field's words, without its marks."""
+    words = tokenize(nfc(mended(fields[-1])).lower())
+    return [_hash(word, len(fields)) for word in words if word[0].isalnum()]
+
+
+def character_features(fields: Sequence[str]) -> Hashes:
+    """The character n-grams of the last field's words."""
+    words = nfc(mended(fields[-1])).lower().split()
+    return [gram for word in words for gram in _character_grams(word)]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -16,42 +16,50 @@ from sklearn.svm import LinearSVC
 
 from comix_pl.examples import Tokens
 from comix_pl.linear.features import Hashes, text_features, word_features
-from comix_pl.linear.model import Floats, LinearModel, tfidf
+from comix_pl.linear.model import COSTS, PENALTIES, Floats, LinearModel, tfidf
 
 _MOST_WEIGHTS = 20_000_000  # 80 MB
-_COSTS = (0.05, 0.15, 0.5, 1.5)
-_PENALTIES = (0.1, 0.01)
 _MARGIN = 4.0  # what a support vector machine's margin is worth as a logit, roughly
 _NEVER = -6.0  # the logit of a label that no training example has
 _PSEUDO_COUNT = 4.0  # occurrences, as if each feature had so many more that tell nothing
-_RARITY = 0.15  # of a margin, for each factor of e by which a label is rarer than the commonest
+# Regularization leaves a machine leaning to common labels. These offset that, for each factor of e
+# by which a label is rarer than the commonest.
+_GAIN = 0.2  # of its weights, which counts only where a text has the label's features
+_LIFT = 0.15  # of a margin, which counts for any text
+_LIFTED_ROWS = 100  # a label with so many rows gets half of that lift
+_CAUTION = 0.5  # of a margin, against a label of one row; for two rows it is half as much
 
 
 def classifiers(
-    texts: Sequence[Sequence[str]], targets: Sequence[Collection[str]], labels: Sequence[str]
+    texts: Sequence[Sequence[str]],
+    targets: Sequence[Collection[str]],
+    labels: Sequence[str],
+    costs: Sequence[float] = COSTS,
 ) -> Iterator[LinearModel]:
     """A support vector machine for each label. An example has any number of `targets`."""
     features = list(map(text_features, texts))
     known, idf = _vocabulary(features, _MOST_WEIGHTS // len(labels))
     table = tfidf(features, known, idf).astype(float)
-    has = numpy.array([[label in own for own in targets] for label in labels])
-    shares = has.mean(1)
-    # Against a threshold, rather than against other labels, half of the lift is enough.
-    rarity = _RARITY if (has.sum(0) == 1).all() else _RARITY / 2
-    learned = numpy.flatnonzero((shares > 0) & (shares < 1))
-    scales_of = {column: _feature_scales(table, has[column]) for column in learned}
-    for cost in _COSTS:
+    has = numpy.array([[label in target for target in targets] for label in labels])
+    rows = has.sum(1)
+    rarity = numpy.log(max(rows.max(), 1) / rows.clip(min=1))
+    if (has.sum(0) != 1).any():  # against a threshold, rather than other labels, half is enough
+        rarity /= 2
+    gains = 1 + _GAIN * rarity
+    lifts = _LIFT * rarity * rows / (rows + _LIFTED_ROWS) - _CAUTION / rows.clip(min=1)
+    learned = numpy.flatnonzero((rows > 0) & (rows < len(texts)))
+    # In full, the scales would trust the few rows of a small label too far.
+    scales_of = {column: _feature_scales(table, has[column]) ** 0.5 for column in learned}
+    for cost in costs:
         weight = numpy.zeros((len(known), len(labels)), numpy.float32)
-        bias = numpy.where(shares, -_NEVER, _NEVER).astype(numpy.float32)
+        bias = numpy.where(rows, -_NEVER, _NEVER).astype(numpy.float32)
         for column, scales in scales_of.items():
-            # Regularization leaves a machine leaning to common labels. Two things offset that.
-            balance = {False: 1.0, True: max(1 / len(labels) / shares[column], 1) ** 0.5}
-            lift = rarity * numpy.log(shares.max() / shares[column])
+            balance = {False: 1.0, True: max(len(texts) / len(labels) / rows[column], 1) ** 0.5}
             machine = LinearSVC(C=cost, class_weight=balance, tol=1e-2, dual=True, random_state=0)
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 machine.fit(table * scales, has[column])
-            weight[:, column] = _MARGIN * machine.coef_[0] * scales
-            bias[column] = _MARGIN * (machine.intercept_[0] + lift)
+            weight[:, column] = _MARGIN * gains[column] * machine.coef_[0] * scales
+            bias[column] = _MARGIN * (machine.intercept_[0] + lifts[column])
         yield LinearModel(known, weight, bias, idf)
 
 
@@ -85,14 +93,16 @@ def _vocabulary(texts: Sequence[list[Hashes]], most: int) -> tuple[NDArray[numpy
     return hashes[order], idf.astype(numpy.float32)
 
 
-def taggers(sentences: Sequence[Tokens], labels: Sequence[str]) -> Iterator[LinearModel]:
+def taggers(
+    sentences: Sequence[Tokens], labels: Sequence[str], penalties: Sequence[float] = PENALTIES
+) -> Iterator[LinearModel]:
     """A linear-chain CRF, trained by CRFsuite."""
     trainer = pycrfsuite.Trainer(verbose=False)
     numbers = {label: str(number) for number, label in enumerate(labels)}
     for sentence in sentences:
         rows = [list(map(str, row)) for row in word_features(sentence.tokens)]
         trainer.append(rows, [numbers[tag] for tag in sentence.tags])
-    for penalty in _PENALTIES:
+    for penalty in penalties:
         own = {"c1": penalty, "c2": penalty, "feature.possible_transitions": True}
         trainer.set_params(own | {"max_iterations": 80})
         with TemporaryDirectory() as folder:

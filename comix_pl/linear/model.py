@@ -13,12 +13,22 @@ from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
 
 from comix_pl.errors import ComixError
-from comix_pl.linear.features import VERSION, Hashes, text_features, word_features
+from comix_pl.linear.features import (
+    VERSION,
+    Hashes,
+    character_features,
+    single_word_features,
+    text_features,
+    word_features,
+)
 from comix_pl.text.punctuation import Punctuation
 
 Floats = NDArray[numpy.float32]
 Uses = Literal["transformer", "linear", "blend"]
 WEIGHTS, SETTINGS = "linear.safetensors", "blend.json"
+# The strengths of regularization that validation chooses from. The first wins a tie.
+COSTS = (0.5, 1.5, 0.15, 0.05)
+PENALTIES = (0.1, 0.01)
 
 
 def counts(rows: Sequence[Hashes], known: NDArray[numpy.uint64]) -> csr_array:
@@ -58,17 +68,40 @@ class LinearModel:
     idf: Floats | None = None
     transitions: Floats | None = None
 
+    def table(self, rows: Sequence[list[Hashes]]) -> csr_array:
+        """[rows, features]. A row has the groups of a text's features, or a word's one group."""
+        if self.idf is None:
+            return counts([group for [group] in rows], self.features)
+        return tfidf(rows, self.features, self.idf)
+
     def text_logits(self, texts: Sequence[Sequence[str]]) -> Floats:
         """[texts, labels]. A text is given as its fields."""
-        assert self.idf is not None
-        table = tfidf(list(map(text_features, texts)), self.features, self.idf)
-        return table @ self.weight + self.bias
+        return self.table(list(map(text_features, texts))) @ self.weight + self.bias
 
     def word_logits(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
         """[words, labels] for each sentence."""
         rows = [row for tokens in sentences for row in word_features(tokens)]
         logits = counts(rows, self.features) @ self.weight + self.bias
         return numpy.split(logits, numpy.cumsum(list(map(len, sentences))))[:-1]
+
+    def familiarity(self, texts: Sequence[Sequence[str]]) -> Floats:
+        """[texts]: the known share of a text's words, or if more, of its character n-grams."""
+        shares = []
+        for features in (single_word_features, character_features):
+            rows = list(map(features, texts))
+            known = counts(rows, self.features).sum(1)
+            shares.append(known / numpy.maximum(list(map(len, rows)), 1))
+        return numpy.maximum(*shares)
+
+
+def no_weights(is_tagger: bool, labels: int) -> LinearModel:
+    """A model that has learned nothing."""
+    features = numpy.zeros(1, numpy.uint64)
+    weight = numpy.zeros((1, labels), numpy.float32)
+    if is_tagger:
+        transitions = numpy.zeros((labels, labels), numpy.float32)
+        return LinearModel(features, weight, weight[0], transitions=transitions)
+    return LinearModel(features, weight, weight[0], idf=numpy.ones(1, numpy.float32))
 
 
 @dataclass(frozen=True)
@@ -79,6 +112,10 @@ class Blend:
 
     Attributes:
         punctuation: How a tagger's training data was cut into tokens.
+        preparation: What is done to text before its features are made; see `text.preparation`.
+        strength: The regularization that the linear model was fitted with.
+        is_format_2: Such a model is as sure of unfamiliar text as of any, and tags a word with
+            its punctuation attached.
     """
 
     linear: LinearModel
@@ -86,6 +123,9 @@ class Blend:
     multi_label: bool = False
     scales: tuple[float, float] = (0.0, 1.0)
     punctuation: Punctuation = field(default_factory=Punctuation)
+    preparation: tuple[str, ...] = ()
+    strength: float | None = None
+    is_format_2: bool = False
 
     @property
     def uses(self) -> Uses:
@@ -111,6 +151,9 @@ class Blend:
             own["multi_label"],
             tuple(own["scales"]),
             Punctuation(**own["punctuation"]),
+            tuple(own.get("preparation", ())),
+            own.get("strength"),
+            own.get("is_format_2", True),
         )
 
 

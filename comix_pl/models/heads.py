@@ -14,7 +14,7 @@ from comix_pl.inference.models import HeadConfig, HeadKind
 from comix_pl.jsons import JsonObject
 from comix_pl.models.family import PREFIX, EncoderFamily
 from comix_pl.models.model import auto_class
-from comix_pl.text.labels import meaning
+from comix_pl.text.labels import respelled
 
 StockInputs = dict[str, Any]  # for a stock model's forward pass
 _MULTI_LABEL = "multi_label_classification"
@@ -127,9 +127,19 @@ class Head(nn.Module):
 
     @torch.no_grad()
     def carry_over(self, old: Self) -> None:
-        """Take the weights of a head that matches, with its labels in this one's order."""
-        meanings = list(map(meaning, old.head_config.labels))
-        order = [meanings.index(meaning(label)) for label in self.head_config.labels]
+        """Take the weights of a head that this one extends, with its labels in this one's order.
+
+        A new label starts as the mean of the old ones, so that at first it is never the likeliest.
+        """
+        old_labels = old.head_config.labels
+        order = [
+            old_labels.index(label) if label in old_labels else len(old_labels)
+            for label in respelled(self.head_config.labels, old_labels)
+        ]
+
+        def reordered(weight: Tensor) -> Tensor:
+            return torch.cat([weight, weight.mean(0, keepdim=True)])[order]
+
         theirs = dict(old.net.named_parameters())
         by_label = {*self.output_layer.parameters(), *(self.crf.parameters() if self.crf else ())}
         for name, weight in self.net.named_parameters():
@@ -137,5 +147,5 @@ class Head(nn.Module):
                 continue
             value = theirs[name]
             if order and weight in by_label:
-                value = value[order]
-            weight.copy_(value[:, order] if name == "crf.transitions" else value)
+                value = reordered(value)
+            weight.copy_(reordered(value.T).T if name == "crf.transitions" else value)

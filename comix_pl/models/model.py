@@ -27,6 +27,17 @@ Ability = Literal["masking", "guidance", "phonetics"]
 _OUTER_DROPOUTS = ("output_dropout", "resid_dropout", "out_drop")  # though within an attention
 
 
+class Unfit(ComixError):
+    """A model cannot go through a stage."""
+
+    def __init__(self, model_type: str, stage: str, reason: str) -> None:
+        super().__init__(
+            f"a {model_type} model cannot go through {stage}: {reason}. "
+            "Name another CHAIN, such as none, or another BACKBONE"
+        )
+        self.reason = reason
+
+
 class Model(nn.Module, ABC):
     """`net` is a `transformers` language model; `tokenizer` makes its input.
 
@@ -88,10 +99,13 @@ class Model(nn.Module, ABC):
 
     def require(self, ability: Ability, stage: str) -> None:
         if reason := self.lacks(ability):
-            raise ComixError(
-                f"a {self.net.config.model_type} model cannot go through {stage}: {reason}. "
-                "Name another CHAIN, such as none, or another BACKBONE"
-            )
+            raise Unfit(self.net.config.model_type, stage, reason)
+
+    def require_mask(self, stage: str) -> None:
+        """Without a mask token, a hidden word could not be told from an unknown one."""
+        tokenizer = self.tokenizer
+        if tokenizer.subwords.mask_token_id is None and not tokenizer.special_tokens.sentinels:
+            raise Unfit(self.net.config.model_type, stage, "its tokenizer has no mask token")
 
     def instruct(self, instruction: str, shots: Sequence[tuple[str, str]] = ()) -> None:
         """Tell a decoder-only model its task. Others are left as they are."""

@@ -10,6 +10,7 @@ from torch.utils.checkpoint import checkpoint
 
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model
+from comix_pl.models.recomputing import checkpoint_options
 from comix_pl.models.source import Source
 from comix_pl.models.vocabulary import Vocabulary
 
@@ -69,14 +70,11 @@ class Batch:
         if parts == 1:
             output = self._loss(model, vocabulary, smoothing)
         else:
-            rows = (slice(n, None, parts) for n in range(min(parts, len(self.source.ids))))
+            shares = (slice(n, None, parts) for n in range(min(parts, len(self.source.ids))))
+            losses = (self._rows(rows)._loss for rows in shares)
+            options = checkpoint_options(self.source.ids.device)
             output = LossOutput.pooled(
-                [
-                    checkpoint(
-                        self._rows(own)._loss, model, vocabulary, smoothing, use_reentrant=False
-                    )
-                    for own in rows
-                ]
+                [checkpoint(loss, model, vocabulary, smoothing, **options) for loss in losses]
             )
         return replace(output, tokens=output.tokens + self.source.tokens, task=self.task)
 

@@ -66,8 +66,11 @@ def _sections(run: Run, export: Export | None) -> Iterator[str]:
         inputs = json.dumps([_example(run)])
         yield f'```python\nimport comix_pl\n\nprint(comix_pl.load(".").predict({inputs}))\n```'
         if export:
-            yield f"This is its export, in {export.form}, for {export.runtime}."
-            if check := export.check:
+            yield f"This is its export, in {export.precision}, for {export.runtime}."
+            if "agreement" in (check := export.check):
+                line = "It gives the original's answer for {agreement:.1f}% of {texts} texts."
+                yield line.format(**check)
+            if "metric" in check:
                 line = "On {examples} examples: {metric} {export:.2f}, the original's {model:.2f}."
                 yield line.format(**check | {"metric": _text(check["metric"])})
             yield "The scores below are the original's."
@@ -84,6 +87,8 @@ def _sections(run: Run, export: Export | None) -> Iterator[str]:
 
     yield "## Scores"
     yield "Any choices were made on `val`, and `test` is other data. `run.json` has the signatures."
+    if run.refitted:
+        yield run.refit_note
     if SAMPLE in names:
         yield SAMPLE_WARNING
     yield _table(["Score", "Value"], ([name, f"{value:.2f}"] for name, value in run.scores.items()))

@@ -54,6 +54,11 @@ class Result:
     def details(self) -> Details:
         if (details := Details.load(self.folder, self.run, self.inputs.store)).outputs:
             return details
+        if self.run.refitted:
+            raise ComixError(
+                f"the test outputs of {self.folder} are not in {self.inputs.store.prepared}, and "
+                "it has learned those rows since. Name the --data-dir that it was trained with"
+            )
         from comix_pl.tasks.loading import load_task
 
         log.info("%s has no test outputs saved, so it predicts them again", self.folder)

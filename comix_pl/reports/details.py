@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from comix_pl.atomic import atomic
+from comix_pl.corpora.private import find_private, private_path
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.hashing import digest
@@ -41,18 +42,21 @@ class Details:
         (folder / FILE).write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
 
     def save_locally(self, run: Run, store: Store) -> None:
-        with atomic(_local(run, store)) as draft:
+        with atomic(private_path(run.id, _private_name(run), store)) as draft:
             draft.write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path, run: Run, store: Store) -> Self:
         """The local copy if this machine has one, and otherwise the folder's."""
-        file = next(filter(Path.is_file, [_local(run, store), folder / FILE]), None)
+        format_2 = store.prepared / "outputs" / f"{digest([run.id, run.files])[:16]}.json"
+        file = find_private(folder, run, _private_name(run), store)
+        file = file or next(filter(Path.is_file, [format_2, folder / FILE]), None)
         try:
             return cls(**json.loads(file.read_text(encoding="utf-8"))) if file else cls()
         except (ValueError, TypeError) as error:
             raise ComixError(f"{file} is damaged: {error}") from error
 
 
-def _local(run: Run, store: Store) -> Path:
-    return store.prepared / "outputs" / f"{digest([run.id, run.files])[:16]}.json"
+def _private_name(run: Run) -> str:
+    """A step that is trained again keeps its id, but may give other outputs."""
+    return f"details-{digest(run.scores)[:16]}.json"

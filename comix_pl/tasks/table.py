@@ -20,6 +20,8 @@ from comix_pl.metrics.entities import tag_scores
 from comix_pl.metrics.generation.overlap import scorers
 from comix_pl.metrics.labels import label_scores
 from comix_pl.pairs import Pair
+from comix_pl.text.literals import literals
+from comix_pl.text.preparation import ROMANIZE, TEXT_PREPARATION, encoder_steps
 
 if TYPE_CHECKING:
     from comix_pl.tasks.task import AnyTask
@@ -78,10 +80,23 @@ class TaskSpec:
         """Whether it is a classifier's task or a tagger's."""
         return self.example in (Labelled, Inference, Tokens)
 
+    def preparation(self, pair: Pair) -> tuple[str, ...]:
+        """What is done to text before a new model reads it."""
+        if not self.writes:
+            return encoder_steps(pair.romanizer, self.has_labels)
+        if pair.writes_english and pair.romanizer:
+            return *TEXT_PREPARATION, ROMANIZE + pair.romanizer
+        return TEXT_PREPARATION
+
     @property
     def most_validated(self) -> int:
         """How many of the examples that are set aside to validate on. Generating is slow."""
         return 200 if self.writes else 1000
+
+
+def _translation_scores(examples: Sequence[Translation]) -> list[str]:
+    has_literals = not examples or any(literals(example.source) for example in examples)
+    return [*scorers(), "phosim", *["copied"] * has_literals]
 
 
 def _label_scores(_: object) -> list[str]:
@@ -100,7 +115,7 @@ TASKS = {
         example=Translation,
         form=translations,
         group_by=("source", "target"),
-        scores=lambda _: [*scorers(), "phosim", "copied"],
+        scores=_translation_scores,
         main_scores=("bleu",),
         pipeline="translation",
         request="Translate from {source} into {target}.",

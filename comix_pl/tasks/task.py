@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.objects import as_inputs
 from comix_pl.inference.models import Floats, HeadConfig
+from comix_pl.jsons import JsonObject
 from comix_pl.linear.model import LinearOnly
 from comix_pl.metrics import Score
 from comix_pl.tasks.table import TASKS
@@ -32,11 +33,15 @@ class Outcome:
     Attributes:
         confidence: The probability that all of it is right.
         probabilities: [labels], or for a tagger [words, labels].
+        by_token: For a tagger's raw text, the outcome of the tokens that it was cut into.
+        flags: What is or may be wrong with a translation, as `predict --json` has it.
     """
 
     prediction: Any
     confidence: float | None = None
     probabilities: Floats | None = None
+    by_token: Outcome | None = None
+    flags: JsonObject = field(default_factory=dict)
 
 
 class Task(ABC, Generic[Example, Input, Output]):

@@ -5,18 +5,51 @@ A model folder lists its steps by name and keeps them for good, so a step must n
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import cache
 
 NFC = "nfc"
 # WordPiece gives up on a whole word for one unknown character, such as an emoji joined to it.
 SPLIT_UNKNOWN = "split-unknown"
 MEND = "mend-encoding"
 SHORTEN = "shorten-addresses"  # only for classifiers, whose output is not the words themselves
-TEXT_PREPARATION = (NFC, SPLIT_UNKNOWN, MEND, SHORTEN)  # for the models that are trained now
+PLAIN_LETTERS = "plain-letters"
+ROMANIZE = "romanize:"  # followed by a language's code
+HIDE = "hide-identifiers"
+TEXT_PREPARATION = (NFC, SPLIT_UNKNOWN, MEND, SHORTEN)  # for every model that is trained now
 
 # Some sets have spaces around every mark. After "@ ", a short word is more likely no handle.
 _HANDLES = re.compile(r"(?:(?<!\w)@(?:\w+| [A-Za-z_]\w{4,})(?: _(?: \w+)?(?!\S))* ?)+")
 _LINKS = re.compile(r"\bhttps?(?:://\S+| (?:: )?// ?t (?:\. )?co /(?: \S+)?)|\bwww\.\S+")
+
+
+_HANDLE = re.compile(r"(?<!\w)@\w+(?:\.\w+)*")
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*")  # for e-mail, or for payments
+_OTHER_LINKS = re.compile(
+    r"\b[a-z]{2,12}://\S+|\bwww\.\S+|(?<![\w.-])[\w-]+(?:\.[\w-]+)*\.(?:(?:com|org|net)\b|[a-z]{2,6}/)\S*",
+    re.IGNORECASE,
+)
+_LONG_NUMBER = re.compile(r"\d(?:[ .,/-]?\d){3,}")  # also in groups, as in 482-913
+# Styled letters that Unicode gives no plain form, and the marks that strike out or underline.
+_STYLED_NAME = re.compile(
+    r"(?:NEGATIVE \w+ LATIN CAPITAL LETTER|LATIN LETTER SMALL CAPITAL) ([A-Z])"
+)
+_STROKES = re.compile("[\u0332-\u0338]")
+
+
+def encoder_steps(romanizer: str | None, hides: bool) -> tuple[str, ...]:
+    """The steps for a new model that reads text, and writes none.
+
+    Args:
+        romanizer: The language whose native script is written in Latin letters, if any.
+        hides: Whether identifiers are replaced by their shapes, so that no weight can hold one.
+    """
+    steps = [*TEXT_PREPARATION, PLAIN_LETTERS]
+    if romanizer:
+        steps.append(ROMANIZE + romanizer)
+    if hides:
+        steps.append(HIDE)
+    return tuple(steps)
 
 
 def nfc(text: str) -> str:
@@ -37,7 +70,50 @@ def shortened(text: str) -> str:
     return _LINKS.sub("http", _HANDLES.sub("@ ", text))
 
 
+def plain_letters(text: str) -> str:
+    """With ordinary letters for bold, full-width, circled and other styled ones."""
+    if text.isascii():
+        return text
+    return "".join(map(_plain_letter, unicodedata.normalize("NFKC", _STROKES.sub("", text))))
+
+
+@cache
+def _plain_letter(character: str) -> str:
+    styled = _STYLED_NAME.fullmatch(unicodedata.name(character, ""))
+    return styled[1].lower() if styled else character
+
+
+def identifiers_hidden(text: str) -> str:
+    """With a shape for each link, address, handle and number of four or more digits."""
+    text = _LINKS.sub("http", _ADDRESS.sub("x@x", text))
+    text = _OTHER_LINKS.sub("http", text)
+    text = _HANDLE.sub("@", text)
+    return _LONG_NUMBER.sub(lambda number: re.sub(r"\d", "0", number[0]), text)
+
+
+@cache
+def _romanizer(language: str) -> Callable[[str], str]:
+    from comix_pl.text.romanizing import Romanizer  # which is built on this module
+
+    return Romanizer(language, native_only=True)
+
+
 def prepared_text(text: str, steps: Collection[str]) -> str:
-    """What a classifier does before it cuts a text into words."""
-    text = mended(text) if MEND in steps else text
-    return shortened(text) if SHORTEN in steps else text
+    """A text or a word after those of the `steps` that rewrite it."""
+    if MEND in steps:
+        text = mended(text)
+    if PLAIN_LETTERS in steps:
+        text = plain_letters(text)
+    for step in steps:
+        if step.startswith(ROMANIZE) and not text.isascii():
+            text = _romanizer(step.removeprefix(ROMANIZE))(text)
+    if SHORTEN in steps:
+        text = shortened(text)
+    if NFC in steps:
+        text = nfc(text)
+    return identifiers_hidden(text) if HIDE in steps else text
+
+
+def prepared_word(word: str, steps: Collection[str]) -> str:
+    """As `prepared_text`, for a word that must stay one word."""
+    return prepared_text(word, [step for step in steps if step != SHORTEN])

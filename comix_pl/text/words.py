@@ -36,6 +36,13 @@ def token_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _TOKEN.finditer(text) if _INVISIBLE.sub("", match[0])]
 
 
+def from_utf16(text: str, offset: int) -> int:
+    """An offset in characters, from one that counts an emoji and the like as two."""
+    units = text.encode("utf-16-le", "surrogatepass")
+    past_the_end = max(offset - len(units) // 2, 0)
+    return len(units[: 2 * offset].decode("utf-16-le", "surrogatepass")) + past_the_end
+
+
 def bare_words(text: str) -> list[str]:
     """Lower-cased tokens without punctuation. An apostrophe joins; other marks separate."""
     return list(_bare_words(text))

@@ -9,7 +9,7 @@ from itertools import accumulate, cycle, groupby
 from string import punctuation
 from typing import TYPE_CHECKING
 
-from comix_pl.text.preparation import MEND, NFC, SPLIT_UNKNOWN, TEXT_PREPARATION, mended, nfc
+from comix_pl.text.preparation import SPLIT_UNKNOWN, TEXT_PREPARATION, prepared_word
 from comix_pl.text.words import JOINED, tokenize
 from comix_pl.tokenizing.phonetic import PhoneticTokenizer
 from comix_pl.tokenizing.special_tokens import SpecialTokens
@@ -150,8 +150,7 @@ class WordTokenizer:
         if len(word) == 2 and word[0] == JOINED and word[1] in punctuation:
             after = len(self._pieces("a"))  # so that it has its pieces of a word's end
             return Word(tuple(self._pieces("a" + word[1])[after:] or self._pieces(word[1])))
-        word = mended(word) if MEND in self.preparation else word
-        word = nfc(word) if NFC in self.preparation else word
+        word = prepared_word(word, self.preparation)
         pieces, unknown = self._pieces(word), self.subwords.unk_token_id
         if SPLIT_UNKNOWN in self.preparation and unknown in pieces:
             apart = (piece for token in tokenize(word) for piece in self._pieces(token))

@@ -10,7 +10,7 @@ import torch
 from comix_pl.chain.plan import Job, Step
 from comix_pl.corpora.generated import read_generated
 from comix_pl.errors import ComixError
-from comix_pl.models.model import Model
+from comix_pl.models.model import Model, Unfit
 from comix_pl.models.opening import open_model
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
@@ -29,7 +29,7 @@ class Assembly:
         seed = step.seed + 1000 * step.repeat  # a second pass sees the data in another order
         torch.manual_seed(seed)
         self.module, self.datamodule = _construct(job, step, _open_parent(job, step), seed)
-        self.datamodule.generated = read_generated(Path(step.parent))
+        self.datamodule.generated = read_generated(Path(step.parent), job.inputs.store)
         self.module.generated = list(self.datamodule.generated)
         self.sets = list(dict.fromkeys(self.datamodule.set_names))
 
@@ -40,6 +40,7 @@ class Assembly:
             module.report,
             self.sets,
             self.datamodule.training_keys(),
+            self.datamodule.validation_keys(),
             module.generated,
             meter=module.meter,
             device=trainer.strategy.root_device,
@@ -83,10 +84,21 @@ def preflight(job: Job, steps: Sequence[Step]) -> None:
         model.predicts_words |= _construct(job, step, model, step.seed)[1].masks_words
 
 
+def unfit_steps(job: Job, steps: Sequence[Step]) -> dict[str, str]:
+    """The steps that the first one's parent cannot go through, by label, each with the reason."""
+    model, reasons = _open_parent(job, steps[0]), {}
+    for step in steps:
+        try:
+            model.predicts_words |= _construct(job, step, model, step.seed)[1].masks_words
+        except Unfit as error:
+            reasons[step.lineage[-1]] = error.reason
+    return reasons
+
+
 def _open_parent(job: Job, step: Step) -> Model:
     pair, parent = job.pair_for(step), Run.find(step.parent)
     spec = TASKS[job.inputs.task]
-    model = open_model(step.parent, spec.writes, pair.languages)
+    model = open_model(step.parent, spec.writes, pair.languages, spec.preparation(pair))
     model.instruct(spec.instruction(job.inputs.pair))
     if parent and parent.direction != pair.direction:
         model.task = None
@@ -98,4 +110,7 @@ def _construct(job: Job, step: Step, model: Model, seed: int) -> tuple[StageModu
     backbone, stage = step.options("backbone"), step.stage
     model.keep_layers(backbone.encoder_layers, backbone.decoder_layers)
     module = stage.load("module")(model, job.inputs.pair, step.options("model"))
-    return module, stage.load("datamodule")(job.inputs, model, seed, step.options("data"))
+    datamodule = stage.load("datamodule")(job.inputs, model, seed, step.options("data"))
+    if datamodule.masks_words:
+        model.require_mask(step.name)
+    return module, datamodule

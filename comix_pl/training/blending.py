@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from comix_pl.corpora.splits import Splits
+from comix_pl.chain.data.inputs import Inputs
 from comix_pl.examples import Example
 from comix_pl.inference.models import Floats
-from comix_pl.linear.model import Uses
-from comix_pl.tasks.labelling.base import LINEAR, TRANSFORMER, AnyLabelling
-from comix_pl.training import scoring
+from comix_pl.linear.model import Blend, Uses
+from comix_pl.tasks.labelling.base import LINEAR, TRANSFORMER, UNCALIBRATED, AnyLabelling
+from comix_pl.tasks.table import TASKS
+from comix_pl.training import continuing, scoring
 from comix_pl.training.distributed.processes import divided
 from comix_pl.training.scoring import Report
 
@@ -21,18 +22,45 @@ def evidence(task: AnyLabelling, examples: Sequence[Example]) -> list[Floats]:
     return divided(task.evidence, list(map(task.input_of, examples)))
 
 
-def blend(task: AnyLabelling, splits: Splits, uses: Uses | Literal["auto"] | None) -> Report:
-    """The validation scores of what is chosen. With None, the transformer stays as it is."""
+def blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] | None) -> Report:
+    """Give the model its linear part and its scales.
+
+    Args:
+        task: The model, with its final weights if it has a transformer.
+        inputs: The job's data.
+        uses: What is to predict. With None, the transformer stays as it is.
+
+    Returns:
+        The validation scores of what is chosen.
+    """
     log.info("fitting the linear model")
-    task.fit_linear(splits.train, splits.validation)
-    if uses is None:
-        task.model.blend = replace(task.model.blend, scales=TRANSFORMER)
+    splits = inputs.splits
+    if inputs.remembered:
+        continuing.announce(inputs)
+        continuing.update_blend(task, inputs, uses or "auto")
+    else:
+        steps = TASKS[inputs.task].preparation(inputs.pair)
+        task.fit_linear(splits.train, splits.validation, steps, inputs.known_labels)
+        scales = UNCALIBRATED["blend" if uses == "auto" else uses or "transformer"]
+        task.model.blend = replace(task.model.blend, scales=scales)
+    if uses is None or not splits.validation:
         return Report()
     found = evidence(task, splits.validation)
-    scores = task.choose(splits.validation, found, uses)
-    log.info("on validation: %s", ", ".join(f"{name} {own:.2f}" for name, own in scores.items()))
+    if not inputs.remembered:  # the new rows alone cannot say what suits the old ones
+        scores = task.choose(splits.validation, found, uses)
+        listed = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
+        log.info("on validation: %s", listed)
     outputs = task.outputs(splits.validation, found, task.scales)
     return scoring.scored(task, splits.validation, outputs, "val")
+
+
+def refit_linear(task: AnyLabelling, inputs: Inputs, scored: Blend) -> None:
+    """Fit the linear part to these inputs, with the settings of the one that was `scored`."""
+    if inputs.remembered:
+        continuing.update_blend(task, inputs, scored.uses)
+        return
+    task.fit_linear(inputs.splits.train, [], scored.preparation, task.labels, scored.strength)
+    task.model.blend = replace(task.model.blend, scales=scored.scales)
 
 
 def tested(task: AnyLabelling, examples: Sequence[Example], found: Sequence[Floats]) -> Report:

@@ -9,11 +9,11 @@ from pathlib import Path
 import torch
 
 from comix_pl.atomic import atomic, writing
-from comix_pl.chain.data.own import data_path
+from comix_pl.chain.data.own import data_path, moved_data, relative_path
 from comix_pl.chain.plan import Job, Step
 from comix_pl.corpora.datasets import is_public
 from comix_pl.corpora.generated import write_generated
-from comix_pl.corpora.seen import Seen
+from comix_pl.corpora.seen import Seen, fingerprints
 from comix_pl.examples import Translation
 from comix_pl.hashing import digest
 from comix_pl.jsons import JsonObject
@@ -36,6 +36,8 @@ class Trained:
     Attributes:
         sets: The names of the data that it read.
         keys: The `text_keys` of what it learned from.
+        validation_keys: Those of what chose or calibrated it.
+        refitted: The parts that were fitted again after scoring: linear, and maybe transformer.
         others: The scores of other tasks' best models, by the folder that each is saved in.
         trainer_settings: Those of a user's own Trainer, in place of the step's.
     """
@@ -44,6 +46,7 @@ class Trained:
     report: Report
     sets: Sequence[str]
     keys: Iterable[str]
+    validation_keys: Iterable[str]
     generated: Sequence[Translation] = ()
     others: Mapping[Path, dict[str, float]] = field(default_factory=dict)
     meter: Meter = field(default_factory=Meter)
@@ -51,6 +54,7 @@ class Trained:
     precision: str = "32-true"
     processes: int = 1
     trainer_settings: Mapping[str, object] = field(default_factory=dict)
+    refitted: Sequence[str] = ()
 
 
 def shares_texts(job: Job, sets: Iterable[str]) -> bool:
@@ -78,29 +82,40 @@ def write_folder(job: Job, step: Step, trained: Trained, target: Path, work: Pat
     details = Details(
         trained.meter.curves, report.outputs, report.attention, [], report.confidences
     )
-    seen = Seen.of(trained.keys) | (Seen.load(Path(step.parent)) if run.parent else Seen())
+    store = job.inputs.store
+    seen = Seen(
+        fingerprints(trained.keys), fingerprints(trained.validation_keys), job.inputs.seen.trained
+    )
+    seen |= Seen.load(Path(step.parent), store) if run.parent else Seen()
     with writing(target), atomic(target, work) as folder:
         folder.mkdir()
         trained.model.save(folder)
-        write_generated(folder, trained.generated)
         if not work:  # the step's hash knows nothing of that Trainer
             run = replace(run, id=f"{run.stage}-{digest([run.id, checksums(folder)])[:12]}")
+        write_generated(trained.generated, run.id, store)
         for saved, scores in trained.others.items():
             own = replace(run, id=f"{run.id}-{saved.name}", task=saved.name, scores=scores)
             moved = saved.replace(folder / f"best-{saved.name}")
-            _seal(moved, replace(own, samples=[], confusion={}, columns={}), seen)
+            inputs = moved_data(run, target, target / moved.name)
+            _seal(moved, replace(own, samples=[], confusion={}, columns={}, inputs=inputs))
+            seen.save(own.id, store)
+        seen.save(run.id, store)
         if shares_texts(job, trained.sets):
             details.save(folder)
-            _seal(folder, run, seen)
+            _seal(folder, run)
         else:
             Details(details.curves).save(folder)
-            sealed = _seal(folder, replace(run, samples=[]), seen)
-            replace(details, samples=run.samples).save_locally(sealed, job.inputs.store)
+            sealed = _seal(folder, replace(run, samples=[]))
+            replace(details, samples=run.samples).save_locally(sealed, store)
 
 
 def _record(job: Job, step: Step, trained: Trained, folder: Path) -> Run:
     inputs, model, report = job.inputs, trained.model, trained.report
     parent = read_record(Path(step.parent)) if Run.find(step.parent) else None
+    parts = inputs.sizes(step.stage.uses)
+    if trained.generated:
+        parts["made"] = {"examples": len(trained.generated), "unusable": 0}
+    learned = inputs.splits.everything if trained.refitted else inputs.splits.train
     return Run(
         id=step.id,
         task=model.task,
@@ -108,9 +123,10 @@ def _record(job: Job, step: Step, trained: Trained, folder: Path) -> Run:
         settings=step.settings
         | ({"trainer": dict(own)} if (own := trained.trainer_settings) else {}),
         inputs=inputs.describe()
-        | {"sets": list(trained.sets), "data_path": data_path(inputs.data, folder)},
+        | {"sets": list(trained.sets), "data_path": data_path(inputs.data, folder)}
+        | {"data_dir": relative_path(inputs.store.root, folder)},
         data=step.data,
-        parts=inputs.sizes(step.stage.uses),
+        parts=parts,
         definition=inputs.pair.settings,
         columns=inputs.data_set.columns,
         text_preparation=list(model.tokenizer.preparation) if isinstance(model, Model) else [],
@@ -129,6 +145,10 @@ def _record(job: Job, step: Step, trained: Trained, folder: Path) -> Run:
             "processes": trained.processes,
         },
         parent=parent and _ancestry(parent, job),
+        refitted=list(trained.refitted),
+        learned_from=inputs.remembered + len(learned) if model.blend else None,
+        tag_spellings=(inputs.earlier.run.tag_spellings if inputs.earlier else {})
+        | inputs.data_set.tag_spellings,
         **facts(job, step),
     )
 
@@ -141,9 +161,8 @@ def _ancestry(record: JsonObject, job: Job) -> JsonObject:
     }
 
 
-def _seal(folder: Path, run: Run, seen: Seen) -> Run:
-    """Add what the model has seen, its record with the files' checksums, and its card."""
-    seen.save(folder)
+def _seal(folder: Path, run: Run) -> Run:
+    """Add the model's record with the files' checksums, and its card."""
     (run := replace(run, files=checksums(folder))).save(folder)
     write_card(folder, run)
     return run

@@ -21,6 +21,7 @@ from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Translation
 from comix_pl.models.model import Model
+from comix_pl.models.recomputing import checkpoint_options
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
 from comix_pl.objectives.batches import LossOutput
 from comix_pl.pairs import Pair
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _ADAPTER = ".lora_"  # in the name of such a weight
+_MPS_CLEARING = 20  # batches; a Mac's GPU keeps memory for each shape of batch that it has seen
 
 
 class StageModule(LightningModule):
@@ -96,7 +98,8 @@ class StageModule(LightningModule):
             self.model.set_dropout(self.options.dropout, self.options.inner_dropout)
             self._choose_weights()
             if self.options.gradient_checkpointing:
-                self.model.net.activation_checkpointing_enable({"use_reentrant": False})
+                device = self.trainer.strategy.root_device
+                self.model.net.activation_checkpointing_enable(checkpoint_options(device))
             # cuDNN's attention plans anew for each shape of batch, and there are hundreds.
             torch.backends.cuda.enable_cudnn_sdp(False)
             self.train()
@@ -144,6 +147,8 @@ class StageModule(LightningModule):
         self.report = Report()  # the weights are about to change
         if self.rows:
             self.rows.turn = number
+        if self.device.type == "mps" and not number % _MPS_CLEARING:
+            torch.mps.empty_cache()
         if not accumulated:
             self.zero_grad()  # Lightning would keep the last step's through the forward pass
 

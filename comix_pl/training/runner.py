@@ -5,7 +5,9 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import cast
 
 from lightning import Trainer
 from lightning.pytorch.loggers import Logger
@@ -13,12 +15,15 @@ from lightning.pytorch.utilities.model_helpers import is_overridden
 
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, Step
+from comix_pl.corpora.splits import keys_in
 from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.models.internals import limit_kernel_cache
 from comix_pl.reports.series import SERIES, series
 from comix_pl.runs import Run
-from comix_pl.training import hardware, workfolder
+from comix_pl.tasks.labelling.base import AnyLabelling
+from comix_pl.tasks.table import TASKS
+from comix_pl.training import blending, hardware, workfolder
 from comix_pl.training.assembly import Assembly
 from comix_pl.training.callbacks.best import BestWeights
 from comix_pl.training.callbacks.checkpoints import Checkpoints, exiting_on_sigterm
@@ -55,13 +60,13 @@ def _run_if_stale(
     job: Job, steps: Sequence[Step], number: int, placement: Placement, trained: set[str]
 ) -> None:
     """`trained` are the steps that this command has run, which `force` does not run again."""
-    step, chain = steps[number], ",".join(steps[-1].lineage)
+    step, lineage = steps[number], ",".join(steps[-1].lineage)
     is_forced = job.force and step.id not in trained
     if processes.broadcast(step.done) and not is_forced:
         return
     origin = f" from {step.parent}" * bool(step.parent)
     log.info("step %d of %d: %s%s", number + 1, len(steps), step.lineage[-1], origin)
-    group = f"{job.profile.name}/{job.inputs.task}/{chain}/seed{job.seed}"
+    group = f"{job.profile.name}/{job.inputs.task}/{lineage}/seed{job.seed}"
     with workfolder.claimed(step.folder) as work, redirect_stdout(sys.stderr):
         if is_forced or not processes.broadcast(step.done):  # another job may have just finished it
             _run(job, step, placement, group, work)
@@ -82,8 +87,28 @@ def _run(job: Job, step: Step, placement: Placement, group: str, work: Path) -> 
             meter = Meter()
             trained = replace(step.stage.load("module")(job.inputs), meter=meter)
         log_report(logger, "final", trained.report, shares)
+    if step.refits:
+        trained = _refit(trained, job, step, placement, work / "refit")
     if is_leader:
         write_folder(job, step, trained, step.folder, work)
+
+
+def _refit(scored: Trained, job: Job, step: Step, placement: Placement, work: Path) -> Trained:
+    """Fit a classifier or a tagger again, with the rows that were set aside. Its scores stay."""
+    inputs = job.inputs.with_nothing_set_aside()
+    model, blend, refitted = scored.model, scored.model.blend, ["linear"]
+    assert blend
+    log.info("the scores are taken; fitting again on all %d rows", len(inputs.splits.train))
+    is_cheap = 0 < scored.meter.tokens <= step.settings["model"].get("refit_tokens", 0)
+    if is_cheap and blend.uses != "linear":
+        again = _train(
+            Assembly(replace(job, inputs=inputs), step), step, placement, None, work, False
+        )
+        model, refitted = again.model, ["transformer", "linear"]
+    task = cast(AnyLabelling, TASKS[inputs.task].task_class(model))
+    blending.refit_linear(task, inputs, blend)
+    keys = chain(scored.keys, keys_in(inputs.splits.train))
+    return replace(scored, model=model, keys=keys, refitted=refitted)
 
 
 def _train(
@@ -125,11 +150,11 @@ def _fit_and_score(
     trainer: Trainer, assembly: Assembly, checkpoints: Checkpoints, validates_parent: bool
 ) -> None:
     module, data, before = assembly.module, assembly.datamodule, {}
-    if validates_parent:
+    if validates_parent and data.has_validation:
         trainer.validate(module, data, verbose=False)
         before = {n.replace("val/", "before/"): v for n, v in module.report.scores.items()}
     trainer.fit(module, data, ckpt_path=checkpoints.latest(), weights_only=True)
-    if not data.batches:
+    if not data.batches and data.has_validation:
         trainer.validate(module, data, verbose=False)
     if is_overridden("test_step", module):
         trainer.test(module, data, verbose=False)

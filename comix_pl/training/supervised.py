@@ -16,9 +16,7 @@ class SupervisedModule(StageModule):
     def setup(self, stage: str) -> None:
         tasks = self.data.tasks
         if isinstance(self.model, Encoder) and not self._has_heads:
-            crf = self.crf and bool(self.model.family)  # no other could be saved with one
-            heads = {n: replace(c, crf=c.crf and crf) for n, c in self.data.heads().items()}
-            self.model.set_heads(heads, next(iter(tasks)))
+            self.set_heads(self.model)
             self._has_heads = True
         super().setup(stage)
         next(iter(tasks.values())).attach()
@@ -26,3 +24,9 @@ class SupervisedModule(StageModule):
             name: f"val/{self.data.score_prefix(name)}{TASKS[name].main_scores[0]}"
             for name in tasks
         }
+
+    def set_heads(self, model: Encoder) -> None:
+        """Called once, before any weight is trained."""
+        crf = self.crf and bool(model.family)  # no other could be saved with one
+        heads = {n: replace(c, crf=c.crf and crf) for n, c in self.data.heads().items()}
+        model.set_heads(heads, next(iter(self.data.tasks)))

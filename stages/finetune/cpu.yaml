@@ -12,7 +12,8 @@ for:
     data: {tokens: 280000, batch_tokens: 1100, max_length: auto, validations: 1}
     after: {"finetune,phonetic": {data: {tokens: 100000}}}
   encoder:
-    model: {lr: auto, head_lr: 3.0e-3, embedding_lr: 1.0e-3, phonetic_lr: 2.0e-4, label_smoothing: 0.0, patience: 3}
+    model: {lr: auto, head_lr: 3.0e-3, embedding_lr: 1.0e-3, phonetic_lr: 2.0e-4, label_smoothing: 0.0, patience: 3,
+            refit_tokens: 150000}
     data: {tokens: 1500000, most_epochs: auto, batch_tokens: auto, max_length: 256, validations: 5}
   sentiment:  # quick embeddings would learn the noisy labels by heart, which is the linear model's job
     model: {embedding_lr: null, average_weights: true}

@@ -1,10 +1,13 @@
 import logging
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from random import Random
 
 from comix_pl.examples import Example, Labelled, Synthetic, Translation
+from comix_pl.inference.models import HeadConfig
 from comix_pl.objectives.batches import WHOLE
+from comix_pl.tasks.labelling.base import Labelling
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
 from comix_pl.text.orthography import Spellings
@@ -29,13 +32,19 @@ class FinetuneData(TaskData):
     def tasks(self) -> dict[str, AnyTask]:
         return {self.task_name: self.task}
 
+    def heads(self) -> dict[str, HeadConfig]:
+        if not isinstance(task := self.task, Labelling):
+            return super().heads()
+        examples = list(chain(*self.examples))
+        return {self.task_name: task.head_config(examples, self.inputs.known_labels)}
+
     def test_dataloader(self) -> Loader:
         return stream_loader(lambda: chunks(self.inputs.splits.test, self.task_name))
 
     @property
     def examples(self) -> tuple[list[Example], list[Example]]:
         splits = self.inputs.splits
-        train = splits.train if self.validations else splits.unvalidated
+        train = splits.train if self.options.validations else splits.unvalidated
         return [*train, *self._usable], splits.validation
 
     @cached_property

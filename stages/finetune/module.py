@@ -2,6 +2,7 @@ from typing import Any
 
 from lightning import Callback
 from lightning.pytorch.callbacks import EarlyStopping
+from torch import Tensor
 from torch.nn import Parameter
 
 from comix_pl.examples import Example
@@ -10,7 +11,7 @@ from comix_pl.models.generator import Generator
 from comix_pl.models.model import Model
 from comix_pl.pairs import Pair
 from comix_pl.tasks.labelling.base import Labelling
-from comix_pl.training import blending
+from comix_pl.training import blending, continuing
 from comix_pl.training.callbacks.stopping import StopRule
 from comix_pl.training.data.loaders import Chunk
 from comix_pl.training.scoring import tested
@@ -29,6 +30,7 @@ class FinetuneModule(SupervisedModule):
     def __init__(self, model: Model, pair: Pair, options: FinetuneOptions) -> None:
         super().__init__(model, pair, options)
         self.crf, self.validation_beams = options.crf, options.validation_beams
+        self._old_weights: dict[str, Tensor] = {}  # of a model that must not forget
         if isinstance(model, Generator):
             model.net.config.copy_literals = options.copy_literals
             searching = {"length_penalty": options.length_penalty} if options.beams > 1 else {}
@@ -40,10 +42,21 @@ class FinetuneModule(SupervisedModule):
         self.generated = []  # they are used up here
         criterion = self.options.criterion(self.data.inputs)
         self.monitors = {} if criterion == "last" else {"model": f"val/{criterion}"}
-        if criterion != "loss":
+        if criterion != "loss" and self.data.has_validation:
             # An early lead on few examples is mostly noise. This is about half a standard error
             # of accuracy or F1, and about one of BLEU.
             self.tolerance = 20 / len(self.data.inputs.splits.validation) ** 0.5
+
+    def set_heads(self, model: Encoder) -> None:
+        super().set_heads(model)
+        if self.data.inputs.remembered:
+            self._old_weights = continuing.copy_weights(model)
+
+    def teardown(self, stage: str) -> None:
+        super().teardown(stage)
+        if stage == "fit" and self._old_weights:
+            continuing.average_weights(self.model, self._old_weights, self.data.inputs)
+            self._old_weights = {}
 
     def configure_callbacks(self) -> list[Callback]:
         options, callbacks = self.options, super().configure_callbacks()
@@ -74,8 +87,8 @@ class FinetuneModule(SupervisedModule):
         self._found: list[Any] = []  # their evidence, or for other tasks their outputs
         if isinstance(task := self.data.task, Labelling):
             # With no validations, the transformer has trained on the examples that would choose.
-            uses = self.options.predictor if self.data.validations else None
-            self.report |= blending.blend(task, self.data.inputs.splits, uses)
+            uses = self.options.predictor if self.data.options.validations else None
+            self.report |= blending.blend(task, self.data.inputs, uses)
 
     def test_step(self, batch: Chunk[Example]) -> None:
         self._examples += batch.items
@@ -86,6 +99,8 @@ class FinetuneModule(SupervisedModule):
 
     def on_test_epoch_end(self) -> None:
         task, examples = self.data.task, self._examples
+        if not examples:
+            return
         if isinstance(task, Labelling):
             report = blending.tested(task, examples, self._found)
         else:

@@ -1,7 +1,7 @@
 from typing import cast
 
 from comix_pl.chain.data.inputs import Inputs
-from comix_pl.corpora.splits import all_keys
+from comix_pl.corpora.splits import keys_in
 from comix_pl.linear.model import LinearOnly
 from comix_pl.tasks.labelling.base import AnyLabelling
 from comix_pl.tasks.table import TASKS
@@ -13,8 +13,9 @@ def fit(inputs: Inputs) -> Trained:
     """There are no batches, so this stage needs no Trainer."""
     inputs.log_notes()
     task, splits = cast(AnyLabelling, TASKS[inputs.task].task_class(LinearOnly())), inputs.splits
-    report = blending.blend(task, splits, "linear")
-    report |= blending.tested(task, splits.test, blending.evidence(task, splits.test))
+    report = blending.blend(task, inputs, "linear")
+    if splits.test:
+        report |= blending.tested(task, splits.test, blending.evidence(task, splits.test))
     task.model.task = inputs.task
-    keys = (key for example in splits.train for key in all_keys(example))
-    return Trained(task.model, report, [inputs.data], keys)
+    keys = keys_in(splits.train)
+    return Trained(task.model, report, [inputs.data], keys, keys_in(splits.validation))

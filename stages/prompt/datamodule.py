@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from random import Random
 
-from comix_pl.corpora.splits import all_keys
+from comix_pl.corpora.splits import keys_in
 from comix_pl.examples import Example
 from comix_pl.tasks.table import TASKS
 
@@ -23,4 +23,4 @@ class PromptData(FinetuneData):
     def training_keys(self) -> Iterable[str]:
         """A classifier's linear model learns from all."""
         seen = self.shots if TASKS[self.inputs.task].writes else self.examples[0]
-        return (key for example in seen for key in all_keys(example))
+        return keys_in(seen)

@@ -2,10 +2,9 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
-from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.metrics import cmi
-from comix_pl.models.model import Model
+from comix_pl.models.model import Model, Unfit
 from comix_pl.models.source import moved
 from comix_pl.objectives.batches import Batch, LossOutput
 from comix_pl.objectives.guides import Guide
@@ -37,7 +36,10 @@ class WSGModule(StageModule):
     def check_model(self) -> None:
         self.model.require("guidance", "wsg")
         if not self.model.predicts_words:
-            raise ComixError("WSG ranks words with the MLM head, which this backbone came without")
+            reason = "WSG ranks words with the MLM head, which this backbone came without"
+            raise Unfit(self.model.net.config.model_type, "wsg", reason)
+        if not self.model.tokenizer.generative:
+            self.model.require_mask("wsg")
 
     def setup(self, stage: str) -> None:
         if self.guide.learns:

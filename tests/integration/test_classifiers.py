@@ -2,6 +2,7 @@
 
 import csv
 import json
+import sys
 from pathlib import Path
 from random import Random
 
@@ -162,6 +163,29 @@ def test_a_failed_prediction_leaves_the_old_output_and_the_input(model, comix, w
     assert "in.jsonl:6001" in comix("predict", model.folder, path, "--output", old).err
     assert "replace the input" in comix("predict", model.folder, path, "--output", path).err
     assert old.read_text() == "old"
+
+
+def test_an_output_keeps_its_mode_and_is_never_the_input(model, comix, write, monkeypatch):
+    path, old = write("in.csv", "text\nbill\n"), write("o.csv", "old")
+    with path.open() as piped:
+        monkeypatch.setattr(sys, "stdin", piped)
+        assert "replace the input" in comix("predict", model.folder, "--output", path).err
+    old.chmod(0o600)
+    Path("link.csv").symlink_to(old)
+    assert comix("predict", model.folder, path, "--output=link.csv").status == 0
+    assert old.stat().st_mode & 0o777 == 0o600 and "billing" in old.read_text("utf-8")
+    long = write("long.txt", "bill " * 7000)
+    assert "too long" in comix("predict", model.folder, long, "--output=new/er/o.xlsx").err
+    assert not Path("new").exists()
+
+
+def test_a_row_that_was_cut_is_marked_however_late_it_comes(comix, write, monkeypatch):
+    monkeypatch.setattr(examples, "_CHUNK", 2)
+    path = write("in.txt", "ok\n" * 4 + "ok " * 3000)
+    model = ROOT / "tests/fixtures/format-2/sentiment"
+    assert comix("predict", model, path, "--output=o.csv").status == 0
+    with Path("o.csv").open(encoding="utf-8-sig") as file:
+        assert [row["cut"] for row in csv.DictReader(file)] == ["", "", "", "", "true"]
 
 
 def test_evaluate_with_many_labels_fits_a_screen(comix, write):

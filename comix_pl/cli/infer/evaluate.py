@@ -47,8 +47,12 @@ def run(options: Namespace) -> None:
         found = evaluator.score(test, options.beams, options.batch_size, options.scheme, mixing)
         results[name], scores = found, {score: found[score] for score in found["signatures"]}
         if not options.json:
-            left_out = f", without {test.trained_on} that were trained on" * bool(test.trained_on)
-            print(f"{name}: {len(test.examples)} examples{left_out}")
+            title = f"{name}: {found['examples']} examples"
+            if test.trained_on:
+                title += f", without {test.trained_on} that were trained on or chose the model"
+            if test.recorded:
+                title += ", as recorded before the model was fitted again on all rows"
+            print(title)
             print_table(
                 {"model": scores} | {n: found[n] for n in ("echo", "baseline") if n in found}
             )

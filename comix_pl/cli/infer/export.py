@@ -1,6 +1,7 @@
 """Write a small, quick form of a fine-tuned model, which predicts on a CPU without torch.
 
-It is int8 if that loses at most half a point on the model's validation data, or on --data.
+It is int8 if that nearly always gives the model's answer, on the model's own data and on --data.
+For a model that writes text, it must lose at most half a point there.
 """
 
 import logging
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", help="a fine-tuned model folder, or its name on the Hub")
     parser.add_argument("out", type=Path, help="a new folder, or an earlier export to replace")
-    parser.add_argument("--data", help="labelled examples to score on, in place of validation's")
+    parser.add_argument("--data", help="labelled examples to compare on, in place of validation's")
     parser.add_argument(
         "--precision", choices=get_args(Precision), help="keep this one, whatever it scores"
     )
@@ -46,8 +47,8 @@ def run(options: Namespace) -> None:
     try:
         splits = own_data(folder, flags.store(options))[0].splits
         evidence = Evidence("its validation part", splits.validation, splits.train)
-        if not record.settings.get("data", {}).get("validations", 1):
-            evidence = Evidence(trained=splits.train)  # it has trained on that part too
+        if record.refitted or not record.settings.get("data", {}).get("validations", 1):
+            evidence = Evidence(trained=splits.validation + splits.train)
     except ComixError:
         log.info("the model's own data, %s, cannot be read from here", record.inputs["data"])
         evidence = Evidence()
@@ -56,13 +57,12 @@ def run(options: Namespace) -> None:
         examples = Predictor(folder, "cpu").evaluator.test_set(options.data, False, given).examples
         evidence = Evidence(Path(options.data).name, examples, evidence.trained)
 
-    made = export(folder, out, evidence, options.precision)
+    made = export(folder, out, evidence, options.precision, flags.store(options))
     sizes = f"{_size(out)}, where the model has {_size(folder)}"
-    print(f"{options.out}: {made.form}, for {made.runtime}; {sizes}")
-    if made.check:
-        line = "{metric} on {data}, {examples} examples: model {model:.2f}, export {export:.2f}"
-        print(line.format(**made.check))
-    elif not options.precision:
+    print(f"{options.out}: {made.precision}, for {made.runtime}; {sizes}")
+    for line in made.findings:
+        print(line)
+    if not (made.check or options.precision):
         print("There was no data to tell whether int8 is as good. Name some with --data.")
 
 
@@ -78,9 +78,11 @@ def _check_replaceable(out: Path) -> None:
             f"{out} holds {others[0]}, which is no part of an export; name a new folder"
         )
     written = out / "README.md"
-    if written.exists() and written.read_text("utf-8", errors="replace") != card(
-        Run.load(out), Export.load(out)
-    ):
+    if not written.exists():
+        return
+    # A card of format 2 may name a form that is no longer made.
+    text = written.read_text("utf-8", errors="replace").replace(" with the task's vocabulary", "")
+    if text != card(Run.load(out), Export.load(out)):
         raise ComixError(f"{written} has been edited; move it away, or name a new folder")
 
 

@@ -3,7 +3,9 @@
 An input is a line of text or a row of a table, read as in training. Labels are ignored.
 """
 
+import os
 import re
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +17,7 @@ from comix_pl.cli import flags
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tokens
 from comix_pl.formats.examples import InputRow, stream_inputs
+from comix_pl.formats.reading import STDIN
 from comix_pl.formats.records.columns import unused_name
 from comix_pl.formats.submissions import LEADERBOARDS, submission
 from comix_pl.formats.writing import WRITERS, as_json, write_rows
@@ -56,7 +59,7 @@ def run(options: Namespace) -> None:
     if output := options.output:
         if output.suffix.lower() not in WRITERS or output.is_dir():
             raise ComixError(f"--output takes a file that ends in one of: {', '.join(WRITERS)}")
-        if output.exists() and options.file.exists() and output.samefile(options.file):
+        if output.exists() and _is_input(output, options.file):
             raise ComixError("--output would replace the input; name another file")
     model = flags.model(options)
     chunks = _answered(model, options)
@@ -69,7 +72,8 @@ def run(options: Namespace) -> None:
         entries = (
             (next(iter(_ids(r).values()), None), _or_blank(a["prediction"])) for r, a in pairs
         )
-        for line in submission(options.submission, model.task, entries):
+        spellings = model.run.tag_spellings if model.run.format_version > 2 else None
+        for line in submission(options.submission, model.task, entries, spellings):
             print(line)
         return
     for row, answer in pairs:
@@ -78,7 +82,21 @@ def run(options: Namespace) -> None:
         else:
             ranked = answer.get("top", ()) if answer["prediction"] is not None else ()
             top = (f"{own['label']}\t{own['confidence']}" for own in ranked)
-            print("\t".join(top) or " ".join(model.as_text(answer["prediction"]).splitlines()))
+            print("\t".join(top) or _on_one_line(model, answer["prediction"]))
+
+
+def _is_input(output: Path, file: Path) -> bool:
+    try:
+        status = os.fstat(sys.stdin.fileno()) if file == STDIN else file.stat()
+    except (OSError, ValueError):  # there is no such file, which reading it will say
+        return False
+    return os.path.samestat(status, output.stat())
+
+
+def _on_one_line(model: Predictor, prediction: str | list[str] | None) -> str:
+    """A translation's line breaks are written as \\n, so that each input has one line."""
+    separator = "\\n" if TASKS[model.task].is_parallel else " "
+    return separator.join(model.as_text(prediction).splitlines())
 
 
 def _answered(

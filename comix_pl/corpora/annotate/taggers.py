@@ -109,7 +109,7 @@ def tagger_key(language: str, store: Store) -> object:
     """
     model = store.tagger(language)
     if not model.exists():
-        return [_treebank(language), STEPS, 1] if store.mirror else "stock"
+        return [_treebank(language), STEPS, 1] if store.mirror else "stock, fast"
     recipe, checksum = model.with_suffix(".json"), sha256(model)
     return json.loads(recipe.read_text()).get(checksum, checksum) if recipe.exists() else checksum
 

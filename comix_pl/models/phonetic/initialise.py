@@ -18,6 +18,7 @@ from comix_pl.models.model import Model
 from comix_pl.models.phonetic.channel import GATE_CLOSED
 from comix_pl.models.phonetic.fusion import FusedChannel
 from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.text.preparation import HIDE, prepared_word
 from comix_pl.tokenizing.phonetic import PhoneticTokenizer
 from comix_pl.tokenizing.words import Word, WordTokenizer
 
@@ -35,7 +36,10 @@ def add_phonetic_channel(
     if parent.phonetic:
         raise ComixError("the model has a phonetic channel already")
     text_size = parent.tokenizer.text_size
-    phonetic = PhoneticTokenizer.train(sentences, min(pieces, text_size // 4), scheme)
+    # The pieces are stored as text, so none may spell out a user's identifier.
+    steps = [*parent.tokenizer.preparation, HIDE]
+    prepared = (prepared_word(sentence, steps) for sentence in sentences)
+    phonetic = PhoneticTokenizer.train(prepared, min(pieces, text_size // 4), scheme)
     tokenizer = WordTokenizer(
         parent.tokenizer.subwords,
         parent.tokenizer.special_tokens,

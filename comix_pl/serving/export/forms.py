@@ -2,8 +2,6 @@
 
 import json
 import shutil
-from collections import defaultdict
-from collections.abc import Collection
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -52,11 +50,10 @@ class Forms:
         if not is_stock:
             write_graphs(model, work)
 
-    def write(self, export: Export, folder: Path, written: Collection[int]) -> None:
-        """`written` are the pieces of the task's targets, for a form that is `cut`."""
+    def write(self, export: Export, folder: Path) -> None:
         if export.runtime == "ctranslate2":
             _Converter(self.model, self.original).convert(str(folder), None, export.precision, True)
-            self._frame(folder, written if export.cut else ())
+            self._frame(folder)
         elif export.precision == "int8":
             for graph in self.work.glob("*.onnx"):
                 quantize(graph, folder / graph.name)
@@ -64,8 +61,8 @@ class Forms:
             shutil.copytree(self.work, folder, dirs_exist_ok=True)
         _write_subwords(self.model.tokenizer.subwords, folder)
 
-    def _frame(self, folder: Path, written: Collection[int]) -> None:
-        """Our special tokens in place of the converter's, and any cut of the vocabulary."""
+    def _frame(self, folder: Path) -> None:
+        """Our special tokens in place of the converter's."""
         frame, settings = self.export.special_tokens, folder / "config.json"
         pieces = json.loads((folder / VOCABULARY).read_bytes())
         own = {
@@ -73,18 +70,6 @@ class Forms:
             "eos_token": pieces[frame.end],
         }
         settings.write_text(json.dumps(json.loads(settings.read_bytes()) | own, indent=1))
-        if not written:
-            return
-        # A piece of the source allows itself, in any case, at a word's start or within one.
-        alike = defaultdict(list)
-        for piece in pieces:
-            if piece.split() == [piece]:
-                alike[piece.lstrip("Ġ▁").lower()].append(piece)
-        always = sorted({*written, *frame.target_prefix, frame.end})
-        lines = {piece: own for own in alike.values() for piece in own}
-        lines[""] = [pieces[number] for number in always if pieces[number] in lines]
-        text = "".join(f"{piece}\t{' '.join(own)}\n" for piece, own in lines.items())
-        (folder / "vmap.txt").write_text(text, encoding="utf-8")
 
 
 class _Converter(TransformersConverter):

@@ -2,22 +2,28 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy
 
 from comix_pl.formats.objects import as_inputs
 from comix_pl.inference.models import Floats, HeadConfig
-from comix_pl.linear.model import Blend, LinearModel, LinearOnly, Uses
+from comix_pl.linear.features import Hashes
+from comix_pl.linear.model import Blend, LinearModel, LinearOnly, Uses, no_weights
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import Example, Input, Outcome, Output
 from comix_pl.tasks.understanding import Understanding
+from comix_pl.text.punctuation import Punctuation
 
 Scales = Sequence[float]
-TRANSFORMER, LINEAR = (1.0, 0.0), (0.0, 1.0)
-_STARTS: dict[Uses, Scales] = {"blend": (0.5, 0.5), "transformer": TRANSFORMER, "linear": LINEAR}
+TRANSFORMER, LINEAR, EVEN = (1.0, 0.0), (0.0, 1.0), (0.5, 0.5)
+UNCALIBRATED: dict[Uses, tuple[float, float]] = {
+    "blend": EVEN,
+    "transformer": TRANSFORMER,
+    "linear": LINEAR,
+}
 # With few validation examples, these hold the scales' sum near one, and a blend near to even.
 _SUM_PRIOR, _EVEN_PRIOR = 1.0, 25.0
 _NEGLIGIBLE = 0.05  # of the two scales' sum
@@ -30,6 +36,7 @@ class Labelling(Understanding[Example, Input, Output]):
     """
 
     members: list["Labelling[Example, Input, Output]"]
+    strengths: ClassVar[Sequence[float]]  # of the linear model's regularization
 
     @property
     def blend(self) -> Blend | None:
@@ -48,15 +55,31 @@ class Labelling(Understanding[Example, Input, Output]):
         return self.blend.scales if self.blend else TRANSFORMER
 
     @abstractmethod
-    def head_config(self, examples: Sequence[Example]) -> HeadConfig: ...
+    def head_config(self, examples: Sequence[Example], known: Sequence[str] = ()) -> HeadConfig:
+        """The head for these examples' labels and for the `known` ones."""
 
     @abstractmethod
     def _linear_models(
-        self, train: Sequence[Example], labels: Sequence[str]
-    ) -> Iterable[LinearModel]: ...
+        self,
+        train: Sequence[Example],
+        labels: Sequence[str],
+        steps: Sequence[str],
+        strengths: Sequence[float],
+    ) -> Iterable[LinearModel]:
+        """One for each of the `strengths`, on text that the `steps` have prepared."""
 
     @abstractmethod
-    def _linear_logits(self, linear: LinearModel, texts: Sequence[Input]) -> list[Floats]: ...
+    def _linear_logits(self, blend: Blend, texts: Sequence[Input]) -> list[Floats]: ...
+
+    @abstractmethod
+    def linear_rows(
+        self, examples: Sequence[Example], steps: Sequence[str]
+    ) -> list[tuple[list[Hashes], Sequence[str]]]:
+        """The features and the labels of each text, or for a tagger of each word."""
+
+    def punctuation(self, examples: Sequence[Example]) -> Punctuation:
+        """How these examples were cut into tokens, if they were."""
+        return Punctuation()
 
     @abstractmethod
     def outcomes(
@@ -77,7 +100,7 @@ class Labelling(Understanding[Example, Input, Output]):
     ) -> list[Floats]:
         """This member's. A model that is absent or not `needed` gives zeros."""
         net = self.logits(texts, batch_size) if needed[0] and self.has_transformer else None
-        linear = self._linear_logits(self.blend.linear, texts) if needed[1] and self.blend else None
+        linear = self._linear_logits(self.blend, texts) if needed[1] and self.blend else None
         zeros = [numpy.zeros_like(logits) for logits in net or linear or ()]
         return [numpy.stack(pair, -1) for pair in zip(net or zeros, linear or zeros, strict=True)]
 
@@ -108,14 +131,43 @@ class Labelling(Understanding[Example, Input, Output]):
         outcomes = self.outcomes(list(map(self.input_of, examples)), evidence, scales)
         return [outcome.prediction for outcome in outcomes]
 
-    def fit_linear(self, train: Sequence[Example], validation: Sequence[Example]) -> None:
-        """Give the model the linear model that is best on validation. It then predicts alone."""
-        config, best = self.head_config([*train, *validation]), (-1.0, self.blend)
-        for linear in self._linear_models(train, config.labels):
-            self.model.blend = Blend(linear, config.labels, config.multi_label)
-            score = self._main_score(self.baselines(validation)["baseline"], validation)
-            best = (score, self.blend) if score > best[0] else best
-        self.model.blend = best[1]
+    def fit_linear(
+        self,
+        train: Sequence[Example],
+        validation: Sequence[Example],
+        steps: Sequence[str],
+        known: Sequence[str] = (),
+        strength: float | None = None,
+    ) -> None:
+        """Give the model a new linear model, which then predicts alone.
+
+        Args:
+            train: The examples to fit.
+            validation: Those that choose the strength of regularization. There may be none.
+            steps: What is done to text first, by the names in `text.preparation`.
+            known: Labels that it must have, besides those of the examples.
+            strength: The strength of regularization, if that has been chosen already.
+        """
+        config = self.head_config([*train, *validation], known)
+        strengths = self.strengths if validation else [strength or self.strengths[0]]
+        models = self._linear_models(train, config.labels, steps, strengths)
+        blank = Blend(
+            no_weights(self.takes_tokens, len(config.labels)),
+            config.labels,
+            config.multi_label,
+            punctuation=self.punctuation(train),
+            preparation=tuple(steps),
+        )
+
+        def validated(blend: Blend) -> float:
+            if not validation:
+                return 0
+            self.model.blend = blend
+            return self._main_score(self.baselines(validation)["baseline"], validation)
+
+        fitted = zip(models, strengths, strict=True)
+        blends = (replace(blank, linear=linear, strength=value) for linear, value in fitted)
+        self.model.blend = max(blends, key=validated)
 
     def choose(
         self,
@@ -130,7 +182,7 @@ class Labelling(Understanding[Example, Input, Output]):
         other has next to no weight.
         """
         loss = self._loss(validation, evidence)
-        starts: dict[Uses, Scales] = _STARTS if self.has_transformer else {"linear": LINEAR}
+        starts: Mapping[Uses, Scales] = UNCALIBRATED if self.has_transformer else {"linear": LINEAR}
         scales = {name: _fitted(loss, start) for name, start in starts.items()}
         outputs = {name: self.outputs(validation, evidence, own) for name, own in scales.items()}
         scores = {name: self._main_score(own, validation) for name, own in outputs.items()}

@@ -13,7 +13,8 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, MultiLabelled, classes_of
 from comix_pl.formats.examples.label_sets import with_known_labels
 from comix_pl.inference.models import Floats, HeadConfig
-from comix_pl.linear.model import LinearModel
+from comix_pl.linear.features import Hashes, text_features
+from comix_pl.linear.model import COSTS, Blend, LinearModel
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import confusion, label_scores, label_set_scores
 from comix_pl.tasks.labelling.base import Labelling, Scales
@@ -25,9 +26,13 @@ from comix_pl.tokenizing.windows import Window, truncate
 Classified = TypeVar("Classified", Labelled, Inference)
 Text = TypeVar("Text", str, tuple[str, str])
 
+_FAMILIAR = 0.5  # from this familiarity on, a text's features count in full
+_LEAST_FAMILIAR = 0.05  # above zero, so that the labels keep their order
+
 
 class Classifier(Labelling[Classified, Text, Prediction], ABC):
     separator = LABEL_SEPARATOR
+    strengths = COSTS
 
     def check_member(self, member: Self) -> None:
         super().check_member(member)
@@ -38,8 +43,8 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
     def multi_label(self) -> bool:
         return (self.head if self.has_transformer else self.model.blend).multi_label
 
-    def head_config(self, examples: Sequence[Classified]) -> HeadConfig:
-        labels = tuple(sorted({label for example in examples for label in classes_of(example)}))
+    def head_config(self, examples: Sequence[Classified], known: Sequence[str] = ()) -> HeadConfig:
+        labels = tuple(sorted(set(known).union(*map(classes_of, examples))))
         if len(labels) < 2:
             raise ComixError(f"every training example has the label {''.join(labels)!r}")
         multi_label = isinstance(examples[0], MultiLabelled)
@@ -56,15 +61,47 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
         return logits[0]
 
     def _linear_models(
-        self, train: Sequence[Classified], labels: Sequence[str]
+        self,
+        train: Sequence[Classified],
+        labels: Sequence[str],
+        steps: Sequence[str],
+        strengths: Sequence[float],
     ) -> Iterable[LinearModel]:
         from comix_pl.linear.fitting import classifiers
 
-        texts = [_fields(self.input_of(example)) for example in train]
-        return classifiers(texts, list(map(classes_of, train)), labels)
+        texts = [_fields(self.input_of(example), steps) for example in train]
+        return classifiers(texts, list(map(classes_of, train)), labels, strengths)
 
-    def _linear_logits(self, linear: LinearModel, texts: Sequence[Text]) -> list[Floats]:
-        return list(linear.text_logits(list(map(_fields, texts))))
+    def _linear_logits(self, blend: Blend, texts: Sequence[Text]) -> list[Floats]:
+        linear, fields = blend.linear, [_fields(text, blend.preparation) for text in texts]
+        logits = linear.text_logits(fields)
+        if blend.is_format_2:
+            return list(logits)
+        # TF-IDF makes much of the few n-grams that an unfamiliar text has by chance.
+        trust = (linear.familiarity(fields) / _FAMILIAR).clip(max=1) ** 2
+        return list(linear.bias + trust[:, None] * (logits - linear.bias))
+
+    def linear_rows(
+        self, examples: Sequence[Classified], steps: Sequence[str]
+    ) -> list[tuple[list[Hashes], Sequence[str]]]:
+        return [
+            (text_features(_fields(self.input_of(example), steps)), classes_of(example))
+            for example in examples
+        ]
+
+    def evidence(
+        self, texts: Sequence[Any], batch_size: int = 32, needed: Scales = (1, 1)
+    ) -> list[Floats]:
+        """The less familiar a text, the less its logits count, which lowers its confidence.
+
+        Not so for several labels: there, smaller logits would make every absent label likelier.
+        """
+        evidence, blend = super().evidence(texts, batch_size, needed), self.blend
+        if not blend or blend.is_format_2 or blend.multi_label:
+            return evidence
+        shares = blend.linear.familiarity([_fields(text, blend.preparation) for text in texts])
+        pairs = zip(evidence, shares.clip(min=_LEAST_FAMILIAR), strict=True)
+        return [logits * share for logits, share in pairs]
 
     def _loss(
         self, examples: Sequence[Classified], evidence: Sequence[Floats]
@@ -125,8 +162,9 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
         return prepared_text(text, self.tokenizer.preparation).split()
 
 
-def _fields(text: str | tuple[str, str]) -> Sequence[str]:
-    return [text] if isinstance(text, str) else text
+def _fields(text: str | tuple[str, str], steps: Sequence[str]) -> list[str]:
+    """An input's texts, as the linear model reads them."""
+    return [prepared_text(field, steps) for field in ([text] if isinstance(text, str) else text)]
 
 
 class TextClassifier(Classifier[Labelled, str]):

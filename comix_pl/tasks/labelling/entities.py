@@ -1,13 +1,11 @@
 """Find a tagger's entities in raw text, with where they stand and how sure they are."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import TypedDict
 
 from comix_pl.metrics.entities import entities, marks_ends, marks_entities
 from comix_pl.tasks.labelling.tagging import Sentence, Tagger, tokens_of
 from comix_pl.tasks.task import Outcome
-from comix_pl.text.punctuation import Punctuation, Span
 
 
 class Entity(TypedDict):
@@ -25,13 +23,15 @@ def find_entities(
 ) -> list[list[Entity]]:
     """Where tags mark no entities and there is no O, as with languages, each word is one.
 
-    `tagged` are the texts' outcomes when cut at spaces, which serve where that is the same cut.
+    `tagged` are the texts' outcomes, if they have been tagged already.
     """
-    punctuation = tagger.blend.punctuation if tagger.blend else Punctuation()
-    cut = [_cut(text, punctuation) for text in texts]
+    cut = list(map(tagger.cut, texts))
     tokens = [tuple(text[start:end] for start, end in spans) for text, spans in cut]
-    outcomes = {tuple(tokens_of(text)): own for text, own in zip(texts, tagged, strict=False)}
-    fresh = [own for own in dict.fromkeys(tokens) if own not in outcomes]
+    outcomes = {}
+    for text, sentence, outcome in zip(texts, tokens, tagged, strict=False):
+        if outcome.by_token or sentence == tuple(tokens_of(text)):
+            outcomes[sentence] = outcome.by_token or outcome
+    fresh = [sentence for sentence in dict.fromkeys(tokens) if sentence not in outcomes]
     outcomes |= zip(fresh, tagger.explain(map(list, fresh), batch_size=batch_size), strict=True)
     labels, found = tagger.labels, []
     joins_words = marks_entities(labels) or (tagger.name == Tagger.name and "O" in labels)
@@ -54,11 +54,3 @@ def find_entities(
             )
         found.append(own)
     return found
-
-
-def _cut(text: Sentence, punctuation: Punctuation) -> tuple[str, list[Span]]:
-    """Tokens stay as they are given, and their text has a space between each two."""
-    if isinstance(text, str):
-        return text, punctuation.spans(text)
-    starts = accumulate((len(token) + 1 for token in text), initial=0)
-    return " ".join(text), [(n, n + len(token)) for n, token in zip(starts, text, strict=False)]

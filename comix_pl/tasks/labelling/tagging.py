@@ -1,20 +1,26 @@
 """A tag for every word: entities, languages or any other labelling."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy
 from numpy.typing import NDArray
 
 from comix_pl.examples import Tokens
+from comix_pl.formats.objects import as_inputs
 from comix_pl.inference import crf
 from comix_pl.inference.models import Floats, HeadConfig
-from comix_pl.linear.model import LinearModel
+from comix_pl.linear.features import Hashes, word_features
+from comix_pl.linear.model import PENALTIES, Blend, LinearModel
 from comix_pl.metrics import Score
 from comix_pl.metrics.entities import tag_scores
 from comix_pl.tasks.labelling.base import Labelling, Scales
 from comix_pl.tasks.task import Outcome
-from comix_pl.text.punctuation import Punctuation
+from comix_pl.text.preparation import prepared_word
+from comix_pl.text.punctuation import Punctuation, Span
 from comix_pl.tokenizing.windows import Window, slide, stitch
 
 # A text, which is split at spaces, or its tokens.
@@ -26,14 +32,20 @@ def tokens_of(text: Sentence) -> Sequence[str]:
     return text.split() if isinstance(text, str) else text
 
 
+def _prepared(text: Sentence, steps: Sequence[str]) -> tuple[str, ...]:
+    """A sentence's tokens, as the linear model reads them."""
+    return tuple(prepared_word(token, steps) for token in tokens_of(text))
+
+
 class Tagger(Labelling[Tokens, Sentence, list[str]]):
     name = "ner"
     fields = ("text",)
     takes_tokens = True
+    strengths = PENALTIES
     if_long = "are read in overlapping windows"
 
-    def head_config(self, examples: Sequence[Tokens]) -> HeadConfig:
-        tags = {tag for example in examples for tag in example.tags}
+    def head_config(self, examples: Sequence[Tokens], known: Sequence[str] = ()) -> HeadConfig:
+        tags = {tag for example in examples for tag in example.tags}.union(known)
         return HeadConfig("TokenClassification", tuple(sorted(tags)), crf=True)
 
     def read(self, text: Sentence) -> list[Window]:
@@ -54,19 +66,72 @@ class Tagger(Labelling[Tokens, Sentence, list[str]]):
         return stitch(windows, [rows[self.tokenizer.starts(w.words)[:-1]] for w, rows in pairs])
 
     def _linear_models(
-        self, train: Sequence[Tokens], labels: Sequence[str]
+        self,
+        train: Sequence[Tokens],
+        labels: Sequence[str],
+        steps: Sequence[str],
+        strengths: Sequence[float],
     ) -> Iterable[LinearModel]:
         from comix_pl.linear.fitting import taggers
 
-        return taggers(train, labels)
+        sentences = [Tokens(_prepared(example.tokens, steps), example.tags) for example in train]
+        return taggers(sentences, labels, strengths)
 
-    def fit_linear(self, train: Sequence[Tokens], validation: Sequence[Tokens]) -> None:
-        super().fit_linear(train, validation)
-        punctuation = Punctuation.learn(token for example in train for token in example.tokens)
-        self.model.blend = replace(self.model.blend, punctuation=punctuation)
+    def punctuation(self, examples: Sequence[Tokens]) -> Punctuation:
+        return Punctuation.learn(token for example in examples for token in example.tokens)
 
-    def _linear_logits(self, linear: LinearModel, texts: Sequence[Sentence]) -> list[Floats]:
-        return linear.word_logits(list(map(tokens_of, texts)))
+    def _linear_logits(self, blend: Blend, texts: Sequence[Sentence]) -> list[Floats]:
+        return blend.linear.word_logits([_prepared(text, blend.preparation) for text in texts])
+
+    def linear_rows(
+        self, examples: Sequence[Tokens], steps: Sequence[str]
+    ) -> list[tuple[list[Hashes], Sequence[str]]]:
+        rows: list[tuple[list[Hashes], Sequence[str]]] = []
+        for example in examples:
+            features = word_features(_prepared(example.tokens, steps))
+            rows += [([word], [tag]) for word, tag in zip(features, example.tags, strict=True)]
+        return rows
+
+    def explain(
+        self, texts: Iterable[Sentence | None], *, beams: int | None = None, batch_size: int = 32
+    ) -> list[Outcome]:
+        """A raw text is tagged in tokens like those of training, and its words take their tags."""
+        inputs = as_inputs(texts, self.fields, self.takes_tokens)
+        if not self.blend or self.blend.is_format_2:
+            return super().explain(inputs, beams=beams, batch_size=batch_size)
+        cut = [self.cut(text) for text in inputs]
+        tokens = [[text[start:end] for start, end in spans] for text, spans in cut]
+        outcomes = super().explain(tokens, beams=beams, batch_size=batch_size)
+        return [
+            self._by_word(outcome, text, spans) if isinstance(text, str) else outcome
+            for text, (_, spans), outcome in zip(inputs, cut, outcomes, strict=True)
+        ]
+
+    def cut(self, text: Sentence) -> tuple[str, list[Span]]:
+        """A text, and where its tokens are. Tokens that are given get a space between each two."""
+        if isinstance(text, str):
+            return text, (self.blend.punctuation if self.blend else Punctuation()).spans(text)
+        starts = accumulate((len(token) + 1 for token in text), initial=0)
+        spans = [(start, start + len(token)) for start, token in zip(starts, text, strict=False)]
+        return " ".join(text), spans
+
+    def _by_word(self, by_token: Outcome, text: str, spans: Sequence[Span]) -> Outcome:
+        """A word takes the tag of its first token in an entity, or else of its first word."""
+        assert by_token.probabilities is not None
+        tags, starts = by_token.prediction, [start for start, _ in spans]
+        outside = numpy.eye(len(self.labels))[self.labels.index("O") if "O" in self.labels else 0]
+        word_tags, rows = [], []
+        for word in re.finditer(r"\S+", text):
+            inside = range(bisect_left(starts, word.start()), bisect_left(starts, word.end()))
+            if not inside:  # it has only invisible characters
+                word_tags.append(self.labels[outside.argmax()])
+                rows.append(outside)
+                continue
+            chosen = min(inside, key=lambda n: (tags[n] == "O", not text[starts[n]].isalnum()))
+            word_tags.append(tags[chosen])
+            rows.append(by_token.probabilities[chosen])
+        probabilities = numpy.array(rows).reshape(-1, len(self.labels))
+        return Outcome(word_tags, by_token.confidence, probabilities, by_token)
 
     def _transitions(self) -> Floats:
         """[labels + 2, labels, scales], blended as the evidence is. No CRF counts as zeros."""

@@ -21,13 +21,21 @@ class Romanizer:
 
     `lexicon` holds (native word, spelling, attestation count) entries. It matters most for
     loanwords, whose spelling rules seldom recover: स्कूल is typed "school". The `language` helps
-    with scripts that we have no rules for. With none, text is left as it is.
+    with scripts that we have no rules for. With none, text is left as it is. With `native_only`,
+    a language that has rules leaves the other scripts alone.
     """
 
-    def __init__(self, language: str | None, lexicon: Iterable[tuple[str, str, int]] = ()) -> None:
+    def __init__(
+        self,
+        language: str | None,
+        lexicon: Iterable[tuple[str, str, int]] = (),
+        native_only: bool = False,
+    ) -> None:
         if language is not None and not re.fullmatch("[a-z]{2,3}", language):
             raise ComixError(f"{language!r} is no language code, such as hi, bn or kok")
         self._scripts = [*SCRIPTS.values(), any_script(language)] if language else []
+        if native_only and language and language in SCRIPTS:
+            self._scripts = [SCRIPTS[language]]
         self._attested: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for word, spelling, count in lexicon:
             script = next((own for own in self._scripts if own.word.match(word.strip())), None)

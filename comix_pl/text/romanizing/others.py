@@ -11,6 +11,8 @@ from comix_pl.text.preparation import nfc
 from comix_pl.text.romanizing.scripts import Script
 
 _OTHER_SCRIPTS = r"[[\p{L}\p{M}\p{Nd}]--[\p{Latin}\p{Common}\p{Inherited}]]"
+# The punctuation of Urdu and Arabic, of India's scripts, and of East Asia's.
+_MARKS: dict[int, int | str] = dict(str.maketrans("،؛؟۔٪٫٬।॥。、！？，", ",;?.%.,...,!?,"))
 _INDIAN = regex.compile("[\u0980-\u0dff]")
 # uroman spells India's scripts letter for letter. People mark no long vowel, and type ch for c.
 _HABITS = [
@@ -41,4 +43,4 @@ def _spell(language: str, word: str) -> str:
 
 
 def any_script(language: str) -> Script:
-    return Script(_OTHER_SCRIPTS, {}, nfc, partial(_spell, language))
+    return Script(_OTHER_SCRIPTS, _MARKS, nfc, partial(_spell, language))

@@ -15,6 +15,7 @@ from lightning import LightningDataModule
 
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.settings import DataOptions
+from comix_pl.corpora.splits import keys_in
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example as TaskExample
 from comix_pl.examples import Translation
@@ -78,7 +79,6 @@ class StageData(LightningDataModule, ABC):
     def __init__(self, inputs: Inputs, model: Model, seed: int, options: DataOptions) -> None:
         super().__init__()
         self.inputs, self.model, self.seed, self.options = inputs, model, seed, options
-        self.validations = options.validations
         self.max_length = model.positions if options.max_length == "auto" else options.max_length
         if self.max_length > model.positions:
             raise ComixError(
@@ -88,12 +88,24 @@ class StageData(LightningDataModule, ABC):
         self.generated: list[Translation] = []
         self.batches: list[Planned] = []
         self.ids_in_use: set[int] = set()
-        self.epochs = max(options.validations, 1)
         self._planned_for: object = None
 
     @property
     def tokenizer(self) -> WordTokenizer:
         return self.model.tokenizer
+
+    @property
+    def has_validation(self) -> bool:
+        """Whether there are examples to validate on."""
+        return True
+
+    @property
+    def validations(self) -> int:
+        return self.options.validations if self.has_validation else 0
+
+    @property
+    def epochs(self) -> int:
+        return max(self.validations, 1)
 
     @property
     def masks_words(self) -> bool:
@@ -127,6 +139,12 @@ class StageData(LightningDataModule, ABC):
     @abstractmethod
     def training_keys(self) -> Iterable[str]:
         """The `text_keys` of each text that the stage learns from."""
+
+    def validation_keys(self) -> Iterable[str]:
+        """Likewise, of the tasks' examples that choose the weights."""
+        return keys_in(
+            e for name in self.tasks if self.validations for e in self.examples_of(name)[1]
+        )
 
     @abstractmethod
     def measure(self) -> tuple[int, int]:
@@ -271,7 +289,7 @@ class ExampleData(StageData, ABC, Generic[Example]):
         text, phonetic, target = self.sizes(part).T
         longest = numpy.max([text, phonetic, target + len(self.tokenizer.target([]))], 0)
         fits = longest <= self.max_length
-        if not fits.any():
+        if len(part) and not fits.any():
             raise ComixError(f"no {name} example fits in --data.max_length={self.max_length}")
         if not fits.all():
             message = (

@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from random import Random
 
-from comix_pl.corpora.splits import all_keys
+from comix_pl.corpora.splits import keys_in
 from comix_pl.examples import Example
 from comix_pl.models.source import Source
 from comix_pl.objectives.batches import Batch
@@ -44,11 +45,15 @@ class TaskData(ExampleData[Window]):
         """For training and for validation."""
         return self.inputs.splits.train, self.inputs.splits.validation
 
+    @cached_property
+    def has_validation(self) -> bool:
+        return bool(self.examples[1])
+
     def examples_of(self, task: str) -> tuple[list[Example], list[Example]]:
         return self.examples
 
     def training_keys(self) -> Iterable[str]:
-        return (key for example in self.examples[0] for key in all_keys(example))
+        return keys_in(self.examples[0])
 
     def parts(self) -> tuple[Part[Window], Part[Window]]:
         train, validation = self.examples

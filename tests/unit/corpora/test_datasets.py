@@ -5,7 +5,7 @@ import pytest
 from comix_pl.corpora.annotate.corpus import PreparedCorpus
 from comix_pl.corpora.splits import Splitter
 from comix_pl.errors import ComixError
-from comix_pl.examples import Translation
+from comix_pl.examples import Labelled, Translation
 from comix_pl.text.words import sentence_key
 
 split = Splitter(["source", "target"], 200).split
@@ -83,3 +83,29 @@ def test_the_sample_is_tagged_varied_and_has_no_overlap(inputs):
     assert len({corpus[n].english.words for n in range(len(corpus))}) >= 300
     assert all(word.isascii() for n in range(len(corpus)) for word in corpus[n].matrix.words)
     assert inputs.splits.notes == []
+
+
+split_labelled = Splitter(["text"], 1000).split
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_class_keeps_training_rows_and_copies_stay_together(seed):
+    random = Random(seed)
+    rows = [
+        Labelled(f"text {seed} {label} {number}", f"class {label}")
+        for label in range(random.randint(2, 30))
+        for number in range(random.choice([1, 2, 3, 40]))
+        for _ in range(random.choice([1, 1, 1, 2, 100]))
+    ]
+    splits = split_labelled({"train": rows}, "set")
+    held = splits.validation + splits.test
+    assert {row.label for row in splits.train} == {row.label for row in rows}
+    assert len(set(held)) == len(held) and set(held).isdisjoint(splits.train)
+    assert splits.everything == rows
+
+
+def test_a_part_that_the_user_gave_is_never_among_the_rows_to_fit_again():
+    rows = [Labelled(f"text {n}", "ab"[n % 2]) for n in range(100)]
+    for part in ("validation", "test"):
+        splits = split_labelled({"train": rows[:80], part: rows[70:]}, "set")
+        assert splits.everything == rows[:70] != splits.train

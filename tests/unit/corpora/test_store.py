@@ -51,7 +51,7 @@ class TestFetching:
     def test_a_wrong_checksum_leaves_nothing(self, comix, served, flags):
         served.write_text(TEXT[:5])
         assert "has checksum" in comix("data", "toy", *flags).err
-        assert list(COPY.parent.iterdir()) == []
+        assert not COPY.parent.exists()
 
     def test_a_missing_file_is_named(self, comix, served, flags):
         served.unlink()
@@ -92,7 +92,7 @@ def test_every_catalogue_file_is_pinned():
 def test_a_download_that_breaks_off_leaves_nothing(comix, served, monkeypatch):
     monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", lambda _, __, to: to.write(b"hel"))
     assert "cannot fetch" in comix("data", "toy").err
-    assert list(COPY.parent.iterdir()) == []
+    assert not COPY.parent.exists()
 
 
 @pytest.mark.parametrize(("code", "tries", "status"), [(503, 3, 0), (429, 3, 0), (404, 1, 1)])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy
 import pytest
 from scipy.sparse import csr_array
@@ -6,7 +8,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from comix_pl.examples import Tokens
 from comix_pl.linear.features import text_features
 from comix_pl.linear.fitting import _feature_scales, classifiers, taggers
-from comix_pl.linear.model import tfidf
+from comix_pl.linear.model import no_weights, tfidf
+from comix_pl.linear.updating import weight_change
 
 TEXTS = ["khana mast mast tha", "khana bekar tha", "film mast hai", "film bekar hai yaar"]
 
@@ -38,7 +41,15 @@ def test_a_feature_counts_by_what_it_tells_of_the_label():
 
 
 def test_a_common_label_leads_by_less_than_its_share():
-    texts, labels = [[f"theek {n}"] for n in range(60)], ["a"] * 50 + ["b"] * 10
-    model = next(classifiers(texts, labels, "ab"))
+    texts, labels = [["theek"]] * 600, ["a"] * 500 + ["b"] * 100
+    model = next(classifiers(texts, labels, "ab", [0.05]))
     common, rare = model.text_logits([["theek"]])[0]
     assert 0 < common - rare < 4  # unweighted machines would have margins of 2/3, which make 5.3
+
+
+def test_an_update_by_hand():
+    """One feature of value one and stiffness one, with D = (d, -d): d = 1 - sigmoid(2d)."""
+    linear = replace(no_weights(True, 2), features=numpy.array([7], numpy.uint64))
+    targets = numpy.array([[True, False]])
+    change = weight_change(linear, [[[7]]], numpy.zeros((1, 2)), targets, numpy.ones(1), False)
+    assert change[0] == pytest.approx([0.3374, -0.3374], abs=1e-3)

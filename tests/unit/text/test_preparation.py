@@ -4,7 +4,7 @@ import pytest
 
 from comix_pl.corpora.splits import Splitter
 from comix_pl.examples import Labelled
-from comix_pl.text.preparation import mended, shortened
+from comix_pl.text.preparation import encoder_steps, mended, prepared_text, shortened
 from comix_pl.text.punctuation import Punctuation
 
 
@@ -59,3 +59,20 @@ def test_tokens_cover_every_visible_character_in_order():
         text = "".join(random.choices(["a", "बा", "#", "-", ".", " ", "😍", "1", "www."], k=12))
         punctuation = Punctuation(*("".join(random.sample("#-.", 2)) for _ in range(3)))
         assert "".join(cut(punctuation, text)) == text.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "prepared"),
+    [
+        ("otp 482913 hai, 5 baje", "otp 000000 hai, 5 baje"),
+        ("card 4111 1111-2222 ya OD98765", "card 0000 0000-0000 ya OD00000"),
+        ("ＯＴＰ ４８２９ और ४८२९", "OTP 0000 aur 0000"),
+        ("riya.k@a.example ya riya@okbank par, @riya_9 dekho", "x@x ya x@x par, @ dekho"),
+        ("HTTPS://a.example/x?t=ab, bit.ly/Ab3 ya shop.com", "http http ya http"),
+        ("𝐦𝐞𝐫𝐚 ᴘᴀʀᴄᴇʟ ⓚⓐⓗⓐⓝ h̶a̶i̶", "mera parcel kahan hai"),
+        ("मेरा order தமிழ்", "mera order தமிழ்"),
+    ],
+)
+def test_what_a_new_classifier_reads(text, prepared):
+    steps = encoder_steps("hi", hides=True)
+    assert prepared_text(text, steps) == prepared

@@ -3,6 +3,7 @@ import unicodedata
 
 import pytest
 import regex
+from reading import CASES
 
 from comix_pl.errors import ComixError
 from comix_pl.text.romanizing import Romanizer
@@ -92,3 +93,8 @@ def test_random_text_keeps_its_words_and_loses_its_devanagari():
         assert result.count(FAMILY) == text.count(FAMILY)
         assert romanize(result) == result
         assert romanize(unicodedata.normalize("NFD", text)) == result
+
+
+def test_urdu_punctuation():
+    romanized = Romanizer("ur")((CASES / "urdu-marks.txt").read_text("utf-8").strip())
+    assert romanized.isascii() and "? " in romanized and romanized.endswith(".")
