@@ -29,8 +29,9 @@ from comix_pl.text.words import bare_words
 
 log = logging.getLogger(__name__)
 
-_RECIPE = 2  # raise it when either is built differently, to have the caches made again
+_RECIPE = 3  # raise it when either is built differently, to have the caches made again
 _ENGLISH_USES, _VETO = 3, 2  # a word with so many is English, and then counts so much against
+_ENGLISH_TEXTS = 6000  # that the detector learns from whole, as tagged text has few without a mix
 _ALIKE = 0.4  # the least likeness of a word to its normal form; less, and it is a translation
 
 
@@ -72,14 +73,14 @@ class TextTools:
                 f"the pair's tagged text lacks the tag {self.pair.matrix} or {self.pair.embedded}: "
                 "say under `tags`, in its definition, what the languages are called there"
             )
-        texts = self._texts(self.pair.sets.embedded_text)
-        english = Counter(word for text in texts for word in map(word_of, TOKENS.findall(text)))
+        texts = list(map(TOKENS.findall, self._texts(self.pair.sets.embedded_text)))
+        english = Counter(word_of(token) for tokens in texts for token in tokens)
         listed = {word_of(spelling): True for _, spelling, _ in self.lexicon}
         listed |= dict.fromkeys(english, False)
         listed.pop("", None)
         # Automatic tags, such as HingLID's, call chat forms like kr and h English.
         short = _abbreviations(respellings, english) if english else set()
-        mended = [
+        mended: list[Sentence] = [
             (
                 tokens,
                 [
@@ -89,7 +90,8 @@ class TextTools:
             )
             for tokens, tags in sentences
         ]
-        return Detector.train([self.pair.embedded, self.pair.matrix], mended, listed)
+        unmixed = [(tokens, [False] * len(tokens)) for tokens in texts[:_ENGLISH_TEXTS]]
+        return Detector.train([self.pair.embedded, self.pair.matrix], [*mended, *unmixed], listed)
 
     def respellings(self) -> list[tuple[str, str]]:
         """Texts, each with its normal form."""

@@ -17,6 +17,7 @@ Weights = dict[str, float]  # above zero, a sum of them speaks for the matrix la
 Features = dict[str, float]
 # Words, and whether each is of the matrix language; None where that is not known.
 Sentence = tuple[Sequence[str], Sequence[bool | None]]
+Uses = Counter[tuple[str, bool | None]]  # of each word with each tag
 
 _SITE = r"(?<![\w.-])[\w.-]+\.(?:(?:com|org|net)\b|[a-z]{2}(?=/))(?:/\S*[\w/])?"
 _ADDRESS = rf"{LINK}|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|[@#]\w+|{_SITE}"
@@ -26,6 +27,7 @@ _NATIVE = regex.compile(r"[^\P{L}\p{Latin}]")
 _STRETCHED = regex.compile(r"(.)\1\1+")
 _FOLDS = 3
 _LETTERS_COST, _CONTEXT_COST, _LISTED = 10.0, 0.3, 0.3
+_USUAL_USES = 10  # of a word, imagined to open a sentence as often as any word does
 
 
 @lru_cache(maxsize=1 << 17)
@@ -47,7 +49,7 @@ class Detector:
         """A word in another script than Latin is of the matrix language."""
         every = list(map(word_of, tokens))
         words, weight = list(filter(None, every)), self.context.get
-        rows = _context(words, list(map(self._score, words)))
+        rows = _context(words, self._score(words))
         scores = (sum(weight(name, 0) * value for name, value in row.items()) for row in rows)
         tags = [self.languages[next(scores) > 0 or is_native(w)] if w else OTHER for w in every]
         # Thanks Amit: where each matrix word has a capital in mid-sentence, they are names.
@@ -71,11 +73,11 @@ class Detector:
         ]
         rows, labels = list[Features](), list[bool]()
         for fold in range(_FOLDS):  # or the letters would seem as sure of a new word as of an old
-            others = (own for number, own in enumerate(sentences) if number % _FOLDS != fold)
+            others = [own for number, own in enumerate(sentences) if number % _FOLDS != fold]
             score = _Scores(_fit_letters(others, listed))
             for sentence in filter(None, sentences[fold::_FOLDS]):
                 words, tags = zip(*sentence, strict=True)
-                for row, tag in zip(_context(words, list(map(score, words))), tags, strict=True):
+                for row, tag in zip(_context(words, score(words)), tags, strict=True):
                     if tag is not None:
                         rows.append(row)
                         labels.append(tag)
@@ -87,13 +89,16 @@ def is_native(word: str) -> bool:
 
 
 class _Scores:
-    """What a word's letters say."""
+    """What each word of a sentence says alone: by its letters, and by being the first."""
 
     def __init__(self, weights: Weights) -> None:
         self._weights, self._cached = weights, lru_cache(maxsize=1 << 17)(self._sum)
 
-    def __call__(self, word: str) -> float:
-        return self._cached(word)
+    def __call__(self, words: Sequence[str]) -> list[float]:
+        scores = list(map(self._cached, words))
+        if words:
+            scores[0] += self._weights.get(f"^{words[0]}", 0)
+        return scores
 
     def _sum(self, word: str) -> float:
         return sum(self._weights.get(name, 0) * value for name, value in _letters(word).items())
@@ -109,9 +114,11 @@ def _context(words: Sequence[str], scores: Sequence[float]) -> Iterator[Features
     """For each word, its neighbours' leanings; in general, and as they bear on this very word."""
     leanings = [0.0, 0.0, *(math.tanh(score / 2) for score in scores), 0.0, 0.0]
     total, names = sum(leanings), ["", *words, ""]
+    matrix_words = sum(score > 0 for score in scores)
     for at, (word, score) in enumerate(zip(words, scores, strict=True)):
         far, before, own, after, further = leanings[at : at + 5]
         rest, doubt = (total - own) / max(len(words) - 1, 3), 1 - own * own
+        alone = matrix_words == (score > 0)  # every other word looks embedded
         yield {
             "": 1,
             "score": score,
@@ -122,7 +129,9 @@ def _context(words: Sequence[str], scores: Sequence[float]) -> Iterator[Features
             "rest": rest,
             "doubt near": doubt * (before + after),
             "doubt rest": doubt * rest,
+            "alone": alone,
             f"={word}": 1,
+            f"!{word}": 2 * alone,
             f"<{word}": before,
             f">{word}": after,
             f"~{word}": rest,
@@ -132,17 +141,29 @@ def _context(words: Sequence[str], scores: Sequence[float]) -> Iterator[Features
 
 
 def _fit_letters(
-    sentences: Iterable[Sequence[tuple[str, bool | None]]], listed: Mapping[str, bool]
+    sentences: Sequence[Sequence[tuple[str, bool | None]]], listed: Mapping[str, bool]
 ) -> Weights:
     """A common word counts for little more than a rare one, as new words are like rare ones."""
     counts = Counter(pair for own in sentences for pair in own if pair[1] is not None)
+    firsts = Counter(own[0] for own in sentences if own)
     uses = Counter[str]()
     for (word, _), count in counts.items():
         uses[word] += count
     weights = {pair: count / uses[pair[0]] ** 0.5 for pair, count in counts.items()}
     weights |= {pair: _LISTED for pair in listed.items() if pair[0] not in uses}
     rows, labels = [_letters(word) for word, _ in weights], [bool(tag) for _, tag in weights]
-    return _fit(rows, labels, _LETTERS_COST, list(weights.values()))
+    return _fit(rows, labels, _LETTERS_COST, list(weights.values())) | _openings(firsts, counts)
+
+
+def _openings(firsts: Uses, counts: Uses) -> Weights:
+    """What opening a sentence says of a word: Hindi's hi never does, and English's mostly does."""
+    usual = firsts.total() / counts.total()
+
+    def share(word: str, tag: bool) -> float:
+        return (firsts[word, tag] + usual * _USUAL_USES) / (counts[word, tag] + _USUAL_USES)
+
+    shared = (word for word, tag in counts if tag and counts[word, False])
+    return {f"^{w}": round(math.log(share(w, True) / share(w, False)), 3) for w in shared}
 
 
 def _fit(

@@ -1,5 +1,6 @@
 """detect and normalize, built from model-written files through a user's own pair."""
 
+import io
 import json
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from reading import CASES
 
 from comix_pl import ComixError, text
 from comix_pl.text.normalizing import Normalizer
@@ -55,6 +57,29 @@ def test_the_command_prints_tags_or_keeps_the_mixed_lines(own, comix, write):
     assert json.loads(comix(*given, "--min-cmi=30", "--json").out)["tags"] == ["en", "hi"]
     table = write("t.csv", 'id,text,label\n1,"kal ghar jana, yaar",status\n2,phone hai,order')
     assert comix("detect", table, given[2], "--mixed").out == "phone hai\n"
+
+
+def test_a_table_on_standard_input_is_read_as_one(own, comix, monkeypatch):
+    table = b'id,text\n1,"kal ghar jana, yaar"\n2,phone hai\n'
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(table)))
+    assert comix("detect", f"--pair={own['pair']}", "--mixed").out == "phone hai\n"
+
+
+def test_a_word_of_both_languages_is_told_by_its_place(own, write):
+    """Hindi's hi is far more common in mixed text than the greeting, but follows a word."""
+    random, rows = Random(1), [Path("mine/tagged.conll").read_text()]
+    for number in range(200):
+        hindi = [f"{word}\tL1" for word in random.sample(HINDI, 4)]
+        words = ["hi\tEN", *hindi] if number < 6 else [*hindi[:2], "hi\tL1", *hindi[2:]]
+        rows.append("\n".join(words))
+    write("mine/tagged.conll", "\n\n".join(rows))
+    write("mine/english.txt", "\n".join(" ".join(random.sample(ENGLISH, 5)) for _ in range(60)))
+    definition = own["pair"].read_text()
+    write(own["pair"], definition.replace("sets: {", "sets: {embedded_text: english.txt, "))
+    greetings = (CASES / "greeting.txt").read_text().splitlines()
+    found = text.detect([*greetings, "Hi mera ghar", "kal hi jana hai"], **own)
+    assert [one["tags"][0] for one in found[:3]] == ["en"] * 3
+    assert found[3]["tags"] == ["hi"] * 4
 
 
 def test_a_name_does_not_make_english_mixed(own):
