@@ -37,7 +37,7 @@ def submission(
         for _, prediction in entries:
             if isinstance(prediction, str):
                 yield " ".join(prediction.splitlines())
-            elif spellings is None and (leaderboard, task) == ("lince", "lid"):
+            elif (leaderboard, task) == ("lince", "lid"):
                 yield from [*map(str.lower, prediction), ""]
             else:
                 yield from [*((spellings or {}).get(tag, tag) for tag in prediction), ""]

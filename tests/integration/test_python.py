@@ -69,7 +69,7 @@ def test_a_trained_model_predicts_and_evaluates(job, comix):
     assert [own] == list(
         json.loads(comix("evaluate", model.folder, "--own-test", "--json").out).values()
     )
-    assert model.evaluate(pandas.DataFrame(ROWS))["trained_on"] == 100
+    assert model.evaluate(pandas.DataFrame(ROWS))["trained_on"] == 120
     with pytest.raises(comix_pl.ComixError, match="not a DataFrame"):
         model.predict(pandas.DataFrame(ROWS))
     data.save_to_disk("saved")

@@ -23,7 +23,11 @@ def test_every_format_version_has_fixtures():
 @every_folder
 def test_it_predicts_as_it_did(folder):
     saved = json.loads((folder.parent / "predictions.json").read_bytes())[folder.name]
-    assert comix_pl.load(folder).predict(saved["inputs"]) == saved["outputs"]
+    model = comix_pl.load(folder)
+    assert model.predict(saved["inputs"]) == saved["outputs"]
+    if "probabilities" in saved:
+        found = model.predict_proba(saved["inputs"])
+        numpy.testing.assert_allclose(found, saved["probabilities"], atol=1e-3)
 
 
 @every_folder

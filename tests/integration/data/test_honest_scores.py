@@ -16,10 +16,12 @@ OVERFIT = "--data.tokens=60000", "--data.most_epochs=40", "--model.lr=4e-3", "--
 
 @pytest.fixture
 def tuned(chain, write):
-    def tuned(*options, rows=ROWS):
+    def tuned(*options, rows=ROWS, refit=False):
         data = f"--data={write('my.tsv', chr(10).join(rows))}"
         given = options or ["--data.tokens=300"]
-        return chain("finetune", "--task=sentiment", data, *given, kind="bert")
+        return chain(
+            "finetune", "--task=sentiment", data, f"--model.refit={refit}", *given, kind="bert"
+        )
 
     return tuned
 
@@ -38,9 +40,9 @@ def test_a_model_that_knows_random_labels_by_heart_scores_by_chance(tuned, evalu
     folder = tuned(*OVERFIT, "--model.select_by=last")
     sizes = {part: own["examples"] for part, own in Run.load(folder).parts.items()}
     whole, unseen = evaluate(folder, "my.tsv", "--keep-trained"), evaluate(folder, "my.tsv")
-    assert (unseen["trained_on"], whole["trained_on"]) == (sizes["train"], 0)
-    assert unseen["examples"] == sizes["test"] + sizes["validation"]
-    assert unseen["accuracy"] < 70 < 80 < whole["accuracy"]
+    assert (unseen["trained_on"], whole["trained_on"]) == (sizes["train"] + sizes["validation"], 0)
+    assert unseen["examples"] == sizes["test"]
+    assert unseen["accuracy"] < 75 < 80 < whole["accuracy"]
     write("my.tsv", "\n".join([ROWS[0], *reversed(ROWS[2:])]))
     own = evaluate(folder, "--own-test")
     assert own["examples"] >= sizes["test"] - 1 and own["accuracy"] < 75
@@ -56,13 +58,13 @@ def test_no_text_is_stored_and_respelling_it_does_not_hide_it(tuned, evaluate, w
 
 def test_what_parents_and_ensemble_members_trained_on_counts(tuned, chain, comix, evaluate, write):
     parent = tuned()
-    known = evaluate(parent, "my.tsv")["trained_on"]
+    known, trained = evaluate(parent, "my.tsv")["trained_on"], Run.load(parent).parts["train"]
     write("set/train.tsv", (FIXTURES.parents[1] / "data/sample/sentiment/train.tsv").read_text())
     write("set/test.tsv", "\n".join(ROWS))
     child = chain("finetune", "--from", parent, "--data=set", "--data.tokens=300")
-    assert f"{known} test examples were trained on before" in chain.log
-    assert Run.load(child).parts["test"]["examples"] == len(ROWS) - 1 - known
-    assert evaluate(child, "my.tsv")["trained_on"] == known
+    assert f"{trained['examples']} test examples were trained on before" in chain.log
+    assert Run.load(child).parts["test"]["examples"] == len(ROWS) - 1 - trained["examples"]
+    assert evaluate(child, "my.tsv")["trained_on"] == known > trained["examples"]
     assert comix("report", child).status == 0
     other = tuned(rows=[ROWS[0], *(f"naya {row}" for row in ROWS[1:])])
     assert evaluate(other, "set/test.tsv", "--with", parent)["trained_on"] == known

@@ -6,8 +6,10 @@ from pathlib import Path
 import datasets
 import pytest
 from places import FIXTURES, ROOT
+from pyarrow import parquet
 
 import comix_pl
+from comix_pl.corpora.hub import hub_folder
 from comix_pl.runs import Run
 
 SAMPLE = ROOT / "data/sample"
@@ -48,6 +50,14 @@ def test_a_set_is_trained_on_and_found_again_by_its_name(chain, publish):
     assert "validation_mismatched is not read" in chain.log
     assert (sorted(model.labels), model.evaluate()["examples"]) == (sorted(RELATIONS), 6)
     assert "cannot load hf:lab/none" in chain("finetune", "--data=hf:lab/none", status=1).err
+
+
+def test_the_first_rows_of_a_split_are_streamed(publish, monkeypatch):
+    publish("lab/big", "default", train=inferences("one", 50))
+    monkeypatch.delattr(datasets.DatasetBuilder, "download_and_prepare")
+    folder = hub_folder("hf:lab/big:default:train[:7]", Path("hub"))
+    rows = parquet.read_table(folder / "train.parquet")
+    assert rows.to_pylist() == inferences("one", 7)
 
 
 def test_the_paper_profile_finds_multinli_and_its_hindi(chain, publish, write):

@@ -193,6 +193,11 @@ def test_a_placement_that_cannot_be(monkeypatch, variables, devices, strategy, m
         Placement.find(devices, strategy)
 
 
+def test_sharding_refuses_a_precision_that_needs_a_gradient_scaler(chain):
+    options = "--devices=2", "--strategy=fsdp", "--trainer.precision=16-mixed"
+    assert "not in 16-mixed" in chain("finetune", *options, status=1).err
+
+
 def test_a_batch_script_without_srun_starts_its_own_processes(monkeypatch):
     monkeypatch.setenv("SLURM_NTASKS", "4")
     assert Placement.find(4, "ddp") == Placement(4)

@@ -23,7 +23,7 @@ def _no_tagger(monkeypatch):
 @pytest.mark.parametrize(
     ("steps", "option", "kind", "message"),
     [
-        ("dkga,finetune", "--model.lrr=1", "bart", "no option --model.lrr; it has: lr,"),
+        ("dkga,finetune", "--model.lrr=1", "bart", "no option --model.lrr; it has: refit, lr,"),
         ("dkga,finetune", "--data.max_length=9999", "bart", "the model reads 512"),
         ("dkga,finetune", "--model.select_by=blue", "bart", "unknown validation score"),
         ("dkga,finetune", "--model.stop_accuracy=70", "bart", "is for classifiers"),

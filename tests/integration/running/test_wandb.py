@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import wandb
 from warm import Python
 
 from comix_pl.reports.series import SERIES
@@ -88,14 +89,13 @@ def test_texts_travel_only_on_request_and_not_on_to_a_child(chain, own, monkeypa
 
 
 def test_a_retrained_step_is_a_new_run_and_panels_keep_data_apart(chain, comix, own, monkeypatch):
-    started, start = [], tracking._Logger
+    started, start = [], wandb.init
 
-    class Noting(start):
-        def __init__(self, **given):
-            started.append(given)
-            super().__init__(**given)
+    def noting(**given):
+        started.append(given)
+        return start(**given)
 
-    monkeypatch.setattr(tracking, "_Logger", Noting)
+    monkeypatch.setattr(wandb, "init", noting)
     for options in ([], ["--force"], ["--seed=2"], own):
         chain("finetune", *QUICK, *options)
     assert len({run["id"] for run in started}) == 4

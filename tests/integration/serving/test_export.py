@@ -97,33 +97,27 @@ def test_a_stored_phonetic_translator_stays_exact_with_no_data_to_tell_by(export
 
 def test_int8_is_kept_only_if_it_loses_at_most_half_a_point(translator, export, monkeypatch):
     folder = translator()
-    for scores, form in {
-        (20, 19.5): ("int8", True),
-        (20, 19.4, 20.3): ("int8", False),
-        (20, 19.4, 19.4, 20): ("float32", False),
-    }.items():
+    for scores, precision in {(20, 19.5): "int8", (20, 19.4, 20): "float32"}.items():
         left = iter(scores)
         monkeypatch.setattr(choosing, "main_score", lambda *_, left=left: ("bleu", next(left)))
-        made = export(folder)  # each replaces the last
-        assert (made["precision"], made["cut"]) == form
-        assert Path("out/vmap.txt").exists() == made["cut"]
+        assert export(folder)["precision"] == precision  # each replaces the last
         assert f"model 20.00, export {scores[-1]:.2f}" in export.printed
     assert comix_pl.load("out").predict(TEXTS[:4]) == comix_pl.load(folder).predict(TEXTS[:4])
 
 
-def test_a_cut_vocabulary_has_the_targets_pieces_and_the_inputs_own(translator, export):
-    model = comix_pl.load(translator())
-    export(model.folder, "--precision=int8")
-    lines = dict(line.split("\t") for line in Path("out/vmap.txt").read_text("utf-8").splitlines())
-    always = lines.pop("").split()
-    assert {"</s>", "Ġhai"} <= set(always)
-    assert "Ġthe" in lines["Ġthe"].split()
-    assert "ĠThe" in lines["Ġthe"].split()
-    assert len(always) < len(lines)
-    exported = comix_pl.load("out")
-    cut = exported.predict(TEXTS[:6])
-    exported.keep_apart()
-    assert all(cut) and exported.predict(TEXTS[:6]) != cut
+def test_an_int8_translation_ignores_the_rest_of_its_batch(translator, export):
+    export(translator(), "--precision=int8")
+    exported, texts = comix_pl.load("out"), sample_text()[:24]
+    assert exported.predict(texts) == [exported.predict([text])[0] for text in texts]
+
+
+@pytest.mark.parametrize(("least", "precision"), [(90, "int8"), (100.1, "float32")])
+def test_an_encoder_is_int8_by_its_agreement_on_many_texts(export, monkeypatch, least, precision):
+    monkeypatch.setattr(choosing, "LEAST_AGREEMENT", least)
+    monkeypatch.setattr(choosing, "MOST_LOST", -100)  # a score does not decide
+    made = export(FIXTURES / "format-2/sentiment")
+    assert (made["precision"], made["check"]["texts"]) == (precision, 1000)
+    assert not Path("out/trained_on.bin").exists()
 
 
 def test_an_int8_classifier_is_close_needs_no_torch_and_ignores_the_rest_of_its_batch(export):

@@ -6,6 +6,8 @@ from pathlib import Path
 from places import FIXTURES
 
 import comix_pl
+from comix_pl.corpora.generated import read_generated
+from comix_pl.corpora.store import Store
 from comix_pl.runs import Run
 from comix_pl.tasks.loading import load_task
 
@@ -44,8 +46,8 @@ def test_the_other_stages_follow_the_direction(chain, write, monkeypatch):
     write("new.txt", "kal milte hain yaar\naaj chutti hai kya")
     options = "--dkga.data.tokens=300", "--mix.data.most=9", "--selftrain.data.text=new.txt"
     run = Run.load(chain("dkga,mix,finetune,selftrain,phonetic,finetune", BACK, *options, *QUICK))
-    with Path(f"runs/{run.lineage[1].id}/made.jsonl").open(encoding="utf-8") as file:
-        made = {(row["target"], row["source"]) for row in map(json.loads, file)}
+    waiting = read_generated(Path("runs", run.lineage[1].id), Store(Path("data")))
+    made = {(example.target, example.source) for example in waiting}
     added = {(e.source, e.target) for e in trained[0][-5:]}
     assert added <= made
     assert run.lineage[0].id == chain("dkga", "--data.tokens=300").name
@@ -61,7 +63,9 @@ def test_a_model_tries_again_to_copy_literals_and_what_it_loses_is_flagged(chain
     free = chain("finetune", *QUICK, "--model.copy_literals=false")
     assert comix_pl.load(new).evaluate([(REPLY, "x")])["copied"] == 100
     assert comix_pl.load(free).evaluate([(REPLY, "x")])["copied"] == 0
-    for folder, text in (new, REFUND), (FIXTURES / "format-1/translation", REPLY):
-        result = comix("predict", folder, write("a.txt", text), "--json")
+    kept = json.loads(comix("predict", new, write("a.txt", REFUND), "--json").out)
+    assert "OD12345" in kept["placed"] and "OD12345" in kept["prediction"] and "lost" not in kept
+    for folder in free, FIXTURES / "format-1/translation":
+        result = comix("predict", folder, write("a.txt", REPLY), "--json")
         assert "OD12345" in json.loads(result.out)["lost"]
         assert "1 of 1 translations lack" in result.err

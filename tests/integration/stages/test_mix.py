@@ -14,6 +14,7 @@ from tiny import PAPER_EXAMPLE, parallel
 
 from comix_pl.chain.data.aligning import read_dictionary
 from comix_pl.corpora.generated import read_generated
+from comix_pl.corpora.store import Store
 from comix_pl.examples import Synthetic
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.guides import UNALIGNED, Bilingual, Guide
@@ -111,7 +112,7 @@ def test_synthetic_text_goes_to_translation(chain):
     dkga, wsg, made, _ = run.lineage
     assert {row["matrix"]: row["english"] for row in dkga.samples}["NOUN"].startswith("NOUN 0.")
     assert 0 < wsg.scores["val/switched"] < 50
-    examples = read_generated(Path("runs", made.id))
+    examples = read_generated(Path("runs", made.id), Store(Path("data")))
     assert len(examples) == made.scores["made/examples"] == 200
     assert mixing(examples) == made.scores["made/cmi"] > 5
     assert "made 200 more training examples" in chain.log

@@ -1,8 +1,12 @@
 """Which parallel text pretraining takes, how it is written, and plain translation of it."""
 
+from pathlib import Path
+
 import pytest
 
 import comix_pl
+from comix_pl.corpora.generated import read_generated
+from comix_pl.corpora.store import Store
 from comix_pl.runs import Run
 
 ENGLISH = ["Which film is good ?", "Which film is good ?", "Is the film long ?", "Taxes rose ."]
@@ -54,7 +58,9 @@ def test_every_stage_takes_text_in_the_task_s_style(chain):
     options = [f"--{step}.data.task_style=true" for step in steps]
     options += [f"--{step}.data.tokens=600" for step in steps[:3]] + ["--mix.data.most=20"]
     folder = chain(",".join(steps), *options)
-    assert "\N{WORD JOINER}" not in (folder / "made.jsonl").read_text("utf-8")
+    made = read_generated(folder, Store(Path("data")))
+    assert made and not any("\N{WORD JOINER}" in e.source + e.target for e in made)
+    assert not (folder / "made.jsonl").exists()
     plain = chain("dkga", "--data.tokens=600")
     assert Run.load(plain).scores["val/loss"] != Run.load(folder).lineage[0].scores["val/loss"]
 

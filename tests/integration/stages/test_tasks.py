@@ -13,6 +13,7 @@ from warm import Python
 
 import comix_pl
 from comix_pl.corpora.generated import read_generated
+from comix_pl.corpora.store import Store
 from comix_pl.runs import Run
 from comix_pl.training.assembly import Assembly
 
@@ -140,11 +141,11 @@ def test_self_training_labels_new_text_and_the_next_step_trains_on_both(chain, w
     counts = re.findall(r"comix: (\d+) training examples", chain.log)
     assert int(counts[1]) == int(counts[0]) + 2
     labelling = Run.load(last).parent
-    made = read_generated(Path("runs", labelling["id"]))
+    made = read_generated(Path("runs", labelling["id"]), Store(Path("data")))
     assert {example.source for example in made} == {"Bring the red box.", "We left early."}
     teacher = comix_pl.load(Path("runs", labelling["parent"]["id"]))
     assert teacher.predict([e.source for e in made]) == [e.target for e in made]
-    assert not read_generated(last)
+    assert not read_generated(last, Store(Path("data")))
 
 
 @pytest.mark.parametrize("kind", ["bart", "bert"])
