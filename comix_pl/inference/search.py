@@ -13,12 +13,17 @@ from comix_pl.tokenizing.special_tokens import SpecialTokens
 
 @dataclass(frozen=True)
 class Decoding:
-    """A model's settings for writing text, as the options of `finetune` explain them."""
+    """A model's settings for writing text, as the options of `finetune` explain them.
+
+    Attributes:
+        rank: Which of the finished beams to take, from 0 for the best to one less than `beams`.
+    """
 
     beams: int
     length_penalty: float
     no_repeat_ngram_size: int
     copy_literals: bool
+    rank: int = 0
 
 
 class Next(NamedTuple):
@@ -84,7 +89,7 @@ def beam_search(
             ):
                 going[sentence] = running
         if not going:
-            return [ended[0][1] for ended in finished]
+            return [ended[: decoding.rank + 1][-1][1] for ended in finished]
         origins = [beam.row for own in going.values() for beam in own]
         decoder.follow(origins, going.keys() == active.keys() and len(origins) == len(beams))
         active, length = going, length + 1

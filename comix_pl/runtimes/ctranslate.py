@@ -44,12 +44,15 @@ class CTranslateWriter(Exported):
             [[self._pieces[own] for own in source] for source in sources],
             [[self._pieces[own] for own in forced]] * len(sources) if forced else None,
             beam_size=decoding.beams,
+            num_hypotheses=decoding.rank + 1,
             length_penalty=decoding.length_penalty,
             no_repeat_ngram_size=decoding.no_repeat_ngram_size,
             max_input_length=0,
             min_decoding_length=0,
             max_decoding_length=limit - 1,
         )
-        targets = ([start, *map(self._ids.__getitem__, result.hypotheses[0])] for result in results)
+        targets = (
+            [start, *map(self._ids.__getitem__, result.hypotheses[-1])] for result in results
+        )
         end = self.tokenizer.special_tokens.end
         return [[*target[:limit], end] for target in targets]

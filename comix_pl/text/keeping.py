@@ -4,7 +4,7 @@ Models seldom copy a placeholder or a long id, but mostly copy a name or a short
 as grammar needs. So such stand-ins take the literals' places, and are swapped back afterwards.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -21,7 +21,7 @@ from comix_pl.text.literals import (
 )
 from comix_pl.text.markup import Markup, place_like
 from comix_pl.text.preparation import plain_letters
-from comix_pl.text.sentences import pieces
+from comix_pl.text.sentences import ended_like, pieces
 from comix_pl.text.words import bare_words
 
 Translate = Callable[[Sequence[str]], list[str]]
@@ -61,37 +61,42 @@ class _Attempt:
 
 
 def translate_texts(
-    texts: Sequence[str], translate: Translate, keeps_literals: bool = True
+    texts: Sequence[str],
+    translate: Translate,
+    runners_up: Sequence[Translate] = (),
+    keeps_literals: bool = True,
 ) -> list[Translated]:
     """Each text's translation depends on that text alone.
 
     Args:
         texts: Paragraphs, templates or single sentences.
         translate: The model, which takes sentences.
+        runners_up: The model's second answers, its third, and so on. They are taken for a
+            sentence that it would rather leave untranslated.
         keeps_literals: If not, the model gets each sentence once and as it is.
     """
     cut = [list(pieces(text)) for text in texts]
     sentences = list(dict.fromkeys(piece for text in cut for piece, wanted in text if wanted))
     if keeps_literals:
-        done = _with_markup(sentences, translate)
+        done = _with_markup(sentences, [translate, *runners_up])
     else:
         done = dict(zip(sentences, map(Translated, translate(sentences)), strict=True))
     results = []
     for text in cut:
-        result = Translated()
+        result, is_paragraph = Translated(), sum(is_sentence for _, is_sentence in text) > 1
         for piece, is_sentence in text:
             part = done[piece] if is_sentence else Translated(piece)
-            result.text += part.text
+            result.text += ended_like(piece, part.text) if is_paragraph else part.text
             result.placed += part.placed
             result.is_untranslated |= part.is_untranslated
         results.append(result)
     return results
 
 
-def _with_markup(sentences: Sequence[str], translate: Translate) -> dict[str, Translated]:
+def _with_markup(sentences: Sequence[str], ranked: Sequence[Translate]) -> dict[str, Translated]:
     markups = {sentence: Markup.of(sentence) for sentence in sentences}
     plain = (text for m in markups.values() for text in [m.plain.strip(), *m.fragments])
-    done = _with_literals(list(dict.fromkeys(plain)), translate)
+    done = _with_literals(list(dict.fromkeys(plain)), ranked)
     texts = {source: result.text for source, result in done.items()}
     results = {}
     for sentence, markup in markups.items():
@@ -101,16 +106,22 @@ def _with_markup(sentences: Sequence[str], translate: Translate) -> dict[str, Tr
     return results
 
 
-def _with_literals(sentences: Sequence[str], translate: Translate) -> dict[str, Translated]:
+def _with_literals(sentences: Sequence[str], ranked: Sequence[Translate]) -> dict[str, Translated]:
     """Each sentence is asked in other ways, until an answer is translated and has its literals."""
-    attempts = {sentence: _attempts(sentence) for sentence in sentences}
     answers: dict[str, list[str]] = {sentence: [] for sentence in sentences}
-    todo = list(sentences)
-    while asked := {s: attempt for s in todo if (attempt := next(attempts[s], None))}:
-        outputs = translate([attempt.question for attempt in asked.values()])
-        for (sentence, attempt), output in zip(asked.items(), outputs, strict=True):
-            answers[sentence].append(attempt.answer(output))
-        todo = [sentence for sentence in asked if any(_faults(sentence, answers[sentence][-1]))]
+    attempts = {sentence: _attempts(sentence) for sentence in sentences}
+    for translate in ranked:
+        echoed = defaultdict(list)
+        while asked := {s: attempt for s in attempts if (attempt := next(attempts[s], None))}:
+            outputs = translate([attempt.question for attempt in asked.values()])
+            for (sentence, attempt), output in zip(asked.items(), outputs, strict=True):
+                answers[sentence].append(answer := attempt.answer(output))
+                is_untranslated, missing = _faults(sentence, answer)
+                if not is_untranslated and not missing:
+                    del attempts[sentence]
+                elif not missing:
+                    echoed[sentence].append(attempt)
+        attempts = {s: iter(echoed[s][:1]) for s in attempts if s in echoed}
     return {sentence: _best(sentence, answers[sentence]) for sentence in sentences}
 
 
@@ -156,7 +167,9 @@ def _faults(sentence: str, answer: str) -> tuple[bool, int]:
     """Whether the answer is no translation, and how many literals it lacks."""
     source, output = (bare_words(plain_letters(without_literals(t))) for t in (sentence, answer))
     likeness = SequenceMatcher(None, source, output, autojunk=False).ratio()
-    is_unchanged = len(source) >= _FEWEST_WORDS and likeness >= _UNCHANGED
+    is_unchanged = len(source) >= _FEWEST_WORDS and (
+        likeness >= _UNCHANGED or {*output} <= {*source}
+    )
     return is_unchanged or not answer.strip(), len(lost(sentence, answer))
 
 

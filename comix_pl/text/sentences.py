@@ -18,6 +18,7 @@ _BREAK = regex.compile(
     regex.IGNORECASE | regex.DOTALL,
 )
 _MARGIN = regex.compile(r"\s*(?:(?:[-*•>]|\#+|\d+[.)])\s+)?")  # with a list's or a heading's mark
+_END = regex.compile(r"""(?r)([.?!…।]+)(?:["'”’)*]|</\w+>)*\Z""")
 _OPENING = regex.compile(r"(?r)(?<=[\s>])(?:<\w[^<>]*>|\*\*)+\Z")
 
 
@@ -32,6 +33,14 @@ def pieces(text: str) -> Iterator[tuple[str, bool]]:
         for piece in _sentences(line.removeprefix(margin)):
             before, sentence, after = piece.partition(piece.strip() or " ")
             yield from [(before, False), (sentence, has_words(sentence)), (after, False)]
+
+
+def ended_like(sentence: str, translation: str) -> str:
+    """With the sentence's last mark, if it lacks one and would so run into the next sentence."""
+    end = _END.search(sentence)
+    if not end or _END.search(translation):
+        return translation
+    return translation.removesuffix(",") + end[1]
 
 
 def _sentences(line: str) -> list[str]:

@@ -45,11 +45,12 @@ class StockGenerator(Generator):
             rows = self.net.generate(
                 **inputs,
                 num_beams=decoding.beams,
+                num_return_sequences=decoding.rank + 1,
                 no_repeat_ngram_size=0,
                 max_length=before + max(limits) + 1,
                 logits_processor=LogitsProcessorList([constrain]),
             )
-        return rows[:, before:].tolist()
+        return rows[decoding.rank :: decoding.rank + 1, before:].tolist()
 
     @abstractmethod
     def _prefix_length(self, ids: Tensor) -> int:

@@ -9,6 +9,7 @@ from typing import Any, Self
 from comix_pl import metrics
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
+from comix_pl.inference.search import Decoding
 from comix_pl.metrics import Score
 from comix_pl.progress import progress
 from comix_pl.tasks.task import Task
@@ -70,7 +71,10 @@ class Generation(Task[Translation, str, str]):
         """In the longest channel of any member."""
         return max(m.tokenizer.source_length(m.tokenizer.words(words)) for m in self.members)
 
-    def _write(self, texts: Iterable[str], beams: int | None, batch_size: int) -> dict[str, str]:
+    def _decoding(self, beams: int | None) -> Decoding:
+        return replace(self.model.decoding, beams=beams or self.model.decoding.beams)
+
+    def _write(self, texts: Iterable[str], decoding: Decoding, batch_size: int) -> dict[str, str]:
         """An output for each distinct text."""
         lengths = {text: min(self._length(text.split()), self.limit) for text in texts}
         todo = sorted(lengths, key=lambda text: -lengths[text])
@@ -82,16 +86,15 @@ class Generation(Task[Translation, str, str]):
                 some = todo[
                     len(done) : len(done) + max(min(batch_size, fitting), batch_size // 4, 1)
                 ]
-                done |= zip(some, self._generate(some, beams), strict=True)
+                done |= zip(some, self._generate(some, decoding), strict=True)
                 bar.update(len(some))
         return done
 
-    def _generate(self, texts: Sequence[str], beams: int | None) -> list[str]:
+    def _generate(self, texts: Sequence[str], decoding: Decoding) -> list[str]:
         # A long prompt is no reason for a long output.
         prompt = max(self._length([]) - _USUAL_FRAME, 0)
         lengths = (self._length(text.split()) - prompt for text in texts)
         limits = [min(self.longest_output(n), self.tokenizer.positions - 1) for n in lengths]
-        decoding = replace(self.model.decoding, beams=beams or self.model.decoding.beams)
         others = [(member.model, member._sentences(texts)) for member in self.members[1:]]
         write = partial(self.model.write, others=others) if others else self.model.write
         return list(map(self.tokenizer.decode, write(self._sentences(texts), limits, decoding)))

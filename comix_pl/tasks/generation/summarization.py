@@ -40,5 +40,5 @@ class Summarizer(Generation):
     def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
         if cut := sum(map(self.cuts, texts)):
             log.warning("%d dialogues are longer than %d pieces, and are cut", cut, self.limit)
-        done = self._write(filter(str.strip, texts), beams, batch_size)
+        done = self._write(filter(str.strip, texts), self._decoding(beams), batch_size)
         return [done.get(text, "") for text in texts]

@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from comix_pl.examples import Translation
 from comix_pl.formats.objects import as_inputs
+from comix_pl.inference.search import Decoding
 from comix_pl.metrics import Score, phosim
 from comix_pl.metrics.generation.copying import copy_scores
 from comix_pl.metrics.generation.overlap import overlap_scores
@@ -55,8 +57,12 @@ class Translator(Generation):
     ) -> list[Outcome]:
         self.check_decoding(beams, batch_size)
         sources = list(map(self._romanized, as_inputs(texts, self.fields)))
-        translate = partial(self._translate, beams=beams, batch_size=batch_size)
-        results = translate_texts(sources, translate, self.model.decoding.copy_literals)
+        decoding = self._decoding(beams)
+        translate, *runners_up = (
+            partial(self._translate, decoding=replace(decoding, rank=rank), batch_size=batch_size)
+            for rank in range(decoding.beams)
+        )
+        results = translate_texts(sources, translate, runners_up, decoding.copy_literals)
         outcomes = []
         for source, result in zip(sources, results, strict=True):
             if self._reads_as_typed(source):
@@ -87,7 +93,7 @@ class Translator(Generation):
         steps = [step for step in self.tokenizer.preparation if step.startswith(ROMANIZE)]
         return prepared_text(text, steps)
 
-    def _translate(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
+    def _translate(self, texts: Sequence[str], decoding: Decoding, batch_size: int) -> list[str]:
         split = [list(self._parts(text.split())) for text in texts]
         if long := sum(len(parts) > 1 for parts in split):
             log.warning(
@@ -97,7 +103,7 @@ class Translator(Generation):
         todo = [part for part in distinct if self._length(part.split()) <= self.limit]
         if too_long := len(distinct) - len(todo):
             log.warning("%d words are each longer than the model reads, and are copied", too_long)
-        done = self._write(todo, beams, batch_size)
+        done = self._write(todo, decoding, batch_size)
         return [" ".join(done.get(part, part) for part in parts) for parts in split]
 
     def _parts(self, words: Sequence[str]) -> Iterator[str]:

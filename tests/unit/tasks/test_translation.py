@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -36,6 +38,16 @@ def test_beam_search_finds_what_stock_generate_does(load, kind, channel, beams, 
                 assert mine == stock[: len(mine)]
                 lengths.add(len(mine))
     assert len(lengths) > 1
+
+
+def test_a_runner_up_is_that_of_stock_generate(load):
+    model = load()
+    model.net.final_logits_bias[0, model.tokenizer.special_tokens.end] = 4.0
+    inputs, sentence = Translator(model).encode(TEXTS[:1]), Translator(model).read(TEXTS[0])
+    stock = model.net.generate(**inputs, max_length=25, num_return_sequences=3).tolist()
+    ours = [model.write([sentence], [24], replace(model.decoding, rank=n))[0] for n in range(3)]
+    assert ours == [row[: len(own)] for row, own in zip(stock, ours, strict=True)]
+    assert len(set(map(tuple, ours))) == 3
 
 
 def test_beam_search_reads_the_phonetic_channel(load):

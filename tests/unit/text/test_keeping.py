@@ -111,6 +111,26 @@ def test_english_that_comes_back_is_tried_again_or_else_flagged():
         False,
     )
     assert (echoed.text, echoed.is_untranslated) == (text, True)
+    assert translated(
+        "The bank is shut.", lambda texts: ["bank is shut"] * len(texts)
+    ).is_untranslated
+
+
+def test_a_runner_up_takes_the_place_of_an_echo():
+    texts = ["Please do not open the door.", "Tell {{name}} where the cab is."]
+    results = translate_texts(texts, list, [list, forgetful])
+    assert [(result.text, result.is_untranslated) for result in results] == [
+        ("Please karo mat open door ji.", False),
+        ("Tell {{name}} kahan cab hai ji.", False),
+    ]
+
+
+def test_the_sentences_of_a_paragraph_do_not_run_together():
+    def unmarked(sentences):
+        return [output.removesuffix(".") for output in forgetful(sentences)]
+
+    assert translated("Go. Where is it?", unmarked).text == "Go ji. kahan hai it ji?"
+    assert translated("Where is it?", unmarked).text == "kahan hai it ji"
 
 
 @pytest.mark.parametrize("seed", range(3))
