@@ -18,9 +18,7 @@ Kept = TypeVar("Kept", bound=Example)
 
 PARTS = ("train", "validation", "test")
 SHARE = 0.1
-FEWEST_TO_SPLIT = (
-    20  # labelled examples; fewer would give a score of one or two, which says nothing
-)
+FEWEST_TO_SPLIT = 20  # labelled examples; a score on a tenth of fewer says nothing
 _TESTS_PER_VALIDATION = 10  # testing is done once, so it can take longer
 
 
@@ -29,7 +27,6 @@ class Splits:
     """`validation` chooses checkpoints and `test` is reported. `notes` say how they were made.
 
     A classifier's or a tagger's `validation` and `test` are empty if it has no rows to spare.
-
 
     Attributes:
         unvalidated: What to train on when nothing is validated, so that nothing need be set aside.
@@ -54,7 +51,6 @@ class Splitter:
     So it is the same for every seed, in any order of the rows, and as a file grows or shrinks.
     Three kinds of example stay in training all the same: one whose label has too few others, a text
     with more copies than the part has rows, and a labelled one that the starting model has `seen`.
-
 
     Attributes:
         group_by: The fields that no training example may share with an evaluated one. The first
@@ -186,9 +182,8 @@ class Splitter:
         }
         whole = Counter(chain(*labels.values()))
         left = whole.copy()
-        kept = (
-            0.5 if share <= SHARE else (1 - share) / 2
-        )  # a label keeps more than this of its texts
+        # A label keeps more than this share of its texts.
+        kept = 0.5 if share <= SHARE else (1 - share) / 2
         for place, group in groups.items():
             is_needed = any(left[label] - 1 <= whole[label] * kept for label in labels[place])
             if id(group[0]) in new and copies[place] <= most_copies and not is_needed:

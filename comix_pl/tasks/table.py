@@ -21,7 +21,13 @@ from comix_pl.metrics.generation.overlap import scorers
 from comix_pl.metrics.labels import label_scores
 from comix_pl.pairs import Pair
 from comix_pl.text.literals import literals
-from comix_pl.text.preparation import ROMANIZE, TEXT_PREPARATION, encoder_steps
+from comix_pl.text.preparation import (
+    HIDE,
+    HIDE_BUT_HANDLES,
+    ROMANIZE,
+    TEXT_PREPARATION,
+    encoder_steps,
+)
 
 if TYPE_CHECKING:
     from comix_pl.tasks.task import AnyTask
@@ -81,12 +87,21 @@ class TaskSpec:
         return self.example in (Labelled, Inference, Tokens)
 
     def preparation(self, pair: Pair) -> tuple[str, ...]:
-        """What is done to text before a new model reads it."""
+        """What is done to text before a new transformer reads it."""
+        if self.example is Tokens:  # which has to tell a person's handle from a party's
+            return *encoder_steps(pair.romanizer), HIDE_BUT_HANDLES
+        if self.has_labels:
+            return self.linear_preparation(pair)
         if not self.writes:
-            return encoder_steps(pair.romanizer, self.has_labels)
+            return encoder_steps(pair.romanizer)
         if pair.writes_english and pair.romanizer:
             return *TEXT_PREPARATION, ROMANIZE + pair.romanizer
         return TEXT_PREPARATION
+
+    @staticmethod
+    def linear_preparation(pair: Pair) -> tuple[str, ...]:
+        """What is done to text before features are made, whose hashes would give it away."""
+        return *encoder_steps(pair.romanizer), HIDE
 
     @property
     def most_validated(self) -> int:

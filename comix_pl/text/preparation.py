@@ -16,6 +16,7 @@ SHORTEN = "shorten-addresses"  # only for classifiers, whose output is not the w
 PLAIN_LETTERS = "plain-letters"
 ROMANIZE = "romanize:"  # followed by a language's code
 HIDE = "hide-identifiers"
+HIDE_BUT_HANDLES = "hide-identifiers-but-handles"
 TEXT_PREPARATION = (NFC, SPLIT_UNKNOWN, MEND, SHORTEN)  # for every model that is trained now
 
 # Some sets have spaces around every mark. After "@ ", a short word is more likely no handle.
@@ -37,19 +38,14 @@ _STYLED_NAME = re.compile(
 _STROKES = re.compile("[\u0332-\u0338]")
 
 
-def encoder_steps(romanizer: str | None, hides: bool) -> tuple[str, ...]:
+def encoder_steps(romanizer: str | None) -> tuple[str, ...]:
     """The steps for a new model that reads text, and writes none.
 
     Args:
         romanizer: The language whose native script is written in Latin letters, if any.
-        hides: Whether identifiers are replaced by their shapes, so that no weight can hold one.
     """
-    steps = [*TEXT_PREPARATION, PLAIN_LETTERS]
-    if romanizer:
-        steps.append(ROMANIZE + romanizer)
-    if hides:
-        steps.append(HIDE)
-    return tuple(steps)
+    steps = *TEXT_PREPARATION, PLAIN_LETTERS
+    return (*steps, ROMANIZE + romanizer) if romanizer else steps
 
 
 def nfc(text: str) -> str:
@@ -83,11 +79,12 @@ def _plain_letter(character: str) -> str:
     return styled[1].lower() if styled else character
 
 
-def identifiers_hidden(text: str) -> str:
+def identifiers_hidden(text: str, handles: bool = True) -> str:
     """With a shape for each link, address, handle and number of four or more digits."""
     text = _LINKS.sub("http", _ADDRESS.sub("x@x", text))
     text = _OTHER_LINKS.sub("http", text)
-    text = _HANDLE.sub("@", text)
+    if handles:
+        text = _HANDLE.sub("@", text)
     return _LONG_NUMBER.sub(lambda number: re.sub(r"\d", "0", number[0]), text)
 
 
@@ -111,7 +108,9 @@ def prepared_text(text: str, steps: Collection[str]) -> str:
         text = shortened(text)
     if NFC in steps:
         text = nfc(text)
-    return identifiers_hidden(text) if HIDE in steps else text
+    if HIDE in steps or HIDE_BUT_HANDLES in steps:
+        text = identifiers_hidden(text, handles=HIDE in steps)
+    return text
 
 
 def prepared_word(word: str, steps: Collection[str]) -> str:

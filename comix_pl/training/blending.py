@@ -39,7 +39,7 @@ def blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] | Non
         continuing.announce(inputs)
         continuing.update_blend(task, inputs, uses or "auto")
     else:
-        steps = TASKS[inputs.task].preparation(inputs.pair)
+        steps = TASKS[inputs.task].linear_preparation(inputs.pair)
         task.fit_linear(splits.train, splits.validation, steps, inputs.known_labels)
         scales = UNCALIBRATED["blend" if uses == "auto" else uses or "transformer"]
         task.model.blend = replace(task.model.blend, scales=scales)

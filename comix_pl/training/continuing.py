@@ -63,7 +63,7 @@ def update_blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"
         labels = task.labels
     else:
         labels = task.head_config([*examples, *inputs.splits.validation], old.labels).labels
-    steps = TASKS[inputs.task].preparation(inputs.pair)
+    steps = TASKS[inputs.task].linear_preparation(inputs.pair)
     features, targets = zip(*task.linear_rows(examples, steps), strict=True)
     right = numpy.array([[label in target for label in labels] for target in targets])
     old_rows = inputs.remembered * len(features) // len(examples)  # a tagger's rows are words

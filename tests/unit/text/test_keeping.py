@@ -83,10 +83,11 @@ def test_a_sound_output_is_left_and_stand_ins_may_move():
 
     def backwards(texts):
         asked.extend(texts)
-        return [" ".join(w for w in reversed(text.split()) if len(w) < 6) for text in texts]
+        mixed = (text.replace("now", "abhi").split() for text in texts)
+        return [" ".join(word for word in reversed(words) if len(word) < 6) for words in mixed]
 
     results = translate_texts(["pay 5 now", "send OD12345 to @riya_9 now"], backwards)
-    assert [result.text for result in results] == ["now 5 pay", "now @riya_9 to OD12345 send"]
+    assert [result.text for result in results] == ["abhi 5 pay", "abhi @riya_9 to OD12345 send"]
     assert asked[2:] == ["send 21 to John now"]
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from comix_pl.corpora.splits import Splitter
 from comix_pl.examples import Labelled
-from comix_pl.text.preparation import encoder_steps, mended, prepared_text, shortened
+from comix_pl.tasks.table import TASKS
+from comix_pl.text.preparation import mended, prepared_text, prepared_word, shortened
 from comix_pl.text.punctuation import Punctuation
 
 
@@ -73,6 +74,11 @@ def test_tokens_cover_every_visible_character_in_order():
         ("मेरा order தமிழ்", "mera order தமிழ்"),
     ],
 )
-def test_what_a_new_classifier_reads(text, prepared):
-    steps = encoder_steps("hi", hides=True)
-    assert prepared_text(text, steps) == prepared
+def test_what_a_new_classifier_reads(text, prepared, pair):
+    assert prepared_text(text, TASKS["classification"].preparation(pair)) == prepared
+
+
+def test_only_a_tagger_s_transformer_reads_handles(pair):
+    words, task = ["@riya", "482913", "riya@a.in"], TASKS["ner"]
+    assert [prepared_word(w, task.preparation(pair)) for w in words] == ["@riya", "000000", "x@x"]
+    assert prepared_word("@riya", task.linear_preparation(pair)) == "@"
