@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Any
 
 from comix_pl.jsons import JsonObject
-from comix_pl.text.sentences import pieces
+from comix_pl.text.sentences import joined, pieces
 
 Batcher = Callable[[list[Any]], Awaitable[list[JsonObject]]]
 
@@ -44,10 +44,7 @@ async def in_turns(
             return []
         answers += await batcher(turn)
     in_order = iter(answers)
-    return [
-        _joined([next(in_order) if is_asked else {"prediction": part} for part, is_asked in listed])
-        for listed in parts
-    ]
+    return [_whole(listed, in_order) for listed in parts]
 
 
 def _turns(inputs: Sequence[Any], most_inputs: int, room: int) -> Iterator[list[Any]]:
@@ -64,10 +61,13 @@ def _turns(inputs: Sequence[Any], most_inputs: int, room: int) -> Iterator[list[
         yield turn
 
 
-def _joined(answers: Sequence[JsonObject]) -> JsonObject:
-    """One answer from those for a text's pieces. Texts and lists add up, and flags stay."""
-    whole = dict(answers[0])
-    for answer in answers[1:]:
+def _whole(parts: Sequence[tuple[Any, bool]], in_order: Iterator[JsonObject]) -> JsonObject:
+    """One answer from the next ones, which are for a text's pieces."""
+    answers = [next(in_order) if is_asked else {"prediction": part} for part, is_asked in parts]
+    if len(answers) == 1:
+        return answers[0]
+    whole: JsonObject = {}
+    for answer in answers:
         for name, value in answer.items():
-            whole[name] = whole[name] + value if name in whole and value is not True else value
-    return whole
+            whole[name] = whole.get(name, []) + value if isinstance(value, list) else value
+    return whole | {"prediction": joined(parts, [answer["prediction"] for answer in answers])}

@@ -21,7 +21,7 @@ from comix_pl.text.literals import (
 )
 from comix_pl.text.markup import Markup, place_like
 from comix_pl.text.preparation import plain_letters
-from comix_pl.text.sentences import ended_like, pieces
+from comix_pl.text.sentences import joined, pieces
 from comix_pl.text.words import bare_words
 
 Translate = Callable[[Sequence[str]], list[str]]
@@ -83,13 +83,14 @@ def translate_texts(
         done = dict(zip(sentences, map(Translated, translate(sentences)), strict=True))
     results = []
     for text in cut:
-        result, is_paragraph = Translated(), sum(is_sentence for _, is_sentence in text) > 1
-        for piece, is_sentence in text:
-            part = done[piece] if is_sentence else Translated(piece)
-            result.text += ended_like(piece, part.text) if is_paragraph else part.text
-            result.placed += part.placed
-            result.is_untranslated |= part.is_untranslated
-        results.append(result)
+        parts = [done[piece] if is_sentence else Translated(piece) for piece, is_sentence in text]
+        results.append(
+            Translated(
+                joined(text, [part.text for part in parts]),
+                [literal for part in parts for literal in part.placed],
+                any(part.is_untranslated for part in parts),
+            )
+        )
     return results
 
 

@@ -1,6 +1,6 @@
 """Cut a text into the sentences to translate, and what stands between them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import regex
@@ -35,7 +35,15 @@ def pieces(text: str) -> Iterator[tuple[str, bool]]:
             yield from [(before, False), (sentence, has_words(sentence)), (after, False)]
 
 
-def ended_like(sentence: str, translation: str) -> str:
+def joined(cut: Sequence[tuple[str, bool]], translations: Sequence[str]) -> str:
+    """A text again, from its `pieces` and what has become of each."""
+    if sum(is_sentence for _, is_sentence in cut) < 2:
+        return "".join(translations)
+    pairs = zip(cut, translations, strict=True)
+    return "".join(_ended_like(piece, translation) for (piece, _), translation in pairs)
+
+
+def _ended_like(sentence: str, translation: str) -> str:
     """With the sentence's last mark, if it lacks one and would so run into the next sentence."""
     end = _END.search(sentence)
     if not end or _END.search(translation):
