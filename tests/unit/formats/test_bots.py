@@ -69,10 +69,18 @@ def test_a_column_for_each_label(write):
     assert labels(examples("classification", path)) == [("A",), ()]
 
 
+def test_a_row_without_its_0s_and_1s_is_reported(write, caplog):
+    path = write("a.csv", "text,a,b\nek,1,0\ndo,0,0\nteen,,\nchar,#N/A,1\npanch,0,1\nche,1,1\n")
+    assert [row.text for row in examples("classification", path)] == ["ek", "do", "panch", "che"]
+    assert "a.csv:4: no label has a 0 or a 1" in caplog.text
+    assert "a.csv:5: expected 0 or 1 for a" in caplog.text
+
+
 def test_columns_of_0_and_1_beside_what_may_be_the_label_need_naming(write):
     path = write("a.csv", "text,mood,spam,paid\nek,up,1,1\ndo,up,0,1\nteen,down,1,0\n")
-    with pytest.raises(ComixError, match="--columns"):
+    with pytest.raises(ComixError, match="--columns text,spam,paid or --columns text,mood"):
         examples("classification", path)
+    assert inputs("classification", path) == ["ek", "do", "teen"]
     named = examples("classification", path, ["text", "spam", "paid"])
     assert labels(named) == [("paid", "spam"), ("paid",), ("spam",)]
 
