@@ -123,8 +123,8 @@ def _passing_on(made: Made, usual: Chain, until: str | None) -> Chain:
             notes.append(f"{label} is left out, since {reason}")
         rest = [label for label, _ in groupby(rest)]  # a second pass was for a stage that is gone
     notes.append(
-        f"to leave out what was made, give CHAIN={','.join(usual.labels)}, "
-        f"or delete its entry in {job.runs / FILE}"
+        f"to leave out what was made, delete its entry in {job.runs / FILE}, or name the chain, "
+        f"as make does with CHAIN={','.join(usual.labels[-1:] if until else usual.labels)}"
     )
     return Chain(job, made.labels + rest, made.overrides + usual.overrides, arguments, notes)
 

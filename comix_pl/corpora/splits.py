@@ -12,6 +12,7 @@ from xxhash import xxh3_64_intdigest
 from comix_pl.corpora.seen import Seen
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled, Tokens, classes_of, texts_of
+from comix_pl.text.preparation import numbers_hidden
 from comix_pl.text.words import sentence_key, text_keys
 
 Kept = TypeVar("Kept", bound=Example)
@@ -151,7 +152,8 @@ class Splitter:
             return (drawn := self._draw(examples, share)), drawn
         groups: dict[float, list[Example]] = defaultdict(list)
         for example in examples:
-            place = _place(getattr(example, self.group_by[0]))
+            text = getattr(example, self.group_by[0])
+            place = _place(text if self.by_hash_alone else _as_read(text, example))
             # The two parts take from opposite ends, so that neither depends on the other's share.
             groups[place if part == "test" else 1 - place].append(example)
         aside: list[Example] = []
@@ -212,8 +214,14 @@ def _distinct(examples: Iterable[Example]) -> list[Example]:
     """The first of each set of copies, whatever their case, spacing and punctuation."""
     firsts: dict[object, Example] = {}
     for example in examples:
-        firsts.setdefault((*map(sentence_key, texts_of(example)), _labels(example)), example)
+        keys = (sentence_key(_as_read(text, example)) for text in texts_of(example))
+        firsts.setdefault((*keys, _labels(example)), example)
     return list(firsts.values())
+
+
+def _as_read(text: str, example: Example) -> str:
+    """To a classifier or a tagger, texts that differ only in a long number are copies."""
+    return text if _labels(example) is None else numbers_hidden(text)
 
 
 def _place(text: str) -> float:

@@ -101,6 +101,8 @@ def make_app(model: Predictor, token: str | None, beams: int | None, batch_size:
             found = await in_turns(
                 together, inputs, batch_size, translates, request.is_disconnected
             )
+        except asyncio.CancelledError:
+            raise HTTPException(503, "the server was stopped before it could answer") from None
         except Exception as error:  # whose message may quote a text
             log.error("a prediction failed with %s", type(error).__name__)
             raise HTTPException(500, "the model failed on this batch") from None

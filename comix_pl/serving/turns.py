@@ -13,7 +13,7 @@ from comix_pl.text.sentences import joined, pieces
 Batcher = Callable[[list[Any]], Awaitable[list[JsonObject]]]
 
 # The characters in a turn. Writing a text takes far longer than reading it.
-_READ, _TRANSLATED = 4000, 500
+_READ, _TRANSLATED = 4000, 200
 
 
 async def in_turns(

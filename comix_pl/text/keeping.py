@@ -27,7 +27,7 @@ from comix_pl.text.words import bare_words
 Translate = Callable[[Sequence[str]], list[str]]
 
 _NAMES = ("John", "David", "Sarah", "Peter", "Alex", "Maria", "James", "Linda", "Robert", "Anna")
-_STANDS_FOR_WORDS = ("placeholder", "script", "address")
+_STANDS_FOR_WORDS = ("placeholder", "code", "script", "address")
 _FEWEST_WORDS = 3  # a shorter sentence, such as "Thank you", may well stay as it is
 _UNCHANGED = 0.9  # the likeness of its words, from which an output is its source again
 
@@ -130,7 +130,9 @@ def _attempts(sentence: str) -> Iterator[_Attempt]:
     """The ways to ask for a sentence, the most promising first."""
     found = find_literals(sentence)
     kinds = {literal.lastgroup for literal in found}
-    if kinds.isdisjoint(["placeholder", "script"]):  # the model has seen the like of the rest
+    if kinds.isdisjoint(
+        ["placeholder", "code", "script"]
+    ):  # the model has seen the like of the rest
         yield _Attempt(plain_letters(sentence) if not found else sentence)
     if not found:
         return

@@ -15,26 +15,34 @@ LiteralMatch = re.Match[str]  # as `regex` gives it
 _OTHER_SCRIPT = (
     r"[\p{L}--[\p{Latin}\p{Common}\p{Inherited}]][[\p{L}\p{M}\p{Nd}\p{Cf}]--[\p{Latin}0-9]]*+"
 )
+# Those of sites and files. Any other word after a dot more likely begins a sentence.
+_ENDINGS = "com|org|net|edu|gov|info|in|io|co|ai|app|ly|pdf|docx?|xlsx?|csv|txt|jpe?g|png|zip|apk"
+_SIGN = r"(?:(?:(?<![^\s(])[-+−])?\p{Sc}?(?=\d))?"  # and currency, which belong to a number's value
 _LITERAL = regex.compile(
     rf"""
-    (?P<tag> </?[A-Za-z0-9][\w:.-]*+(?:\s(?:"[^"<]*+"|[^<>])*+)?/?> | <!--.*?--> | \*\* )
+    (?P<code> <(?P<name>code|kbd|samp|var)\b[^<>]*+>[^<]*+</(?P=name)> )
+    | (?P<tag> </?[A-Za-z0-9][\w:.-]*+(?:\s(?:"[^"<]*+"|[^<>])*+)?/?> | <!--.*?--> | \*\*
+        | !?\[(?=[^\[\]]*+\]\([^\s()]++\)) | \]\([^\s()]++\)  # around the text of a Markdown link
+    )
     | (?P<placeholder>
         [$%\#]?(?P<braces>\{{(?:[^{{}}\n]++|(?&braces))*+\}})
         | (?<!\w)%[A-Z_]{{3,}}%
         | (?<!\d)%(?:\d+\$|\(\w+\))?[-+\#0]?\d*(?:\.\d+)?l{{0,2}}[sdifux@]
         | (?<![\w$])\$[A-Za-z_]\w*+
         | <%.*?%> | \[\[[^\[\]]++\]\] | \[(?:[A-Z][A-Z_ ]++|[a-z]++_\w++)\] | `[^`]++`
-        | &(?:[a-z]{{2,8}}|\#\d+);
+        | \*\|\w++\|\* | &(?:[a-z]{{2,8}}|\#\d+);
     )
     | (?P<script> {_OTHER_SCRIPT}(?:[ ]{_OTHER_SCRIPT})*+ )
     | (?P<address>
         (?:https?://|www\.)(?:[^\s<>"]*[\w/}}])
         | (?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+
-        | (?<!\w)@\w+
+        | (?<![\w.-])[\w-]++(?:\.[\w-]++)*\.(?:{_ENDINGS})\b(?:/[^\s<>"]*[\w/}}])?
+        | (?<!\w)(?:@\w+|[A-Za-z]\w*_[A-Za-z]\w*+)
     )
     # An ordinal's ending, a unit or "pm" is a word, which may be translated or set apart.
-    | (?<![\w.,:/-])\d+(?:[.,:/-]\d+)*(?=[a-z]{{1,4}}\b|[AP]M\b)
-    | \b(?=[\w-]{{0,40}}\d)\w+(?:(?:-|(?<=\d)[.,:/](?=\d))\w*\d\w*)*
+    | {_SIGN}(?<![\w.,:/]|\w-)\d+(?:[.,:/-]\d+)*(?=[a-z]{{1,4}}\b|[AP]M\b)
+    | {_SIGN}\b(?=[\w-]{{0,40}}\d)\w+(?:(?:-|(?<=\d)[.,:/](?=\d))\w*\d\w*)*
+        (?:(?<=\d)[%\p{{Sc}}](?!\w))?
     | (?P<emoji> (?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}])\X )
     """,
     regex.VERBOSE | regex.VERSION1,

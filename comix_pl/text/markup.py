@@ -135,7 +135,9 @@ def place_like(place: int, source: str, output: str) -> int:
 def _closes(tag: str, opening: str) -> bool:
     if "**" in (tag, opening):
         return tag == opening
-    if not tag.startswith("</") or opening.startswith("</"):
+    if tag.startswith("]"):
+        return opening.endswith("[")
+    if not (tag.startswith("</") and opening.startswith("<")) or opening.startswith("</"):
         return False
     return _NAME.match(tag)[1].lower() == _NAME.match(opening)[1].lower()
 

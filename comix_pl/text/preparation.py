@@ -25,12 +25,13 @@ _LINKS = re.compile(r"\bhttps?(?:://\S+| (?:: )?// ?t (?:\. )?co /(?: \S+)?)|\bw
 
 
 _HANDLE = re.compile(r"(?<!\w)@\w+(?:\.\w+)*")
-_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*")  # for e-mail, or for payments
+# For e-mail, even with spaces around its @, or for payments.
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+(?:@| ?@ (?=[\w-]+\.[A-Za-z]{2}))[\w-]+(?:\.[\w-]+)*")
 _OTHER_LINKS = re.compile(
     r"\b[a-z]{2,12}://\S+|\bwww\.\S+|(?<![\w.-])[\w-]+(?:\.[\w-]+)*\.(?:(?:com|org|net)\b|[a-z]{2,6}/)\S*",
     re.IGNORECASE,
 )
-_LONG_NUMBER = re.compile(r"\d(?:[ .,/-]?\d){3,}")  # also in groups, as in 482-913
+_LONG_NUMBER = re.compile(r"\d(?:[ .,/()_–-]{0,3}\d){3,}")  # also in groups, as in 482 - 913
 # Styled letters that Unicode gives no plain form, and the marks that strike out or underline.
 _STYLED_NAME = re.compile(
     r"(?:NEGATIVE \w+ LATIN CAPITAL LETTER|LATIN LETTER SMALL CAPITAL) ([A-Z])"
@@ -85,6 +86,11 @@ def identifiers_hidden(text: str, handles: bool = True) -> str:
     text = _OTHER_LINKS.sub("http", text)
     if handles:
         text = _HANDLE.sub("@", text)
+    return numbers_hidden(text)
+
+
+def numbers_hidden(text: str) -> str:
+    """With zeros for the digits of each number that has four or more."""
     return _LONG_NUMBER.sub(lambda number: re.sub(r"\d", "0", number[0]), text)
 
 
@@ -104,13 +110,14 @@ def prepared_text(text: str, steps: Collection[str]) -> str:
     for step in steps:
         if step.startswith(ROMANIZE) and not text.isascii():
             text = _romanizer(step.removeprefix(ROMANIZE))(text)
+    hides = HIDE in steps or HIDE_BUT_HANDLES in steps
+    if hides and SHORTEN in steps:  # which would leave a part of an address, or of @riya.sharma
+        text = _HANDLE.sub("@x", _ADDRESS.sub("x@x", text))
     if SHORTEN in steps:
         text = shortened(text)
     if NFC in steps:
         text = nfc(text)
-    if HIDE in steps or HIDE_BUT_HANDLES in steps:
-        text = identifiers_hidden(text, handles=HIDE in steps)
-    return text
+    return identifiers_hidden(text, handles=HIDE in steps) if hides else text
 
 
 def prepared_word(word: str, steps: Collection[str]) -> str:

@@ -14,7 +14,7 @@ _BLOCKS += "section article header footer blockquote option button label string 
 _BREAK = regex.compile(
     rf"([\n\r\t\v\f\x85\u2028\u2029]+|(?<!:|\\\w+)(?:\\n)+"
     rf"|</?(?:{_BLOCKS.replace(' ', '|')})\b[^<>]*>"
-    r"|<(?:script|style|pre)\b.*?</(?:script|style|pre)>)",
+    r"|<(?:script|style|pre)\b.*?</(?:script|style|pre)>|```.*?```)",
     regex.IGNORECASE | regex.DOTALL,
 )
 _MARGIN = regex.compile(r"\s*(?:(?:[-*•>]|\#+|\d+[.)])\s+)?")  # with a list's or a heading's mark

@@ -72,6 +72,13 @@ def test_many_copies_of_a_text_are_learned_and_swamp_no_score():
     assert model.run.parts["test"]["examples"] < 25 and model.run.scores["test/f1_weighted"] > 80
 
 
+def test_texts_that_differ_only_in_a_long_number_are_copies():
+    templates = {"order {} kahan hai": "shipping", "refund {} do": "refund"}
+    rows = [(text.format(48200 + n), label) for text, label in templates.items() for n in range(40)]
+    model = comix_pl.train(task="classification", data=rows, chain="linear")
+    assert model.run.parts["test"]["examples"] == 0
+
+
 def test_four_rows_give_both_labels_and_no_score(tuned, comix):
     for model in linear("two-per-label.csv"), tuned(CASES / "two-per-label.csv"):
         assert accuracy(model, rows_of("two-per-label.csv")) == 100

@@ -3,7 +3,6 @@
 An input is a line of text or a row of a table, read as in training. Labels are ignored.
 """
 
-import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
@@ -19,6 +18,8 @@ from comix_pl.examples import Tokens
 from comix_pl.formats.examples import InputRow, stream_inputs
 from comix_pl.formats.reading import STDIN
 from comix_pl.formats.records.columns import unused_name
+from comix_pl.formats.records.documents import read_once
+from comix_pl.formats.records.tables import Fault
 from comix_pl.formats.submissions import LEADERBOARDS, submission
 from comix_pl.formats.writing import WRITERS, as_json, write_rows
 from comix_pl.jsons import JsonObject
@@ -86,11 +87,9 @@ def run(options: Namespace) -> None:
 
 
 def _is_input(output: Path, file: Path) -> bool:
-    try:
-        status = os.fstat(sys.stdin.fileno()) if file == STDIN else file.stat()
-    except (OSError, ValueError):  # there is no such file, which reading it will say
-        return False
-    return os.path.samestat(status, output.stat())
+    if file == STDIN:  # which may be a pipe, so only its contents can tell
+        return read_once(sys.stdin) == output.read_bytes()
+    return file.exists() and output.samefile(file)
 
 
 def _on_one_line(model: Predictor, prediction: str | list[str] | None) -> str:
@@ -136,7 +135,8 @@ def _fields(model: Predictor, row: InputRow) -> JsonObject:
 
 def _row(model: Predictor, row: InputRow, answer: JsonObject, is_table: bool) -> JsonObject:
     """Ours get other names where the input has a `prediction` or the like of its own."""
-    columns = dict(row.columns or (_fields(model, row) if any(row.input) else {}))
+    given = row.columns or (_fields(model, row) if any(row.input) else {})
+    columns = {name: "" if isinstance(cell, Fault) else cell for name, cell in given.items()}
     if is_table:
         answer = answer | {"prediction": model.as_text(answer["prediction"])}
         for rank, own in enumerate(answer.pop("top", ()), 1):

@@ -150,7 +150,7 @@ def _summarise(job: Job, step: Step) -> None:
         print(f"\nIt predicts with {PREDICTORS[run.predictor]}. The baseline is the linear model.")
     if run.refitted:
         print(run.refit_note)
-    if 0 < (tested := run.parts.get("test", {}).get("examples", 0)) < _FEW_TESTED:
+    if "test" in rows and (tested := run.parts["test"]["examples"]) < _FEW_TESTED:
         print(f"The test part has only {tested} of the examples, so its scores are largely chance.")
     if step.stage.is_final and "test" not in rows:
         print("There were too few new examples to set any aside, so the model has no test score.")

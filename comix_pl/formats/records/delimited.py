@@ -79,8 +79,9 @@ def _separator(document: Document, schema: Schema, reading: Reading, plain: bool
             reading,
         )
     if document.suffix == ".csv":
-        if schema.takes_lines:
-            return ""
+        if schema.takes_lines:  # its rows are ragged, so only a header can show that it is a table
+            firsts = {mark: rows[0] for mark, rows in splits.items() if rows and rows[0].width > 1}
+            return next((m for m in firsts if named_fields(firsts[m].texts, schema, reading)), "")
         return max(splits, key=lambda mark: shares[mark])
     return "" if plain and schema.takes_lines and not reading.columns else "\t"
 

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, TextIO, TypeVar
 
 import webencodings
 
@@ -21,6 +21,12 @@ HEAD = 500  # how many rows a table's layout is found from
 _CHUNK = 1 << 16
 
 Item = TypeVar("Item")
+
+
+@lru_cache(maxsize=1)
+def read_once(stream: TextIO) -> bytes:
+    """All of a stream such as standard input, however often it is asked for."""
+    return stream.buffer.read()
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class Document:
 
     @cached_property
     def _piped(self) -> bytes:
-        return sys.stdin.buffer.read() if self.path == STDIN else self.path.read_bytes()
+        return read_once(sys.stdin) if self.path == STDIN else self.path.read_bytes()
 
     def starts_with(self, signature: bytes) -> bool:
         with self.open() as file:

@@ -85,6 +85,11 @@ def test_columns_of_0_and_1_beside_what_may_be_the_label_need_naming(write):
     assert labels(named) == [("paid", "spam"), ("paid",), ("spam",)]
 
 
+def test_a_short_table_with_ragged_rows_is_still_a_table(write):
+    path = write("a.csv", "id,text,city\n1,kab aayega,Pune\n2,app, login,Goa\n3,kahan hai\n")
+    assert inputs("classification", path) == ["kab aayega", "", "kahan hai"]
+
+
 def test_a_comma_as_people_write_it_is_not_taken_to_part_labels():
     path = CASES / "labels-with-commas.csv"
     with pytest.raises(ComixError, match="--label-separator none"):

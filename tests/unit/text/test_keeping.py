@@ -69,6 +69,13 @@ def test_tags_go_around_the_words_that_they_were_around():
     ]
 
 
+def test_markdown_keeps_its_links_and_its_code():
+    assert translated("Open [your bill](https://a.in/x) now.").text == (
+        "Open [aapka bill](https://a.in/x) now ji."
+    )
+    assert translated("Do.\n```\nopen the file\n```").text == "karo ji.\n```\nopen the file\n```"
+
+
 def test_text_with_no_words_never_reaches_the_model():
     def refusing(sentences):
         assert not sentences

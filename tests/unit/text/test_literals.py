@@ -21,7 +21,16 @@ REFUND = "Your refund of Rs 4,999 for order OD12345 will arrive by 5 March."
         ("Hi {{first_name}}, {0} of ${total} and %{n}.", "{{first_name}} {0} ${total} %{n}"),
         ("%s has %1$d of %(all)s, or %.2f; $USER", "%s %1$d %(all)s %.2f $USER"),
         ("<b>Go</b><br/> &amp; call सीमा or Иван", "<b> </b> <br/> &amp; सीमा Иван"),
-        ("50% discount if a < b and c > d, café", "50"),
+        ("50% discount if a < b and c > d, café", "50%"),
+        ("It is -5 or +91 - 4, 5-7, €30 and $20.50.", "-5 +91 4 5-7 €30 $20.50"),
+        (
+            "See amazon.in, a.example.com/help or my_bill.pdf. Fine.So user_id",
+            "amazon.in a.example.com/help my_bill.pdf user_id",
+        ),
+        (
+            "[Go](https://a.in/x) *|NAME|* <code>ls</code>",
+            "[ ](https://a.in/x) *|NAME|* <code>ls</code>",
+        ),
         ("nice👍🏽 🇮🇳 ❤️ well-known", "👍🏽 🇮🇳 ❤️"),
     ],
 )

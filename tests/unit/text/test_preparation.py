@@ -67,6 +67,8 @@ def test_tokens_cover_every_visible_character_in_order():
     [
         ("otp 482913 hai, 5 baje", "otp 000000 hai, 5 baje"),
         ("card 4111 1111-2222 ya OD98765", "card 0000 0000-0000 ya OD00000"),
+        ("code 739 / 184 ya (022) 555-019, 2 ya 3", "code 000 / 000 ya (000) 000-000, 0 ya 3"),
+        ("riya.k @ a.example ya @riya.sharma ko @ 5.30", "x@x ya @ ko @ 5.30"),
         ("ＯＴＰ ４８２９ और ४८२९", "OTP 0000 aur 0000"),
         ("riya.k@a.example ya riya@okbank par, @riya_9 dekho", "x@x ya x@x par, @ dekho"),
         ("HTTPS://a.example/x?t=ab, bit.ly/Ab3 ya shop.com", "http http ya http"),
