@@ -13,6 +13,7 @@ from importlib import import_module
 from types import ModuleType
 
 from comix_pl import __version__
+from comix_pl.cli.help import CommandParser
 from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.fetching import fetching_nothing
@@ -20,32 +21,45 @@ from comix_pl.logs import logging_to_stderr
 
 log = logging.getLogger(__name__)
 
-# Each command's module, and what it does.
-COMMANDS = {
-    "chain": ("train.chain", "run several stages, each from the last"),
-    "train": ("train.stage", "run one stage"),
-    "compare": ("experiments.compare", "run chains over seeds, and show what each gains"),
-    "sweep": ("experiments.sweep", "search a grid of options on validation data"),
-    "report": ("experiments.report", "write an HTML page about fine-tuned models"),
-    "dashboard": ("experiments.dashboard", "make the W&B workspace"),
-    "predict": ("infer.predict", "one result per input, in order"),
-    "evaluate": ("infer.evaluate", "score a model on labelled files"),
-    "export": ("infer.export", "write a small, quick form of a model"),
-    "serve": ("infer.serve", "answer predictions over HTTP"),
-    "score": ("score.texts", "score generated text against references"),
-    "inspect": ("data.inspect", "show what the reader sees in a file"),
-    "correlate": ("score.correlate", "how well each metric agrees with human ratings"),
-    "mix": ("infer.mix", "write synthetic code-mixed text from parallel text"),
-    "probe": ("infer.probe", "how alike a model finds pairs of words"),
-    "data": ("data.fetch", "download and check public data"),
-    "prepare": ("data.prepare", "tag, romanize and cache parallel text"),
-    "tagger": ("data.tagger", "train a POS tagger from a treebank"),
-    "translate": ("data.translate", "translate and romanize an English intermediate-task set"),
-    "detect": ("text.detect", "tell each word's language, or keep the mixed lines"),
-    "normalize": ("text.normalize", "give each word one spelling"),
-    "romanize": ("text.romanize", "write native script as people type it"),
-    "phonetic": ("text.phonetic", "write words as phonetic codes"),
+# By job, each command's module and what it does.
+JOBS = {
+    "train a model": {
+        "chain": ("train.chain", "run several stages, each from the last"),
+        "train": ("train.stage", "run one stage"),
+    },
+    "use a model": {
+        "predict": ("infer.predict", "one result per input, in order"),
+        "evaluate": ("infer.evaluate", "score a model on labelled files"),
+        "export": ("infer.export", "write a small, quick form of a model"),
+        "serve": ("infer.serve", "answer predictions over HTTP"),
+    },
+    "compare runs": {
+        "compare": ("experiments.compare", "run chains over seeds, and show what each gains"),
+        "sweep": ("experiments.sweep", "search a grid of options on validation data"),
+        "report": ("experiments.report", "write an HTML page about fine-tuned models"),
+        "dashboard": ("experiments.dashboard", "make the W&B workspace"),
+    },
+    "work with data": {
+        "inspect": ("data.inspect", "show what the reader sees in a file"),
+        "data": ("data.fetch", "download and check public data"),
+        "prepare": ("data.prepare", "tag, romanize and cache parallel text"),
+        "tagger": ("data.tagger", "train a POS tagger from a treebank"),
+        "translate": ("data.translate", "translate and romanize an English intermediate-task set"),
+        "mix": ("infer.mix", "write synthetic code-mixed text from parallel text"),
+    },
+    "score and study": {
+        "score": ("score.texts", "score generated text against references"),
+        "correlate": ("score.correlate", "how well each metric agrees with human ratings"),
+        "probe": ("infer.probe", "how alike a model finds pairs of words"),
+    },
+    "work with text": {
+        "detect": ("text.detect", "tell each word's language, or keep the mixed lines"),
+        "normalize": ("text.normalize", "give each word one spelling"),
+        "romanize": ("text.romanize", "write native script as people type it"),
+        "phonetic": ("text.phonetic", "write words as phonetic codes"),
+    },
 }
+COMMANDS = {name: entry for commands in JOBS.values() for name, entry in commands.items()}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -85,21 +99,29 @@ def _module(command: str) -> ModuleType:
 
 def command_parser(name: str) -> argparse.ArgumentParser:
     command = _module(name)
-    parser = argparse.ArgumentParser(
-        f"comix {name}", description=command.__doc__, allow_abbrev=False, conflict_handler="resolve"
-    )
+    parser = CommandParser(name, command.__doc__)
     command.arguments(parser)
     return parser
 
 
-def _dispatch(argv: list[str]) -> None:
-    top = argparse.ArgumentParser(prog="comix", description="Models for code-mixed text.")
-    top.add_argument("--version", action="version", version=__version__)
-    listed = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (_, summary) in COMMANDS.items():
-        listed.add_parser(name, help=summary)
-    name = top.parse_args(argv[:1]).command
+def _top_parser() -> argparse.ArgumentParser:
+    lines = []
+    for job, commands in JOBS.items():
+        lines += ["", f"to {job}:"]
+        lines += [f"  {name:11}{summary}" for name, (_, summary) in commands.items()]
+    parser = argparse.ArgumentParser(
+        prog="comix",
+        description="\n".join(["Models for code-mixed text.", *lines]),
+        epilog="`comix COMMAND --help` lists a command's flags.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of those above")
+    parser.add_argument("--version", action="version", version=__version__)
+    return parser
 
+
+def _dispatch(argv: list[str]) -> None:
+    name = _top_parser().parse_args(argv[:1]).command
     parser, command = command_parser(name), _module(name)
     if parser.get_default("overrides") is None:
         command.run(parser.parse_intermixed_args(argv[1:]))

@@ -6,7 +6,8 @@ import pytest
 from reading import CASES
 
 from comix_pl import metrics
-from comix_pl.cli import COMMANDS, main
+from comix_pl.cli import COMMANDS, command_parser, main
+from comix_pl.cli.help import EXPERT_FLAGS
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -14,6 +15,19 @@ def test_help(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([command, "--help"])
     assert f"usage: comix {command}" in capsys.readouterr().out
+
+
+def test_help_groups_the_commands_by_job(capsys):
+    with pytest.raises(SystemExit):
+        main(["--help"])
+    assert "to use a model:\n  predict " in capsys.readouterr().out
+
+
+def test_everyday_flags_come_before_those_for_experts():
+    everyday, _, expert = command_parser("chain").format_help().partition("for experts:")
+    assert "--task" in everyday and "--strategy" in expert and "--strategy" not in everyday
+    every_help = "".join(command_parser(name).format_help() for name in COMMANDS)
+    assert all(flag in every_help for flag in EXPERT_FLAGS)
 
 
 def test_a_stages_help_lists_its_constructors_options(capsys):
