@@ -19,7 +19,7 @@ EXACT = "model.dropout=0", "trainer.precision=32-true", "model.lr=1e-3", "data.t
 def pinned(name, found):
     file = PINNED / f"{name}.json"
     if os.environ.get("PIN"):
-        file.write_text(json.dumps(found) + "\n")
+        file.write_text(json.dumps(found, indent=1) + "\n")
     return json.loads(file.read_bytes())
 
 
