@@ -24,7 +24,7 @@ Files = Mapping[str, JsonObject]  # by the file's stem
 
 def tasks(files: Files) -> str:
     """A row for each comparison of the default chain with plain fine-tuning."""
-    heads = "Data (test size)", "Score", "Baseline", "Plain fine-tuning", "Default chain"
+    heads = "Data (test size)", "Score", "Simple script", "Plain fine-tuning", "Default chain"
     return markdown([(*heads, "CoMix's best", "Minutes", "Seeds"), *map(_task, files.values())])
 
 
