@@ -15,9 +15,11 @@ from safetensors.torch import load_file
 from warm import Python
 
 from comix_pl.chain.placement import Placement
+from comix_pl.chain.settings import TrainerOptions
 from comix_pl.errors import ComixError
 from comix_pl.runs import Run
 from comix_pl.training.distributed import processes
+from comix_pl.training.trainers import new_trainer
 from comix_stages.dkga.datamodule import DKGAData
 from comix_stages.dkga.options import DKGADataOptions
 
@@ -193,9 +195,9 @@ def test_a_placement_that_cannot_be(monkeypatch, variables, devices, strategy, m
         Placement.find(devices, strategy)
 
 
-def test_sharding_refuses_a_precision_that_needs_a_gradient_scaler(chain):
-    options = "--devices=2", "--strategy=fsdp", "--trainer.precision=16-mixed"
-    assert "not in 16-mixed" in chain("finetune", *options, status=1).err
+def test_sharding_refuses_a_precision_that_needs_a_gradient_scaler():
+    with pytest.raises(ComixError, match="not in 16-mixed"):
+        new_trainer(TrainerOptions(precision="16-mixed"), Placement.find(2, "fsdp"), None, [])
 
 
 def test_a_batch_script_without_srun_starts_its_own_processes(monkeypatch):

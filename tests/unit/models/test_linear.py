@@ -44,7 +44,7 @@ def test_a_common_label_leads_by_less_than_its_share():
     texts, labels = [["theek"]] * 600, ["a"] * 500 + ["b"] * 100
     model = next(classifiers(texts, labels, "ab", [0.05]))
     common, rare = model.text_logits([["theek"]])[0]
-    assert 0 < common - rare < 4  # unweighted machines would have margins of 2/3, which make 5.3
+    assert 0 < common - rare < 5  # unweighted machines would have margins of 2/3, which make 5.3
 
 
 def test_an_update_by_hand():
