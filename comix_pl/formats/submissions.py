@@ -21,7 +21,7 @@ Entries = Iterable[Entry]
 
 
 def submission(
-    leaderboard: str, task: str, entries: Entries, spellings: Mapping[str, str] | None
+    leaderboard: str, task: str, entries: Entries, spellings: Mapping[str, str]
 ) -> Iterator[str]:
     """The lines of the file. `spellings` are the training file's for our tags, if known."""
     if task not in LEADERBOARDS[leaderboard]:
@@ -40,7 +40,7 @@ def submission(
             elif (leaderboard, task) == ("lince", "lid"):
                 yield from [*map(str.lower, prediction), ""]
             else:
-                yield from [*((spellings or {}).get(tag, tag) for tag in prediction), ""]
+                yield from [*(spellings.get(tag, tag) for tag in prediction), ""]
 
 
 def _with_one_label(entry: Entry) -> Entry:

@@ -24,24 +24,28 @@ def _hash(feature: str, group: int = 0) -> int:
     return xxh3_64_intdigest(f"{group} {feature}".encode(errors="replace"))
 
 
+def _folded(text: str) -> str:
+    return nfc(mended(text)).lower()
+
+
 def text_features(fields: Sequence[str]) -> list[Hashes]:
     """Each field's words and word pairs, and then the character n-grams of the last."""
     groups = []
     for group, field in enumerate(fields, 1):
-        words = tokenize(nfc(mended(field)).lower())
+        words = tokenize(_folded(field))
         groups.append([_hash(gram, group) for gram in [*words, *map(" ".join, pairwise(words))]])
     return [*groups, character_features(fields)]
 
 
 def single_word_features(fields: Sequence[str]) -> Hashes:
     """The last field's words, without its marks."""
-    words = tokenize(nfc(mended(fields[-1])).lower())
+    words = tokenize(_folded(fields[-1]))
     return [_hash(word, len(fields)) for word in words if word[0].isalnum()]
 
 
 def character_features(fields: Sequence[str]) -> Hashes:
     """The character n-grams of the last field's words."""
-    words = nfc(mended(fields[-1])).lower().split()
+    words = _folded(fields[-1]).split()
     return [gram for word in words for gram in _character_grams(word)]
 
 

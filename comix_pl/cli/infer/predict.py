@@ -73,8 +73,7 @@ def run(options: Namespace) -> None:
         entries = (
             (next(iter(_ids(r).values()), None), _or_blank(a["prediction"])) for r, a in pairs
         )
-        spellings = model.run.tag_spellings if model.run.format_version > 2 else None
-        for line in submission(options.submission, model.task, entries, spellings):
+        for line in submission(options.submission, model.task, entries, model.run.tag_spellings):
             print(line)
         return
     for row, answer in pairs:

@@ -115,14 +115,7 @@ def run_chain(chain: Chain, options: Namespace, pause_after: str | None = None) 
 def dry_run(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
     """Print each step's state and settings. A model is checked if that needs no download."""
     check_models([(job, steps) for job, steps in chains if Path(job.start).is_dir()])
-    distinct = {
-        digest([step.id, step.lineage, step.seed, step.settings] if step.lacks else step.id): (
-            job,
-            step,
-        )
-        for job, steps in chains
-        for step in steps
-    }
+    distinct = {_identity(step): (job, step) for job, steps in chains for step in steps}
     for lack in dict.fromkeys(step.lacks for _, step in distinct.values() if step.lacks):
         log.info("%s, so a step that needs it is not checked against its data", lack)
     for job, step in distinct.values():
@@ -133,6 +126,11 @@ def dry_run(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
         for section, own in step.settings.items():
             values = (f"--{section}.{name}={option_text(value)}" for name, value in own.items())
             print(f"  {shlex.join(values)}")
+
+
+def _identity(step: Step) -> str:
+    """The same for a step that several chains share. An id with no hash does not tell that."""
+    return digest([step.id, step.lineage, step.seed, step.settings]) if step.lacks else step.id
 
 
 def _summarise(job: Job, step: Step) -> None:

@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Literal
 
 import numpy
@@ -11,7 +12,7 @@ import numpy
 from comix_pl.formats.objects import as_inputs
 from comix_pl.inference.models import Floats, HeadConfig
 from comix_pl.linear.features import Hashes
-from comix_pl.linear.model import Blend, LinearModel, LinearOnly, Uses, no_weights
+from comix_pl.linear.model import Blend, LinearModel, LinearOnly, Uses
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import Example, Input, Outcome, Output
 from comix_pl.tasks.understanding import Understanding
@@ -151,10 +152,10 @@ class Labelling(Understanding[Example, Input, Output]):
         config = self.head_config([*train, *validation], known)
         strengths = self.strengths if validation else [strength or self.strengths[0]]
         models = self._linear_models(train, config.labels, steps, strengths)
-        blank = Blend(
-            no_weights(self.takes_tokens, len(config.labels)),
-            config.labels,
-            config.multi_label,
+        blend_of = partial(
+            Blend,
+            labels=config.labels,
+            multi_label=config.multi_label,
             punctuation=self.punctuation(train),
             preparation=tuple(steps),
         )
@@ -166,7 +167,7 @@ class Labelling(Understanding[Example, Input, Output]):
             return self._main_score(self.baselines(validation)["baseline"], validation)
 
         fitted = zip(models, strengths, strict=True)
-        blends = (replace(blank, linear=linear, strength=value) for linear, value in fitted)
+        blends = (blend_of(linear, strength=value) for linear, value in fitted)
         self.model.blend = max(blends, key=validated)
 
     def choose(
