@@ -26,7 +26,7 @@ from comix_pl.metrics import Score
 from comix_pl.metrics.answers import answer_scores, f1_interval
 from comix_pl.metrics.entities import tag_scores
 from comix_pl.metrics.labels import label_scores
-from comix_pl.pairs import load_pair
+from comix_pl.text.pairs import load_pair
 from comix_pl.text.words import sentence_key, tokenize
 
 Scores = dict[str, Score]

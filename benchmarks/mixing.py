@@ -24,10 +24,10 @@ from comix_pl.objectives.guides import Guide
 from comix_pl.objectives.switches import draw_switches
 from comix_pl.objectives.synthesis import Choices, Synthesizer
 from comix_pl.objectives.wsg import choose_replacements
-from comix_pl.pairs import load_pair
-from comix_pl.pairs.hindi import LIGHT
 from comix_pl.tasks.loading import load_model
 from comix_pl.text.mixing.mixers import Mixer
+from comix_pl.text.pairs import load_pair
+from comix_pl.text.pairs.hindi import LIGHT
 
 
 def eligible(mixer: Mixer, example: Parallel) -> dict[int, list[int]]:
@@ -98,7 +98,7 @@ def main() -> None:
     half = Random(0).sample(pairs, len(pairs))[options.half - 1 :: 2]
     examples = sorted(half[: options.sentences], key=lambda example: len(example.matrix.words))
     meanings = defaultdict[str, set[str]](set)
-    for word, english in read_dictionary(inputs, options.compute_loss):
+    for word, english in read_dictionary(inputs, options.judge):
         meanings[word.lower()] |= forms(english)
 
     model, paper, random = load_model(options.model, "cpu"), Mixer(pair), Random(1)

@@ -17,8 +17,8 @@ from comix_pl.cli import flags
 from comix_pl.corpora.store import Store
 from comix_pl.formats.examples.ratings import read_ratings
 from comix_pl.formats.reading import Reading
-from comix_pl.pairs import load_pair
 from comix_pl.runs import Run
+from comix_pl.text.pairs import load_pair
 
 SHOWN = "bleu", "phobleu", "chrf"
 Pairs = Iterable[tuple[str, str]]

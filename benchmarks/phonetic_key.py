@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks import figures
 from comix_pl.cli import flags
 from comix_pl.corpora.lexicons import read_lexicon
-from comix_pl.metrics.matches import Matches
+from comix_pl.metrics.labels import Matches
 from comix_pl.text.phonetics import SCHEMES
 
 

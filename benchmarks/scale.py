@@ -22,7 +22,7 @@ from benchmarks import figures
 from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
 from comix_pl.examples import Tagged
-from comix_pl.pairs import load_pair
+from comix_pl.text.pairs import load_pair
 
 _RARE = 0.01  # the share of words that get a number
 

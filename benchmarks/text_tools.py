@@ -23,8 +23,8 @@ from comix_pl.corpora.store import Store
 from comix_pl.corpora.text_tools import TextTools
 from comix_pl.formats.examples.tokens import LANGUAGE_TAGS
 from comix_pl.formats.reading import Reading
-from comix_pl.pairs import load_pair
 from comix_pl.text.detecting import TOKENS, Detector, Sentence
+from comix_pl.text.pairs import load_pair
 from comix_pl.text.words import bare_words, sentence_key
 
 Row = TypeVar("Row", Sentence, tuple[str, str])

@@ -10,8 +10,8 @@ from typing import Literal, Self
 import xxhash
 
 from comix_pl.errors import ComixError
-from comix_pl.jsons import JsonObject
-from comix_pl.pairs import Pair, stored_pair
+from comix_pl.text.pairs import Pair, stored_pair
+from comix_pl.types import JsonObject
 
 FORMAT_VERSION = 3
 RECORD, EXPORT = "run.json", "export.json"

@@ -13,7 +13,7 @@ from comix_pl.cli import main
 from comix_pl.corpora.store import Store
 from comix_pl.models.opening import open_model
 from comix_pl.models.phonetic.initialise import add_phonetic_channel
-from comix_pl.pairs import load_pair
+from comix_pl.text.pairs import load_pair
 
 os.environ |= {"WANDB_MODE": "disabled", "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 for name in ("COMIX_ARGS", "MAKEFLAGS", "WANDB_API_KEY"):

@@ -6,8 +6,8 @@ from comix_pl.corpora.datasets import locate
 from comix_pl.corpora.store import Store
 from comix_pl.formats.examples import Examples, read_inputs
 from comix_pl.formats.reading import Reading
-from comix_pl.pairs import load_pair
 from comix_pl.tasks.table import TASKS
+from comix_pl.text.pairs import load_pair
 
 CASES = Path(__file__).parent / "fixtures/cases"
 

@@ -9,7 +9,7 @@ from comix_pl.api.training import recipes_to_compare
 from comix_pl.chain.plan import describe, parse_chain, stage_name
 from comix_pl.chain.settings import deciding, resolve
 from comix_pl.chain.stages import find_stage
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 QUICK_MINUTES, SEEDS = 15, 3  # a quicker comparison gets so many seeds
 _JOB = "profile", "task", "pair", "direction", "data"

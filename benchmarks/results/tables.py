@@ -13,7 +13,7 @@ from statistics import fmean
 import yaml
 
 from benchmarks.results.defaults import default_settings
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 ROOT = Path(__file__).parents[2]
 PAGES = ROOT / "README.md", ROOT / "docs/results.md", ROOT / "docs/speed.md"

@@ -27,7 +27,7 @@ from comix_pl.cli import flags, make_arguments
 from comix_pl.cli.output import print_json, print_table
 from comix_pl.corpora.splits import Splits
 from comix_pl.devices import usual_device
-from comix_pl.pairs import load_pair
+from comix_pl.text.pairs import load_pair
 from comix_pl.training import hardware
 
 TRAINING = ("classification", "mlm", "translation")

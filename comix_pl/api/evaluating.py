@@ -18,7 +18,6 @@ from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.formats.reading import Reading
-from comix_pl.jsons import JsonObject
 from comix_pl.metrics import Score
 from comix_pl.metrics.base import with_signatures
 from comix_pl.metrics.mistakes import breakdown
@@ -26,6 +25,7 @@ from comix_pl.reports.details import Details
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
+from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
 

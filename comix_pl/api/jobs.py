@@ -24,9 +24,9 @@ from comix_pl.fetching import fetching_nothing, may_fetch
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
 from comix_pl.hub import find_model
-from comix_pl.pairs import DEFAULT_PAIR, Direction, load_pair
 from comix_pl.runs import Run
 from comix_pl.tasks.table import DEFAULT_TASK, TASKS
+from comix_pl.text.pairs import DEFAULT_PAIR, Direction, load_pair
 
 log = logging.getLogger(__name__)
 

@@ -14,15 +14,15 @@ from comix_pl.api.jobs import Name, ReadingArguments, check_names
 from comix_pl.api.tables import Data
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, Tokens
-from comix_pl.formats.objects import as_inputs
+from comix_pl.formats.inputs import as_inputs
 from comix_pl.hub import find_model
-from comix_pl.jsons import JsonObject
 from comix_pl.runs import Run
 from comix_pl.tasks.labelling.entities import Entity, find_entities
 from comix_pl.tasks.labelling.tagging import Tagger
 from comix_pl.tasks.loading import load_task
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import Outcome
+from comix_pl.types import JsonObject
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -11,9 +11,9 @@ from comix_pl.atomic import atomic
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError, choose
 from comix_pl.formats.examples import AnyForm
-from comix_pl.formats.objects import is_missing
+from comix_pl.formats.inputs import is_missing
 from comix_pl.hashing import digest, sha256
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 # A name or a path; rows, as dicts or tuples; a DataFrame or a `datasets` object; or those by part.
 Data = str | os.PathLike[str] | Iterable[object]

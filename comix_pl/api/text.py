@@ -11,14 +11,14 @@ import regex
 from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
 from comix_pl.corpora.store import Store
 from comix_pl.corpora.text_tools import TextTools
-from comix_pl.formats.objects import as_inputs
-from comix_pl.jsons import JsonObject
+from comix_pl.formats.inputs import as_inputs
 from comix_pl.metrics.mixing import mixed_share
-from comix_pl.pairs import DEFAULT_PAIR, load_pair
 from comix_pl.text import phonetics
 from comix_pl.text.detecting import OTHER, TOKENS
+from comix_pl.text.pairs import DEFAULT_PAIR, load_pair
 from comix_pl.text.romanizing import Romanizer
 from comix_pl.text.words import LINK
+from comix_pl.types import JsonObject
 
 _UNLINKED = regex.compile(rf"({LINK})|\S+")
 Texts = str | Iterable[str | None]

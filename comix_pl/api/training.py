@@ -14,10 +14,10 @@ from comix_pl.chain.options import Override, named_overrides
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, Step, describe, parse_chain, scopes
 from comix_pl.errors import ComixError, choose
-from comix_pl.jsons import JsonObject
 from comix_pl.reports import comparison
 from comix_pl.reports.comparison import PLAIN, Result
 from comix_pl.tasks.table import TASKS
+from comix_pl.types import JsonObject
 
 if TYPE_CHECKING:
     from comix_pl.training.assembly import Assembly

@@ -19,7 +19,7 @@ from comix_pl.chain.options import Override, named_overrides
 from comix_pl.chain.plan import Job, Step, applies
 from comix_pl.corpora.datasets import is_public
 from comix_pl.errors import ComixError
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 FILE = "made.yaml"
 _HEADING = """\

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from comix_pl.errors import ComixError
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 Settings = dict[str, JsonObject]
 

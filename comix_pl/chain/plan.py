@@ -18,10 +18,10 @@ from comix_pl.chain.stages import Stage, find_stage
 from comix_pl.errors import ComixError
 from comix_pl.fetching import NotFetched
 from comix_pl.hashing import digest, model_key
-from comix_pl.jsons import JsonObject
-from comix_pl.pairs import Pair
 from comix_pl.runs import Run, find_damage
 from comix_pl.tasks.table import TASKS
+from comix_pl.text.pairs import Pair
+from comix_pl.types import JsonObject
 
 # Raise it when code that stages share changes their results, to make every model stale.
 REVISION = 3

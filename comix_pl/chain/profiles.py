@@ -10,9 +10,9 @@ import yaml
 from comix_pl.corpora.datasets import SAMPLE, is_free, is_public
 from comix_pl.corpora.hub import is_on_hub
 from comix_pl.errors import choose
-from comix_pl.jsons import JsonObject
-from comix_pl.pairs import Pair, Sets
 from comix_pl.tasks.table import TASKS
+from comix_pl.text.pairs import Pair, Sets
+from comix_pl.types import JsonObject
 
 DEFAULT_CHAIN = "dkga,wsg,finetune,phonetic,finetune"
 ENCODER_CHAIN = "dkga,wsg,phonetic,finetune"

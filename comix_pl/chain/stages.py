@@ -14,7 +14,7 @@ from comix_pl.chain.options import Settings, merge
 from comix_pl.chain.profiles import profile_names
 from comix_pl.chain.settings import BackboneOptions, Options, Sections, TrainerOptions
 from comix_pl.errors import choose
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from comix_pl.corpora.store import Store
 from comix_pl.formats.reading import SEPARATORS, STDIN, Reading
 from comix_pl.formats.records.documents import Document
 from comix_pl.metrics import Score, cmi
-from comix_pl.pairs import DEFAULT_PAIR, Direction, Pair
 from comix_pl.tasks.table import DEFAULT_TASK, TASKS
+from comix_pl.text.pairs import DEFAULT_PAIR, Direction, Pair
 from comix_pl.text.phonetics import NEWEST, SCHEMES
 
 Arguments = TypeVar("Arguments")

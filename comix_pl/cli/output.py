@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from textwrap import shorten
 
-from comix_pl.jsons import JsonObject
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import MOST_TABULATED
 from comix_pl.metrics.mistakes import most_confused
+from comix_pl.types import JsonObject
 
 _WIDTH = 100
 

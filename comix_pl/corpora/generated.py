@@ -13,8 +13,8 @@ from comix_pl.examples import Synthetic, Translation
 from comix_pl.formats.records.documents import Document
 from comix_pl.formats.records.objects import read_json
 from comix_pl.formats.records.tables import as_list, as_text
-from comix_pl.jsons import JsonObject
 from comix_pl.runs import Run
+from comix_pl.types import JsonObject
 
 FILE = "made.jsonl"
 

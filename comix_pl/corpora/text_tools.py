@@ -22,9 +22,9 @@ from comix_pl.formats.examples.texts import read_texts
 from comix_pl.formats.examples.tokens import LANGUAGE_TAGS
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
-from comix_pl.pairs import Pair
 from comix_pl.text.detecting import TOKENS, Detector, Sentence, word_of
 from comix_pl.text.normalizing import Meanings, Normalizer
+from comix_pl.text.pairs import Pair
 from comix_pl.text.words import bare_words
 
 log = logging.getLogger(__name__)

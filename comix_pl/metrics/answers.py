@@ -10,8 +10,8 @@ import regex
 
 from comix_pl.errors import ComixError
 from comix_pl.metrics.base import Score, check_aligned
-from comix_pl.metrics.matches import Matches
-from comix_pl.metrics.resampling import RESAMPLES, interval, resamples
+from comix_pl.metrics.labels import Matches
+from comix_pl.metrics.statistics import RESAMPLES, interval, resamples
 from comix_pl.text.preparation import nfc
 
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")

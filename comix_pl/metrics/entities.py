@@ -5,8 +5,7 @@ from itertools import chain
 
 from comix_pl.errors import ComixError
 from comix_pl.metrics.base import Score, check_aligned
-from comix_pl.metrics.labels import label_scores
-from comix_pl.metrics.matches import Matches
+from comix_pl.metrics.labels import Matches, label_scores
 
 # What each prefix means: a first word, a middle one, a last one, or an entity of one word.
 _ROLES = {"B-": "B", "I-": "I", "M-": "I", "E-": "E", "L-": "E", "S-": "S", "U-": "S"}

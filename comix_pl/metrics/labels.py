@@ -1,12 +1,54 @@
-"""Scores for classification."""
+"""Precision, recall and F1, from counts.
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+Scores for classification.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import chain
 from statistics import fmean
+from typing import NamedTuple, Self
 
 from comix_pl.metrics.base import Score, check_aligned
-from comix_pl.metrics.matches import Matches
+
+
+class Matches(NamedTuple):
+    """How many items are right, predicted and gold. Scores run to 100, and are 0 if undefined."""
+
+    right: int
+    predicted: int
+    gold: int
+
+    @classmethod
+    def between(cls, predicted: Iterable[Hashable], gold: Iterable[Hashable]) -> Self:
+        """Match in any order, using each item once."""
+        found, wanted = Counter(predicted), Counter(gold)
+        return cls((found & wanted).total(), found.total(), wanted.total())
+
+    @property
+    def precision(self) -> float:
+        return 100 * self.right / self.predicted if self.right else 0.0
+
+    @property
+    def recall(self) -> float:
+        return 100 * self.right / self.gold if self.right else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 200 * self.right / (self.predicted + self.gold) if self.right else 0.0
+
+
+def longest_common_subsequence(first: Sequence[Hashable], second: Sequence[Hashable]) -> int:
+    """Its length. A whole row of the usual table is one integer (Hyyrö 2004)."""
+    places: defaultdict[Hashable, int] = defaultdict(int)
+    for place, item in enumerate(second):
+        places[item] |= 1 << place
+    row = full = (1 << len(second)) - 1  # a 0 bit is where the length steps up
+    for item in first:
+        matched = row & places[item]
+        row = ((row + matched) | (row - matched)) & full
+    return len(second) - row.bit_count()
+
 
 MOST_TABULATED = 100  # labels; the table grows with their square
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from comix_pl.examples import Inference, Labelled, Tokens, classes_of, texts_of
-from comix_pl.jsons import JsonObject
 from comix_pl.metrics.entities import entities, marks_ends, marks_entities
 from comix_pl.metrics.labels import label_set_matches
 from comix_pl.text.labels import respelled
+from comix_pl.types import JsonObject
 
 SHOWN = 10
 

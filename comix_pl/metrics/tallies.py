@@ -9,11 +9,8 @@ from numpy.typing import NDArray
 from comix_pl.examples import MultiLabelled, Question, Tokens, Translation
 from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import entity_matches, marks_ends, tag_scores
-from comix_pl.metrics.generation.copying import copied_share, copy_counts
-from comix_pl.metrics.generation.overlap import scorers
-from comix_pl.metrics.generation.scores import sentence_scores
-from comix_pl.metrics.labels import match_scores
-from comix_pl.metrics.matches import Matches
+from comix_pl.metrics.generation import copied_share, copy_counts, scorers, sentence_scores
+from comix_pl.metrics.labels import Matches, match_scores
 from comix_pl.text.labels import meaning
 
 # A score, given how many times each example counts.

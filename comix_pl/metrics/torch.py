@@ -7,7 +7,7 @@ from torch import Tensor
 from torchmetrics import Metric
 
 from comix_pl.metrics.base import References, Score
-from comix_pl.metrics.generation.overlap import scorers
+from comix_pl.metrics.generation import scorers
 
 
 class CorpusScores(Metric):

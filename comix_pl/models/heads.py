@@ -11,10 +11,10 @@ from transformers import PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
 from comix_pl.inference.models import HeadConfig, HeadKind
-from comix_pl.jsons import JsonObject
 from comix_pl.models.family import PREFIX, EncoderFamily
 from comix_pl.models.model import auto_class
 from comix_pl.text.labels import respelled
+from comix_pl.types import JsonObject
 
 StockInputs = dict[str, Any]  # for a stock model's forward pass
 _MULTI_LABEL = "multi_label_classification"

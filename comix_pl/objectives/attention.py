@@ -7,11 +7,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from comix_pl.examples import Parallel
-from comix_pl.jsons import JsonObject
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model
 from comix_pl.models.source import moved
 from comix_pl.objectives.guides import Bilingual, Guide, Role
+from comix_pl.types import JsonObject
 
 
 @dataclass

@@ -8,6 +8,7 @@ from random import Random
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel, Synthetic
+from comix_pl.logs import progress
 from comix_pl.metrics import cmi
 from comix_pl.models.model import Model
 from comix_pl.models.source import moved
@@ -15,7 +16,6 @@ from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.guides import Guide, both_sides
 from comix_pl.objectives.switches import Switches
 from comix_pl.objectives.wsg import choose_replacements, ranks_words
-from comix_pl.progress import progress
 from comix_pl.text.mixing.mixers import AlignedMixer, Offer, languages
 from comix_pl.text.words import JOINED, detokenize
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES, is_public
 from comix_pl.examples import Inference, Question
-from comix_pl.pairs import DEFAULT_PAIR
 from comix_pl.runs import PREDICTORS, Run
 from comix_pl.runtimes.exported import Export
 from comix_pl.tasks.table import TASKS
+from comix_pl.text.pairs import DEFAULT_PAIR
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#:@]")
 

@@ -12,12 +12,12 @@ from comix_pl.chain.data.inputs import Inputs
 from comix_pl.corpora.splits import keys_of
 from comix_pl.errors import ComixError, choose
 from comix_pl.hashing import digest
-from comix_pl.jsons import JsonObject
-from comix_pl.metrics.resampling import interval, resamples
+from comix_pl.metrics.statistics import interval, resamples
 from comix_pl.metrics.tallies import tally
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
+from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
 

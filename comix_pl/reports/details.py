@@ -13,8 +13,8 @@ from comix_pl.corpora.private import find_private, private_path
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.hashing import digest
-from comix_pl.jsons import JsonObject
 from comix_pl.runs import Run
+from comix_pl.types import JsonObject
 
 FILE = "details.json"
 Attention = JsonObject

@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader
 
 from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.examples import Example, Inference, Question, Tokens, Translation
-from comix_pl.jsons import JsonObject
 from comix_pl.metrics.mistakes import breakdown
 from comix_pl.reports import comparison
 from comix_pl.reports.comparison import Result
@@ -19,6 +18,7 @@ from comix_pl.runs import PREDICTORS, Run
 from comix_pl.tasks.table import TASKS
 from comix_pl.text.labels import LABEL_SEPARATOR
 from comix_pl.text.words import bare_words
+from comix_pl.types import JsonObject
 
 _EXAMPLES = 12
 Groups = Mapping[str, Sequence[Result]]

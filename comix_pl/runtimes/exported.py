@@ -9,13 +9,13 @@ from typing import Literal, NoReturn, Self
 from comix_pl.errors import ComixError
 from comix_pl.inference.models import HeadConfig, Sentences
 from comix_pl.inference.search import Decoding
-from comix_pl.jsons import JsonObject
 from comix_pl.linear.model import Blend
 from comix_pl.runs import EXPORT, Run
 from comix_pl.runtimes.subwords import open_subwords
 from comix_pl.tokenizing.phonetic import PhoneticTokenizer
 from comix_pl.tokenizing.special_tokens import SpecialTokens
 from comix_pl.tokenizing.words import WordTokenizer
+from comix_pl.types import JsonObject
 
 Precision = Literal["int8", "float32"]
 

@@ -7,8 +7,8 @@ however large those are.
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Any
 
-from comix_pl.jsons import JsonObject
-from comix_pl.text.sentences import joined, pieces
+from comix_pl.text.paragraphs import joined, pieces
+from comix_pl.types import JsonObject
 
 Batcher = Callable[[list[Any]], Awaitable[list[JsonObject]]]
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from comix_pl.devices import usual_device
-from comix_pl.errors import ComixError, choose
-from comix_pl.extras import needing
+from comix_pl.errors import ComixError, choose, needing
 from comix_pl.linear.model import Blend, LinearOnly
 from comix_pl.runs import Run, require_whole
 from comix_pl.runtimes.exported import Export, Exported

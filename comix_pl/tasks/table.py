@@ -17,10 +17,10 @@ from comix_pl.formats.examples.tokens import LANGUAGE_TAGS, SENTENCES, sentences
 from comix_pl.metrics import score
 from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import tag_scores
-from comix_pl.metrics.generation.overlap import scorers
+from comix_pl.metrics.generation import scorers
 from comix_pl.metrics.labels import label_scores
-from comix_pl.pairs import Pair
 from comix_pl.text.literals import literals
+from comix_pl.text.pairs import Pair
 from comix_pl.text.preparation import (
     HIDE,
     HIDE_BUT_HANDLES,

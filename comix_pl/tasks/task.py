@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from comix_pl.errors import ComixError
-from comix_pl.formats.objects import as_inputs
+from comix_pl.formats.inputs import as_inputs
 from comix_pl.inference.models import Floats, HeadConfig
-from comix_pl.jsons import JsonObject
 from comix_pl.linear.model import LinearOnly
 from comix_pl.metrics import Score
 from comix_pl.tasks.table import TASKS
 from comix_pl.tokenizing.windows import Window
 from comix_pl.tokenizing.words import Word, WordTokenizer
+from comix_pl.types import JsonObject
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from comix_pl.errors import ComixError
 from comix_pl.inference.models import Floats, HeadConfig
-from comix_pl.progress import progress
+from comix_pl.logs import progress
 from comix_pl.tasks.task import Example, Input, Output, Task
 from comix_pl.tokenizing.windows import Window
 from comix_pl.tokenizing.words import Word

@@ -16,7 +16,6 @@ from comix_pl.corpora.generated import write_generated
 from comix_pl.corpora.seen import Seen, fingerprints
 from comix_pl.examples import Translation
 from comix_pl.hashing import digest
-from comix_pl.jsons import JsonObject
 from comix_pl.linear.model import LinearOnly
 from comix_pl.models.model import Model
 from comix_pl.reports.card import write_card
@@ -25,6 +24,7 @@ from comix_pl.runs import Run, checksums, read_record
 from comix_pl.training import hardware
 from comix_pl.training.callbacks.meter import Meter
 from comix_pl.training.scoring import Report
+from comix_pl.types import JsonObject
 
 _LIBRARIES = ("comix-pl", "torch", "lightning", "transformers", "sacrebleu", "pyphonetics")
 

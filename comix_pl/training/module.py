@@ -24,8 +24,8 @@ from comix_pl.models.model import Model
 from comix_pl.models.recomputing import checkpoint_options
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
 from comix_pl.objectives.batches import LossOutput
-from comix_pl.pairs import Pair
 from comix_pl.tasks.task import Prediction
+from comix_pl.text.pairs import Pair
 from comix_pl.training.callbacks.averaging import Averaging
 from comix_pl.training.callbacks.meter import Meter
 from comix_pl.training.data.base import StageData

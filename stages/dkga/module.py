@@ -2,7 +2,7 @@ from comix_pl.models.model import Model
 from comix_pl.objectives.attention import attention_map
 from comix_pl.objectives.batches import Batch, LossOutput, Targets
 from comix_pl.objectives.guides import Bilingual, Guide
-from comix_pl.pairs import Pair
+from comix_pl.text.pairs import Pair
 from comix_pl.training.module import StageModule
 from comix_pl.training.scoring import Report
 

@@ -1,6 +1,6 @@
 from comix_pl.models.model import Model
 from comix_pl.models.phonetic.initialise import add_phonetic_channel
-from comix_pl.pairs import Pair
+from comix_pl.text.pairs import Pair
 from comix_pl.training.module import StageModule
 
 from .datamodule import PhoneticInitData

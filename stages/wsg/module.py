@@ -10,8 +10,8 @@ from comix_pl.objectives.batches import Batch, LossOutput
 from comix_pl.objectives.guides import Guide
 from comix_pl.objectives.switches import Switches
 from comix_pl.objectives.wsg import build_targets, training_pair
-from comix_pl.pairs import Pair
 from comix_pl.text.mixing.mixers import Mixed
+from comix_pl.text.pairs import Pair
 from comix_pl.training.distributed.processes import all_gather
 from comix_pl.training.module import StageModule
 from comix_pl.training.scoring import Report, spaced

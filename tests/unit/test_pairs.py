@@ -3,7 +3,7 @@ import re
 import pytest
 
 from comix_pl.errors import ComixError
-from comix_pl.pairs import load_pair
+from comix_pl.text.pairs import load_pair
 from comix_pl.tokenizing.phonetic import PhoneticTokenizer
 
 

@@ -4,7 +4,7 @@ import sys
 
 import tqdm.std
 
-from comix_pl.progress import progress, write
+from comix_pl.logs import progress, write
 
 
 def test_a_log_gets_a_plain_line_each_minute(capsys, monkeypatch):

@@ -13,8 +13,8 @@ from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled
 from comix_pl.formats.reading import Reading
-from comix_pl.jsons import JsonObject
 from comix_pl.runs import Run
+from comix_pl.types import JsonObject
 
 
 def data_path(name: str, folder: Path) -> str | None:

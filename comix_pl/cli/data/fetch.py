@@ -9,8 +9,8 @@ from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.datasets import SAMPLE, locate
 from comix_pl.corpora.hub import is_on_hub
 from comix_pl.formats.reading import Reading
-from comix_pl.pairs import load_pair
 from comix_pl.tasks.table import DEFAULT_TASK
+from comix_pl.text.pairs import load_pair
 
 log = logging.getLogger(__name__)
 

@@ -22,8 +22,8 @@ from comix_pl.corpora.splits import keys_of
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.metrics import cmi
-from comix_pl.pairs import load_pair
 from comix_pl.tasks.table import TASKS
+from comix_pl.text.pairs import load_pair
 from comix_pl.text.words import script_shares
 
 log = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
 from comix_pl.corpora.annotate.corpus import PreparedCorpus
-from comix_pl.pairs import load_pair
 from comix_pl.tasks.table import DEFAULT_TASK
+from comix_pl.text.pairs import load_pair
 
 
 def arguments(parser: ArgumentParser) -> None:

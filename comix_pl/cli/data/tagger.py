@@ -6,8 +6,8 @@ from pathlib import Path
 from comix_pl.cli import flags
 from comix_pl.corpora.annotate.taggers import STEPS, train_catalogue_tagger, train_tagger
 from comix_pl.errors import ComixError
-from comix_pl.formats.examples.treebanks import read_treebank
-from comix_pl.pairs import load_pair
+from comix_pl.formats.examples.tokens import read_treebank
+from comix_pl.text.pairs import load_pair
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from comix_pl.cli.output import print_json
 from comix_pl.corpora.annotate.carrying import romanize_examples
 from comix_pl.corpora.annotate.translating import translate_examples
 from comix_pl.errors import choose
-from comix_pl.pairs import load_pair
+from comix_pl.text.pairs import load_pair
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -16,10 +16,10 @@ from comix_pl.cli.experiments.series import add_series, run_recipes
 from comix_pl.cli.output import print_json, print_table
 from comix_pl.cli.train.jobs import job_of
 from comix_pl.errors import ComixError
-from comix_pl.jsons import JsonObject
 from comix_pl.reports.comparison import PLAIN, main_score
 from comix_pl.runs import Run
 from comix_pl.tasks.table import TASKS
+from comix_pl.types import JsonObject
 
 _AGENT = ("WANDB_SWEEP_ID", "WANDB_RUN_ID", "WANDB_SWEEP_PARAM_PATH")
 

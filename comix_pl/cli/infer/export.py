@@ -13,8 +13,7 @@ from comix_pl.api.jobs import ReadingArguments
 from comix_pl.api.predictor import Predictor
 from comix_pl.chain.data.own import own_data
 from comix_pl.cli import flags
-from comix_pl.errors import ComixError
-from comix_pl.extras import needing
+from comix_pl.errors import ComixError, needing
 from comix_pl.hub import find_model
 from comix_pl.reports.card import card
 from comix_pl.runs import EXPORT, Run

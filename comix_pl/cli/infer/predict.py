@@ -20,11 +20,10 @@ from comix_pl.formats.reading import STDIN
 from comix_pl.formats.records.columns import unused_name
 from comix_pl.formats.records.documents import read_once
 from comix_pl.formats.records.tables import Fault
-from comix_pl.formats.submissions import LEADERBOARDS, submission
-from comix_pl.formats.writing import WRITERS, as_json, write_rows
-from comix_pl.jsons import JsonObject
-from comix_pl.progress import progress
+from comix_pl.formats.writing import LEADERBOARDS, WRITERS, as_json, submission, write_rows
+from comix_pl.logs import progress
 from comix_pl.tasks.table import TASKS
+from comix_pl.types import JsonObject
 
 _ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|guid))|.*[a-z](Id|ID)")
 

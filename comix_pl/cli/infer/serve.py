@@ -7,7 +7,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from comix_pl.cli import flags
-from comix_pl.extras import needing
+from comix_pl.errors import needing
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -10,8 +10,8 @@ from comix_pl.cli.output import print_json, print_table
 from comix_pl.corpora.catalogue import catalogue
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples.ratings import Rated, read_ratings
-from comix_pl.metrics.correlation import correlations
-from comix_pl.metrics.generation.scores import sentence_scores
+from comix_pl.metrics.generation import sentence_scores
+from comix_pl.metrics.statistics import correlations
 from comix_pl.text.phonetics import NEWEST
 
 log = logging.getLogger(__name__)

@@ -13,8 +13,8 @@ from comix_pl.formats.examples.bitext import read_outputs
 from comix_pl.formats.reading import STDIN
 from comix_pl.formats.records.documents import side_by_side
 from comix_pl.metrics.base import with_signatures
-from comix_pl.metrics.generation.scores import score, sentence_scores
-from comix_pl.pairs import load_pair
+from comix_pl.metrics.generation import score, sentence_scores
+from comix_pl.text.pairs import load_pair
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -26,8 +26,8 @@ from comix_pl.examples import Tagged
 from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.bitext import Side, parallel_text
 from comix_pl.hashing import digest, sha256
-from comix_pl.pairs import Pair
-from comix_pl.progress import progress
+from comix_pl.logs import progress
+from comix_pl.text.pairs import Pair
 from comix_pl.text.pos import Tagger
 from comix_pl.text.romanizing import Romanizer
 from comix_pl.text.words import tokenize

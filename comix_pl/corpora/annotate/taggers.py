@@ -12,9 +12,9 @@ from comix_pl.corpora.catalogue import catalogue
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
-from comix_pl.formats.examples.treebanks import read_treebank
+from comix_pl.formats.examples.tokens import read_treebank
 from comix_pl.hashing import sha256
-from comix_pl.progress import progress
+from comix_pl.logs import progress
 from comix_pl.text.pos import Tagger
 
 log = logging.getLogger(__name__)

@@ -17,8 +17,7 @@ from comix_pl.corpora.annotate.carrying import carry
 from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
-from comix_pl.pairs import Pair
-from comix_pl.progress import progress
+from comix_pl.logs import progress
 from comix_pl.text.language_tags import (
     ANY_LANGUAGE,
     FORCED_FORMS,
@@ -26,6 +25,7 @@ from comix_pl.text.language_tags import (
     PREFIX_FORMS,
     find_tag,
 )
+from comix_pl.text.pairs import Pair
 
 if TYPE_CHECKING:
     import transformers

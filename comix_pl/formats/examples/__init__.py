@@ -14,7 +14,7 @@ from comix_pl.formats.records import read_records
 from comix_pl.formats.records.columns import WHOLE_ROW, Selection
 from comix_pl.formats.records.tables import Record, Skipped, Unlabelled, Unusable, as_text
 from comix_pl.formats.schema import Schema
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
 

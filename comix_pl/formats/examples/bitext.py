@@ -14,14 +14,14 @@ from comix_pl.formats.examples.texts import (
     SOURCE_NAMES,
     TEXT_NAMES,
 )
-from comix_pl.formats.examples.treebanks import checked_tags, stream_treebank
+from comix_pl.formats.examples.tokens import checked_tags, stream_treebank
 from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import read_records
 from comix_pl.formats.records.columns import Selection
 from comix_pl.formats.records.documents import HEAD, side_by_side
 from comix_pl.formats.records.tables import Record, Table, Unusable, as_text
 from comix_pl.formats.schema import Field, Schema
-from comix_pl.pairs import Pair
+from comix_pl.text.pairs import Pair
 from comix_pl.text.words import bare_words
 
 _TARGET_NAMES = "target tgt trg translation reference output"

@@ -1,12 +1,17 @@
-"""Sentences with a tag for each token: from rows of tokens, lists, `word/tag` or spans."""
+"""Sentences with a tag for each token: from rows of tokens, lists, `word/tag` or spans.
+
+POS-tagged text: CoNLL-U, or a word and its tag on each line.
+"""
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
+from pathlib import Path
 
-from comix_pl.examples import Tokens
+from comix_pl.errors import ComixError
+from comix_pl.examples import UPOS, Tagged, Tokens
 from comix_pl.formats.examples import Form, NoTarget, Values
 from comix_pl.formats.examples.texts import ANY_TEXT, TEXT_NAMES
 from comix_pl.formats.reading import Files, Reading
@@ -25,6 +30,7 @@ from comix_pl.formats.schema import Field, Schema, name_key
 from comix_pl.text.words import from_utf16, token_spans
 
 log = logging.getLogger(__name__)
+
 
 BLANK_TOKEN = "_"
 _TOKEN_NAMES = "tokens words token word"
@@ -260,3 +266,31 @@ def tag_names(tags: set[str], name: str) -> dict[str, str]:
 
 
 LANGUAGE_TAGS = sentences_with("lid lang language langs languages")
+
+
+_TAGS = {tag: tag for tag in UPOS}  # so that sentences share these strings
+
+
+def read_treebank(path: Path, encoding: str = "utf-8") -> list[Tagged]:
+    return list(stream_treebank(path, encoding))
+
+
+def stream_treebank(path: Path, encoding: str) -> Iterator[Tagged]:
+    """No sentence is left out, because two treebanks may be aligned sentence by sentence."""
+    reading = Reading(encoding=encoding, flags=None)
+    for where, values in SENTENCES.read([path], SENTENCES.schema, reading).records:
+        try:
+            if values:
+                sentence = SENTENCES.build(values)
+                yield Tagged(sentence.tokens, checked_tags(sentence.tags))
+        except Unusable as error:
+            raise ComixError(f"{error.where or where}: {error}") from error
+
+
+def checked_tags(tags: Sequence[str]) -> tuple[str, ...]:
+    """Tags in upper case, if all of them are Universal POS tags."""
+    try:
+        return tuple(map(_TAGS.__getitem__, map(str.upper, tags)))
+    except KeyError as error:
+        tag = next(tag for tag in tags if tag.upper() not in _TAGS)
+        raise Unusable(f"{tag!r} is not a Universal POS tag ({' '.join(UPOS)})") from error

@@ -9,18 +9,18 @@ from pathlib import Path
 from comix_pl.errors import ComixError
 from comix_pl.formats.reading import Files, Reading
 from comix_pl.formats.records import bots, conll, objects
-from comix_pl.formats.records.arrow import read_arrow
 from comix_pl.formats.records.columns import Selection, select
 from comix_pl.formats.records.delimited import header_separator, read_delimited
 from comix_pl.formats.records.documents import Document, side_by_side
 from comix_pl.formats.records.headers import find_header
 from comix_pl.formats.records.label_columns import with_label_list
 from comix_pl.formats.records.label_studio import require_one_question
+from comix_pl.formats.records.objects import read_arrow
 from comix_pl.formats.records.tables import Fault, Row, Table
 from comix_pl.formats.records.unread import refuse_unread_structure
 from comix_pl.formats.records.workbooks import read_workbook
 from comix_pl.formats.schema import Schema
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
 

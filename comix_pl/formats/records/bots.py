@@ -12,7 +12,7 @@ from comix_pl.formats.records.documents import Document
 from comix_pl.formats.records.objects import Objects
 from comix_pl.formats.records.tables import Fault
 from comix_pl.formats.schema import Schema
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 _RASA_KEY = re.compile(r"nlu *:\s*(#.*)?")

@@ -10,7 +10,7 @@ from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.documents import Document
 from comix_pl.formats.records.tables import Fault, Row, Table
 from comix_pl.formats.schema import Schema
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 SUFFIXES = (".conll", ".conllu")
 # `meta` is a Spanish word too, but then a language follows it, and not a number.

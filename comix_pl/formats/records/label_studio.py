@@ -5,7 +5,7 @@ from typing import Any
 from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.tables import Fault, Skipped, Table
 from comix_pl.formats.schema import Schema
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 
 class Choices(list[object]):

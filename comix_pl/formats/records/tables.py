@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 from comix_pl.errors import ComixError
 from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.documents import HEAD, LONGEST
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _SHOWN = 3

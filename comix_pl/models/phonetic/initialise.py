@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
 from comix_pl.errors import ComixError
-from comix_pl.jsons import JsonObject
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.family import PREFIX
 from comix_pl.models.guidance import IMPLEMENTATION
@@ -21,6 +20,7 @@ from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.text.preparation import HIDE, prepared_word
 from comix_pl.tokenizing.phonetic import PhoneticTokenizer
 from comix_pl.tokenizing.words import Word, WordTokenizer
+from comix_pl.types import JsonObject
 
 
 @torch.no_grad()

@@ -20,7 +20,6 @@ from comix_pl.corpora.seen import Seen
 from comix_pl.corpora.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
-from comix_pl.jsons import JsonObject
 from comix_pl.reports.card import write_card
 from comix_pl.runs import Run, checksums
 from comix_pl.runtimes.exported import Export, Precision
@@ -29,6 +28,7 @@ from comix_pl.tasks.generation.base import Generation
 from comix_pl.tasks.loading import load_task
 from comix_pl.tasks.table import TASKS
 from comix_pl.tasks.task import AnyTask
+from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
 

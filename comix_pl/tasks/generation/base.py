@@ -10,8 +10,8 @@ from comix_pl import metrics
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.inference.search import Decoding
+from comix_pl.logs import progress
 from comix_pl.metrics import Score
-from comix_pl.progress import progress
 from comix_pl.tasks.task import Task
 from comix_pl.tokenizing.windows import Window
 from comix_pl.tokenizing.words import Word

@@ -6,15 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from comix_pl.examples import Translation
-from comix_pl.formats.objects import as_inputs
+from comix_pl.formats.inputs import as_inputs
 from comix_pl.inference.search import Decoding
 from comix_pl.metrics import Score, phosim
-from comix_pl.metrics.generation.copying import copy_scores
-from comix_pl.metrics.generation.overlap import overlap_scores
+from comix_pl.metrics.generation import copy_scores, overlap_scores
 from comix_pl.tasks.generation.base import Generation
 from comix_pl.tasks.task import Outcome
-from comix_pl.text.keeping import translate_texts
 from comix_pl.text.literals import lost
+from comix_pl.text.paragraphs import translate_texts
 from comix_pl.text.preparation import ROMANIZE, prepared_text
 from comix_pl.text.words import script_shares
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy
 
-from comix_pl.formats.objects import as_inputs
+from comix_pl.formats.inputs import as_inputs
 from comix_pl.inference.models import Floats, HeadConfig
 from comix_pl.linear.features import Hashes
 from comix_pl.linear.model import Blend, LinearModel, LinearOnly, Uses

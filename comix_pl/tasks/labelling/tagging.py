@@ -10,7 +10,7 @@ import numpy
 from numpy.typing import NDArray
 
 from comix_pl.examples import Tokens
-from comix_pl.formats.objects import as_inputs
+from comix_pl.formats.inputs import as_inputs
 from comix_pl.inference import crf
 from comix_pl.inference.models import Floats, HeadConfig
 from comix_pl.linear.features import Hashes, word_features

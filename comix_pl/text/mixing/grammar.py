@@ -5,11 +5,11 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Protocol
 
-from comix_pl.pairs import Pair
+from comix_pl.text.pairs import Pair
 
 
 class Grammar(Protocol):
-    """A module beside the pairs' files, such as `pairs/hindi.py`.
+    """A module beside the pairs' files, such as `text/pairs/hindi.py`.
 
     Attributes:
         LIGHT: The verbs that carry grammar more than meaning, and never switch.
@@ -32,7 +32,7 @@ class Inflect(Protocol):
 
 
 def grammar_of(pair: Pair) -> Grammar | None:
-    return import_module(f"comix_pl.pairs.{pair.grammar}") if pair.grammar else None
+    return import_module(f"comix_pl.text.pairs.{pair.grammar}") if pair.grammar else None
 
 
 @lru_cache(maxsize=1 << 16)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from random import Random
 
 from comix_pl.examples import Parallel, Tagged
-from comix_pl.pairs import Pair
 from comix_pl.text.mixing.alignment import WEAKEST, Alignment
 from comix_pl.text.mixing.grammar import base_form, grammar_of
+from comix_pl.text.pairs import Pair
 from comix_pl.text.pos import CONTENT_TAGS
 
 _RIVAL = 0.5  # the least evidence for a replacement, as a share of the best for either word

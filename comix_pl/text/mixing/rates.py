@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel, Tagged
-from comix_pl.pairs import Pair
-from comix_pl.text.language import WordLanguages
 from comix_pl.text.mixing.grammar import base_form, grammar_of
+from comix_pl.text.pairs import Pair
 from comix_pl.text.phonetics import hinglish_1
 from comix_pl.text.pos import CONTENT_TAGS
+from comix_pl.text.word_languages import WordLanguages
 from comix_pl.text.words import bare_words
 
 _LEAST_MATRIX = 0.25  # a sentence with a smaller share of matrix words is English

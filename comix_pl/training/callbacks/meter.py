@@ -6,7 +6,7 @@ from typing import Any
 import numpy
 from lightning import Callback, LightningModule, Trainer
 
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 _POINTS = 100
 

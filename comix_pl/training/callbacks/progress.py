@@ -2,7 +2,7 @@
 
 from lightning import Callback, Trainer
 
-from comix_pl.progress import progress, write
+from comix_pl.logs import progress, write
 from comix_pl.training.module import StageModule
 
 

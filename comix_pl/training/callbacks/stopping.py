@@ -5,7 +5,7 @@ from statistics import fmean
 
 from lightning import Callback, Trainer
 
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
 

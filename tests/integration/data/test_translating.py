@@ -13,7 +13,7 @@ from comix_pl.corpora.annotate import translating
 from comix_pl.corpora.annotate.translating import translate_examples
 from comix_pl.errors import ComixError
 from comix_pl.examples import Answer, Inference, Labelled, Question
-from comix_pl.pairs import load_pair
+from comix_pl.text.pairs import load_pair
 
 HINDI = load_pair("hi-en")
 TAMIL = load_pair("ta-en")

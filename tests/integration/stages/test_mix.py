@@ -21,10 +21,10 @@ from comix_pl.objectives.guides import UNALIGNED, Bilingual, Guide
 from comix_pl.objectives.switches import draw_switches
 from comix_pl.objectives.synthesis import mixing
 from comix_pl.objectives.wsg import build_targets
-from comix_pl.pairs.hindi import FORMS
 from comix_pl.runs import Run
 from comix_pl.text.mixing.alignment import Alignment
 from comix_pl.text.mixing.mixers import Mixer, Offer
+from comix_pl.text.pairs.hindi import FORMS
 
 SAMPLE = Path(str(files("comix_sample") / "parallel.tsv"))
 

@@ -10,7 +10,7 @@ from comix_pl.chain.options import parse_overrides
 from comix_pl.chain.plan import Job, parse_chain, plan
 from comix_pl.chain.profiles import DEFAULT_CHAIN, load_profile, selectors
 from comix_pl.errors import ComixError
-from comix_pl.pairs import load_pair
+from comix_pl.text.pairs import load_pair
 from comix_stages import wsg
 
 

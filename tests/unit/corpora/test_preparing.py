@@ -9,7 +9,7 @@ from comix_pl.corpora.annotate import preparing
 from comix_pl.corpora.annotate.corpus import PreparedCorpus
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
-from comix_pl.formats.examples.treebanks import read_treebank
+from comix_pl.formats.examples.tokens import read_treebank
 from comix_pl.text.pos import Tagger
 
 TAGGED = "hi\ten\thi_pos\ten_pos\nकपड़े नहीं ।\tno clothes\tNOUN part PUNCT\tDET NOUN\n"

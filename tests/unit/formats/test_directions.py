@@ -8,7 +8,7 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.formats.examples.bitext import read_outputs, translations
 from comix_pl.formats.reading import Reading
-from comix_pl.pairs import load_pair
+from comix_pl.text.pairs import load_pair
 
 PAIR = load_pair("hi-en", "to-english")
 ROWS = [(f"what was that for, and are you {n}", f"woh kis liye tha {n}") for n in range(5)]

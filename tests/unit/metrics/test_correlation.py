@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from tiny import sample_text
 
-from comix_pl.metrics.correlation import correlations
+from comix_pl.metrics.statistics import correlations
 
 
 @pytest.mark.parametrize("seed", range(3))

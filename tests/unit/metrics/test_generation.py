@@ -7,8 +7,7 @@ import sacrebleu
 from tiny import sample_text
 
 from comix_pl import ComixError, metrics
-from comix_pl.metrics.generation.overlap import overlap_scores
-from comix_pl.metrics.generation.scores import sentence_scores
+from comix_pl.metrics.generation import overlap_scores, sentence_scores
 from comix_pl.metrics.torch import CorpusScores
 
 

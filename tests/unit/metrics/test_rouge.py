@@ -6,8 +6,7 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
 from comix_pl import ComixError, metrics
-from comix_pl.metrics.generation.rouge import rouge_scores
-from comix_pl.metrics.generation.scores import sentence_scores
+from comix_pl.metrics.generation import rouge_scores, sentence_scores
 from comix_pl.text.phonetics import phonetic
 
 NAMES = ["rouge1", "rouge2", "rougeL"]

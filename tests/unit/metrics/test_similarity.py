@@ -4,7 +4,7 @@ import pytest
 from tiny import sample_text
 
 from comix_pl.metrics import phosim
-from comix_pl.metrics.matches import longest_common_subsequence
+from comix_pl.metrics.labels import longest_common_subsequence
 
 
 def test_a_value_worked_out_by_hand():

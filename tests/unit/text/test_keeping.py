@@ -8,9 +8,8 @@ from xml.etree import ElementTree
 import pytest
 from reading import CASES
 
-from comix_pl.text.keeping import translate_texts
 from comix_pl.text.literals import lost
-from comix_pl.text.sentences import pieces
+from comix_pl.text.paragraphs import pieces, translate_texts
 
 HINDI = {"the": "", "is": "hai", "your": "aapka", "do": "karo", "not": "mat", "we": "hum"}
 HINDI |= {"where": "kahan", "to": "ko", "liked": "pasand", "my": "meri", "tomorrow": "kal"}

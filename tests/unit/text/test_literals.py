@@ -1,6 +1,6 @@
 import pytest
 
-from comix_pl.metrics.generation.copying import copy_scores
+from comix_pl.metrics.generation import copy_scores
 from comix_pl.text.literals import literals, lost
 
 REFUND = "Your refund of Rs 4,999 for order OD12345 will arrive by 5 March."

@@ -8,12 +8,12 @@ from tiny import parallel
 
 from comix_pl import ComixError
 from comix_pl.examples import Tagged
-from comix_pl.pairs import load_pair
-from comix_pl.pairs.hindi import LightVerbs
 from comix_pl.text.mixing.alignment import Alignment
 from comix_pl.text.mixing.grammar import base_form
 from comix_pl.text.mixing.mixers import AlignedMixer, languages
 from comix_pl.text.mixing.rates import KeptWords, learn_rates
+from comix_pl.text.pairs import load_pair
+from comix_pl.text.pairs.hindi import LightVerbs
 from comix_pl.text.words import detokenize, tokenize
 
 NOUNS = {"kapde": "clothes", "ghar": "house", "pani": "water", "kitab": "book", "aam": "mango"}

@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from comix_pl.text.language import WordLanguages
 from comix_pl.text.phonetics import phonetic
+from comix_pl.text.word_languages import WordLanguages
 from comix_pl.text.words import sentence_key, tokenize
 
 

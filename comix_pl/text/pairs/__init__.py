@@ -10,7 +10,7 @@ from typing import Literal
 import yaml
 
 from comix_pl.errors import ComixError
-from comix_pl.jsons import JsonObject
+from comix_pl.types import JsonObject
 
 Direction = Literal["to-mixed", "to-english"]
 DEFAULT_PAIR = "hi-en"
@@ -124,7 +124,7 @@ def with_defaults(definition: JsonObject) -> JsonObject:
 def load_pair(name: str | os.PathLike[str], direction: Direction = "to-mixed") -> Pair:
     """By the codes of its languages, as in mr-en, or from a user's YAML file."""
     if Path(name).suffix.lower() in (".yaml", ".yml"):
-        from comix_pl.pairs.own import read_definition
+        from comix_pl.text.pairs.definitions import read_definition
 
         return replace(read_definition(Path(name).expanduser()), direction=direction)
     codes = re.fullmatch(f"({CODE})-({CODE})", os.fspath(name).lower())

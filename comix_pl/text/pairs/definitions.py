@@ -11,8 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import UPOS
-from comix_pl.jsons import JsonObject
-from comix_pl.pairs import CODE, Pair, Sets, with_defaults
+from comix_pl.text.pairs import CODE, Pair, Sets, with_defaults
+from comix_pl.types import JsonObject
 
 
 def read_definition(path: Path) -> Pair:
