@@ -18,9 +18,9 @@ from sklearn.pipeline import make_pipeline, make_union
 
 from benchmarks import figures
 from comix_pl import ComixError, metrics
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags
+from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Inference, Labelled, Question, Tokens, Translation
 from comix_pl.metrics import Score
 from comix_pl.metrics.answers import answer_scores, f1_interval

@@ -17,10 +17,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from benchmarks import figures
-from comix_pl.chain.data.aligning import MixingResources
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
-from comix_pl.corpora.annotate.corpus import PreparedCorpus
+from comix_pl.data.annotate.corpus import PreparedCorpus
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.mixing_resources import MixingResources
 from comix_pl.examples import Parallel
 from comix_pl.models.guidance import Guidance, Mode
 from comix_pl.models.opening import open_model

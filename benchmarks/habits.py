@@ -18,7 +18,7 @@ from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_array
 
 from comix_pl.cli import flags
-from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
+from comix_pl.data.lexicons import find_lexicon, read_lexicon
 from comix_pl.text.romanizing import habits
 from comix_pl.text.romanizing.devanagari import RULES, parts_of
 

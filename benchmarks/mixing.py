@@ -14,10 +14,10 @@ from random import Random
 from typing import Any
 
 from benchmarks import figures
-from comix_pl.chain.data.aligning import MixingResources, read_dictionary
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
-from comix_pl.corpora.annotate.corpus import PreparedCorpus
+from comix_pl.data.annotate.corpus import PreparedCorpus
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.mixing_resources import MixingResources, read_dictionary
 from comix_pl.examples import Parallel
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.guides import Guide

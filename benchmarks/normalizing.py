@@ -13,10 +13,10 @@ from statistics import correlation
 from typing import Any
 
 from benchmarks import figures
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
-from comix_pl.corpora.store import Store
-from comix_pl.corpora.text_tools import TextTools
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.store import Store
+from comix_pl.data.text_tools import TextTools
 from comix_pl.formats.examples.ratings import read_ratings
 from comix_pl.formats.reading import Reading
 from comix_pl.linear.model import LinearOnly

@@ -12,9 +12,9 @@ from pathlib import Path
 import comix_pl
 from benchmarks import figures
 from comix_pl import metrics
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
-from comix_pl.corpora.store import Store
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.store import Store
 from comix_pl.formats.examples.ratings import read_ratings
 from comix_pl.formats.reading import Reading
 from comix_pl.runs import Run

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks import figures
 from comix_pl.cli import flags
-from comix_pl.corpora.lexicons import read_lexicon
+from comix_pl.data.lexicons import read_lexicon
 from comix_pl.metrics.labels import Matches
 from comix_pl.text.phonetics import SCHEMES
 

@@ -17,10 +17,10 @@ from statistics import fmean
 import regex
 
 from benchmarks import figures
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.chain.data.own import own_data
 from comix_pl.cli import flags
-from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.lexicons import find_lexicon, read_lexicon
+from comix_pl.data.model_data import own_data
 from comix_pl.examples import Labelled, Tokens
 from comix_pl.reports.comparison import main_score
 from comix_pl.runs import Run

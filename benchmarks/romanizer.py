@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import figures
 from comix_pl.cli import flags
-from comix_pl.corpora.lexicons import read_lexicon
+from comix_pl.data.lexicons import read_lexicon
 from comix_pl.text.romanizing import Romanizer
 
 

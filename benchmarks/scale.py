@@ -19,8 +19,8 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from benchmarks import figures
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
+from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Tagged
 from comix_pl.text.pairs import load_pair
 

@@ -17,10 +17,10 @@ from typing import TypeVar
 from benchmarks.habits import is_held_out
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
-from comix_pl.corpora.datasets import locate
-from comix_pl.corpora.lexicons import read_lexicon
-from comix_pl.corpora.store import Store
-from comix_pl.corpora.text_tools import TextTools
+from comix_pl.data.datasets import locate
+from comix_pl.data.lexicons import read_lexicon
+from comix_pl.data.store import Store
+from comix_pl.data.text_tools import TextTools
 from comix_pl.formats.examples.tokens import LANGUAGE_TAGS
 from comix_pl.formats.reading import Reading
 from comix_pl.text.detecting import TOKENS, Detector, Sentence

@@ -8,9 +8,9 @@ import pytest
 import torch
 from tiny import ENCODERS, STOCK_ENCODERS, make_backbone, randomize_phonetics, sample_text
 
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import main
-from comix_pl.corpora.store import Store
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.store import Store
 from comix_pl.models.opening import open_model
 from comix_pl.models.phonetic.initialise import add_phonetic_channel
 from comix_pl.text.pairs import load_pair

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from comix_pl.corpora.datasets import locate
-from comix_pl.corpora.store import Store
+from comix_pl.data.datasets import locate
+from comix_pl.data.store import Store
 from comix_pl.formats.examples import Examples, read_inputs
 from comix_pl.formats.reading import Reading
 from comix_pl.tasks.table import TASKS

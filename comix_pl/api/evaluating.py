@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from comix_pl.api.jobs import ReadingArguments
-from comix_pl.api.tables import Data, data_name
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.chain.data.own import own_data
-from comix_pl.corpora.checks import check_known_labels, warn_of_faults
-from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
-from comix_pl.corpora.seen import Seen
-from comix_pl.corpora.store import Store
+from comix_pl.data.checks import check_known_labels, warn_of_faults
+from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.model_data import own_data
+from comix_pl.data.python_objects import Data, data_name
+from comix_pl.data.seen import Seen
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.formats.reading import Reading

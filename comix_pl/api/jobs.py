@@ -8,17 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import TypedDict, get_args
 
-from comix_pl.api.tables import Data, data_name
-from comix_pl.chain.data.earlier import EarlierModel
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.options import Override
 from comix_pl.chain.placement import Placement, Strategy
 from comix_pl.chain.plan import Job, Step, parse_chain, plan, stage_name
 from comix_pl.chain.profiles import load_profile
 from comix_pl.chain.stages import find_stage
-from comix_pl.corpora.datasets import SAMPLE, is_public
-from comix_pl.corpora.seen import Seen
-from comix_pl.corpora.store import Store
+from comix_pl.data.datasets import SAMPLE, is_public
+from comix_pl.data.earlier_model import EarlierModel
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.python_objects import Data, data_name
+from comix_pl.data.seen import Seen
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError, choose
 from comix_pl.fetching import fetching_nothing, may_fetch
 from comix_pl.formats.reading import Reading

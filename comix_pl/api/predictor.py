@@ -11,7 +11,7 @@ import numpy
 
 from comix_pl.api.evaluating import Evaluator
 from comix_pl.api.jobs import Name, ReadingArguments, check_names
-from comix_pl.api.tables import Data
+from comix_pl.data.python_objects import Data
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, Tokens
 from comix_pl.formats.inputs import as_inputs

@@ -17,7 +17,7 @@ from pydantic import TypeAdapter
 from comix_pl.atomic import atomic, locked
 from comix_pl.chain.options import Override, named_overrides
 from comix_pl.chain.plan import Job, Step, applies
-from comix_pl.corpora.datasets import is_public
+from comix_pl.data.datasets import is_public
 from comix_pl.errors import ComixError
 from comix_pl.types import JsonObject
 

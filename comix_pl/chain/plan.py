@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from comix_pl.chain.data.inputs import Inputs, examples_key
 from comix_pl.chain.options import Override, Settings, merge
 from comix_pl.chain.profiles import Profile, selectors
 from comix_pl.chain.settings import TrainerOptions, deciding, resolve
 from comix_pl.chain.stages import Stage, find_stage
+from comix_pl.data.inputs import Inputs, examples_key
 from comix_pl.errors import ComixError
 from comix_pl.fetching import NotFetched
 from comix_pl.hashing import digest, model_key

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import yaml
 
-from comix_pl.corpora.datasets import SAMPLE, is_free, is_public
-from comix_pl.corpora.hub import is_on_hub
+from comix_pl.data.datasets import SAMPLE, is_free, is_public
+from comix_pl.data.hub import is_on_hub
 from comix_pl.errors import choose
 from comix_pl.tasks.table import TASKS
 from comix_pl.text.pairs import Pair, Sets

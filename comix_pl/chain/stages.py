@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 import yaml
 
-from comix_pl.chain.data.inputs import Uses
 from comix_pl.chain.options import Settings, merge
 from comix_pl.chain.profiles import profile_names
 from comix_pl.chain.settings import BackboneOptions, Options, Sections, TrainerOptions
+from comix_pl.data.inputs import Uses
 from comix_pl.errors import choose
 from comix_pl.types import JsonObject
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast, get_args
 
 import comix_pl
-from comix_pl.corpora.store import Store
+from comix_pl.data.store import Store
 from comix_pl.formats.reading import SEPARATORS, STDIN, Reading
 from comix_pl.formats.records.documents import Document
 from comix_pl.metrics import Score, cmi
@@ -194,7 +194,7 @@ def mixing(options: Namespace, pair: Pair) -> Callable[[Sequence[str]], dict[str
     """What `--cmi` adds to the scores of some texts."""
     if not options.cmi:
         return lambda texts: {}
-    from comix_pl.chain.data.inputs import Inputs  # only now, so that `score` starts quickly
+    from comix_pl.data.inputs import Inputs  # only now, so that `score` starts quickly
 
     inputs = Inputs(pair, store(options), parallel=options.cmi, lexicon=options.lexicon)
     languages = inputs.word_languages()

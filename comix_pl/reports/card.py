@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES, is_public
+from comix_pl.data.catalogue import catalogue
+from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES, is_public
 from comix_pl.examples import Inference, Question
 from comix_pl.runs import PREDICTORS, Run
 from comix_pl.runtimes.exported import Export

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from statistics import fmean, stdev
 
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.corpora.splits import keys_of
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.splits import keys_of
 from comix_pl.errors import ComixError, choose
 from comix_pl.hashing import digest
 from comix_pl.metrics.statistics import interval, resamples

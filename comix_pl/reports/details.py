@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from comix_pl.atomic import atomic
-from comix_pl.corpora.private import find_private, private_path
-from comix_pl.corpora.store import Store
+from comix_pl.data.store import Store, find_private, private_path
 from comix_pl.errors import ComixError
 from comix_pl.hashing import digest
 from comix_pl.runs import Run

@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
-from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
+from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.examples import Example, Inference, Question, Tokens, Translation
 from comix_pl.metrics.mistakes import breakdown
 from comix_pl.reports import comparison

@@ -1,14 +1,14 @@
 """Words: their languages, spellings, scripts, phonetic codes and POS tags. No torch at import.
 
 Users get `detect`, `normalize`, `romanize` and `phonetic` from here. Since some read the catalogue,
-which is built on this package, they are defined in `comix_pl.api.text`.
+which is built on this package, they are defined in `comix_pl.data.text_tools`.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from comix_pl.api.text import detect, normalize, phonetic, romanize
+    from comix_pl.data.text_tools import detect, normalize, phonetic, romanize
 
 __all__ = ["detect", "normalize", "phonetic", "romanize"]
 
@@ -16,4 +16,4 @@ __all__ = ["detect", "normalize", "phonetic", "romanize"]
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("comix_pl.api.text"), name)
+    return getattr(import_module("comix_pl.data.text_tools"), name)

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from comix_pl.chain.plan import Job, Step
-from comix_pl.corpora.generated import read_generated
+from comix_pl.data.generated import read_generated
 from comix_pl.errors import ComixError
 from comix_pl.models.model import Model, Unfit
 from comix_pl.models.opening import open_model

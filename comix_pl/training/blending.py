@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from comix_pl.chain.data.inputs import Inputs
+from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Example
 from comix_pl.inference.models import Floats
 from comix_pl.linear.model import Blend, Uses

@@ -15,7 +15,7 @@ import numpy
 import torch
 from torch import Tensor, nn
 
-from comix_pl.chain.data.inputs import Inputs
+from comix_pl.data.inputs import Inputs
 from comix_pl.linear.model import Uses
 from comix_pl.linear.updating import weight_change, with_features, with_labels
 from comix_pl.logs import ONCE

@@ -9,11 +9,11 @@ from pathlib import Path
 import torch
 
 from comix_pl.atomic import atomic, writing
-from comix_pl.chain.data.own import data_path, moved_data, relative_path
 from comix_pl.chain.plan import Job, Step
-from comix_pl.corpora.datasets import is_public
-from comix_pl.corpora.generated import write_generated
-from comix_pl.corpora.seen import Seen, fingerprints
+from comix_pl.data.datasets import is_public
+from comix_pl.data.generated import write_generated
+from comix_pl.data.model_data import data_path, moved_data, relative_path
+from comix_pl.data.seen import Seen, fingerprints
 from comix_pl.examples import Translation
 from comix_pl.hashing import digest
 from comix_pl.linear.model import LinearOnly

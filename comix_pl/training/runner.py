@@ -15,7 +15,7 @@ from lightning.pytorch.utilities.model_helpers import is_overridden
 
 from comix_pl.chain.placement import Placement
 from comix_pl.chain.plan import Job, Step
-from comix_pl.corpora.splits import keys_in
+from comix_pl.data.splits import keys_in
 from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.models.internals import limit_kernel_cache

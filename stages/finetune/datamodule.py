@@ -4,6 +4,7 @@ from functools import cached_property
 from itertools import chain
 from random import Random
 
+from comix_pl.data.batching import Integers
 from comix_pl.examples import Example, Labelled, Synthetic, Translation
 from comix_pl.inference.models import HeadConfig
 from comix_pl.objectives.batches import WHOLE
@@ -14,7 +15,6 @@ from comix_pl.text.orthography import Spellings
 from comix_pl.tokenizing.windows import Window
 from comix_pl.tokenizing.words import Word
 from comix_pl.training.data.base import Part
-from comix_pl.training.data.batching import Integers
 from comix_pl.training.data.loaders import Loader, chunks, stream_loader
 from comix_pl.training.data.supervised import TaskData
 

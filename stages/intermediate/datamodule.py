@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.chain.data.intermediate import Sides
-from comix_pl.corpora.annotate.translating import check_translator
+from comix_pl.data.annotate.translating import check_translator
+from comix_pl.data.batching import epochs, halves
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.intermediate import Sides
 from comix_pl.examples import Example
 from comix_pl.models.model import Model
 from comix_pl.tasks.task import AnyTask
 from comix_pl.tokenizing.windows import Window
 from comix_pl.training.data.base import Part, Planned
-from comix_pl.training.data.batching import epochs, halves
 from comix_pl.training.data.supervised import TaskData
 
 from .options import IntermediateDataOptions

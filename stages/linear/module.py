@@ -1,7 +1,7 @@
 from typing import cast
 
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.corpora.splits import keys_in
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.splits import keys_in
 from comix_pl.linear.model import LinearOnly
 from comix_pl.tasks.labelling.base import AnyLabelling
 from comix_pl.tasks.table import TASKS

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 from random import Random
 
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.chain.data.mixed import MixedText
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.mixed_text import MixedText
 from comix_pl.errors import ComixError
 from comix_pl.examples import Synthetic, Tokens
 from comix_pl.models.model import Model

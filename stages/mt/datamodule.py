@@ -4,7 +4,8 @@ from random import Random
 
 import numpy
 
-from comix_pl.corpora.annotate.corpus import PreparedCorpus
+from comix_pl.data.annotate.corpus import PreparedCorpus
+from comix_pl.data.batching import Integers
 from comix_pl.examples import Parallel
 from comix_pl.models.source import Source
 from comix_pl.objectives.batches import Batch
@@ -12,7 +13,6 @@ from comix_pl.objectives.targets import Target
 from comix_pl.text.mixing.rates import KeptWords
 from comix_pl.tokenizing.words import Word
 from comix_pl.training.data.base import Part
-from comix_pl.training.data.batching import Integers
 from comix_pl.training.data.parallel import ParallelData
 
 from .options import MTDataOptions

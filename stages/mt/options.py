@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.settings import ParallelOptions, option
+from comix_pl.data.inputs import Inputs
 from comix_pl.errors import ComixError
 from comix_pl.tasks.table import TASKS
 

@@ -2,12 +2,12 @@ import logging
 from collections.abc import Iterator
 from random import Random
 
-from comix_pl.chain.data.inputs import Inputs
+from comix_pl.data.batching import proportional
+from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Example
 from comix_pl.models.model import Model
 from comix_pl.tasks.task import AnyTask
 from comix_pl.training.data.base import Planned, StageData
-from comix_pl.training.data.batching import proportional
 
 from ..intermediate.datamodule import IntermediateData
 from ..mlm.datamodule import MLMData

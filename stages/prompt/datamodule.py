@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from random import Random
 
-from comix_pl.corpora.splits import keys_in
+from comix_pl.data.splits import keys_in
 from comix_pl.examples import Example
 from comix_pl.tasks.table import TASKS
 

@@ -3,8 +3,8 @@ from dataclasses import dataclass
 
 from jsonargparse.typing import NonNegativeInt, PositiveInt
 
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.settings import Auto, Options, Untrained, fixed, option
+from comix_pl.data.inputs import Inputs
 from comix_pl.errors import ComixError
 from comix_pl.examples import Labelled, Translation
 

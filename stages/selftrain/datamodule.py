@@ -1,7 +1,7 @@
 import logging
 from random import Random
 
-from comix_pl.corpora.splits import all_keys
+from comix_pl.data.splits import all_keys
 from comix_pl.errors import ComixError
 from comix_pl.text.words import sentence_key, text_keys
 from comix_pl.training.data.loaders import Loader, chunks, stream_loader

@@ -10,15 +10,15 @@ from statistics import fmean
 from textwrap import shorten
 from types import SimpleNamespace
 
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.chain.profiles import load_profile, selectors
 from comix_pl.chain.settings import MAX_LENGTH
 from comix_pl.chain.stages import find_stage
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
-from comix_pl.corpora.checks import garbled, labels_of, warn_of_placeholders
-from comix_pl.corpora.datasets import SAMPLE
-from comix_pl.corpora.splits import keys_of
+from comix_pl.data.checks import garbled, labels_of, warn_of_placeholders
+from comix_pl.data.datasets import SAMPLE
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.splits import keys_of
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.metrics import cmi

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from comix_pl.cli import flags
-from comix_pl.corpora.annotate.taggers import STEPS, train_catalogue_tagger, train_tagger
+from comix_pl.data.annotate.taggers import STEPS, train_catalogue_tagger, train_tagger
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples.tokens import read_treebank
 from comix_pl.text.pairs import load_pair

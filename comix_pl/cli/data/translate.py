@@ -7,12 +7,12 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import get_args
 
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.chain.data.intermediate import Intermediate
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
-from comix_pl.corpora.annotate.carrying import romanize_examples
-from comix_pl.corpora.annotate.translating import translate_examples
+from comix_pl.data.annotate.carrying import romanize_examples
+from comix_pl.data.annotate.translating import translate_examples
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.intermediate import Intermediate
 from comix_pl.errors import choose
 from comix_pl.text.pairs import load_pair
 

@@ -7,7 +7,7 @@ from comix_pl.chain.options import parse_overrides
 from comix_pl.cli.experiments.series import add_series, run_recipes
 from comix_pl.cli.output import print_cells, print_json
 from comix_pl.cli.train.jobs import job_of
-from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
+from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.errors import ComixError
 from comix_pl.reports.comparison import COLUMNS, cells, title
 

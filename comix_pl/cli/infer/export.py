@@ -11,8 +11,8 @@ from typing import get_args
 
 from comix_pl.api.jobs import ReadingArguments
 from comix_pl.api.predictor import Predictor
-from comix_pl.chain.data.own import own_data
 from comix_pl.cli import flags
+from comix_pl.data.model_data import own_data
 from comix_pl.errors import ComixError, needing
 from comix_pl.hub import find_model
 from comix_pl.reports.card import card

@@ -7,11 +7,11 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from comix_pl.chain.data.aligning import TASK, MixingResources
-from comix_pl.chain.data.inputs import Inputs
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
-from comix_pl.corpora.annotate.corpus import PreparedCorpus
+from comix_pl.data.annotate.corpus import PreparedCorpus
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.mixing_resources import TASK, MixingResources
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.formats.examples.bitext import text_of

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json, print_table
-from comix_pl.corpora.catalogue import catalogue
+from comix_pl.data.catalogue import catalogue
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples.ratings import Rated, read_ratings
 from comix_pl.metrics.generation import sentence_scores

@@ -7,8 +7,8 @@ What it needs is learned on first use from public data, some of which is non-com
 from argparse import ArgumentParser, Namespace
 from itertools import chain
 
-from comix_pl.api.text import detect
 from comix_pl.cli import flags
+from comix_pl.data.text_tools import detect
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples import stream_inputs
 from comix_pl.formats.examples.classes import LABELLED

@@ -5,8 +5,8 @@ What it needs is learned on first use from public data, some of which is non-com
 
 from argparse import ArgumentParser, Namespace
 
-from comix_pl.api.text import normalize
 from comix_pl.cli import flags
+from comix_pl.data.text_tools import normalize
 
 
 def arguments(parser: ArgumentParser) -> None:

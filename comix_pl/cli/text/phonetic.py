@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from comix_pl.api.text import phonetic
 from comix_pl.cli import flags
+from comix_pl.data.text_tools import phonetic
 
 
 def arguments(parser: ArgumentParser) -> None:

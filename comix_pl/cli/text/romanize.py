@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from comix_pl.api.text import romanize
 from comix_pl.cli import flags
+from comix_pl.data.text_tools import romanize
 
 
 def arguments(parser: ArgumentParser) -> None:

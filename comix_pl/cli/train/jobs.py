@@ -23,7 +23,7 @@ from comix_pl.chain.placement import Strategy
 from comix_pl.chain.plan import Job, Step, stage_name
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_confusion, print_table
-from comix_pl.corpora.datasets import SAMPLE, SAMPLE_WARNING
+from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.hashing import digest
 from comix_pl.reports.details import Details
 from comix_pl.runs import PREDICTORS, Run

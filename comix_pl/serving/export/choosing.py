@@ -15,9 +15,9 @@ from typing import Any
 import numpy
 
 from comix_pl.atomic import atomic
-from comix_pl.chain.data.own import moved_data
-from comix_pl.corpora.seen import Seen
-from comix_pl.corpora.store import Store
+from comix_pl.data.model_data import moved_data
+from comix_pl.data.seen import Seen
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.reports.card import write_card

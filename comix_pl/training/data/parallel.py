@@ -8,10 +8,10 @@ from random import Random
 
 import numpy
 
-from comix_pl.chain.data.aligning import TASK, MixingResources
 from comix_pl.chain.settings import ParallelOptions
-from comix_pl.corpora.annotate.corpus import SIDES, PreparedCorpus
-from comix_pl.corpora.selection import nearest
+from comix_pl.data.annotate.corpus import SIDES, PreparedCorpus, nearest
+from comix_pl.data.batching import Integers
+from comix_pl.data.mixing_resources import TASK, MixingResources
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.objectives.guides import both_sides
@@ -20,7 +20,6 @@ from comix_pl.text.orthography import Orthography, Spellings
 from comix_pl.text.words import sentence_key
 from comix_pl.tokenizing.words import Word
 from comix_pl.training.data.base import ExampleData, Part
-from comix_pl.training.data.batching import Integers
 
 log = logging.getLogger(__name__)
 

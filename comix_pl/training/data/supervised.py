@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from random import Random
 
-from comix_pl.corpora.splits import keys_in
+from comix_pl.data.splits import keys_in
 from comix_pl.examples import Example
 from comix_pl.models.source import Source
 from comix_pl.objectives.batches import Batch

@@ -9,7 +9,7 @@ from places import FIXTURES, ROOT
 from pyarrow import parquet
 
 import comix_pl
-from comix_pl.corpora.hub import hub_folder
+from comix_pl.data.hub import hub_folder
 from comix_pl.runs import Run
 
 SAMPLE = ROOT / "data/sample"

@@ -9,8 +9,8 @@ import sentencepiece
 import torch
 import transformers
 
-from comix_pl.corpora.annotate import translating
-from comix_pl.corpora.annotate.translating import translate_examples
+from comix_pl.data.annotate import translating
+from comix_pl.data.annotate.translating import translate_examples
 from comix_pl.errors import ComixError
 from comix_pl.examples import Answer, Inference, Labelled, Question
 from comix_pl.text.pairs import load_pair

@@ -14,7 +14,7 @@ import yaml
 from tiny import parallel
 
 from comix_pl.chain.options import parse_grid
-from comix_pl.corpora.store import Store
+from comix_pl.data.store import Store
 from comix_pl.objectives.attention import attention_map
 from comix_pl.objectives.guides import Guide
 from comix_pl.reports.comparison import Result, compare

@@ -7,7 +7,7 @@ from huggingface_hub import ModelCard
 from places import FIXTURES, ROOT
 
 import comix_pl
-from comix_pl.corpora.catalogue import Entry, catalogue
+from comix_pl.data.catalogue import Entry, catalogue
 from comix_pl.runs import Run
 
 SAMPLE = ROOT / "data/sample/sentiment/train.tsv"
@@ -15,7 +15,7 @@ SAMPLE = ROOT / "data/sample/sentiment/train.tsv"
 
 def test_the_card_has_task_data_licences_scores_and_lineage(chain, write, monkeypatch):
     monkeypatch.setitem(catalogue().sets, "sample-hi", Entry("sentiment", "A Lab", "CC BY-NC", {}))
-    monkeypatch.setattr("comix_pl.corpora.datasets.catalogue", catalogue.__wrapped__)
+    monkeypatch.setattr("comix_pl.data.datasets.catalogue", catalogue.__wrapped__)
     data = write("<b>[mine](x)|.tsv", SAMPLE.read_text("utf-8"))
     budgets = [f"--{step}.data.tokens=600" for step in (1, 2)]
     folder = chain(

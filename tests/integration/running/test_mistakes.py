@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from reading import CASES
 
-from comix_pl.corpora.annotate import taggers
+from comix_pl.data.annotate import taggers
 from comix_pl.runs import Run
 
 QUICK = "--data.tokens=300", "--data.validations=1"

@@ -6,8 +6,8 @@ from pathlib import Path
 from places import FIXTURES
 
 import comix_pl
-from comix_pl.corpora.generated import read_generated
-from comix_pl.corpora.store import Store
+from comix_pl.data.generated import read_generated
+from comix_pl.data.store import Store
 from comix_pl.runs import Run
 from comix_pl.tasks.loading import load_task
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from safetensors.torch import load_file
 
-from comix_pl.chain.data.intermediate import Sides
 from comix_pl.chain.plan import parse_chain, stage_name
 from comix_pl.chain.profiles import load_profile
+from comix_pl.data.intermediate import Sides
 from comix_pl.runs import Run
 from comix_pl.tasks.loading import load_task
 from comix_pl.tasks.table import TASKS

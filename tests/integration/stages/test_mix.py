@@ -12,9 +12,9 @@ import pytest
 from reading import CASES
 from tiny import PAPER_EXAMPLE, parallel
 
-from comix_pl.chain.data.aligning import read_dictionary
-from comix_pl.corpora.generated import read_generated
-from comix_pl.corpora.store import Store
+from comix_pl.data.generated import read_generated
+from comix_pl.data.mixing_resources import read_dictionary
+from comix_pl.data.store import Store
 from comix_pl.examples import Synthetic
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.guides import UNALIGNED, Bilingual, Guide

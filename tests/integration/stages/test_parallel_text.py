@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import comix_pl
-from comix_pl.corpora.generated import read_generated
-from comix_pl.corpora.store import Store
+from comix_pl.data.generated import read_generated
+from comix_pl.data.store import Store
 from comix_pl.runs import Run
 
 ENGLISH = ["Which film is good ?", "Which film is good ?", "Is the film long ?", "Taxes rose ."]

@@ -12,7 +12,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import comix_pl
-from comix_pl.corpora.annotate import corpus as corpora
+from comix_pl.data.annotate import corpus as corpora
 from comix_pl.models import internals
 from comix_pl.models.source import moved
 from comix_pl.models.vocabulary import WholeVocabulary

@@ -12,8 +12,8 @@ from tiny import ENCODERS
 from warm import Python
 
 import comix_pl
-from comix_pl.corpora.generated import read_generated
-from comix_pl.corpora.store import Store
+from comix_pl.data.generated import read_generated
+from comix_pl.data.store import Store
 from comix_pl.runs import Run
 from comix_pl.training.assembly import Assembly
 

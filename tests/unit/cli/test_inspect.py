@@ -1,6 +1,6 @@
 import pytest
 
-from comix_pl.corpora.checks import is_garbled
+from comix_pl.data.checks import is_garbled
 
 TRAIN = [
     ("main ghar ja raha hoon", "a"),

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from comix_pl.corpora.annotate.carrying import carry, romanize_examples
+from comix_pl.data.annotate.carrying import carry, romanize_examples
 from comix_pl.errors import ComixError
 from comix_pl.examples import Answer, Inference, Labelled, Question, Tokens
 from comix_pl.text.romanizing import Romanizer

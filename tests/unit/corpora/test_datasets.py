@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from comix_pl.corpora.annotate.corpus import PreparedCorpus
-from comix_pl.corpora.splits import Splitter
+from comix_pl.data.annotate.corpus import PreparedCorpus
+from comix_pl.data.splits import Splitter
 from comix_pl.errors import ComixError
 from comix_pl.examples import Labelled, Translation
 from comix_pl.text.words import sentence_key

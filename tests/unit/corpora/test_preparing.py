@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import stanza
 
-from comix_pl.corpora.annotate import preparing
-from comix_pl.corpora.annotate.corpus import PreparedCorpus
+from comix_pl.data.annotate import preparing
+from comix_pl.data.annotate.corpus import PreparedCorpus
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
 from comix_pl.formats.examples.tokens import read_treebank

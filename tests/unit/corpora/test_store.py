@@ -8,8 +8,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from comix_pl.corpora.catalogue import Entry, Extract, File, catalogue
-from comix_pl.corpora.store import Store
+from comix_pl.data.catalogue import Entry, Extract, File, catalogue
+from comix_pl.data.store import Store
 
 TEXT = "hello\tnamaste\n"
 COPY = Path("data/raw/toy/train.tsv")
@@ -23,7 +23,7 @@ def served(tmp_path, monkeypatch, write):
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "mirror")
     )
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    monkeypatch.setattr("comix_pl.corpora.store.RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr("comix_pl.data.store.RETRY_SECONDS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     file = File(
         f"http://127.0.0.1:{server.server_port}/toy/train.tsv",

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from comix_pl.corpora.datasets import locate
-from comix_pl.corpora.store import Store
+from comix_pl.data.datasets import locate
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.formats.examples.bitext import read_outputs, translations

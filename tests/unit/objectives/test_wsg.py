@@ -5,7 +5,7 @@ import pytest
 import torch
 from tiny import PAPER_EXAMPLE, parallel
 
-from comix_pl.corpora.annotate.corpus import PreparedCorpus
+from comix_pl.data.annotate.corpus import PreparedCorpus
 from comix_pl.models.source import IGNORE
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.batches import Batch

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from comix_pl.corpora.splits import Splitter
+from comix_pl.data.splits import Splitter
 from comix_pl.examples import Labelled
 from comix_pl.tasks.table import TASKS
 from comix_pl.text.preparation import mended, prepared_text, prepared_word, shortened

@@ -1,7 +1,7 @@
 import numpy
 import pytest
 
-from comix_pl.training.data.batching import BatchLimit, epoch, halves, proportional
+from comix_pl.data.batching import BatchLimit, epoch, halves, proportional
 from comix_stages.dkga.datamodule import DKGAData
 from comix_stages.dkga.options import DKGADataOptions
 

@@ -1,5 +1,9 @@
-"""Tagged, romanized parallel text in a memory-mapped Arrow file."""
+"""Tagged, romanized parallel text in a memory-mapped Arrow file.
 
+Choose the sentences of a corpus that are most like a task's (Moore and Lewis 2010).
+"""
+
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -11,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyarrow import compute
 
 from comix_pl.examples import Parallel, Tagged
-from comix_pl.text.words import bare_words
+from comix_pl.text.words import bare_words, tokenize
 
 _COLUMNS = ("matrix", "matrix_pos", "english", "english_pos")
 SCHEMA = pyarrow.schema([(name, pyarrow.list_(pyarrow.string())) for name in _COLUMNS])
@@ -94,3 +98,29 @@ class PreparedCorpus:
             yield Sentences(
                 words.dictionary.to_pylist(), words.indices.to_numpy(), lists.offsets.to_numpy()
             )
+
+
+_PRIOR_WORDS = 4  # that tell nothing, added to each sentence so that the shortest do not all win
+
+
+def nearest(
+    corpus: PreparedCorpus, indices: NDArray[numpy.int64], english: Iterable[str], count: int
+) -> NDArray[numpy.int64]:
+    """So many of `indices`, in their order, with one pair for each English sentence.
+
+    A sentence scores the mean log ratio of its words' frequencies in `english` and in the corpus.
+    """
+    task = Counter(word for text in english for word in tokenize(text.lower()))
+    general = Counter[str]()
+    for found in corpus.scan("english", indices):
+        for word, times in zip(found.vocabulary, numpy.bincount(found.words).tolist(), strict=True):
+            general[word.lower()] += times
+    scale, scores, keys = general.total() / max(task.total(), 1), [], []
+    for found in corpus.scan("english", indices):
+        words = map(str.lower, found.vocabulary)
+        ratios = numpy.log([(scale * task[word] / general[word] + 1) / 2 for word in words])
+        scores.append(found.sums(ratios) / (numpy.diff(found.bounds) + _PRIOR_WORDS))
+        keys += found.keys().to_pylist()
+    firsts = numpy.unique(numpy.array(keys, object), return_index=True)[1]
+    best = firsts[(-numpy.concatenate(scores)[firsts]).argsort(kind="stable")[:count]]
+    return indices[numpy.sort(best)]

@@ -4,12 +4,12 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from comix_pl.chain.data.earlier import EarlierModel
-from comix_pl.chain.data.inputs import Inputs, examples_key
-from comix_pl.corpora.datasets import is_public
-from comix_pl.corpora.hub import is_on_hub
-from comix_pl.corpora.seen import Seen
-from comix_pl.corpora.store import Store
+from comix_pl.data.datasets import is_public
+from comix_pl.data.earlier_model import EarlierModel
+from comix_pl.data.hub import is_on_hub
+from comix_pl.data.inputs import Inputs, examples_key
+from comix_pl.data.seen import Seen
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled
 from comix_pl.formats.reading import Reading

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.store import Store
+from comix_pl.data.catalogue import catalogue
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.formats.records.documents import read_lines
 

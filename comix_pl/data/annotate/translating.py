@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import regex
 
 from comix_pl.atomic import locked
-from comix_pl.corpora.annotate.carrying import carry
+from comix_pl.data.annotate.carrying import carry
 from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example

@@ -1,11 +1,14 @@
-"""Tag and romanize parallel text once: in chunks, on every core, and going on where it stopped."""
+"""Tag and romanize parallel text once: in chunks, on every core, and going on where it stopped.
+
+POS tags for a language that has no tagger, from the English words that its words align with.
+"""
 
 import json
 import logging
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, islice
 from pathlib import Path
@@ -16,23 +19,24 @@ import pyarrow
 from joblib.externals.loky import get_reusable_executor
 
 from comix_pl.atomic import atomic, locked
-from comix_pl.corpora.annotate.corpus import SCHEMA, PreparedCorpus
-from comix_pl.corpora.annotate.projecting import UNKNOWN, projected
-from comix_pl.corpora.annotate.taggers import has_tagger, tagger_key, train_catalogue_tagger
-from comix_pl.corpora.datasets import Located
-from comix_pl.corpora.lexicons import read_lexicon
-from comix_pl.corpora.store import Store
-from comix_pl.examples import Tagged
+from comix_pl.data.annotate.corpus import SCHEMA, PreparedCorpus
+from comix_pl.data.annotate.taggers import has_tagger, tagger_key, train_catalogue_tagger
+from comix_pl.data.datasets import Located
+from comix_pl.data.lexicons import read_lexicon
+from comix_pl.data.store import Store
+from comix_pl.examples import Parallel, Tagged
 from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.bitext import Side, parallel_text
 from comix_pl.hashing import digest, sha256
 from comix_pl.logs import progress
+from comix_pl.text.mixing.alignment import MOST_PAIRS, WEAKEST, Alignment
 from comix_pl.text.pairs import Pair
 from comix_pl.text.pos import Tagger
 from comix_pl.text.romanizing import Romanizer
 from comix_pl.text.words import tokenize
 
 log = logging.getLogger(__name__)
+
 
 _RECIPE = 4  # raise it when reading, tokenizing or romanizing changes, to have caches made again
 _CHUNK = 500
@@ -203,3 +207,20 @@ def _prepare(recipe: _Recipe, file: Path, rows: Sequence[tuple[Side, Side]]) -> 
     with atomic(file) as draft, pyarrow.ipc.new_file(str(draft), SCHEMA) as writer:
         writer.write_batch(pyarrow.record_batch(columns, schema=SCHEMA))
     return len(rows)
+
+
+UNKNOWN = "X"
+
+
+def projected(corpus: PreparedCorpus) -> Iterator[Parallel]:
+    """A word tagged `UNKNOWN` takes the tag of its likeliest partner (Yarowsky and Ngai 2001)."""
+    stride = -(-len(corpus) // MOST_PAIRS)
+    alignment = Alignment([corpus[number] for number in range(0, len(corpus), stride)])
+    for pair in map(corpus.__getitem__, range(len(corpus))):
+        tags = tuple(
+            pair.english.tags[row.index(max(row))]
+            if tag == UNKNOWN and max(row) >= WEAKEST
+            else tag
+            for tag, row in zip(pair.matrix.tags, alignment(pair), strict=True)
+        )
+        yield replace(pair, matrix=replace(pair.matrix, tags=tags))

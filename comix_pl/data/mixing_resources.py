@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.datasets import Located, locate
+from comix_pl.data.catalogue import catalogue
+from comix_pl.data.datasets import Located, locate
+from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Parallel, Translation, texts_of
 from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.bitext import parallel_text, text_of

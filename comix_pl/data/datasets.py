@@ -9,9 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.hub import hub_folder, is_on_hub
-from comix_pl.corpora.store import Store
+from comix_pl.data.catalogue import catalogue
+from comix_pl.data.hub import hub_folder, is_on_hub
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, Tokens, classes_of
 from comix_pl.formats.examples import AnyForm, Examples

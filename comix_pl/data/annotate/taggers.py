@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from comix_pl.atomic import atomic
-from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.store import Store
+from comix_pl.data.catalogue import catalogue
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tagged
 from comix_pl.formats.examples.tokens import read_treebank

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from comix_pl.atomic import atomic
-from comix_pl.corpora.store import Store
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError, choose
 from comix_pl.formats.examples import AnyForm
 from comix_pl.formats.inputs import is_missing

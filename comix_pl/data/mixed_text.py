@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.chain.data.intermediate import Names, listed
-from comix_pl.corpora.datasets import Located, locate
-from comix_pl.corpora.splits import all_keys
+from comix_pl.data.datasets import Located, locate
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.intermediate import Names, listed
+from comix_pl.data.splits import all_keys
 from comix_pl.examples import Tokens, texts_of
 from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.texts import read_texts

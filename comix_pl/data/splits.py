@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from xxhash import xxh3_64_intdigest
 
-from comix_pl.corpora.seen import Seen
+from comix_pl.data.seen import Seen
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled, Tokens, classes_of, texts_of
 from comix_pl.text.preparation import numbers_hidden

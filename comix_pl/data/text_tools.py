@@ -1,4 +1,7 @@
-"""Build a pair's language detector and its normalizer from data on first use, and cache them."""
+"""The functions of `comix_pl.text`. Each gives a result for a text, and a list for a list.
+
+Build a pair's language detector and its normalizer from data on first use, and cache them.
+"""
 
 import json
 import logging
@@ -6,28 +9,96 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import regex
+
 from comix_pl.atomic import atomic
-from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.datasets import Located, locate
-from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
-from comix_pl.corpora.store import Store
+from comix_pl.data.catalogue import catalogue
+from comix_pl.data.datasets import Located, locate
+from comix_pl.data.lexicons import find_lexicon, read_lexicon
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.bitext import RESPELLINGS
 from comix_pl.formats.examples.texts import read_texts
 from comix_pl.formats.examples.tokens import LANGUAGE_TAGS
+from comix_pl.formats.inputs import as_inputs
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
-from comix_pl.text.detecting import TOKENS, Detector, Sentence, word_of
+from comix_pl.metrics.mixing import mixed_share
+from comix_pl.text import phonetics
+from comix_pl.text.detecting import OTHER, TOKENS, Detector, Sentence, word_of
 from comix_pl.text.normalizing import Meanings, Normalizer
-from comix_pl.text.pairs import Pair
-from comix_pl.text.words import bare_words
+from comix_pl.text.pairs import DEFAULT_PAIR, Pair, load_pair
+from comix_pl.text.romanizing import Romanizer
+from comix_pl.text.words import LINK, bare_words
+from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
+
+_UNLINKED = regex.compile(rf"({LINK})|\S+")
+Texts = str | Iterable[str | None]
+Name = str | PathLike[str]
+
+
+def detect(
+    texts: Texts, *, pair: Name = DEFAULT_PAIR, data_dir: Name = "data", mirror: Name | None = None
+) -> Any:
+    """`tokens`; their `tags`, which are the pair's language codes or `other`; and the `cmi`."""
+    detector = TextTools(load_pair(pair), _store(data_dir, mirror)).detector
+
+    def one(text: str) -> JsonObject:
+        tags = detector(tokens := TOKENS.findall(text))
+        share = mixed_share(tag for tag in tags if tag != OTHER)
+        return {"tokens": tokens, "tags": tags, "cmi": round(100 * share, 2)}
+
+    return _each(one, texts)
+
+
+def normalize(
+    texts: Texts, *, pair: Name = DEFAULT_PAIR, data_dir: Name = "data", mirror: Name | None = None
+) -> Any:
+    """With each word of the matrix language in its commonest spelling."""
+    tools = TextTools(load_pair(pair), _store(data_dir, mirror))
+    return _each(partial(tools.normalizer, detector=tools.detector), texts)
+
+
+def romanize(
+    texts: Texts,
+    *,
+    lang: str = "hi",
+    lexicon: Name | None = None,
+    data_dir: Name = "data",
+    mirror: Name | None = None,
+) -> Any:
+    """In Latin letters, as people type them. Links stay as they are."""
+    rewrite = _romanizer(lang, str(lexicon or ""), _store(data_dir, mirror))
+    return _each(partial(_UNLINKED.sub, lambda found: found[1] or rewrite(found[0])), texts)
+
+
+def phonetic(texts: Texts, *, scheme: str = "soundex") -> Any:
+    """The codes of the words, with spaces between."""
+    return _each(partial(phonetics.phonetic, scheme=scheme), texts)
+
+
+def _each(function: Callable[[str], object], texts: Texts) -> object:
+    if isinstance(texts, str):
+        return function(texts)
+    return list(map(function, as_inputs(texts, ["text"])))
+
+
+def _store(data_dir: Name, mirror: Name | None) -> Store:
+    return Store.of({"data_dir": Path(data_dir).absolute(), "mirror": mirror})
+
+
+@lru_cache(maxsize=4)
+def _romanizer(language: str, lexicon: str, store: Store) -> Romanizer:
+    return Romanizer(language, read_lexicon(find_lexicon(lexicon, store)) if lexicon else ())
+
 
 _RECIPE = 3  # raise it when either is built differently, to have the caches made again
 _ENGLISH_USES, _VETO = 3, 2  # a word with so many is English, and then counts so much against

@@ -7,15 +7,15 @@ from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from comix_pl.chain.data.earlier import EarlierModel
-from comix_pl.corpora.annotate.preparing import Preparation
-from comix_pl.corpora.catalogue import catalogue
-from comix_pl.corpora.checks import check_labels, labels_of, placeholder, warn_of_faults
-from comix_pl.corpora.datasets import DataSet, is_public, locate
-from comix_pl.corpora.lexicons import find_lexicon, read_lexicon
-from comix_pl.corpora.seen import Seen
-from comix_pl.corpora.splits import PARTS, Splits, Splitter
-from comix_pl.corpora.store import Store
+from comix_pl.data.annotate.preparing import Preparation
+from comix_pl.data.catalogue import catalogue
+from comix_pl.data.checks import check_labels, labels_of, placeholder, warn_of_faults
+from comix_pl.data.datasets import DataSet, is_public, locate
+from comix_pl.data.earlier_model import EarlierModel
+from comix_pl.data.lexicons import find_lexicon, read_lexicon
+from comix_pl.data.seen import Seen
+from comix_pl.data.splits import PARTS, Splits, Splitter
+from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, texts_of
 from comix_pl.formats.examples.bitext import text_of

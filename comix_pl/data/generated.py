@@ -6,8 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from comix_pl.atomic import atomic
-from comix_pl.corpora.private import find_private, private_path
-from comix_pl.corpora.store import Store
+from comix_pl.data.store import Store, find_private, private_path
 from comix_pl.errors import ComixError
 from comix_pl.examples import Synthetic, Translation
 from comix_pl.formats.records.documents import Document

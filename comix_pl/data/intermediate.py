@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from comix_pl.chain.data.inputs import Inputs
-from comix_pl.corpora.annotate.carrying import romanize_examples
-from comix_pl.corpora.datasets import Located, locate, relabel
-from comix_pl.corpora.splits import Splitter, all_keys
+from comix_pl.data.annotate.carrying import romanize_examples
+from comix_pl.data.datasets import Located, locate, relabel
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.splits import Splitter, all_keys
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled
 from comix_pl.hashing import digest, model_key
@@ -106,7 +106,7 @@ class Sides:
         if side == "english":
             return examples
         if translator := self.translating:
-            from comix_pl.corpora.annotate.translating import translate_examples
+            from comix_pl.data.annotate.translating import translate_examples
 
             cache = self.inputs.store.prepared / "translations"
             examples = translate_examples(examples, translator, self.inputs.pair, cache, name)

@@ -1,4 +1,10 @@
-"""The data folder: checked copies of public files, and what is prepared from them."""
+"""The data folder: checked copies of public files, and what is prepared from them.
+
+The files about a model that would give its training text away.
+
+They stay with the prepared data, so that a model folder can be shared. Formats 1 and 2 kept them in
+the model folder.
+"""
 
 import logging
 import shutil
@@ -10,13 +16,15 @@ from typing import Any
 from zipfile import ZipFile
 
 from comix_pl.atomic import atomic
-from comix_pl.corpora.catalogue import Extract, catalogue
+from comix_pl.data.catalogue import Extract, catalogue
 from comix_pl.errors import ComixError, choose
 from comix_pl.fetching import NotFetched, may_fetch
 from comix_pl.formats.reading import Files
 from comix_pl.hashing import sha256
+from comix_pl.runs import Run
 
 log = logging.getLogger(__name__)
+
 
 RETRY_SECONDS = (1, 3, 9)
 
@@ -121,3 +129,16 @@ def _download(url: str, path: Path) -> None:
                 "the download failed (%s); trying again in %g s", type(error).__name__, wait
             )
             time.sleep(wait)
+
+
+def private_path(run_id: str, name: str, store: Store) -> Path:
+    """Where to write a model's file of this name."""
+    return store.prepared / "models" / Path(run_id).name / name
+
+
+def find_private(folder: Path, run: Run, name: str, store: Store) -> Path | None:
+    """A model's file, in this data folder or in the one that it was trained with."""
+    stores = [store]
+    if run.inputs["data_dir"]:
+        stores.append(Store(folder.resolve() / run.inputs["data_dir"]))
+    return next(filter(Path.is_file, (private_path(run.id, name, s) for s in stores)), None)

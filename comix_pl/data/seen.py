@@ -15,8 +15,7 @@ from safetensors.numpy import load_file, save_file
 from xxhash import xxh3_64_intdigest
 
 from comix_pl.atomic import atomic
-from comix_pl.corpora.private import find_private, private_path
-from comix_pl.corpora.store import Store
+from comix_pl.data.store import Store, find_private, private_path
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.runs import Run

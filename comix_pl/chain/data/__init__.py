@@ -1,1 +1,0 @@
-"""The data that a job names, read and split when first needed."""

@@ -1,1 +1,0 @@
-"""Data: the catalogue, downloads, file readers and prepared caches. No torch at import."""
