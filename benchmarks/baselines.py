@@ -18,7 +18,6 @@ from sklearn.pipeline import make_pipeline, make_union
 
 from benchmarks import figures
 from comix_pl import ComixError, metrics
-from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags
 from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Inference, Labelled, Question, Tokens, Translation
@@ -28,6 +27,7 @@ from comix_pl.metrics.entities import tag_scores
 from comix_pl.metrics.labels import label_scores
 from comix_pl.text.pairs import load_pair
 from comix_pl.text.words import sentence_key, tokenize
+from comix_pl.training.chain.profiles import load_profile
 
 Scores = dict[str, Score]
 

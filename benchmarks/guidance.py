@@ -29,8 +29,8 @@ from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.denoising import draw_masks
 from comix_pl.objectives.guides import Bilingual, Guide, Role
 from comix_pl.objectives.targets import Target
+from comix_pl.prediction.tokenizer import ids_of
 from comix_pl.text.pairs import load_pair
-from comix_pl.tokenizing.words import ids_of
 
 
 @torch.no_grad()

@@ -24,7 +24,7 @@ from comix_pl.objectives.guides import Guide
 from comix_pl.objectives.switches import draw_switches
 from comix_pl.objectives.synthesis import Choices, Synthesizer
 from comix_pl.objectives.wsg import choose_replacements
-from comix_pl.tasks.loading import load_model
+from comix_pl.prediction.loading import load_model
 from comix_pl.text.mixing.mixers import Mixer
 from comix_pl.text.pairs import load_pair
 from comix_pl.text.pairs.hindi import LIGHT

@@ -19,9 +19,9 @@ from comix_pl.data.store import Store
 from comix_pl.data.text_tools import TextTools
 from comix_pl.formats.examples.ratings import read_ratings
 from comix_pl.formats.reading import Reading
-from comix_pl.linear.model import LinearOnly
 from comix_pl.metrics.generation import sentence_overlap
-from comix_pl.tasks.labelling.classification import TextClassifier
+from comix_pl.prediction.linear import LinearOnly
+from comix_pl.prediction.tasks.classification import TextClassifier
 from comix_pl.text.pairs import DEFAULT_PAIR, load_pair
 
 Rewrite = Callable[[str], str]

@@ -22,9 +22,9 @@ from comix_pl.data.inputs import Inputs
 from comix_pl.data.lexicons import find_lexicon, read_lexicon
 from comix_pl.data.model_data import own_data
 from comix_pl.examples import Labelled, Tokens
+from comix_pl.prediction.loading import load_task
 from comix_pl.reports.comparison import main_score
 from comix_pl.runs import Run
-from comix_pl.tasks.loading import load_task
 
 _WORD = regex.compile(r"(?<![\w@#/])[A-Za-z]+(?![\w/])")  # not in a handle, hashtag or address
 

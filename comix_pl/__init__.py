@@ -11,20 +11,20 @@ from comix_pl import metrics
 from comix_pl.errors import ComixError
 
 if TYPE_CHECKING:
-    from comix_pl.api.predictor import Predictor
-    from comix_pl.api.training import compare, stage, train
+    from comix_pl.api import compare, stage, train
+    from comix_pl.prediction.predictor import Predictor
 
 __version__ = "0.1.0"
 __all__ = ["ComixError", "Predictor", "__version__", "compare", "load", "metrics", "stage", "train"]
 
-_LAZY = {"Predictor": "predictor"} | dict.fromkeys(["compare", "stage", "train"], "training")
+_LAZY = {"Predictor": "prediction.predictor", "compare": "api", "stage": "api", "train": "api"}
 
 
 def __getattr__(name: str) -> object:
     """These are imported when first used, so that the commands start quickly."""
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.api.{_LAZY[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
 
 
 def load(
@@ -37,6 +37,6 @@ def load(
 
     The logits of the further folders in `ensemble` are averaged with its own.
     """
-    from comix_pl.api.predictor import Predictor
+    from comix_pl.prediction.predictor import Predictor
 
     return Predictor(folder, device, ensemble)

@@ -11,9 +11,9 @@ from dataclasses import fields
 from pathlib import Path
 
 from benchmarks.results.tables import markdown
-from comix_pl.chain.options import option_text
-from comix_pl.chain.stages import find_stage, stage_points
 from comix_pl.cli import COMMANDS, command_parser
+from comix_pl.training.chain.overrides import option_text
+from comix_pl.training.chain.stages import find_stage, stage_points
 
 PAGE = Path(__file__).with_name("reference.md")
 _PART = re.compile(r"(<!-- generated (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -6,7 +6,7 @@ from comix_pl.data.datasets import locate
 from comix_pl.data.store import Store
 from comix_pl.formats.examples import Examples, read_inputs
 from comix_pl.formats.reading import Reading
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.text.pairs import load_pair
 
 CASES = Path(__file__).parent / "fixtures/cases"

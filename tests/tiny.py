@@ -14,7 +14,7 @@ import transformers
 from tokenizers import ByteLevelBPETokenizer
 
 from comix_pl.examples import Parallel, Tagged
-from comix_pl.tasks.generation.translation import Translator
+from comix_pl.prediction.tasks.translation import Translator
 from comix_pl.training.data.supervised import task_batch
 
 KINDS = ("bart", "mbart", "mbart50", "indicbart", "m2m_100", "nllb", "marian", "t5", "mt5")

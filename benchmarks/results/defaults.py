@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Iterator
 from typing import cast
 
-from comix_pl.api.jobs import JobArguments, make_job
-from comix_pl.api.training import recipes_to_compare
-from comix_pl.chain.plan import describe, parse_chain, stage_name
-from comix_pl.chain.settings import deciding, resolve
-from comix_pl.chain.stages import find_stage
+from comix_pl.api import recipes_to_compare
+from comix_pl.training.chain.jobs import JobArguments, make_job
+from comix_pl.training.chain.options import deciding, resolve
+from comix_pl.training.chain.plan import describe, parse_chain, stage_name
+from comix_pl.training.chain.stages import find_stage
 from comix_pl.types import JsonObject
 
 QUICK_MINUTES, SEEDS = 15, 3  # a quicker comparison gets so many seeds

@@ -21,7 +21,6 @@ from transformers import AutoTokenizer
 from benchmarks.speed.random_weights import INDICBART, random_backbone
 from benchmarks.speed.trial import MAX_LENGTH, Timing, Trial, call
 from comix_pl import ComixError
-from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags, make_arguments
 from comix_pl.cli.output import print_json, print_table
 from comix_pl.data.inputs import Inputs
@@ -29,6 +28,7 @@ from comix_pl.data.splits import Splits
 from comix_pl.devices import usual_device
 from comix_pl.text.pairs import load_pair
 from comix_pl.training import hardware
+from comix_pl.training.chain.profiles import load_profile
 
 TRAINING = ("classification", "mlm", "translation")
 STEPS = {"classification": 6, "mlm": 2, "translation": 4, "guided": 3}  # fewer where they are slow

@@ -16,14 +16,14 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import comix_pl
 from benchmarks.speed.trial import EXAMPLES, MAX_LENGTH, Timing, Trial, miniature, now, peak_gb
-from comix_pl.chain.options import parse_overrides
-from comix_pl.chain.placement import Placement
-from comix_pl.chain.plan import Step, plan
 from comix_pl.cli.train.jobs import add_job, job_of
 from comix_pl.data.batching import BatchLimit, pack
 from comix_pl.data.splits import Splits
 from comix_pl.models.internals import limit_kernel_cache
 from comix_pl.training.assembly import Assembly
+from comix_pl.training.chain.overrides import parse_overrides
+from comix_pl.training.chain.placement import Placement
+from comix_pl.training.chain.plan import Step, plan
 from comix_pl.training.data.base import ExampleData
 from comix_pl.training.trainers import new_trainer
 

@@ -11,7 +11,7 @@ from comix_pl.data.store import Store
 from comix_pl.formats.reading import SEPARATORS, STDIN, Reading
 from comix_pl.formats.records.documents import Document
 from comix_pl.metrics import Score, cmi
-from comix_pl.tasks.table import DEFAULT_TASK, TASKS
+from comix_pl.prediction.tasks.table import DEFAULT_TASK, TASKS
 from comix_pl.text.pairs import DEFAULT_PAIR, Direction, Pair
 from comix_pl.text.phonetics import NEWEST, SCHEMES
 

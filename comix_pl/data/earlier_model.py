@@ -9,9 +9,9 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled, MultiLabelled, Tokens, classes_of
 from comix_pl.formats.examples.classes import renamed
 from comix_pl.formats.examples.label_sets import with_known_labels
-from comix_pl.linear.model import Blend, no_weights
+from comix_pl.prediction.linear import Blend, no_weights
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run, require_whole
-from comix_pl.tasks.table import TASKS
 from comix_pl.text.labels import respelled
 
 _UNSTATED_EXAMPLES = 1000  # for a folder of format 1, which does not say how many it learned from

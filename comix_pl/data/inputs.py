@@ -21,8 +21,8 @@ from comix_pl.examples import Example, texts_of
 from comix_pl.formats.examples.bitext import text_of
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
+from comix_pl.prediction.tasks.table import DEFAULT_TASK, TASKS
 from comix_pl.runs import FORMAT_VERSION
-from comix_pl.tasks.table import DEFAULT_TASK, TASKS
 from comix_pl.text.pairs import Pair, Sets
 from comix_pl.text.romanizing import Romanizer
 from comix_pl.text.word_languages import WordLanguages

@@ -12,7 +12,7 @@ from comix_pl.data.splits import Splitter, all_keys
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled
 from comix_pl.hashing import digest, model_key
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.text.labels import NOT_ENTAILMENT, meaning
 
 log = logging.getLogger(__name__)

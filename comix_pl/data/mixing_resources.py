@@ -13,7 +13,7 @@ from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.bitext import parallel_text, text_of
 from comix_pl.formats.examples.texts import read_texts
 from comix_pl.hashing import digest
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.text.mixing.alignment import Alignment
 from comix_pl.text.mixing.mixers import AlignedMixer
 from comix_pl.text.mixing.rates import learn_rates

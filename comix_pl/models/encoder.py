@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
-from comix_pl.inference.models import Floats, HeadConfig, HeadKind, Sentences
 from comix_pl.models.family import PREFIX, family_of
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.heads import Head, head_settings, stored_head
@@ -21,7 +20,8 @@ from comix_pl.models.model import Model, read_weights, require_weights
 from comix_pl.models.phonetic import fusion
 from comix_pl.models.source import Source
 from comix_pl.models.vocabulary import Vocabulary
-from comix_pl.tokenizing.words import WordTokenizer
+from comix_pl.prediction.model import Floats, HeadConfig, HeadKind, Sentences
+from comix_pl.prediction.tokenizer import WordTokenizer
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from torch.nn import functional
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from comix_pl.errors import ComixError
-from comix_pl.tokenizing.special_tokens import (
+from comix_pl.prediction.special_tokens import (
     Languages,
     SpecialTokens,
     bart_tokens,

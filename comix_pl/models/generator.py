@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Self
 from torch import Tensor
 from transformers import GenerationConfig, PreTrainedConfig
 
-from comix_pl.inference.search import Decoding
 from comix_pl.models.family import family_of
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model, read_weights, require_weights
 from comix_pl.models.vocabulary import Vocabulary
-from comix_pl.tokenizing.words import WordTokenizer
+from comix_pl.prediction.search import Decoding
+from comix_pl.prediction.tokenizer import WordTokenizer
 
 
 class Generator(Model):

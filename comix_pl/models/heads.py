@@ -10,9 +10,9 @@ from torchcrf import CRF
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
-from comix_pl.inference.models import HeadConfig, HeadKind
 from comix_pl.models.family import PREFIX, EncoderFamily
 from comix_pl.models.model import auto_class
+from comix_pl.prediction.model import HeadConfig, HeadKind
 from comix_pl.text.labels import respelled
 from comix_pl.types import JsonObject
 

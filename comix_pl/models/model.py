@@ -13,15 +13,14 @@ from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
-from comix_pl.inference.models import Sentences
-from comix_pl.linear.model import Blend
 from comix_pl.models.family import family_of, is_causal
 from comix_pl.models.guidance import IMPLEMENTATION
 from comix_pl.models.prompts import prompt_tokens, write_prompt
 from comix_pl.models.source import Source
-from comix_pl.tokenizing.phonetic import PhoneticTokenizer
-from comix_pl.tokenizing.special_tokens import Languages
-from comix_pl.tokenizing.words import WordTokenizer
+from comix_pl.prediction.linear import Blend
+from comix_pl.prediction.model import Sentences
+from comix_pl.prediction.special_tokens import Languages
+from comix_pl.prediction.tokenizer import PhoneticTokenizer, WordTokenizer
 
 Ability = Literal["masking", "guidance", "phonetics"]
 _OUTER_DROPOUTS = ("output_dropout", "resid_dropout", "out_drop")  # though within an attention

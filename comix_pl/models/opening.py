@@ -11,7 +11,6 @@ from torch import nn
 from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerBase
 
 from comix_pl.errors import ComixError
-from comix_pl.linear.model import Blend
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.family import family_of, is_causal
 from comix_pl.models.model import Model
@@ -19,11 +18,11 @@ from comix_pl.models.prompts import prompt_tokens, write_prompt
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.stock.encoder import StockEncoder
 from comix_pl.models.stock.generators import CausalLM, StockSeq2Seq
+from comix_pl.prediction.linear import Blend
+from comix_pl.prediction.special_tokens import Languages, encoder_tokens, seq2seq_tokens
+from comix_pl.prediction.tokenizer import PhoneticTokenizer, WordTokenizer
 from comix_pl.runs import RECORD, Run, require_whole
 from comix_pl.text.preparation import TEXT_PREPARATION
-from comix_pl.tokenizing.phonetic import PhoneticTokenizer
-from comix_pl.tokenizing.special_tokens import Languages, encoder_tokens, seq2seq_tokens
-from comix_pl.tokenizing.words import WordTokenizer
 
 _LEAST_USED = 0.9  # of the embedding rows by the tokenizer; some models have a few to spare
 _USUAL_POSITIONS = 512  # for a model with relative positions, which states no limit

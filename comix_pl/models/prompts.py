@@ -9,8 +9,8 @@ from dataclasses import replace
 from transformers import PreTrainedConfig, PreTrainedTokenizerBase
 
 from comix_pl.errors import ComixError
-from comix_pl.tokenizing.special_tokens import SpecialTokens
-from comix_pl.tokenizing.words import WordTokenizer, ids_of
+from comix_pl.prediction.special_tokens import SpecialTokens
+from comix_pl.prediction.tokenizer import WordTokenizer, ids_of
 
 _SLOT = "\ue000"  # stands for a text, which must not pass through the template as markup
 

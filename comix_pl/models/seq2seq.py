@@ -7,12 +7,12 @@ import torch
 from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutput
 
-from comix_pl.inference.models import Sentences
-from comix_pl.inference.search import Decoding, Next, beam_search
 from comix_pl.models.generator import Generator
 from comix_pl.models.guidance import Guidance, additive, embedded, stock_forward
 from comix_pl.models.source import Source
 from comix_pl.models.vocabulary import Vocabulary, WholeVocabulary
+from comix_pl.prediction.model import Sentences
+from comix_pl.prediction.search import Decoding, Next, beam_search
 
 
 class Seq2Seq(Generator):

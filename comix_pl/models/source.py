@@ -9,7 +9,7 @@ from lightning_utilities.core.apply_func import apply_to_collection
 from torch import Tensor
 
 from comix_pl.models.guidance import Guidance
-from comix_pl.tokenizing.words import Word, WordTokenizer
+from comix_pl.prediction.tokenizer import Word, WordTokenizer
 
 Nest = TypeVar("Nest")
 

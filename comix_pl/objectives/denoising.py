@@ -8,7 +8,7 @@ from comix_pl.models.source import Source
 from comix_pl.objectives.batches import WHOLE, Batch, Targets
 from comix_pl.objectives.guides import Bilingual, both_sides
 from comix_pl.objectives.targets import Recovery, Target
-from comix_pl.tokenizing.words import Word, WordTokenizer
+from comix_pl.prediction.tokenizer import Word, WordTokenizer
 
 
 def draw_masks(words: int, rate: float, random: Random) -> list[bool]:

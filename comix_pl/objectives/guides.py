@@ -12,9 +12,9 @@ from comix_pl.errors import choose
 from comix_pl.examples import UPOS, Parallel
 from comix_pl.models.guidance import Guidance, Mode
 from comix_pl.models.source import Source, pad
+from comix_pl.prediction.tokenizer import Word, WordTokenizer
 from comix_pl.text.mixing.alignment import Alignment
 from comix_pl.text.pairs import Pair
-from comix_pl.tokenizing.words import Word, WordTokenizer
 
 GuideKind = Literal["hard", "soft", "learned", "align", "none"]
 Transitions = Mapping[str, Mapping[str, float]]

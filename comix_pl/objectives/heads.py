@@ -10,11 +10,11 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from comix_pl.inference.models import HeadKind
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.source import IGNORE, Source
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import LossOutput, Targets
+from comix_pl.prediction.model import HeadKind
 
 Rows = Sequence[tuple[NDArray[Any], ...]]
 

@@ -6,8 +6,8 @@ from random import Random
 from comix_pl.models.source import Source
 from comix_pl.objectives.batches import WHOLE, Batch
 from comix_pl.objectives.targets import Recovery
-from comix_pl.tokenizing.windows import Window
-from comix_pl.tokenizing.words import Word, WordTokenizer, ids_of
+from comix_pl.prediction.tokenizer import Word, WordTokenizer, ids_of
+from comix_pl.prediction.windows import Window
 
 # As in BERT, some chosen words stay and some turn random, since no task will show the model masks.
 _KEPT, _RANDOM = 0.1, 0.1

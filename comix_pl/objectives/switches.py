@@ -12,8 +12,8 @@ from comix_pl.examples import Parallel
 from comix_pl.models.source import pad
 from comix_pl.objectives.batches import WHOLE
 from comix_pl.objectives.guides import Bilingual
+from comix_pl.prediction.tokenizer import WordTokenizer
 from comix_pl.text.mixing.mixers import Mixer
-from comix_pl.tokenizing.words import WordTokenizer
 
 PAST_END = -1
 

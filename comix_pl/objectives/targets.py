@@ -15,7 +15,7 @@ from comix_pl.models.generator import Generator
 from comix_pl.models.source import IGNORE, Source, pad
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.objectives.batches import LossOutput
-from comix_pl.tokenizing.words import Word, WordTokenizer
+from comix_pl.prediction.tokenizer import Word, WordTokenizer
 
 
 @dataclass

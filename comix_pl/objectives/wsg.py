@@ -17,8 +17,8 @@ from comix_pl.objectives.guides import Bilingual, Role
 from comix_pl.objectives.switches import Switches
 from comix_pl.objectives.targets import Target
 from comix_pl.objectives.walk import choose_by_decoding
+from comix_pl.prediction.tokenizer import WordTokenizer
 from comix_pl.text.mixing.mixers import Mixed
-from comix_pl.tokenizing.words import WordTokenizer
 
 
 def ranks_words(model: Model) -> bool:

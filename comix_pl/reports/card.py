@@ -8,9 +8,9 @@ from pathlib import Path
 from comix_pl.data.catalogue import catalogue
 from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES, is_public
 from comix_pl.examples import Inference, Question
+from comix_pl.prediction.runtimes.exported import Export
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import PREDICTORS, Run
-from comix_pl.runtimes.exported import Export
-from comix_pl.tasks.table import TASKS
 from comix_pl.text.pairs import DEFAULT_PAIR
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#:@]")

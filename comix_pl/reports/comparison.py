@@ -14,9 +14,9 @@ from comix_pl.errors import ComixError, choose
 from comix_pl.hashing import digest
 from comix_pl.metrics.statistics import interval, resamples
 from comix_pl.metrics.tallies import tally
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run
-from comix_pl.tasks.table import TASKS
 from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class Result:
                 f"the test outputs of {self.folder} are not in {self.inputs.store.prepared}, and "
                 "it has learned those rows since. Name the --data-dir that it was trained with"
             )
-        from comix_pl.tasks.loading import load_task
+        from comix_pl.prediction.loading import load_task
 
         log.info("%s has no test outputs saved, so it predicts them again", self.folder)
         task = load_task([self.folder])

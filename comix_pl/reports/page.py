@@ -10,12 +10,12 @@ from jinja2 import Environment, PackageLoader
 from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.examples import Example, Inference, Question, Tokens, Translation
 from comix_pl.metrics.mistakes import breakdown
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.reports import comparison
 from comix_pl.reports.comparison import Result
 from comix_pl.reports.details import Details
 from comix_pl.reports.plots import curves_svg
 from comix_pl.runs import PREDICTORS, Run
-from comix_pl.tasks.table import TASKS
 from comix_pl.text.labels import LABEL_SEPARATOR
 from comix_pl.text.words import bare_words
 from comix_pl.types import JsonObject

@@ -18,11 +18,11 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from comix_pl import __version__
-from comix_pl.api.predictor import Predictor
 from comix_pl.examples import Tokens
+from comix_pl.prediction.predictor import Predictor
+from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.prediction.tasks.tagging import tokens_of
 from comix_pl.serving.turns import in_turns
-from comix_pl.tasks.labelling.tagging import tokens_of
-from comix_pl.tasks.table import TASKS
 from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)

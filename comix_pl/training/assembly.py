@@ -7,14 +7,14 @@ from pathlib import Path
 
 import torch
 
-from comix_pl.chain.plan import Job, Step
 from comix_pl.data.generated import read_generated
 from comix_pl.errors import ComixError
 from comix_pl.models.model import Model, Unfit
 from comix_pl.models.opening import open_model
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run
-from comix_pl.tasks.table import TASKS
 from comix_pl.training import hardware
+from comix_pl.training.chain.plan import Job, Step
 from comix_pl.training.data.base import StageData
 from comix_pl.training.distributed import processes
 from comix_pl.training.folders import Trained, write_folder

@@ -7,10 +7,10 @@ from typing import Literal
 
 from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Example
-from comix_pl.inference.models import Floats
-from comix_pl.linear.model import Blend, Uses
-from comix_pl.tasks.labelling.base import LINEAR, TRANSFORMER, UNCALIBRATED, AnyLabelling
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.linear import Blend, Uses
+from comix_pl.prediction.model import Floats
+from comix_pl.prediction.tasks.labelling import LINEAR, TRANSFORMER, UNCALIBRATED, AnyLabelling
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.training import continuing, scoring
 from comix_pl.training.distributed.processes import divided
 from comix_pl.training.scoring import Report

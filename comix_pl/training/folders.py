@@ -9,20 +9,20 @@ from pathlib import Path
 import torch
 
 from comix_pl.atomic import atomic, writing
-from comix_pl.chain.plan import Job, Step
 from comix_pl.data.datasets import is_public
 from comix_pl.data.generated import write_generated
 from comix_pl.data.model_data import data_path, moved_data, relative_path
 from comix_pl.data.seen import Seen, fingerprints
 from comix_pl.examples import Translation
 from comix_pl.hashing import digest
-from comix_pl.linear.model import LinearOnly
 from comix_pl.models.model import Model
+from comix_pl.prediction.linear import LinearOnly
 from comix_pl.reports.card import write_card
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run, checksums, read_record
 from comix_pl.training import hardware
 from comix_pl.training.callbacks.meter import Meter
+from comix_pl.training.chain.plan import Job, Step
 from comix_pl.training.scoring import Report
 from comix_pl.types import JsonObject
 

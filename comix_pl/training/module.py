@@ -16,7 +16,6 @@ from torch import Tensor
 from torch.nn import Parameter
 from torch.optim import Optimizer
 
-from comix_pl.chain.settings import GRADIENT_CLIP, ModelOptions
 from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Translation
@@ -24,10 +23,11 @@ from comix_pl.models.model import Model
 from comix_pl.models.recomputing import checkpoint_options
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
 from comix_pl.objectives.batches import LossOutput
-from comix_pl.tasks.task import Prediction
+from comix_pl.prediction.tasks.task import Prediction
 from comix_pl.text.pairs import Pair
 from comix_pl.training.callbacks.averaging import Averaging
 from comix_pl.training.callbacks.meter import Meter
+from comix_pl.training.chain.options import GRADIENT_CLIP, ModelOptions
 from comix_pl.training.data.base import StageData
 from comix_pl.training.data.loaders import Chunk
 from comix_pl.training.distributed import processes

@@ -8,7 +8,7 @@ from torch.optim import AdamW, Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 from transformers import PreTrainedConfig
 
-from comix_pl.chain.settings import ModelOptions
+from comix_pl.training.chain.options import ModelOptions
 
 
 def usual_rate(config: PreTrainedConfig) -> float:

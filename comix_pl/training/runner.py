@@ -13,22 +13,22 @@ from lightning import Trainer
 from lightning.pytorch.loggers import Logger
 from lightning.pytorch.utilities.model_helpers import is_overridden
 
-from comix_pl.chain.placement import Placement
-from comix_pl.chain.plan import Job, Step
 from comix_pl.data.splits import keys_in
 from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.models.internals import limit_kernel_cache
+from comix_pl.prediction.tasks.labelling import AnyLabelling
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.reports.series import SERIES, series
 from comix_pl.runs import Run
-from comix_pl.tasks.labelling.base import AnyLabelling
-from comix_pl.tasks.table import TASKS
 from comix_pl.training import blending, hardware, workfolder
 from comix_pl.training.assembly import Assembly
 from comix_pl.training.callbacks.best import BestWeights
 from comix_pl.training.callbacks.checkpoints import Checkpoints, exiting_on_sigterm
 from comix_pl.training.callbacks.meter import Meter
 from comix_pl.training.callbacks.progress import Progress
+from comix_pl.training.chain.placement import Placement
+from comix_pl.training.chain.plan import Job, Step
 from comix_pl.training.distributed import processes
 from comix_pl.training.folders import Trained, facts, shares_texts, write_folder
 from comix_pl.training.scoring import Report

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from comix_pl.examples import Example
+from comix_pl.prediction.tasks.task import AnyTask, Prediction
 from comix_pl.reports.details import Attention
-from comix_pl.tasks.task import AnyTask, Prediction
 
 Item = TypeVar("Item")
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from comix_pl.models.encoder import Encoder
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.training.module import StageModule
 
 

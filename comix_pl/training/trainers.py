@@ -9,11 +9,11 @@ from lightning.pytorch.callbacks import Checkpoint
 from lightning.pytorch.loggers import Logger
 from lightning.pytorch.strategies import DDPStrategy, Strategy
 
-from comix_pl.chain.placement import Placement
-from comix_pl.chain.settings import TrainerOptions
 from comix_pl.errors import ComixError
 from comix_pl.training import hardware
 from comix_pl.training.callbacks.checkpoints import CheckpointFiles
+from comix_pl.training.chain.options import TrainerOptions
+from comix_pl.training.chain.placement import Placement
 from comix_pl.training.distributed.launching import environment
 
 

@@ -1,6 +1,6 @@
 """Domain knowledge guided attention."""
 
-from comix_pl.chain.stages import Stage
+from comix_pl.training.chain.stages import Stage
 
 from .options import DKGADataOptions, DKGAOptions
 

@@ -3,7 +3,7 @@ from typing import Literal
 
 from jsonargparse.typing import ClosedUnitInterval, NonNegativeFloat
 
-from comix_pl.chain.settings import ModelOptions, ParallelOptions, option
+from comix_pl.training.chain.options import ModelOptions, ParallelOptions, option
 
 GuideKind = Literal["hard", "soft", "learned", "align", "none"]
 GuideMode = Literal["two_step", "embeddings", "added", "mask"]

@@ -1,6 +1,6 @@
 """Fine-tune on the task."""
 
-from comix_pl.chain.stages import Stage
+from comix_pl.training.chain.stages import Stage
 
 from .options import FinetuneDataOptions, FinetuneOptions
 

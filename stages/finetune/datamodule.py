@@ -6,14 +6,14 @@ from random import Random
 
 from comix_pl.data.batching import Integers
 from comix_pl.examples import Example, Labelled, Synthetic, Translation
-from comix_pl.inference.models import HeadConfig
 from comix_pl.objectives.batches import WHOLE
-from comix_pl.tasks.labelling.base import Labelling
-from comix_pl.tasks.table import TASKS
-from comix_pl.tasks.task import AnyTask
+from comix_pl.prediction.model import HeadConfig
+from comix_pl.prediction.tasks.labelling import Labelling
+from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.prediction.tasks.task import AnyTask
+from comix_pl.prediction.tokenizer import Word
+from comix_pl.prediction.windows import Window
 from comix_pl.text.orthography import Spellings
-from comix_pl.tokenizing.windows import Window
-from comix_pl.tokenizing.words import Word
 from comix_pl.training.data.base import Part
 from comix_pl.training.data.loaders import Loader, chunks, stream_loader
 from comix_pl.training.data.supervised import TaskData

@@ -9,7 +9,7 @@ from comix_pl.examples import Example
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.generator import Generator
 from comix_pl.models.model import Model
-from comix_pl.tasks.labelling.base import Labelling
+from comix_pl.prediction.tasks.labelling import Labelling
 from comix_pl.text.pairs import Pair
 from comix_pl.training import blending, continuing
 from comix_pl.training.callbacks.stopping import StopRule

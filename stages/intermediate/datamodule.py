@@ -9,8 +9,8 @@ from comix_pl.data.inputs import Inputs
 from comix_pl.data.intermediate import Sides
 from comix_pl.examples import Example
 from comix_pl.models.model import Model
-from comix_pl.tasks.task import AnyTask
-from comix_pl.tokenizing.windows import Window
+from comix_pl.prediction.tasks.task import AnyTask
+from comix_pl.prediction.windows import Window
 from comix_pl.training.data.base import Part, Planned
 from comix_pl.training.data.supervised import TaskData
 

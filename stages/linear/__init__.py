@@ -1,7 +1,7 @@
 """Fit the linear model alone, with no transformer."""
 
-from comix_pl.chain.settings import Options
-from comix_pl.chain.stages import Stage
+from comix_pl.training.chain.options import Options
+from comix_pl.training.chain.stages import Stage
 
 from .options import LinearOptions
 

@@ -2,9 +2,9 @@ from typing import cast
 
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.splits import keys_in
-from comix_pl.linear.model import LinearOnly
-from comix_pl.tasks.labelling.base import AnyLabelling
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.linear import LinearOnly
+from comix_pl.prediction.tasks.labelling import AnyLabelling
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.training import blending
 from comix_pl.training.folders import Trained
 

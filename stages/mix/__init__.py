@@ -1,7 +1,7 @@
 """Make synthetic code-mixed text, for the next steps to learn from."""
 
-from comix_pl.chain.settings import InferenceOptions, Options
-from comix_pl.chain.stages import Stage
+from comix_pl.training.chain.options import InferenceOptions, Options
+from comix_pl.training.chain.stages import Stage
 
 from .options import MixDataOptions
 

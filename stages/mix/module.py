@@ -1,10 +1,10 @@
 from functools import partial
 
-from comix_pl.chain.settings import Options
 from comix_pl.examples import Parallel
 from comix_pl.models.model import Model
 from comix_pl.objectives.synthesis import Outcome, Synthesizer, gather, mixing
 from comix_pl.text.pairs import Pair
+from comix_pl.training.chain.options import Options
 from comix_pl.training.data.loaders import Chunk
 from comix_pl.training.distributed.processes import divided
 from comix_pl.training.scoring import Report, spaced

@@ -1,7 +1,7 @@
 """Masked language modelling on real code-mixed text."""
 
-from comix_pl.chain.settings import ModelOptions
-from comix_pl.chain.stages import Stage
+from comix_pl.training.chain.options import ModelOptions
+from comix_pl.training.chain.stages import Stage
 
 from .options import MLMDataOptions
 

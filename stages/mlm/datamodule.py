@@ -13,11 +13,11 @@ from comix_pl.examples import Synthetic, Tokens
 from comix_pl.models.model import Model
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.mlm import mlm_batch
-from comix_pl.tasks.loading import load_task
+from comix_pl.prediction.loading import load_task
+from comix_pl.prediction.tokenizer import Word
+from comix_pl.prediction.windows import Window, slide
 from comix_pl.text.mixing.switching import at_switch
 from comix_pl.text.words import text_keys
-from comix_pl.tokenizing.windows import Window, slide
-from comix_pl.tokenizing.words import Word
 from comix_pl.training.data.base import ExampleData, Part
 from comix_pl.training.distributed.processes import divided
 

@@ -1,7 +1,7 @@
 """Plain translation between English and the romanized matrix language."""
 
-from comix_pl.chain.settings import ModelOptions
-from comix_pl.chain.stages import Stage
+from comix_pl.training.chain.options import ModelOptions
+from comix_pl.training.chain.stages import Stage
 
 from .options import MTDataOptions
 

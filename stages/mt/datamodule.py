@@ -10,8 +10,8 @@ from comix_pl.examples import Parallel
 from comix_pl.models.source import Source
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.targets import Target
+from comix_pl.prediction.tokenizer import Word
 from comix_pl.text.mixing.rates import KeptWords
-from comix_pl.tokenizing.words import Word
 from comix_pl.training.data.base import Part
 from comix_pl.training.data.parallel import ParallelData
 

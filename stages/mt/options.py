@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from comix_pl.chain.settings import ParallelOptions, option
 from comix_pl.data.inputs import Inputs
 from comix_pl.errors import ComixError
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.training.chain.options import ParallelOptions, option
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from comix_pl.data.batching import proportional
 from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Example
 from comix_pl.models.model import Model
-from comix_pl.tasks.task import AnyTask
+from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.training.data.base import Planned, StageData
 
 from ..intermediate.datamodule import IntermediateData

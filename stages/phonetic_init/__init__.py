@@ -1,6 +1,6 @@
 """Add and initialise the phonetic channel."""
 
-from comix_pl.chain.stages import Stage
+from comix_pl.training.chain.stages import Stage
 
 from .options import PhoneticDataOptions, PhoneticOptions
 

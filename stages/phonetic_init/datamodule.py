@@ -7,9 +7,9 @@ from comix_pl.formats.examples.bitext import text_of
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.denoising import denoising_batch
 from comix_pl.objectives.mlm import mlm_batch
-from comix_pl.tasks.task import AnyTask
+from comix_pl.prediction.tasks.task import AnyTask
+from comix_pl.prediction.windows import Window, slide
 from comix_pl.text.words import text_keys
-from comix_pl.tokenizing.windows import Window, slide
 from comix_pl.training.data.supervised import TaskData
 
 from .options import PhoneticDataOptions

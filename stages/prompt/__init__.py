@@ -1,7 +1,7 @@
 """Prompt a decoder-only model with a few solved examples, and train nothing."""
 
-from comix_pl.chain.settings import InferenceOptions
-from comix_pl.chain.stages import Stage
+from comix_pl.training.chain.options import InferenceOptions
+from comix_pl.training.chain.stages import Stage
 
 from .options import PromptDataOptions, PromptOptions
 

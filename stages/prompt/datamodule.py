@@ -4,7 +4,7 @@ from random import Random
 
 from comix_pl.data.splits import keys_in
 from comix_pl.examples import Example
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.tasks.table import TASKS
 
 from ..finetune.datamodule import FinetuneData
 from .options import PromptDataOptions

@@ -7,7 +7,7 @@ from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.family import is_causal
 from comix_pl.models.model import Model
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.text.pairs import Pair
 
 from ..finetune.module import FinetuneModule

@@ -3,10 +3,10 @@ from dataclasses import dataclass
 
 from jsonargparse.typing import NonNegativeInt, PositiveInt
 
-from comix_pl.chain.settings import Auto, Options, Untrained, fixed, option
 from comix_pl.data.inputs import Inputs
 from comix_pl.errors import ComixError
 from comix_pl.examples import Labelled, Translation
+from comix_pl.training.chain.options import Auto, Options, Untrained, fixed, option
 
 from ..finetune.options import FinetuneDataOptions
 

@@ -1,7 +1,7 @@
 """Self-training: label text with the model so far, for the next fine-tuning to learn from."""
 
-from comix_pl.chain.settings import InferenceOptions, Options
-from comix_pl.chain.stages import Stage
+from comix_pl.training.chain.options import InferenceOptions, Options
+from comix_pl.training.chain.stages import Stage
 
 from .options import SelfTrainDataOptions
 

@@ -1,6 +1,6 @@
 """Weakly supervised generation."""
 
-from comix_pl.chain.stages import Stage
+from comix_pl.training.chain.stages import Stage
 
 from .options import WSGDataOptions, WSGOptions
 

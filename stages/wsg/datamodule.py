@@ -3,8 +3,8 @@ from random import Random
 
 from comix_pl.examples import Parallel
 from comix_pl.objectives.switches import Switches, draw_switches
+from comix_pl.prediction.tokenizer import ids_of
 from comix_pl.text.mixing.mixers import Mixer
-from comix_pl.tokenizing.words import ids_of
 from comix_pl.training.data.base import Part
 from comix_pl.training.data.parallel import ParallelData
 

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from jsonargparse.typing import ClosedUnitInterval, NonNegativeFloat
 
-from comix_pl.chain.settings import ModelOptions, ParallelOptions, option
+from comix_pl.training.chain.options import ModelOptions, ParallelOptions, option
 
 from ..dkga.options import GuideKind, GuideMode
 

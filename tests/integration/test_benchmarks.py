@@ -10,7 +10,7 @@ from warm import Python
 
 from comix_pl.examples import Labelled, Parallel, Tagged, Tokens
 from comix_pl.models.opening import open_model
-from comix_pl.tokenizing.words import ids_of
+from comix_pl.prediction.tokenizer import ids_of
 
 # The benchmark, with contenders that are forked, to spare each the imports.
 FORKING = """

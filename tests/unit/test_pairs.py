@@ -3,8 +3,8 @@ import re
 import pytest
 
 from comix_pl.errors import ComixError
+from comix_pl.prediction.tokenizer import PhoneticTokenizer
 from comix_pl.text.pairs import load_pair
-from comix_pl.tokenizing.phonetic import PhoneticTokenizer
 
 
 def test_two_codes_are_enough(write):

@@ -3,14 +3,14 @@
 import logging
 from argparse import ArgumentParser, Namespace
 
-from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags
 from comix_pl.data.catalogue import catalogue
 from comix_pl.data.datasets import SAMPLE, locate
 from comix_pl.data.hub import is_on_hub
 from comix_pl.formats.reading import Reading
-from comix_pl.tasks.table import DEFAULT_TASK
+from comix_pl.prediction.tasks.table import DEFAULT_TASK
 from comix_pl.text.pairs import load_pair
+from comix_pl.training.chain.profiles import load_profile
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,6 @@ from statistics import fmean
 from textwrap import shorten
 from types import SimpleNamespace
 
-from comix_pl.chain.profiles import load_profile, selectors
-from comix_pl.chain.settings import MAX_LENGTH
-from comix_pl.chain.stages import find_stage
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
 from comix_pl.data.checks import garbled, labels_of, warn_of_placeholders
@@ -22,9 +19,12 @@ from comix_pl.data.splits import keys_of
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.metrics import cmi
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.text.pairs import load_pair
 from comix_pl.text.words import script_shares
+from comix_pl.training.chain.options import MAX_LENGTH
+from comix_pl.training.chain.profiles import load_profile, selectors
+from comix_pl.training.chain.stages import find_stage
 
 log = logging.getLogger(__name__)
 

@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from comix_pl.chain.profiles import load_profile
 from comix_pl.cli import flags
 from comix_pl.cli.output import print_json
 from comix_pl.data.annotate.corpus import PreparedCorpus
 from comix_pl.data.inputs import Inputs
-from comix_pl.tasks.table import DEFAULT_TASK
+from comix_pl.prediction.tasks.table import DEFAULT_TASK
 from comix_pl.text.pairs import load_pair
+from comix_pl.training.chain.profiles import load_profile
 
 
 def arguments(parser: ArgumentParser) -> None:

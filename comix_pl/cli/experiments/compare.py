@@ -2,14 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
-from comix_pl.api.training import recipes_to_compare, summarise
-from comix_pl.chain.options import parse_overrides
+from comix_pl.api import recipes_to_compare, summarise
 from comix_pl.cli.experiments.series import add_series, run_recipes
 from comix_pl.cli.output import print_cells, print_json
 from comix_pl.cli.train.jobs import job_of
 from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.errors import ComixError
 from comix_pl.reports.comparison import COLUMNS, cells, title
+from comix_pl.training.chain.overrides import parse_overrides
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -3,8 +3,8 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from comix_pl.chain.stages import stage_points
 from comix_pl.errors import ComixError
+from comix_pl.training.chain.stages import stage_points
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -5,12 +5,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from comix_pl.atomic import atomic
-from comix_pl.chain.plan import parse_chain
 from comix_pl.cli import flags
 from comix_pl.data.model_data import own_data
 from comix_pl.errors import ComixError, choose
 from comix_pl.reports.comparison import PLAIN, Result, by_recipe
 from comix_pl.runs import RECORD, Run
+from comix_pl.training.chain.plan import parse_chain
 
 log = logging.getLogger(__name__)
 

@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from comix_pl.api.jobs import JobArguments, placement_of
-from comix_pl.api.training import Recipe, plan_series, run_series
-from comix_pl.chain.plan import Job
+from comix_pl.api import Recipe, plan_series, run_series
 from comix_pl.cli import flags
 from comix_pl.cli.train.jobs import add_job, dry_run
 from comix_pl.errors import ComixError
+from comix_pl.training.chain.jobs import JobArguments, placement_of
+from comix_pl.training.chain.plan import Job
 
 
 def add_series(parser: ArgumentParser) -> None:

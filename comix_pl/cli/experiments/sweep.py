@@ -9,16 +9,16 @@ from statistics import fmean
 
 import yaml
 
-from comix_pl.api.jobs import link_latest
-from comix_pl.chain.options import option_text, parse_grid, parse_overrides
-from comix_pl.chain.plan import Job, parse_chain, plan
 from comix_pl.cli.experiments.series import add_series, run_recipes
 from comix_pl.cli.output import print_json, print_table
 from comix_pl.cli.train.jobs import job_of
 from comix_pl.errors import ComixError
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.reports.comparison import PLAIN, main_score
 from comix_pl.runs import Run
-from comix_pl.tasks.table import TASKS
+from comix_pl.training.chain.jobs import link_latest
+from comix_pl.training.chain.overrides import option_text, parse_grid, parse_overrides
+from comix_pl.training.chain.plan import Job, parse_chain, plan
 from comix_pl.types import JsonObject
 
 _AGENT = ("WANDB_SWEEP_ID", "WANDB_RUN_ID", "WANDB_SWEEP_PARAM_PATH")

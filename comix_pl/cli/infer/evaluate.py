@@ -4,7 +4,6 @@ translations beside the echo, a plain copy.
 
 from argparse import ArgumentParser, Namespace
 
-from comix_pl.api.jobs import ReadingArguments
 from comix_pl.cli import flags
 from comix_pl.cli.output import (
     print_breakdown,
@@ -12,6 +11,7 @@ from comix_pl.cli.output import (
     print_signatures,
     print_table,
 )
+from comix_pl.training.chain.jobs import ReadingArguments
 
 
 def arguments(parser: ArgumentParser) -> None:

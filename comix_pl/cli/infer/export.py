@@ -9,15 +9,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import get_args
 
-from comix_pl.api.jobs import ReadingArguments
-from comix_pl.api.predictor import Predictor
 from comix_pl.cli import flags
 from comix_pl.data.model_data import own_data
 from comix_pl.errors import ComixError, needing
 from comix_pl.hub import find_model
+from comix_pl.prediction.predictor import Predictor
+from comix_pl.prediction.runtimes.exported import Export, Precision
 from comix_pl.reports.card import card
 from comix_pl.runs import EXPORT, Run
-from comix_pl.runtimes.exported import Export, Precision
+from comix_pl.training.chain.jobs import ReadingArguments
 
 log = logging.getLogger(__name__)
 

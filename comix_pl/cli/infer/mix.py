@@ -76,7 +76,7 @@ def run(options: Namespace) -> None:
     mixer = MixingResources(inputs, list(dict.fromkeys(taught)), options.dictionary, like).mixer
 
     from comix_pl.objectives.synthesis import Synthesizer, gather
-    from comix_pl.tasks.loading import load_model
+    from comix_pl.prediction.loading import load_model
 
     model = load_model(options.model, options.device)
     synthesizer = Synthesizer(model, mixer, options.seed, options.variants)

@@ -11,7 +11,6 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from comix_pl.api.predictor import Predictor
 from comix_pl.cli import flags
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tokens
@@ -22,7 +21,8 @@ from comix_pl.formats.records.documents import read_once
 from comix_pl.formats.records.tables import Fault
 from comix_pl.formats.writing import LEADERBOARDS, WRITERS, as_json, submission, write_rows
 from comix_pl.logs import progress
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.predictor import Predictor
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.types import JsonObject
 
 _ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|guid))|.*[a-z](Id|ID)")

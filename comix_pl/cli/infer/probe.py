@@ -24,8 +24,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     pairs = list(Examples([options.file], WORD_PAIRS, flags.reading(options)))
-    from comix_pl.tasks.loading import load_model
-    from comix_pl.tasks.probe import similarities
+    from comix_pl.prediction.loading import load_model
+    from comix_pl.reports.probe import similarities
 
     found = similarities(load_model(options.model, options.device), pairs)
     if options.json:

@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from comix_pl.api.chains import choose_chain
-from comix_pl.api.jobs import JobArguments
-from comix_pl.chain.options import parse_overrides
-from comix_pl.chain.plan import scopes
 from comix_pl.cli import flags
 from comix_pl.cli.train.jobs import add_job, run_chain
+from comix_pl.training.chain.choosing import choose_chain
+from comix_pl.training.chain.jobs import JobArguments
+from comix_pl.training.chain.overrides import parse_overrides
+from comix_pl.training.chain.plan import scopes
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -8,8 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
-from comix_pl.api.chains import Chain
-from comix_pl.api.jobs import (
+from comix_pl.cli import flags
+from comix_pl.cli.output import print_confusion, print_table
+from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
+from comix_pl.hashing import digest
+from comix_pl.reports.details import Details
+from comix_pl.runs import PREDICTORS, Run
+from comix_pl.training.chain.choosing import Chain
+from comix_pl.training.chain.jobs import (
     JobArguments,
     check_models,
     checked_plan,
@@ -18,15 +24,9 @@ from comix_pl.api.jobs import (
     placement_of,
     run_stale,
 )
-from comix_pl.chain.options import option_text
-from comix_pl.chain.placement import Strategy
-from comix_pl.chain.plan import Job, Step, stage_name
-from comix_pl.cli import flags
-from comix_pl.cli.output import print_confusion, print_table
-from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
-from comix_pl.hashing import digest
-from comix_pl.reports.details import Details
-from comix_pl.runs import PREDICTORS, Run
+from comix_pl.training.chain.overrides import option_text
+from comix_pl.training.chain.placement import Strategy
+from comix_pl.training.chain.plan import Job, Step, stage_name
 
 log = logging.getLogger(__name__)
 

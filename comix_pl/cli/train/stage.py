@@ -2,14 +2,14 @@
 
 from argparse import Action, ArgumentParser, Namespace
 
-from comix_pl.api.chains import Chain
-from comix_pl.api.jobs import JobArguments, make_job
-from comix_pl.chain.options import parse_overrides
-from comix_pl.chain.plan import stage_name
-from comix_pl.chain.settings import options_parser
-from comix_pl.chain.stages import find_stage, stage_points
 from comix_pl.cli import flags
 from comix_pl.cli.train.jobs import add_job, run_chain
+from comix_pl.training.chain.choosing import Chain
+from comix_pl.training.chain.jobs import JobArguments, make_job
+from comix_pl.training.chain.options import options_parser
+from comix_pl.training.chain.overrides import parse_overrides
+from comix_pl.training.chain.plan import stage_name
+from comix_pl.training.chain.stages import find_stage, stage_points
 
 
 class _HelpWithStageOptions(Action):

@@ -17,9 +17,8 @@ from comix_pl.models.model import Model
 from comix_pl.models.phonetic.channel import GATE_CLOSED
 from comix_pl.models.phonetic.fusion import FusedChannel
 from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.prediction.tokenizer import PhoneticTokenizer, Word, WordTokenizer
 from comix_pl.text.preparation import HIDE, prepared_word
-from comix_pl.tokenizing.phonetic import PhoneticTokenizer
-from comix_pl.tokenizing.words import Word, WordTokenizer
 from comix_pl.types import JsonObject
 
 

@@ -10,7 +10,6 @@ from torch import Tensor
 from transformers import PreTrainedConfig
 
 from comix_pl.errors import ComixError
-from comix_pl.inference.models import HeadConfig
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.family import is_causal, is_masked
 from comix_pl.models.guidance import IMPLEMENTATION, Guidance
@@ -18,6 +17,7 @@ from comix_pl.models.heads import StockInputs
 from comix_pl.models.model import Ability, quietly
 from comix_pl.models.stock.layers import keep_first
 from comix_pl.models.vocabulary import Vocabulary
+from comix_pl.prediction.model import HeadConfig
 
 
 class StockEncoder(Encoder):

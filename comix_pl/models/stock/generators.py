@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 from transformers import LogitsProcessorList, NoRepeatNGramLogitsProcessor
 
-from comix_pl.inference.models import Sentences
-from comix_pl.inference.search import Decoding
 from comix_pl.models.generator import Generator
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.source import Source, moved
 from comix_pl.models.stock.layers import keep_first
 from comix_pl.models.vocabulary import Vocabulary
+from comix_pl.prediction.model import Sentences
+from comix_pl.prediction.search import Decoding
 
 _NO_REPEAT = "target_no_repeat_ngram_size"
 

@@ -20,14 +20,14 @@ from comix_pl.data.seen import Seen
 from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
+from comix_pl.prediction.loading import load_task
+from comix_pl.prediction.runtimes.exported import Export, Precision
+from comix_pl.prediction.tasks.generation import Generation
+from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.reports.card import write_card
 from comix_pl.runs import Run, checksums
-from comix_pl.runtimes.exported import Export, Precision
 from comix_pl.serving.export.forms import Forms
-from comix_pl.tasks.generation.base import Generation
-from comix_pl.tasks.loading import load_task
-from comix_pl.tasks.table import TASKS
-from comix_pl.tasks.task import AnyTask
 from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)

@@ -13,9 +13,9 @@ from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.generator import Generator
 from comix_pl.models.model import Model
-from comix_pl.runtimes import subwords
-from comix_pl.runtimes.ctranslate import VOCABULARY
-from comix_pl.runtimes.exported import Export
+from comix_pl.prediction.runtimes import exported
+from comix_pl.prediction.runtimes.ctranslate import VOCABULARY
+from comix_pl.prediction.runtimes.exported import Export
 from comix_pl.serving.export.graphs import quantize, write_graphs
 
 # Not Marian, whose converter takes the start token's embedding for zero, which training undoes.
@@ -95,10 +95,10 @@ def _write_subwords(tokenizer: Any, folder: Path) -> None:
     if pipeline := deepcopy(getattr(tokenizer, "backend_tokenizer", None)):
         pipeline.no_padding()
         pipeline.no_truncation()
-        pipeline.save(str(folder / subwords.PIPELINE), pretty=False)
+        pipeline.save(str(folder / exported.PIPELINE), pretty=False)
     elif model := getattr(tokenizer, "spm_source", None) or getattr(tokenizer, "sp_model", None):
-        (folder / subwords.SENTENCEPIECE).write_bytes(model.serialized_model_proto())
+        (folder / exported.SENTENCEPIECE).write_bytes(model.serialized_model_proto())
         settings["pieces"] = tokenizer.get_vocab()
     else:
         raise ComixError(f"a {type(tokenizer).__name__} runs only in `transformers`")
-    (folder / subwords.SETTINGS).write_text(json.dumps(settings))
+    (folder / exported.SETTINGS).write_text(json.dumps(settings))

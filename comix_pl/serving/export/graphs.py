@@ -1,4 +1,4 @@
-"""Trace a model into the ONNX graphs that `runtimes.onnx` runs, and quantize those."""
+"""Trace a model into the ONNX graphs that `prediction.runtimes.onnx` runs, and quantize those."""
 
 import logging
 import warnings
@@ -21,7 +21,7 @@ from transformers import DynamicCache, EncoderDecoderCache
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.model import Model, quietly
 from comix_pl.models.phonetic.channel import Memory
-from comix_pl.runtimes.onnx import DECODER, ENCODER, MODEL, graph_inputs
+from comix_pl.prediction.runtimes.onnx import DECODER, ENCODER, MODEL, graph_inputs
 
 Tensors = dict[str, Tensor]
 _OPSET = 23  # the first with fused attention

@@ -17,8 +17,8 @@ from lightning.fabric.plugins.io.torch_io import TorchCheckpointIO
 from lightning.pytorch.callbacks import Checkpoint
 
 from comix_pl.atomic import atomic, writing
-from comix_pl.chain.placement import Strategy
 from comix_pl.errors import ComixError
+from comix_pl.training.chain.placement import Strategy
 from comix_pl.training.distributed import processes
 from comix_pl.training.module import StageModule
 

@@ -13,19 +13,19 @@ import numpy
 import torch
 from lightning import LightningDataModule
 
-from comix_pl.chain.settings import DataOptions
 from comix_pl.data.batching import Integers, epochs, pack
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.splits import keys_in
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example as TaskExample
 from comix_pl.examples import Translation
-from comix_pl.inference.models import HeadConfig
 from comix_pl.models.model import Model
 from comix_pl.models.source import moved
 from comix_pl.objectives.batches import WHOLE
-from comix_pl.tasks.task import AnyTask
-from comix_pl.tokenizing.words import Word, WordTokenizer, ids_of
+from comix_pl.prediction.model import HeadConfig
+from comix_pl.prediction.tasks.task import AnyTask
+from comix_pl.prediction.tokenizer import Word, WordTokenizer, ids_of
+from comix_pl.training.chain.options import DataOptions
 from comix_pl.training.data.budget import batch_limit, token_budget
 from comix_pl.training.data.loaders import Loader, chunks, planned_loader, stream_loader
 from comix_pl.training.distributed import processes

@@ -1,7 +1,7 @@
 """How large a batch is and how long training lasts, where the options leave that to the data."""
 
-from comix_pl.chain.settings import DataOptions
 from comix_pl.data.batching import BatchLimit
+from comix_pl.training.chain.options import DataOptions
 
 # A few thousand examples need about this many updates, however small the batches must then be.
 _UPDATES, _FEWEST_UPDATES = 1000, 200

@@ -8,17 +8,17 @@ from random import Random
 
 import numpy
 
-from comix_pl.chain.settings import ParallelOptions
 from comix_pl.data.annotate.corpus import SIDES, PreparedCorpus, nearest
 from comix_pl.data.batching import Integers
 from comix_pl.data.mixing_resources import TASK, MixingResources
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.objectives.guides import both_sides
+from comix_pl.prediction.tokenizer import Word
 from comix_pl.text.mixing.alignment import MOST_PAIRS
 from comix_pl.text.orthography import Orthography, Spellings
 from comix_pl.text.words import sentence_key
-from comix_pl.tokenizing.words import Word
+from comix_pl.training.chain.options import ParallelOptions
 from comix_pl.training.data.base import ExampleData, Part
 
 log = logging.getLogger(__name__)

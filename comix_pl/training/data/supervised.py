@@ -11,11 +11,11 @@ from comix_pl.models.source import Source
 from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.heads import TARGETS
 from comix_pl.objectives.targets import Target
-from comix_pl.tasks.table import TASKS
-from comix_pl.tasks.task import AnyTask
-from comix_pl.tasks.understanding import Understanding
-from comix_pl.tokenizing.windows import Window
-from comix_pl.tokenizing.words import Word
+from comix_pl.prediction.tasks.encoder_task import Understanding
+from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.prediction.tasks.task import AnyTask
+from comix_pl.prediction.tokenizer import Word
+from comix_pl.prediction.windows import Window
 from comix_pl.training.data.base import ExampleData, Part
 
 log = logging.getLogger(__name__)

@@ -16,9 +16,9 @@ from lightning.fabric.plugins.environments import (
 )
 from torch import distributed, multiprocessing
 
-from comix_pl.chain.placement import Placement
 from comix_pl.errors import ComixError
 from comix_pl.logs import logging_to_stderr
+from comix_pl.training.chain.placement import Placement
 
 Work = Callable[[Placement], None]
 

@@ -13,7 +13,6 @@ import pytest
 import yaml
 from tiny import parallel
 
-from comix_pl.chain.options import parse_grid
 from comix_pl.data.store import Store
 from comix_pl.objectives.attention import attention_map
 from comix_pl.objectives.guides import Guide
@@ -21,6 +20,7 @@ from comix_pl.reports.comparison import Result, compare
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run
 from comix_pl.training import runner, tracking
+from comix_pl.training.chain.overrides import parse_grid
 
 QUICK = ["--data.tokens=1500", "--data.validations=1", "--model.lr=3e-3"]
 

@@ -14,10 +14,10 @@ from places import ROOT
 from safetensors.torch import load_file
 from warm import Python
 
-from comix_pl.chain.placement import Placement
-from comix_pl.chain.settings import TrainerOptions
 from comix_pl.errors import ComixError
 from comix_pl.runs import Run
+from comix_pl.training.chain.options import TrainerOptions
+from comix_pl.training.chain.placement import Placement
 from comix_pl.training.distributed import processes
 from comix_pl.training.trainers import new_trainer
 from comix_stages.dkga.datamodule import DKGAData

@@ -8,8 +8,8 @@ from places import FIXTURES
 import comix_pl
 from comix_pl.data.generated import read_generated
 from comix_pl.data.store import Store
+from comix_pl.prediction.loading import load_task
 from comix_pl.runs import Run
-from comix_pl.tasks.loading import load_task
 
 QUICK = "--data.tokens=600", "--data.validations=1", "--model.beams=1"
 BACK = "--direction=to-english"

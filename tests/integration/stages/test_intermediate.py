@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from safetensors.torch import load_file
 
-from comix_pl.chain.plan import parse_chain, stage_name
-from comix_pl.chain.profiles import load_profile
 from comix_pl.data.intermediate import Sides
+from comix_pl.prediction.loading import load_task
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run
-from comix_pl.tasks.loading import load_task
-from comix_pl.tasks.table import TASKS
+from comix_pl.training.chain.plan import parse_chain, stage_name
+from comix_pl.training.chain.profiles import load_profile
 from comix_stages.intermediate.datamodule import IntermediateData
 from comix_stages.intermediate.options import IntermediateDataOptions
 from comix_stages.multitask.datamodule import MultitaskData

@@ -13,8 +13,8 @@ from lightning.pytorch.plugins import MixedPrecision
 from places import ROOT
 
 import comix_pl
-from comix_pl.chain.stages import stage_points
 from comix_pl.runs import Run
+from comix_pl.training.chain.stages import stage_points
 
 QUIET = {"logger": False, "enable_checkpointing": False, "accelerator": "cpu"}
 

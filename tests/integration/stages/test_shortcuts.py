@@ -22,8 +22,8 @@ from comix_pl.objectives.denoising import dkga_batch
 from comix_pl.objectives.guides import Guide
 from comix_pl.objectives.switches import draw_switches
 from comix_pl.objectives.wsg import build_targets
-from comix_pl.tasks.loading import load_model
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.loading import load_model
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.text.mixing.mixers import Mixer
 from comix_pl.text.words import sentence_key
 from comix_pl.training.data.base import ExampleData

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from comix_pl.api.jobs import make_job
-from comix_pl.chain.options import parse_overrides
-from comix_pl.chain.plan import Job, parse_chain, plan
-from comix_pl.chain.profiles import DEFAULT_CHAIN, load_profile, selectors
 from comix_pl.errors import ComixError
 from comix_pl.text.pairs import load_pair
+from comix_pl.training.chain.jobs import make_job
+from comix_pl.training.chain.overrides import parse_overrides
+from comix_pl.training.chain.plan import Job, parse_chain, plan
+from comix_pl.training.chain.profiles import DEFAULT_CHAIN, load_profile, selectors
 from comix_stages import wsg
 
 

@@ -3,7 +3,7 @@ from itertools import pairwise, product
 import pytest
 import torch
 
-from comix_pl.inference.crf import decode
+from comix_pl.prediction.crf import decode
 
 
 def test_paths_and_marginals_are_those_of_counting_every_path():

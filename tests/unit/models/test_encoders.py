@@ -7,7 +7,6 @@ import torch
 import transformers
 from tiny import ENCODERS, PAPER_EXAMPLE, sample_text
 
-from comix_pl.inference.models import HeadConfig
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.opening import open_model
 from comix_pl.models.phonetic.initialise import add_phonetic_channel
@@ -17,8 +16,9 @@ from comix_pl.objectives.batches import Batch
 from comix_pl.objectives.denoising import dkga_batch
 from comix_pl.objectives.guides import Bilingual, Guide
 from comix_pl.objectives.mlm import mlm_batch
-from comix_pl.tasks.labelling.classification import NLI
-from comix_pl.tokenizing.windows import Window
+from comix_pl.prediction.model import HeadConfig
+from comix_pl.prediction.tasks.classification import NLI
+from comix_pl.prediction.windows import Window
 
 PAIRS = [("Main aaj aur kapde kharidunga.", "Kapde chahiye"), ("Yahan baitho", "ok")]
 SHAPES = [

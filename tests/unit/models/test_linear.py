@@ -6,10 +6,9 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from comix_pl.examples import Tokens
-from comix_pl.linear.features import text_features
-from comix_pl.linear.fitting import _feature_scales, classifiers, taggers
-from comix_pl.linear.model import no_weights, tfidf
-from comix_pl.linear.updating import weight_change
+from comix_pl.prediction.linear import no_weights, text_features, tfidf
+from comix_pl.training.continuing import weight_change
+from comix_pl.training.linear import _feature_scales, classifiers, taggers
 
 TEXTS = ["khana mast mast tha", "khana bekar tha", "film mast hai", "film bekar hai yaar"]
 

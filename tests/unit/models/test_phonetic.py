@@ -19,7 +19,7 @@ from comix_pl.models.phonetic.initialise import add_phonetic_channel, mean_embed
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.objectives.denoising import denoising_batch
 from comix_pl.objectives.guides import Bilingual
-from comix_pl.tokenizing.words import Word
+from comix_pl.prediction.tokenizer import Word
 
 PAIRS = [Translation("I will buy more clothes.", "Main aur kapde lunga."), Translation("Hi", "Hi")]
 

@@ -8,7 +8,7 @@ from tiny import ENCODERS, PAPER_EXAMPLE, parallel
 from comix_pl.models.source import IGNORE
 from comix_pl.objectives.denoising import dkga_batch, draw_masks
 from comix_pl.objectives.guides import Bilingual, Guide, Role, default_transitions
-from comix_pl.tokenizing.words import ids_of
+from comix_pl.prediction.tokenizer import ids_of
 
 SHORT = parallel("nahi/PART kal/NOUN", "no/PART go/VERB")
 

@@ -13,9 +13,9 @@ from comix_pl.objectives.denoising import dkga_batch
 from comix_pl.objectives.guides import Guide
 from comix_pl.objectives.switches import draw_switches
 from comix_pl.objectives.wsg import build_targets, training_pair
+from comix_pl.prediction.tokenizer import Word, ids_of
 from comix_pl.text.mixing.mixers import Mixed, Mixer
 from comix_pl.text.pos import CONTENT_TAGS
-from comix_pl.tokenizing.words import Word, ids_of
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from comix_pl.errors import ComixError
-from comix_pl.tasks.generation.translation import Translator
+from comix_pl.prediction.tasks.translation import Translator
 
 TEXTS = ["I will buy more clothes at the market tomorrow.", "Hi", "Where is my phone?", "!!"]
 

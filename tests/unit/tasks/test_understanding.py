@@ -10,12 +10,12 @@ from tiny import batch_of, sample_text
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Answer, Labelled, Question, Tokens
-from comix_pl.inference.models import HeadConfig
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.tasks.answering import Answerer
-from comix_pl.tasks.labelling.classification import NLI, Sentiment
-from comix_pl.tasks.labelling.tagging import Tagger
-from comix_pl.tokenizing.windows import slide, stitch
+from comix_pl.prediction.model import HeadConfig
+from comix_pl.prediction.tasks.answering import Answerer
+from comix_pl.prediction.tasks.classification import NLI, Sentiment
+from comix_pl.prediction.tasks.tagging import Tagger
+from comix_pl.prediction.windows import slide, stitch
 
 WORDS = " ".join(sample_text()[:30]).split()
 CLASSES = HeadConfig("SequenceClassification", ("a", "b", "c"))

@@ -4,7 +4,7 @@ import pytest
 
 from comix_pl.data.splits import Splitter
 from comix_pl.examples import Labelled
-from comix_pl.tasks.table import TASKS
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.text.preparation import mended, prepared_text, prepared_word, shortened
 from comix_pl.text.punctuation import Punctuation
 

@@ -1,6 +1,6 @@
 import pytest
 
-from comix_pl.chain.settings import DataOptions
+from comix_pl.training.chain.options import DataOptions
 from comix_pl.training.data.budget import batch_limit, token_budget
 
 AUTO = {"tokens": 10**6, "most_epochs": "auto", "batch_tokens": "auto"}

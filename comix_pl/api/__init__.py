@@ -1,1 +1,0 @@
-"""Training and prediction from Python. The command line is a thin layer over this."""

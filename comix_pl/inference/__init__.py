@@ -1,1 +1,0 @@
-"""What predicting needs besides a model, whichever runtime that has. No torch."""

@@ -1,0 +1,44 @@
+"""Summaries of code-mixed dialogues."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from comix_pl import metrics
+from comix_pl.examples import Translation
+from comix_pl.metrics import Score
+from comix_pl.prediction.tasks.generation import Generation
+from comix_pl.prediction.tokenizer import Word
+from comix_pl.prediction.windows import Window, truncate
+
+log = logging.getLogger(__name__)
+
+_LONGEST_SUMMARY = 160  # pieces
+
+
+class Summarizer(Generation):
+    """Reads as much of a dialogue as fits, from its beginning."""
+
+    name = "summarization"
+
+    def read(self, text: str) -> list[Word]:
+        return truncate(self.tokenizer, super().read(text), self.limit)
+
+    def cuts(self, text: str) -> bool:
+        return self._length(text.split()) > self.limit
+
+    def windows(self, example: Translation) -> list[Window]:
+        cut = self.cuts(example.source)
+        return [replace(window, cut=cut) for window in super().windows(example)]
+
+    def longest_output(self, length: int) -> int:
+        return min(length + 16, _LONGEST_SUMMARY)
+
+    def score(self, outputs: Sequence[str], examples: Sequence[Translation]) -> dict[str, Score]:
+        return metrics.score(outputs, [example.target for example in examples])
+
+    def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
+        if cut := sum(map(self.cuts, texts)):
+            log.warning("%d dialogues are longer than %d pieces, and are cut", cut, self.limit)
+        done = self._write(filter(str.strip, texts), self._decoding(beams), batch_size)
+        return [done.get(text, "") for text in texts]

@@ -1,0 +1,214 @@
+"""The tasks: an entry each, with all that the rest of the library asks about one. No torch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal
+
+from comix_pl.examples import Example, Inference, Labelled, Question, Tokens, Translation
+from comix_pl.formats.examples import AnyForm
+from comix_pl.formats.examples.bitext import SUMMARIES, translations
+from comix_pl.formats.examples.classes import INFERENCES, LABELLED
+from comix_pl.formats.examples.label_sets import ANY_LABELS
+from comix_pl.formats.examples.questions import QUESTIONS
+from comix_pl.formats.examples.tokens import LANGUAGE_TAGS, SENTENCES, sentences_with
+from comix_pl.metrics import score
+from comix_pl.metrics.answers import answer_scores
+from comix_pl.metrics.entities import tag_scores
+from comix_pl.metrics.generation import scorers
+from comix_pl.metrics.labels import label_scores
+from comix_pl.text.literals import literals
+from comix_pl.text.pairs import Pair
+from comix_pl.text.preparation import (
+    HIDE,
+    HIDE_BUT_HANDLES,
+    ROMANIZE,
+    TEXT_PREPARATION,
+    encoder_steps,
+)
+
+if TYPE_CHECKING:
+    from comix_pl.prediction.tasks.task import AnyTask
+
+DEFAULT_TASK = "translation"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskSpec:
+    """
+    Attributes:
+        implementation: Where its `Task` is, which imports torch.
+        model: The sort of backbone that it needs. Settings can be chosen by it.
+        form: How its examples stand in files, for a language pair.
+        group_by: Examples that share one of these fields belong in one part.
+        scores: The names of those that these examples get; given none, of all that it may have.
+        main_scores: What models are chosen and compared by; the first one present counts.
+        pipeline: Its name in `transformers`, for the model card.
+        request: Its `instruction`, with places for English and the mixed language, as translated.
+        kinds: Those of the catalogue sets that it reads, if not just its own name. The first is
+            its folder in the sample.
+        settings_of: The task whose settings it shares, under any of its own.
+        is_parallel: Whether its examples pair English with mixed text, so that parallel text can
+            be made into more of them.
+    """
+
+    implementation: str
+    model: Literal["generation", "encoder"]
+    example: type[Example]
+    form: Callable[[Pair], AnyForm]
+    group_by: tuple[str, ...]
+    scores: Callable[[Sequence[Any]], Sequence[str]]
+    main_scores: tuple[str, ...]
+    pipeline: str
+    request: str = "Label this {target} text."
+    kinds: tuple[str, ...] = ()
+    settings_of: str | None = None
+    is_parallel: bool = False
+
+    @property
+    def task_class(self) -> type[AnyTask]:
+        return resolve_name(self.implementation)
+
+    @property
+    def writes(self) -> bool:
+        return self.model == "generation"
+
+    def instruction(self, pair: Pair) -> str:
+        """What a decoder-only model is told to do."""
+        names = pair.embedded_name.title(), pair.mixed_name.title()
+        source, target = reversed(names) if pair.writes_english else names
+        return self.request.format(source=source, target=target)
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether it is a classifier's task or a tagger's."""
+        return self.example in (Labelled, Inference, Tokens)
+
+    def preparation(self, pair: Pair) -> tuple[str, ...]:
+        """What is done to text before a new transformer reads it."""
+        if self.example is Tokens:  # which has to tell a person's handle from a party's
+            return *encoder_steps(pair.romanizer), HIDE_BUT_HANDLES
+        if self.has_labels:
+            return self.linear_preparation(pair)
+        if not self.writes:
+            return encoder_steps(pair.romanizer)
+        if pair.writes_english and pair.romanizer:
+            return *TEXT_PREPARATION, ROMANIZE + pair.romanizer
+        return TEXT_PREPARATION
+
+    @staticmethod
+    def linear_preparation(pair: Pair) -> tuple[str, ...]:
+        """What is done to text before features are made, whose hashes would give it away."""
+        return *encoder_steps(pair.romanizer), HIDE
+
+    @property
+    def most_validated(self) -> int:
+        """How many of the examples that are set aside to validate on. Generating is slow."""
+        return 200 if self.writes else 1000
+
+
+def _translation_scores(examples: Sequence[Translation]) -> list[str]:
+    has_literals = not examples or any(literals(example.source) for example in examples)
+    return [*scorers(), "phosim", *["copied"] * has_literals]
+
+
+def _label_scores(_: object) -> list[str]:
+    return list(label_scores([""], [""]))
+
+
+def _tag_scores(examples: Sequence[Tokens]) -> list[str]:
+    tags = [list(example.tags) for example in examples] or [["B-X", "O"]]
+    return list(tag_scores(tags, tags))
+
+
+TASKS = {
+    "translation": TaskSpec(
+        implementation="comix_pl.prediction.tasks.translation:Translator",
+        model="generation",
+        example=Translation,
+        form=translations,
+        group_by=("source", "target"),
+        scores=_translation_scores,
+        main_scores=("bleu",),
+        pipeline="translation",
+        request="Translate from {source} into {target}.",
+        is_parallel=True,
+    ),
+    "summarization": TaskSpec(
+        implementation="comix_pl.prediction.tasks.summarization:Summarizer",
+        model="generation",
+        example=Translation,
+        form=lambda _: SUMMARIES,
+        group_by=("source", "target"),
+        scores=lambda _: list(score([""], [""])),
+        main_scores=("rougeL",),
+        pipeline="summarization",
+        request="Summarize this dialogue in {target}.",
+    ),
+    "sentiment": TaskSpec(
+        implementation="comix_pl.prediction.tasks.classification:Sentiment",
+        model="encoder",
+        example=Labelled,
+        form=lambda _: LABELLED,
+        group_by=("text",),
+        scores=_label_scores,
+        main_scores=("f1_weighted",),
+        pipeline="text-classification",
+        kinds=("sentiment", "classification"),
+    ),
+    "ner": TaskSpec(
+        implementation="comix_pl.prediction.tasks.tagging:Tagger",
+        model="encoder",
+        example=Tokens,
+        form=lambda _: SENTENCES,
+        group_by=("text",),
+        scores=_tag_scores,
+        main_scores=("f1_entity", "f1_weighted"),
+        pipeline="token-classification",
+        kinds=("ner", "languages", "pos"),
+    ),
+    "nli": TaskSpec(
+        implementation="comix_pl.prediction.tasks.classification:NLI",
+        model="encoder",
+        example=Inference,
+        form=lambda _: INFERENCES,
+        group_by=("premise",),
+        scores=_label_scores,
+        main_scores=("accuracy",),
+        pipeline="text-classification",
+    ),
+    "qa": TaskSpec(
+        implementation="comix_pl.prediction.tasks.answering:Answerer",
+        model="encoder",
+        example=Question,
+        form=lambda _: QUESTIONS,
+        group_by=("context",),
+        scores=lambda _: list(answer_scores([""], [[]])),
+        main_scores=("f1",),
+        pipeline="question-answering",
+    ),
+}
+TASKS["classification"] = replace(
+    TASKS["sentiment"],
+    implementation="comix_pl.prediction.tasks.classification:TextClassifier",
+    form=lambda _: ANY_LABELS,
+    settings_of="sentiment",
+)
+TASKS["pos"] = replace(
+    TASKS["ner"],
+    implementation="comix_pl.prediction.tasks.tagging:PartsOfSpeech",
+    form=lambda _: sentences_with("upos pos pos_tags pos_tag"),
+    main_scores=("accuracy",),
+    kinds=("pos",),
+    settings_of="ner",
+)
+TASKS["lid"] = replace(
+    TASKS["ner"],
+    implementation="comix_pl.prediction.tasks.tagging:WordLanguages",
+    form=lambda _: LANGUAGE_TAGS,
+    main_scores=("f1_weighted",),
+    kinds=("languages",),
+    settings_of="ner",
+)

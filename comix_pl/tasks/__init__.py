@@ -1,1 +1,0 @@
-"""Objectives and tasks: encoding, loss and decoding, for training and inference."""
