@@ -22,13 +22,12 @@ from comix_pl.data.annotate.corpus import PreparedCorpus
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.mixing_resources import MixingResources
 from comix_pl.examples import Parallel
+from comix_pl.method.dkga import Bilingual, Guide, Role, draw_masks
+from comix_pl.method.losses import Target
 from comix_pl.models.guidance import Guidance, Mode
 from comix_pl.models.opening import open_model
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.objectives.denoising import draw_masks
-from comix_pl.objectives.guides import Bilingual, Guide, Role
-from comix_pl.objectives.targets import Target
 from comix_pl.prediction.tokenizer import ids_of
 from comix_pl.text.pairs import load_pair
 

@@ -19,11 +19,10 @@ from comix_pl.data.annotate.corpus import PreparedCorpus
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.mixing_resources import MixingResources, read_dictionary
 from comix_pl.examples import Parallel
+from comix_pl.method.dkga import Guide
+from comix_pl.method.synthesis import Choices, Synthesizer
+from comix_pl.method.wsg import choose_replacements, draw_switches
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.objectives.guides import Guide
-from comix_pl.objectives.switches import draw_switches
-from comix_pl.objectives.synthesis import Choices, Synthesizer
-from comix_pl.objectives.wsg import choose_replacements
 from comix_pl.prediction.loading import load_model
 from comix_pl.text.mixing.mixers import Mixer
 from comix_pl.text.pairs import load_pair

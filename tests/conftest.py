@@ -11,8 +11,8 @@ from tiny import ENCODERS, STOCK_ENCODERS, make_backbone, randomize_phonetics, s
 from comix_pl.cli import main
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.store import Store
+from comix_pl.method.phonetic import add_phonetic_channel
 from comix_pl.models.opening import open_model
-from comix_pl.models.phonetic.initialise import add_phonetic_channel
 from comix_pl.text.pairs import load_pair
 
 os.environ |= {"WANDB_MODE": "disabled", "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}

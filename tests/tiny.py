@@ -15,7 +15,7 @@ from tokenizers import ByteLevelBPETokenizer
 
 from comix_pl.examples import Parallel, Tagged
 from comix_pl.prediction.tasks.translation import Translator
-from comix_pl.training.data.supervised import task_batch
+from comix_pl.training.task_data import task_batch
 
 KINDS = ("bart", "mbart", "mbart50", "indicbart", "m2m_100", "nllb", "marian", "t5", "mt5")
 ENCODERS = {

@@ -20,8 +20,8 @@ import comix_pl
 from benchmarks.speed.trial import EXAMPLES
 from comix_pl.data.splits import Splits
 from comix_pl.data.store import Store
+from comix_pl.deploy.export import Evidence, export, main_score
 from comix_pl.prediction.loading import load_task
-from comix_pl.serving.export.choosing import Evidence, export, main_score
 from comix_pl.text.preparation import prepared_text
 
 CLIENTS = 32

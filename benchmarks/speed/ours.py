@@ -24,7 +24,7 @@ from comix_pl.training.assembly import Assembly
 from comix_pl.training.chain.overrides import parse_overrides
 from comix_pl.training.chain.placement import Placement
 from comix_pl.training.chain.plan import Step, plan
-from comix_pl.training.data.base import ExampleData
+from comix_pl.training.datamodule import ExampleData
 from comix_pl.training.trainers import new_trainer
 
 

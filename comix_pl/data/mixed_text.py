@@ -15,7 +15,7 @@ from comix_pl.formats.examples.texts import read_texts
 from comix_pl.formats.examples.tokens import SENTENCES
 from comix_pl.formats.records.documents import read_lines
 from comix_pl.hashing import digest, model_key, sha256
-from comix_pl.text.mixing.switching import tag_by_lists
+from comix_pl.method.mlm import tag_by_lists
 from comix_pl.text.words import sentence_key
 
 log = logging.getLogger(__name__)

@@ -12,12 +12,12 @@ from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from comix_pl.errors import ComixError
+from comix_pl.models import phonetic_channel
 from comix_pl.models.family import PREFIX, family_of
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.heads import Head, head_settings, stored_head
 from comix_pl.models.internals import quick_products
 from comix_pl.models.model import Model, read_weights, require_weights
-from comix_pl.models.phonetic import fusion
 from comix_pl.models.source import Source
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.prediction.model import Floats, HeadConfig, HeadKind, Sentences
@@ -47,7 +47,7 @@ class Encoder(Model):
         return self.net.base_model
 
     @property
-    def phonetic(self) -> fusion.FusedChannel | None:
+    def phonetic(self) -> phonetic_channel.FusedChannel | None:
         return getattr(self.base, "phonetic", None)
 
     def encode(
@@ -57,7 +57,9 @@ class Encoder(Model):
         guidance: Guidance | None = None,
         **extras: Tensor,
     ) -> Any:
-        return fusion.encode(self.family, self.base, ids, attention_mask, guidance, **extras)
+        return phonetic_channel.encode(
+            self.family, self.base, ids, attention_mask, guidance, **extras
+        )
 
     def states(self, encoded: Any) -> Tensor:
         return encoded

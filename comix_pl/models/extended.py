@@ -14,8 +14,7 @@ from transformers import PreTrainedConfig, PreTrainedModel, modeling_outputs
 
 from comix_pl.models.family import PREFIX, EncoderFamily, Family, Seq2SeqFamily
 from comix_pl.models.heads import logits
-from comix_pl.models.phonetic.channel import PhoneticEncoder, PhoneticModel
-from comix_pl.models.phonetic.fusion import FusedChannel, encode
+from comix_pl.models.phonetic_channel import FusedChannel, PhoneticEncoder, PhoneticModel, encode
 
 _OUTPUTS = {
     "MaskedLM": modeling_outputs.MaskedLMOutput,

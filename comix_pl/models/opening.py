@@ -16,8 +16,7 @@ from comix_pl.models.family import family_of, is_causal
 from comix_pl.models.model import Model
 from comix_pl.models.prompts import prompt_tokens, write_prompt
 from comix_pl.models.seq2seq import Seq2Seq
-from comix_pl.models.stock.encoder import StockEncoder
-from comix_pl.models.stock.generators import CausalLM, StockSeq2Seq
+from comix_pl.models.stock import CausalLM, StockEncoder, StockSeq2Seq
 from comix_pl.prediction.linear import Blend
 from comix_pl.prediction.special_tokens import Languages, encoder_tokens, seq2seq_tokens
 from comix_pl.prediction.tokenizer import PhoneticTokenizer, WordTokenizer

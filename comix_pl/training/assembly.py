@@ -13,10 +13,9 @@ from comix_pl.models.model import Model, Unfit
 from comix_pl.models.opening import open_model
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run
-from comix_pl.training import hardware
+from comix_pl.training import hardware, processes
 from comix_pl.training.chain.plan import Job, Step
-from comix_pl.training.data.base import StageData
-from comix_pl.training.distributed import processes
+from comix_pl.training.datamodule import StageData
 from comix_pl.training.folders import Trained, write_folder
 from comix_pl.training.module import StageModule
 

@@ -12,7 +12,7 @@ from comix_pl.prediction.model import Floats
 from comix_pl.prediction.tasks.labelling import LINEAR, TRANSFORMER, UNCALIBRATED, AnyLabelling
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.training import continuing, scoring
-from comix_pl.training.distributed.processes import divided
+from comix_pl.training.processes import divided
 from comix_pl.training.scoring import Report
 
 log = logging.getLogger(__name__)

@@ -34,7 +34,7 @@ from comix_pl.logs import ONCE
 from comix_pl.prediction.linear import Floats, Hashes, LinearModel, Uses
 from comix_pl.prediction.tasks.labelling import UNCALIBRATED, AnyLabelling
 from comix_pl.prediction.tasks.table import TASKS
-from comix_pl.training.distributed.processes import divided
+from comix_pl.training.processes import divided
 
 log = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ from comix_pl.reports.card import write_card
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run, checksums, read_record
 from comix_pl.training import hardware
-from comix_pl.training.callbacks.meter import Meter
+from comix_pl.training.callbacks import Meter
 from comix_pl.training.chain.plan import Job, Step
 from comix_pl.training.scoring import Report
 from comix_pl.types import JsonObject

@@ -1,10 +1,14 @@
-"""The base of every stage's LightningModule."""
+"""The base of every stage's LightningModule.
+
+The base of the stages that train on labelled tasks.
+"""
 
 import logging
 import math
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, cast
@@ -19,19 +23,20 @@ from torch.optim import Optimizer
 from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Translation
+from comix_pl.method.losses import LossOutput
+from comix_pl.models.encoder import Encoder
+from comix_pl.models.internals import checkpoint_options
 from comix_pl.models.model import Model
-from comix_pl.models.recomputing import checkpoint_options
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
-from comix_pl.objectives.batches import LossOutput
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.task import Prediction
 from comix_pl.text.pairs import Pair
-from comix_pl.training.callbacks.averaging import Averaging
-from comix_pl.training.callbacks.meter import Meter
+from comix_pl.training import processes
+from comix_pl.training.callbacks import Averaging, Meter
 from comix_pl.training.chain.options import GRADIENT_CLIP, ModelOptions
-from comix_pl.training.data.base import StageData
-from comix_pl.training.data.loaders import Chunk
-from comix_pl.training.distributed import processes
+from comix_pl.training.datamodule import StageData
 from comix_pl.training.hardware import quick_kernels
+from comix_pl.training.loaders import Chunk
 from comix_pl.training.optimizer import adamw, usual_rate, warm_up_and_decay
 from comix_pl.training.scoring import Report, scored
 
@@ -39,6 +44,7 @@ if TYPE_CHECKING:
     from comix_pl.models.adapters import Adapters
 
 log = logging.getLogger(__name__)
+
 
 _ADAPTER = ".lora_"  # in the name of such a weight
 _MPS_CLEARING = 20  # batches; a Mac's GPU keeps memory for each shape of batch that it has seen
@@ -289,3 +295,28 @@ class StageModule(LightningModule):
 
     def _divergence(self) -> ComixError:
         return ComixError(f"training diverged at step {self.global_step + 1}; lower --model.lr")
+
+
+class SupervisedModule(StageModule):
+    """Gives the model a head for each of the DataModule's `tasks`. The first is passed on."""
+
+    crf = True
+    _has_heads = False
+
+    def setup(self, stage: str) -> None:
+        tasks = self.data.tasks
+        if isinstance(self.model, Encoder) and not self._has_heads:
+            self.set_heads(self.model)
+            self._has_heads = True
+        super().setup(stage)
+        next(iter(tasks.values())).attach()
+        self.monitors = {
+            name: f"val/{self.data.score_prefix(name)}{TASKS[name].main_scores[0]}"
+            for name in tasks
+        }
+
+    def set_heads(self, model: Encoder) -> None:
+        """Called once, before any weight is trained."""
+        crf = self.crf and bool(model.family)  # no other could be saved with one
+        heads = {n: replace(c, crf=c.crf and crf) for n, c in self.data.heads().items()}
+        model.set_heads(heads, next(iter(self.data.tasks)))

@@ -21,19 +21,22 @@ from comix_pl.prediction.tasks.labelling import AnyLabelling
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.reports.series import SERIES, series
 from comix_pl.runs import Run
-from comix_pl.training import blending, hardware, workfolder
+from comix_pl.training import blending, hardware, processes
 from comix_pl.training.assembly import Assembly
-from comix_pl.training.callbacks.best import BestWeights
-from comix_pl.training.callbacks.checkpoints import Checkpoints, exiting_on_sigterm
-from comix_pl.training.callbacks.meter import Meter
-from comix_pl.training.callbacks.progress import Progress
+from comix_pl.training.callbacks import Meter
 from comix_pl.training.chain.placement import Placement
 from comix_pl.training.chain.plan import Job, Step
-from comix_pl.training.distributed import processes
+from comix_pl.training.checkpoints import (
+    BestWeights,
+    Checkpoints,
+    claimed,
+    exiting_on_sigterm,
+    tidy,
+)
 from comix_pl.training.folders import Trained, facts, shares_texts, write_folder
 from comix_pl.training.scoring import Report
 from comix_pl.training.tracking import Dashboard, log_report, tracked
-from comix_pl.training.trainers import new_trainer
+from comix_pl.training.trainers import Progress, new_trainer
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +56,7 @@ def run_chains(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Pla
             for number in range(count):
                 _run_if_stale(job, steps, number, placement, trained)
     if processes.is_global_zero():
-        workfolder.tidy(job.runs)
+        tidy(job.runs)
 
 
 def _run_if_stale(
@@ -67,7 +70,7 @@ def _run_if_stale(
     origin = f" from {step.parent}" * bool(step.parent)
     log.info("step %d of %d: %s%s", number + 1, len(steps), step.lineage[-1], origin)
     group = f"{job.profile.name}/{job.inputs.task}/{lineage}/seed{job.seed}"
-    with workfolder.claimed(step.folder) as work, redirect_stdout(sys.stderr):
+    with claimed(step.folder) as work, redirect_stdout(sys.stderr):
         if is_forced or not processes.broadcast(step.done):  # another job may have just finished it
             _run(job, step, placement, group, work)
     trained.add(step.id)

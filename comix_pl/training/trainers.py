@@ -1,4 +1,7 @@
-"""The Lightning Trainer for a step."""
+"""The Lightning Trainer for a step.
+
+One progress bar for a whole step, and a line for each validation.
+"""
 
 import logging
 import warnings
@@ -10,11 +13,13 @@ from lightning.pytorch.loggers import Logger
 from lightning.pytorch.strategies import DDPStrategy, Strategy
 
 from comix_pl.errors import ComixError
+from comix_pl.logs import progress, write
 from comix_pl.training import hardware
-from comix_pl.training.callbacks.checkpoints import CheckpointFiles
 from comix_pl.training.chain.options import TrainerOptions
 from comix_pl.training.chain.placement import Placement
-from comix_pl.training.distributed.launching import environment
+from comix_pl.training.checkpoints import CheckpointFiles
+from comix_pl.training.launching import environment
+from comix_pl.training.module import StageModule
 
 
 def new_trainer(
@@ -31,7 +36,7 @@ def new_trainer(
         takes_fp16 = False  # Lightning's strategy for sharding has no gradient scaler
         if options.precision == "16-mixed":
             raise ComixError("--strategy=fsdp trains in bf16-mixed or 32-true, and not in 16-mixed")
-        from comix_pl.training.distributed.sharding import Sharding
+        from comix_pl.training.sharding import Sharding
 
         strategy = Sharding(placement.processes, 1, save_distributed_checkpoint=False)
     elif placement.processes > 1:
@@ -66,3 +71,31 @@ def _quieten_libraries() -> None:
     warnings.filterwarnings("ignore", category=PossibleUserWarning)
     warnings.filterwarnings("ignore", message="Total length of")  # a step that trains on nothing
     warnings.filterwarnings("ignore", message=".*LeafSpec")  # Lightning's use of torch
+
+
+class Progress(Callback):
+    def __init__(self, title: str, module: StageModule) -> None:
+        self.title, self._module = title, module
+
+    def on_train_start(self, trainer: Trainer, *_: object) -> None:
+        self._bar = progress(
+            desc=self.title,
+            total=self._module.data.steps,
+            initial=trainer.global_step,
+            unit="step",
+            disable=not trainer.is_global_zero,
+        )
+
+    def on_train_batch_end(self, trainer: Trainer, *_: object) -> None:
+        loss, meter = trainer.callback_metrics["train/loss"], self._module.meter
+        speed = f", {meter.tokens / meter.seconds:.0f} tokens/s" if meter.seconds else ""
+        self._bar.set_postfix_str(f"loss {loss:.2f}{speed}", refresh=False)
+        self._bar.update(trainer.global_step - self._bar.n)
+
+    def on_validation_end(self, trainer: Trainer, *_: object) -> None:
+        scores = "  ".join(f"{name} {v:.2f}" for name, v in self._module.report.scores.items())
+        if trainer.is_global_zero:
+            write(f"{self.title}, step {trainer.global_step}: {scores}")
+
+    def on_train_end(self, *_: object) -> None:
+        self._bar.close()

@@ -1,12 +1,11 @@
 from random import Random
 
 from comix_pl.examples import Parallel
-from comix_pl.objectives.batches import Targets
-from comix_pl.objectives.denoising import dkga_batch
-from comix_pl.objectives.guides import Bilingual
-from comix_pl.training.data.parallel import ParallelData
+from comix_pl.method.dkga import Bilingual, dkga_batch
+from comix_pl.method.losses import Targets
+from comix_pl.training.parallel_data import ParallelData
 
-from .options import DKGADataOptions
+from . import DKGADataOptions
 
 
 class DKGAData(ParallelData):

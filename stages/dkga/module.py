@@ -1,13 +1,12 @@
+from comix_pl.method.dkga import Bilingual, Guide, attention_map
+from comix_pl.method.losses import Batch, LossOutput, Targets
 from comix_pl.models.model import Model
-from comix_pl.objectives.attention import attention_map
-from comix_pl.objectives.batches import Batch, LossOutput, Targets
-from comix_pl.objectives.guides import Bilingual, Guide
 from comix_pl.text.pairs import Pair
 from comix_pl.training.module import StageModule
 from comix_pl.training.scoring import Report
 
+from . import DKGAOptions
 from .datamodule import DKGAData
-from .options import DKGAOptions
 
 _SHOWN_WORDS = 9
 

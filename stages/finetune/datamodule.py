@@ -6,7 +6,7 @@ from random import Random
 
 from comix_pl.data.batching import Integers
 from comix_pl.examples import Example, Labelled, Synthetic, Translation
-from comix_pl.objectives.batches import WHOLE
+from comix_pl.method.losses import WHOLE
 from comix_pl.prediction.model import HeadConfig
 from comix_pl.prediction.tasks.labelling import Labelling
 from comix_pl.prediction.tasks.table import TASKS
@@ -14,11 +14,11 @@ from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.prediction.tokenizer import Word
 from comix_pl.prediction.windows import Window
 from comix_pl.text.orthography import Spellings
-from comix_pl.training.data.base import Part
-from comix_pl.training.data.loaders import Loader, chunks, stream_loader
-from comix_pl.training.data.supervised import TaskData
+from comix_pl.training.datamodule import Part
+from comix_pl.training.loaders import Loader, chunks, stream_loader
+from comix_pl.training.task_data import TaskData
 
-from .options import FinetuneDataOptions
+from . import FinetuneDataOptions
 
 log = logging.getLogger(__name__)
 

@@ -12,13 +12,13 @@ from comix_pl.models.model import Model
 from comix_pl.prediction.tasks.labelling import Labelling
 from comix_pl.text.pairs import Pair
 from comix_pl.training import blending, continuing
-from comix_pl.training.callbacks.stopping import StopRule
-from comix_pl.training.data.loaders import Chunk
+from comix_pl.training.callbacks import StopRule
+from comix_pl.training.loaders import Chunk
+from comix_pl.training.module import SupervisedModule
 from comix_pl.training.scoring import tested
-from comix_pl.training.supervised import SupervisedModule
 
+from . import FinetuneOptions
 from .datamodule import FinetuneData
-from .options import FinetuneOptions
 
 
 class FinetuneModule(SupervisedModule):

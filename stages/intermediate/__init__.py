@@ -1,9 +1,46 @@
 """Intermediate-task training on one task, in one language or two."""
 
-from comix_pl.training.chain.options import ModelOptions
+from dataclasses import dataclass
+
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.intermediate import Intermediate, Languages, Names, Sides, own_task
+from comix_pl.training.chain.options import DataOptions, ModelOptions, option
 from comix_pl.training.chain.stages import Stage
 
-from .options import IntermediateDataOptions
+
+@dataclass(frozen=True)
+class BilingualOptions(DataOptions):
+    translator: str | None = option(
+        None, "A translation model that makes the matrix side out of the English one."
+    )
+    reduce: bool = option(True, "Bring three-class NLI down to the two classes of the target task.")
+
+
+@dataclass(frozen=True)
+class IntermediateDataOptions(BilingualOptions):
+    task: Intermediate | None = option(
+        None,
+        "The intermediate task. By default the target task if that is nli, qa or sentiment, and "
+        "otherwise nli.",
+    )
+    languages: Languages = option(
+        "bilingual",
+        "bilingual makes each batch half and half; sequential is English, then matrix.",
+    )
+    english: Names = option(
+        None, "The English side: catalogue names or paths, in place of the pair's."
+    )
+    matrix: Names = option(
+        None, "The same for the matrix side, in native script or already romanized."
+    )
+
+    def sides(self, inputs: Inputs) -> Sides:
+        task = self.task or own_task(inputs)
+        return Sides(inputs, task, self.languages, self.english, self.matrix, self.translator)
+
+    def reads(self, inputs: Inputs) -> dict[str, str]:
+        return {"intermediate": self.sides(inputs).key}
+
 
 STAGE = Stage(
     __name__,

@@ -11,10 +11,10 @@ from comix_pl.examples import Example
 from comix_pl.models.model import Model
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.prediction.windows import Window
-from comix_pl.training.data.base import Part, Planned
-from comix_pl.training.data.supervised import TaskData
+from comix_pl.training.datamodule import Part, Planned
+from comix_pl.training.task_data import TaskData
 
-from .options import IntermediateDataOptions
+from . import IntermediateDataOptions
 
 
 class IntermediateData(TaskData):

@@ -1,9 +1,24 @@
 """Fit the linear model alone, with no transformer."""
 
-from comix_pl.training.chain.options import Options
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from comix_pl.data.inputs import Inputs
+from comix_pl.errors import ComixError
+from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.training.chain.options import Options, RefitOptions
 from comix_pl.training.chain.stages import Stage
 
-from .options import LinearOptions
+
+@dataclass(frozen=True)
+class LinearOptions(RefitOptions):
+    def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
+        if not TASKS[inputs.task].has_labels:
+            raise ComixError(f"the linear stage is for classifiers and taggers, not {inputs.task}")
+        if earlier and not (inputs.earlier and set(earlier) == {"linear"}):
+            raise ComixError("the linear stage goes on only from a linear model for the same task")
+        inputs.check_labels()
+
 
 STAGE = Stage(
     __name__,

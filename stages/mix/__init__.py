@@ -1,9 +1,25 @@
 """Make synthetic code-mixed text, for the next steps to learn from."""
 
-from comix_pl.training.chain.options import InferenceOptions, Options
+from dataclasses import dataclass
+
+from jsonargparse.typing import NonNegativeFloat, PositiveInt
+
+from comix_pl.training.chain.options import InferenceOptions, Options, Untrained, fixed, option
 from comix_pl.training.chain.stages import Stage
 
-from .options import MixDataOptions
+from ..wsg import WSGDataOptions
+
+
+@dataclass(frozen=True)
+class MixDataOptions(Untrained, WSGDataOptions):
+    align: bool = fixed(True)
+    content_only: bool = fixed(True)
+    cmi: NonNegativeFloat | None = option(None, "Use the tau that gives this Code-Mixing Index.")
+    variants: PositiveInt = option(
+        1, "Draws for each pair. Those that come out the same are kept once."
+    )
+    most: PositiveInt = option(40_000, "Mix at most so many pairs, drawn at random.")
+
 
 STAGE = Stage(
     __name__,

@@ -3,11 +3,11 @@ from random import Random
 
 from comix_pl.examples import Parallel
 from comix_pl.formats.examples.bitext import text_of
-from comix_pl.objectives.wsg import ranks_words
-from comix_pl.training.data.loaders import Loader, chunks, stream_loader
+from comix_pl.method.wsg import ranks_words
+from comix_pl.training.loaders import Loader, chunks, stream_loader
 
 from ..wsg.datamodule import WSGData
-from .options import MixDataOptions
+from . import MixDataOptions
 
 
 class MixData(WSGData):

@@ -1,16 +1,16 @@
 from functools import partial
 
 from comix_pl.examples import Parallel
+from comix_pl.method.synthesis import Outcome, Synthesizer, gather, mixing
 from comix_pl.models.model import Model
-from comix_pl.objectives.synthesis import Outcome, Synthesizer, gather, mixing
 from comix_pl.text.pairs import Pair
 from comix_pl.training.chain.options import Options
-from comix_pl.training.data.loaders import Chunk
-from comix_pl.training.distributed.processes import divided
+from comix_pl.training.loaders import Chunk
+from comix_pl.training.processes import divided
 from comix_pl.training.scoring import Report, spaced
 
+from ..wsg import WSGOptions
 from ..wsg.module import WSGModule
-from ..wsg.options import WSGOptions
 from .datamodule import MixData
 
 

@@ -10,18 +10,17 @@ from comix_pl.data.inputs import Inputs
 from comix_pl.data.mixed_text import MixedText
 from comix_pl.errors import ComixError
 from comix_pl.examples import Synthetic, Tokens
+from comix_pl.method.losses import Batch
+from comix_pl.method.mlm import at_switch, mlm_batch
 from comix_pl.models.model import Model
-from comix_pl.objectives.batches import Batch
-from comix_pl.objectives.mlm import mlm_batch
 from comix_pl.prediction.loading import load_task
 from comix_pl.prediction.tokenizer import Word
 from comix_pl.prediction.windows import Window, slide
-from comix_pl.text.mixing.switching import at_switch
 from comix_pl.text.words import text_keys
-from comix_pl.training.data.base import ExampleData, Part
-from comix_pl.training.distributed.processes import divided
+from comix_pl.training.datamodule import ExampleData, Part
+from comix_pl.training.processes import divided
 
-from .options import NEEDS_TAGS, MLMDataOptions
+from . import NEEDS_TAGS, MLMDataOptions
 
 log = logging.getLogger(__name__)
 

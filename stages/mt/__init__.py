@@ -1,9 +1,32 @@
 """Plain translation between English and the romanized matrix language."""
 
-from comix_pl.training.chain.options import ModelOptions
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from comix_pl.data.inputs import Inputs
+from comix_pl.errors import ComixError
+from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.training.chain.options import ModelOptions, ParallelOptions, option
 from comix_pl.training.chain.stages import Stage
 
-from .options import MTDataOptions
+
+@dataclass(frozen=True)
+class MTDataOptions(ParallelOptions):
+    mixed: bool = option(
+        False,
+        "Make the matrix side code-mixed: replace a word by its aligned English word as often as "
+        "the task's translations keep that word.",
+    )
+
+    def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
+        super().check(inputs, earlier)
+        if self.mixed and not TASKS[inputs.task].is_parallel:
+            raise ComixError("--data.mixed is for translation, whose pairs show what is kept")
+
+    def reads(self, inputs: Inputs) -> dict[str, str]:
+        task = {"task": inputs.hashes("task")["train"]} if self.mixed else {}
+        return super().reads(inputs) | task | {"direction": inputs.pair.direction}
+
 
 STAGE = Stage(
     __name__,

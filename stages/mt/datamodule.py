@@ -7,15 +7,14 @@ import numpy
 from comix_pl.data.annotate.corpus import PreparedCorpus
 from comix_pl.data.batching import Integers
 from comix_pl.examples import Parallel
+from comix_pl.method.losses import Batch, Target
 from comix_pl.models.source import Source
-from comix_pl.objectives.batches import Batch
-from comix_pl.objectives.targets import Target
 from comix_pl.prediction.tokenizer import Word
 from comix_pl.text.mixing.rates import KeptWords
-from comix_pl.training.data.base import Part
-from comix_pl.training.data.parallel import ParallelData
+from comix_pl.training.datamodule import Part
+from comix_pl.training.parallel_data import ParallelData
 
-from .options import MTDataOptions
+from . import MTDataOptions
 
 
 class MTData(ParallelData):

@@ -7,12 +7,12 @@ from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Example
 from comix_pl.models.model import Model
 from comix_pl.prediction.tasks.task import AnyTask
-from comix_pl.training.data.base import Planned, StageData
+from comix_pl.training.datamodule import Planned, StageData
 
 from ..intermediate.datamodule import IntermediateData
+from ..mlm import MLMDataOptions
 from ..mlm.datamodule import MLMData
-from ..mlm.options import MLMDataOptions
-from .options import MLM, MultitaskDataOptions
+from . import MLM, MultitaskDataOptions
 
 log = logging.getLogger(__name__)
 

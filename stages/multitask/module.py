@@ -1,4 +1,4 @@
-from comix_pl.training.supervised import SupervisedModule
+from comix_pl.training.module import SupervisedModule
 
 
 class MultitaskModule(SupervisedModule):

@@ -4,15 +4,15 @@ from random import Random
 
 from comix_pl.examples import Example, Labelled, texts_of
 from comix_pl.formats.examples.bitext import text_of
-from comix_pl.objectives.batches import Batch
-from comix_pl.objectives.denoising import denoising_batch
-from comix_pl.objectives.mlm import mlm_batch
+from comix_pl.method.dkga import denoising_batch
+from comix_pl.method.losses import Batch
+from comix_pl.method.mlm import mlm_batch
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.prediction.windows import Window, slide
 from comix_pl.text.words import text_keys
-from comix_pl.training.data.supervised import TaskData
+from comix_pl.training.task_data import TaskData
 
-from .options import PhoneticDataOptions
+from . import PhoneticDataOptions
 
 
 class PhoneticInitData(TaskData):

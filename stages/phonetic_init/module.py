@@ -1,10 +1,10 @@
+from comix_pl.method.phonetic import add_phonetic_channel
 from comix_pl.models.model import Model
-from comix_pl.models.phonetic.initialise import add_phonetic_channel
 from comix_pl.text.pairs import Pair
 from comix_pl.training.module import StageModule
 
+from . import PhoneticOptions
 from .datamodule import PhoneticInitData
-from .options import PhoneticOptions
 
 
 class PhoneticInitModule(StageModule):

@@ -1,9 +1,41 @@
 """Prompt a decoder-only model with a few solved examples, and train nothing."""
 
-from comix_pl.training.chain.options import InferenceOptions
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jsonargparse.typing import NonNegativeInt, PositiveInt
+
+from comix_pl.data.inputs import Inputs
+from comix_pl.errors import ComixError
+from comix_pl.examples import Labelled, Translation
+from comix_pl.training.chain.options import (
+    Auto,
+    InferenceOptions,
+    Options,
+    Untrained,
+    fixed,
+    option,
+)
 from comix_pl.training.chain.stages import Stage
 
-from .options import PromptDataOptions, PromptOptions
+from ..finetune import FinetuneDataOptions
+
+
+@dataclass(frozen=True)
+class PromptOptions(Options):
+    beams: PositiveInt = option(1, "For generating, and saved with the model for prediction.")
+
+
+@dataclass(frozen=True)
+class PromptDataOptions(Untrained, FinetuneDataOptions):
+    shots: NonNegativeInt = option(5, "How many training examples the prompt shows, at random.")
+    max_length: PositiveInt | Auto = fixed("auto")
+    respell: float = fixed(0.0)
+
+    def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
+        if type(inputs.splits.train[0]) not in (Translation, Labelled):
+            raise ComixError("prompt is for generation, and for classifying a text with one label")
+
 
 STAGE = Stage(
     __name__,

@@ -7,7 +7,7 @@ from comix_pl.examples import Example
 from comix_pl.prediction.tasks.table import TASKS
 
 from ..finetune.datamodule import FinetuneData
-from .options import PromptDataOptions
+from . import PromptDataOptions
 
 
 class PromptData(FinetuneData):

@@ -10,10 +10,10 @@ from comix_pl.models.model import Model
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.text.pairs import Pair
 
+from ..finetune import FinetuneOptions
 from ..finetune.module import FinetuneModule
-from ..finetune.options import FinetuneOptions
+from . import PromptOptions
 from .datamodule import PromptData
-from .options import PromptOptions
 
 
 class PromptModule(FinetuneModule):

@@ -1,9 +1,50 @@
 """Self-training: label text with the model so far, for the next fine-tuning to learn from."""
 
-from comix_pl.training.chain.options import InferenceOptions, Options
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jsonargparse.typing import ClosedUnitInterval, PositiveInt
+
+from comix_pl.data.datasets import locate
+from comix_pl.data.inputs import Inputs
+from comix_pl.errors import ComixError
+from comix_pl.examples import Labelled, Translation
+from comix_pl.formats.examples.bitext import text_of
+from comix_pl.formats.examples.texts import read_texts
+from comix_pl.hashing import digest
+from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.training.chain.options import InferenceOptions, Options, Untrained, option
 from comix_pl.training.chain.stages import Stage
 
-from .options import SelfTrainDataOptions
+
+@dataclass(frozen=True)
+class SelfTrainDataOptions(Untrained):
+    text: str | None = option(
+        None, "A file or folder. For translation, by default the English of the parallel text."
+    )
+    most: PositiveInt = option(40_000, "Label at most so many texts, drawn at random.")
+    confidence: ClosedUnitInterval = option(0.9, "A classifier's less likely labels are left out.")
+
+    def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
+        if type(inputs.splits.train[0]) not in (Translation, Labelled):
+            raise ComixError(
+                "selftrain is for generation, and for classifying a text with one label"
+            )
+        trained = [name for name in earlier if name not in ("phonetic", "mix", "selftrain")]
+        if trained[-1:] != ["finetune"]:
+            raise ComixError(f"selftrain must follow a finetune step for {inputs.task}")
+
+    def reads(self, inputs: Inputs) -> dict[str, str]:
+        return {"text": digest(self.unlabelled(inputs))}
+
+    def unlabelled(self, inputs: Inputs) -> list[str]:
+        if self.text:
+            located = locate(self.text, None, inputs.store, inputs.data_reading.without_flags())
+            return [t for source in located.sources for t in read_texts(source, located.reading)]
+        if not TASKS[inputs.task].is_parallel or inputs.pair.writes_english:
+            raise ComixError("name the texts to label: --selftrain.data.text=FILE")
+        return [text_of(row[0]) for corpus in inputs.preparations for row in corpus.rows()]
+
 
 STAGE = Stage(
     __name__,

@@ -4,10 +4,10 @@ from random import Random
 from comix_pl.data.splits import all_keys
 from comix_pl.errors import ComixError
 from comix_pl.text.words import sentence_key, text_keys
-from comix_pl.training.data.loaders import Loader, chunks, stream_loader
-from comix_pl.training.data.supervised import TaskData
+from comix_pl.training.loaders import Loader, chunks, stream_loader
+from comix_pl.training.task_data import TaskData
 
-from .options import SelfTrainDataOptions
+from . import SelfTrainDataOptions
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ from comix_pl.examples import Translation
 from comix_pl.models.model import Model
 from comix_pl.text.pairs import Pair
 from comix_pl.training.chain.options import ModelOptions, Options
-from comix_pl.training.data.loaders import Chunk
-from comix_pl.training.distributed.processes import divided
+from comix_pl.training.loaders import Chunk
 from comix_pl.training.module import StageModule
+from comix_pl.training.processes import divided
 from comix_pl.training.scoring import Report, spaced
 
 from .datamodule import SelfTrainData

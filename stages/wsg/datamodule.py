@@ -2,13 +2,13 @@ from functools import cached_property
 from random import Random
 
 from comix_pl.examples import Parallel
-from comix_pl.objectives.switches import Switches, draw_switches
+from comix_pl.method.wsg import Switches, draw_switches
 from comix_pl.prediction.tokenizer import ids_of
 from comix_pl.text.mixing.mixers import Mixer
-from comix_pl.training.data.base import Part
-from comix_pl.training.data.parallel import ParallelData
+from comix_pl.training.datamodule import Part
+from comix_pl.training.parallel_data import ParallelData
 
-from .options import WSGDataOptions
+from . import WSGDataOptions
 
 
 class WSGData(ParallelData):

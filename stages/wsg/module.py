@@ -3,21 +3,20 @@ from collections.abc import Sequence
 from torch import Tensor
 
 from comix_pl.examples import Parallel
+from comix_pl.method.dkga import Guide
+from comix_pl.method.losses import Batch, LossOutput
+from comix_pl.method.wsg import Switches, build_targets, training_pair
 from comix_pl.metrics import cmi
 from comix_pl.models.model import Model, Unfit
 from comix_pl.models.source import moved
-from comix_pl.objectives.batches import Batch, LossOutput
-from comix_pl.objectives.guides import Guide
-from comix_pl.objectives.switches import Switches
-from comix_pl.objectives.wsg import build_targets, training_pair
 from comix_pl.text.mixing.mixers import Mixed
 from comix_pl.text.pairs import Pair
-from comix_pl.training.distributed.processes import all_gather
 from comix_pl.training.module import StageModule
+from comix_pl.training.processes import all_gather
 from comix_pl.training.scoring import Report, spaced
 
+from . import WSGOptions
 from .datamodule import WSGData
-from .options import WSGOptions
 
 
 class WSGModule(StageModule):

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from comix_pl.training.callbacks.progress import Progress
 from comix_pl.training.module import StageModule
 from comix_pl.training.scoring import Report
+from comix_pl.training.trainers import Progress
 
 
 @pytest.fixture

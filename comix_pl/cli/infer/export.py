@@ -41,7 +41,7 @@ def run(options: Namespace) -> None:
         raise ComixError(f"{folder} is a linear model, which predicts without torch as it is")
     _check_replaceable(out)
     with needing("export"):
-        from comix_pl.serving.export.choosing import Evidence, export
+        from comix_pl.deploy.export import Evidence, export
 
     try:
         splits = own_data(folder, flags.store(options))[0].splits

@@ -75,7 +75,7 @@ def run(options: Namespace) -> None:
     like = f"./{TASK}" if options.like == TASK else options.like
     mixer = MixingResources(inputs, list(dict.fromkeys(taught)), options.dictionary, like).mixer
 
-    from comix_pl.objectives.synthesis import Synthesizer, gather
+    from comix_pl.method.synthesis import Synthesizer, gather
     from comix_pl.prediction.loading import load_model
 
     model = load_model(options.model, options.device)

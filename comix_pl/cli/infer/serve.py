@@ -20,8 +20,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with needing("serve"):
-        from comix_pl.serving.app import make_app
-        from comix_pl.serving.server import TOKEN, listen, serve
+        from comix_pl.deploy.server import TOKEN, listen, make_app, serve
 
     token = os.environ.get(TOKEN, "").strip() or None
     with listen(options.host, options.port, token) as listener:

@@ -40,7 +40,7 @@ class Understanding(Task[Example, Input, Output]):
 
     @abstractmethod
     def target(self, window: Window) -> tuple[NDArray[Any], ...]:
-        """What the loss of its kind of head takes, in `objectives.heads`."""
+        """What the loss of its kind of head takes, in `method.losses`."""
 
     @abstractmethod
     def read(self, text: Input) -> list[Window]:

@@ -177,7 +177,7 @@ def run_stale(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Plac
     if placement.processes > 1:  # DDP's advice is for us, not for users; read when torch loads
         os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
     check_models([(job, steps) for job, steps, _ in chains])
-    from comix_pl.training.distributed.launching import launch
+    from comix_pl.training.launching import launch
     from comix_pl.training.runner import run_chains
 
     launch(partial(run_chains, chains), placement)

@@ -14,8 +14,7 @@ import yaml
 from tiny import parallel
 
 from comix_pl.data.store import Store
-from comix_pl.objectives.attention import attention_map
-from comix_pl.objectives.guides import Guide
+from comix_pl.method.dkga import Guide, attention_map
 from comix_pl.reports.comparison import Result, compare
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run

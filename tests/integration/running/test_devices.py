@@ -16,12 +16,12 @@ from warm import Python
 
 from comix_pl.errors import ComixError
 from comix_pl.runs import Run
+from comix_pl.training import processes
 from comix_pl.training.chain.options import TrainerOptions
 from comix_pl.training.chain.placement import Placement
-from comix_pl.training.distributed import processes
 from comix_pl.training.trainers import new_trainer
+from comix_stages.dkga import DKGADataOptions
 from comix_stages.dkga.datamodule import DKGAData
-from comix_stages.dkga.options import DKGADataOptions
 
 COMIX = ["-m", "comix_pl.cli"]
 SAMPLE = ROOT / "data/sample"

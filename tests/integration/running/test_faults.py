@@ -28,7 +28,7 @@ import json, os, signal, sys
 import torch
 from comix_pl.cli import main
 from comix_pl.training import folders
-from comix_pl.training.callbacks.progress import Progress
+from comix_pl.training.trainers import Progress
 from comix_pl.training.module import StageModule
 
 PLACES = {

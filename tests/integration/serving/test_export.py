@@ -13,8 +13,9 @@ from places import ROOT
 from tiny import sample_text
 
 import comix_pl
+from comix_pl.deploy import export as choosing
+from comix_pl.deploy import runtime_files as forms
 from comix_pl.runs import Run
-from comix_pl.serving.export import choosing, forms
 
 FIXTURES = ROOT / "tests/fixtures"
 TEXTS = [*sample_text()[:6], "", "😀 नमस्ते <s>", " ".join(sample_text()[:30])]
@@ -172,7 +173,7 @@ def test_what_cannot_be_done_with_an_export_is_refused(translator, export, comix
 
 @pytest.mark.parametrize(("command", "module"), [("export", "ctranslate2"), ("serve", "fastapi")])
 def test_a_missing_extra_gives_the_line_that_installs_it(comix, monkeypatch, command, module):
-    for name in [name for name in sys.modules if name.startswith((module, "comix_pl.serving"))]:
+    for name in [name for name in sys.modules if name.startswith((module, "comix_pl.deploy"))]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, module, None)
     result = comix(command, FIXTURES / "format-2/sentiment", *["out"] * (command == "export"))

@@ -19,7 +19,7 @@ from playwright.sync_api import expect, sync_playwright
 from tiny import sample_text
 
 import comix_pl
-from comix_pl.serving import app as serving
+from comix_pl.deploy import server as serving
 
 SENTIMENT = ROOT / "tests/fixtures/format-2/sentiment"
 TEXTS = sample_text()[:64]

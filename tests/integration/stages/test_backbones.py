@@ -12,7 +12,7 @@ from places import ROOT
 from safetensors.torch import load_file
 
 import comix_pl
-from comix_pl.objectives.batches import Batch
+from comix_pl.method.losses import Batch
 from comix_pl.runs import Run
 
 UNTRAINED = "mix", "selftrain", "prompt"

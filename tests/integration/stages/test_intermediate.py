@@ -15,10 +15,10 @@ from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run
 from comix_pl.training.chain.plan import parse_chain, stage_name
 from comix_pl.training.chain.profiles import load_profile
+from comix_stages.intermediate import IntermediateDataOptions
 from comix_stages.intermediate.datamodule import IntermediateData
-from comix_stages.intermediate.options import IntermediateDataOptions
+from comix_stages.multitask import MultitaskDataOptions
 from comix_stages.multitask.datamodule import MultitaskData
-from comix_stages.multitask.options import MultitaskDataOptions
 
 SAMPLE = Path(str(files("comix_sample")))
 QUICK = ["--data.tokens=1500", "--data.validations=1"]

@@ -16,11 +16,10 @@ from comix_pl.data.generated import read_generated
 from comix_pl.data.mixing_resources import read_dictionary
 from comix_pl.data.store import Store
 from comix_pl.examples import Synthetic
+from comix_pl.method.dkga import UNALIGNED, Bilingual, Guide
+from comix_pl.method.synthesis import mixing
+from comix_pl.method.wsg import build_targets, draw_switches
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.objectives.guides import UNALIGNED, Bilingual, Guide
-from comix_pl.objectives.switches import draw_switches
-from comix_pl.objectives.synthesis import mixing
-from comix_pl.objectives.wsg import build_targets
 from comix_pl.runs import Run
 from comix_pl.text.mixing.alignment import Alignment
 from comix_pl.text.mixing.mixers import Mixer, Offer

@@ -13,22 +13,20 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import comix_pl
 from comix_pl.data.annotate import corpus as corpora
+from comix_pl.method import wsg as walk
+from comix_pl.method.dkga import Guide, dkga_batch
+from comix_pl.method.losses import Batch
+from comix_pl.method.wsg import build_targets, draw_switches
 from comix_pl.models import internals
 from comix_pl.models.source import moved
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.objectives import walk
-from comix_pl.objectives.batches import Batch
-from comix_pl.objectives.denoising import dkga_batch
-from comix_pl.objectives.guides import Guide
-from comix_pl.objectives.switches import draw_switches
-from comix_pl.objectives.wsg import build_targets
 from comix_pl.prediction.loading import load_model
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.text.mixing.mixers import Mixer
 from comix_pl.text.words import sentence_key
-from comix_pl.training.data.base import ExampleData
+from comix_pl.training.datamodule import ExampleData
+from comix_stages.dkga import DKGADataOptions
 from comix_stages.dkga.datamodule import DKGAData
-from comix_stages.dkga.options import DKGADataOptions
 
 
 @pytest.fixture

@@ -7,15 +7,14 @@ import torch
 import transformers
 from tiny import ENCODERS, PAPER_EXAMPLE, sample_text
 
+from comix_pl.method.dkga import Bilingual, Guide, dkga_batch
+from comix_pl.method.losses import Batch
+from comix_pl.method.mlm import mlm_batch
+from comix_pl.method.phonetic import add_phonetic_channel
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.opening import open_model
-from comix_pl.models.phonetic.initialise import add_phonetic_channel
 from comix_pl.models.source import IGNORE, Source
 from comix_pl.models.vocabulary import RowsInUse, WholeVocabulary
-from comix_pl.objectives.batches import Batch
-from comix_pl.objectives.denoising import dkga_batch
-from comix_pl.objectives.guides import Bilingual, Guide
-from comix_pl.objectives.mlm import mlm_batch
 from comix_pl.prediction.model import HeadConfig
 from comix_pl.prediction.tasks.classification import NLI
 from comix_pl.prediction.windows import Window

@@ -14,11 +14,10 @@ from transformers import (
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
+from comix_pl.method.dkga import Bilingual, denoising_batch
+from comix_pl.method.phonetic import add_phonetic_channel, mean_embeddings
 from comix_pl.models.opening import open_model
-from comix_pl.models.phonetic.initialise import add_phonetic_channel, mean_embeddings
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.objectives.denoising import denoising_batch
-from comix_pl.objectives.guides import Bilingual
 from comix_pl.prediction.tokenizer import Word
 
 PAIRS = [Translation("I will buy more clothes.", "Main aur kapde lunga."), Translation("Hi", "Hi")]

@@ -1,7 +1,7 @@
 import torch
 from torch.utils.checkpoint import checkpoint
 
-from comix_pl.models.recomputing import checkpoint_options
+from comix_pl.models.internals import checkpoint_options
 
 
 def test_a_mac_s_gpu_draws_the_same_dropout_again(monkeypatch):

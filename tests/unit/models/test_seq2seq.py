@@ -6,10 +6,10 @@ from tiny import KINDS, PAPER_EXAMPLE, translation_batch
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
+from comix_pl.method.dkga import Bilingual, Guide
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.opening import open_model
 from comix_pl.models.vocabulary import RowsInUse, WholeVocabulary
-from comix_pl.objectives.guides import Bilingual, Guide
 
 PAIRS = [
     Translation("I will buy more clothes today.", "Main aaj aur kapde kharidunga."),

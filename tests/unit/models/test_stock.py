@@ -7,10 +7,10 @@ from tiny import DECODERS, PAPER_EXAMPLE, STOCK_ENCODERS, translation_batch
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
+from comix_pl.method.dkga import Bilingual, Guide
 from comix_pl.models.opening import open_model
 from comix_pl.models.source import Source
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.objectives.guides import Bilingual, Guide
 from comix_pl.prediction.model import HeadConfig
 from comix_pl.prediction.tasks.translation import Translator
 from comix_pl.prediction.tokenizer import ids_of

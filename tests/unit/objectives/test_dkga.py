@@ -5,9 +5,8 @@ import pytest
 import torch
 from tiny import ENCODERS, PAPER_EXAMPLE, parallel
 
+from comix_pl.method.dkga import Bilingual, Guide, Role, default_transitions, dkga_batch, draw_masks
 from comix_pl.models.source import IGNORE
-from comix_pl.objectives.denoising import dkga_batch, draw_masks
-from comix_pl.objectives.guides import Bilingual, Guide, Role, default_transitions
 from comix_pl.prediction.tokenizer import ids_of
 
 SHORT = parallel("nahi/PART kal/NOUN", "no/PART go/VERB")

@@ -5,11 +5,10 @@ from random import Random
 import pytest
 
 from comix_pl.errors import ComixError
+from comix_pl.method.mlm import at_switch, choose_masks, tag_by_lists
 from comix_pl.models.source import IGNORE
-from comix_pl.objectives.mlm import choose_masks
-from comix_pl.text.mixing.switching import at_switch, tag_by_lists
+from comix_stages.mlm import MLMDataOptions
 from comix_stages.mlm.datamodule import MLMData
-from comix_stages.mlm.options import MLMDataOptions
 
 
 def places(text):

@@ -6,13 +6,11 @@ import torch
 from tiny import PAPER_EXAMPLE, parallel
 
 from comix_pl.data.annotate.corpus import PreparedCorpus
+from comix_pl.method.dkga import Guide, dkga_batch
+from comix_pl.method.losses import Batch
+from comix_pl.method.wsg import build_targets, draw_switches, training_pair
 from comix_pl.models.source import IGNORE
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.objectives.batches import Batch
-from comix_pl.objectives.denoising import dkga_batch
-from comix_pl.objectives.guides import Guide
-from comix_pl.objectives.switches import draw_switches
-from comix_pl.objectives.wsg import build_targets, training_pair
 from comix_pl.prediction.tokenizer import Word, ids_of
 from comix_pl.text.mixing.mixers import Mixed, Mixer
 from comix_pl.text.pos import CONTENT_TAGS

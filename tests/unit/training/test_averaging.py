@@ -4,7 +4,7 @@ from lightning import LightningModule, Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
 from torch.utils.data import DataLoader
 
-from comix_pl.training.callbacks.averaging import Averaging
+from comix_pl.training.callbacks import Averaging
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

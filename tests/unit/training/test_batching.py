@@ -2,8 +2,8 @@ import numpy
 import pytest
 
 from comix_pl.data.batching import BatchLimit, epoch, halves, proportional
+from comix_stages.dkga import DKGADataOptions
 from comix_stages.dkga.datamodule import DKGAData
-from comix_stages.dkga.options import DKGADataOptions
 
 
 @pytest.fixture(params=range(3))

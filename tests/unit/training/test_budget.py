@@ -1,7 +1,7 @@
 import pytest
 
+from comix_pl.training.budget import batch_limit, token_budget
 from comix_pl.training.chain.options import DataOptions
-from comix_pl.training.data.budget import batch_limit, token_budget
 
 AUTO = {"tokens": 10**6, "most_epochs": "auto", "batch_tokens": "auto"}
 

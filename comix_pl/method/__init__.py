@@ -1,0 +1,1 @@
+"""The papers, a file for each idea. Each opens with the idea, its equations and its section."""

@@ -1,1 +1,0 @@
-"""The phonetic channel (CoMix, section 3.3)."""

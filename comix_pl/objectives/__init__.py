@@ -1,1 +1,0 @@
-"""What pretraining computes, and the batches that it shares with the tasks."""

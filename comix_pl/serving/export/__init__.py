@@ -1,1 +1,0 @@
-"""Write the small, quick form of a fine-tuned model, and check that it is as good."""

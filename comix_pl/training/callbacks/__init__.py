@@ -1,1 +1,0 @@
-"""What happens beside training: counting, stopping, and keeping weights."""

@@ -1,0 +1,300 @@
+"""The base of every stage's DataModule."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from random import Random
+from typing import Any, Generic, TypeVar
+
+import numpy
+import torch
+from lightning import LightningDataModule
+
+from comix_pl.data.batching import Integers, epochs, pack
+from comix_pl.data.inputs import Inputs
+from comix_pl.data.splits import keys_in
+from comix_pl.errors import ComixError
+from comix_pl.examples import Example as TaskExample
+from comix_pl.examples import Translation
+from comix_pl.method.losses import WHOLE
+from comix_pl.models.model import Model
+from comix_pl.models.source import moved
+from comix_pl.prediction.model import HeadConfig
+from comix_pl.prediction.tasks.task import AnyTask
+from comix_pl.prediction.tokenizer import Word, WordTokenizer, ids_of
+from comix_pl.training import processes
+from comix_pl.training.budget import batch_limit, token_budget
+from comix_pl.training.chain.options import DataOptions
+from comix_pl.training.loaders import Loader, chunks, planned_loader, stream_loader
+
+log = logging.getLogger(__name__)
+
+Example = TypeVar("Example")
+
+
+@dataclass
+class Part(Generic[Example]):
+    """Some examples out of an indexable collection, which may stay on disk."""
+
+    collection: Any
+    indices: Integers
+
+    @classmethod
+    def whole(cls, collection: Sequence[Example]) -> "Part[Example]":
+        return cls(collection, numpy.arange(len(collection)))
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __getitem__(self, number: int) -> Example:
+        return self.collection[int(self.indices[number])]
+
+
+@dataclass
+class Planned:
+    """A training batch before it is collated: which examples of which DataModule."""
+
+    data: "ExampleData[Any]"
+    numbers: Integers
+
+    @property
+    def tokens(self) -> int:
+        return int(self.data.lengths[self.numbers].sum())
+
+
+class StageData(LightningDataModule, ABC):
+    """Plans every batch in advance from the seed, so that a resumed run sees the same ones.
+
+    For Lightning, an epoch is the stretch from one validation to the next, however often the data
+    comes round in it. Constructing a DataModule reads no data, and refuses what would fail.
+
+    Attributes:
+        generated: Examples that an earlier step made, for fine-tuning to add to the task's.
+        ids_in_use: The token ids that training will look up.
+    """
+
+    def __init__(self, inputs: Inputs, model: Model, seed: int, options: DataOptions) -> None:
+        super().__init__()
+        self.inputs, self.model, self.seed, self.options = inputs, model, seed, options
+        self.max_length = model.positions if options.max_length == "auto" else options.max_length
+        if self.max_length > model.positions:
+            raise ComixError(
+                f"--data.max_length is {self.max_length}, but the model reads "
+                f"{model.positions} tokens"
+            )
+        self.generated: list[Translation] = []
+        self.batches: list[Planned] = []
+        self.ids_in_use: set[int] = set()
+        self._planned_for: object = None
+
+    @property
+    def tokenizer(self) -> WordTokenizer:
+        return self.model.tokenizer
+
+    @property
+    def has_validation(self) -> bool:
+        """Whether there are examples to validate on."""
+        return True
+
+    @property
+    def validations(self) -> int:
+        return self.options.validations if self.has_validation else 0
+
+    @property
+    def epochs(self) -> int:
+        return max(self.validations, 1)
+
+    @property
+    def masks_words(self) -> bool:
+        """Whether training on it teaches an encoder's MLM head."""
+        return False
+
+    @property
+    def set_names(self) -> list[str]:
+        """The data that the stage reads, for the model card."""
+        return [self.inputs.data]
+
+    @property
+    def tasks(self) -> dict[str, AnyTask]:
+        """Those whose scores a validation computes, besides the loss."""
+        return {}
+
+    def examples_of(self, task: str) -> tuple[Sequence[TaskExample], Sequence[TaskExample]]:
+        """For training and for validation, of one of `tasks`."""
+        raise KeyError(task)
+
+    def heads(self) -> dict[str, HeadConfig]:
+        """What `tasks` need of an encoder."""
+        examples = {name: list(chain(*self.examples_of(name))) for name in self.tasks}
+        return {
+            n: head for n, task in self.tasks.items() if (head := task.head_config(examples[n]))
+        }
+
+    def score_prefix(self, task: str) -> str:
+        return ""
+
+    @abstractmethod
+    def training_keys(self) -> Iterable[str]:
+        """The `text_keys` of each text that the stage learns from."""
+
+    def validation_keys(self) -> Iterable[str]:
+        """Likewise, of the tasks' examples that choose the weights."""
+        return keys_in(
+            e for name in self.tasks if self.validations for e in self.examples_of(name)[1]
+        )
+
+    @abstractmethod
+    def measure(self) -> tuple[int, int]:
+        """Read the examples with the present tokenizer. Returns an epoch's tokens and batches."""
+
+    @abstractmethod
+    def stream(self, budget: int) -> Iterator[Planned]:
+        """Training batches without end, of which `budget` tokens will be taken."""
+
+    @abstractmethod
+    def validation_batches(self) -> Iterator[object]:
+        """The same batches, with the same noise, every time."""
+
+    @property
+    def accumulation(self) -> int:
+        return self.trainer.accumulate_grad_batches if self.trainer else 1
+
+    @property
+    def steps(self) -> int:
+        """How many updates the plan makes, or fewer if the Trainer has a limit."""
+        steps = len(self.batches) // self.accumulation
+        if not self.trainer:
+            return steps
+        limits = (
+            steps,
+            self.trainer.max_steps,
+            (self.trainer.max_epochs or -1) * steps // self.epochs,
+        )
+        return min((limit for limit in limits if limit > 0), default=0)
+
+    @property
+    def batches_done(self) -> int:
+        """Those of the updates made so far."""
+        return self.trainer.global_step * self.accumulation if self.trainer else 0
+
+    def setup(self, stage: str) -> None:
+        if self._planned_for != (needed := (self.tokenizer, self.accumulation)):
+            self._planned_for = needed
+            self.plan()
+
+    def plan(self) -> None:
+        """Lay out enough batches for the budget, and as many whole updates in each epoch."""
+        (epoch, batches), self.batches = self.measure(), []
+        left = budget = token_budget(self.options, epoch, batches // self.accumulation)
+        stream = self.stream(budget)
+        while left > 0 or len(self.batches) % (self.epochs * self.accumulation):
+            self.batches.append(next(stream))
+            left -= self.batches[-1].tokens
+        if self.batches:
+            log.info("%d steps, %.1f epochs", self.steps, (budget - left) / epoch)
+
+    def idle(self, number: int) -> bool:
+        """Whether a batch has fewer examples than it takes to give this process one.
+
+        The process then computes the loss of the first, to stay in step, with a weight of zero.
+        """
+        return processes.rank() >= len(self.batches[number].numbers)
+
+    def train_dataloader(self) -> Loader:
+        def collate(number: int) -> object:
+            data, numbers = self.batches[number].data, self.batches[number].numbers
+            share = slice(1) if self.idle(number) else processes.share()
+            return data.batch(data.train, numbers, f"{self.seed}/{number}", share)
+
+        return planned_loader(collate, len(self.batches), self.epochs, lambda: self.batches_done)
+
+    def val_dataloader(self) -> list[Loader]:
+        """Batches for the loss, and then each task's examples for its scores."""
+        if not self.validations and self.trainer and self.trainer.state.fn == "fit":
+            return []
+        turns = processes.rank(), None, processes.count()
+        return [
+            stream_loader(lambda: islice(self.validation_batches(), *turns)),
+            *(stream_loader(partial(chunks, self.examples_of(n)[1], n)) for n in self.tasks),
+        ]
+
+    def transfer_batch_to_device(self, batch: object, device: torch.device, _: int) -> object:
+        return moved(batch, device)
+
+
+class ExampleData(StageData, ABC, Generic[Example]):
+    """Batches of one sort of example."""
+
+    @abstractmethod
+    def parts(self) -> tuple[Part[Example], Part[Example]]:
+        """The training and validation examples."""
+
+    @abstractmethod
+    def sides(self, example: Example) -> tuple[list[Word], list[Word]]:
+        """An example's source and what a decoder writes for it, before any noise."""
+
+    @abstractmethod
+    def collate(self, examples: list[Example], random: Random, share: slice) -> object:
+        """A share of the batch. Noise comes from `random`, and must not depend on the share."""
+
+    def measure(self) -> tuple[int, int]:
+        train, validation = self.parts()
+        self.batch_limit = batch_limit(self.options, len(train))
+        self.validation, self.validation_lengths = self._fitting(validation, "validation")
+        if not self.options.trains:
+            return 0, 0
+        self.train, self.lengths = self._fitting(train, "training")
+        frame = self.tokenizer.special_tokens
+        framing = {*frame.source_prefix, *frame.source_suffix, *frame.target_prefix, frame.mask}
+        self.ids_in_use = framing.union(frame.sentinels, [frame.end]) | self.token_ids(self.train)
+        log.info("%d training examples", len(self.train))
+        return int(self.lengths.sum()), sum(1 for _ in pack(self.lengths, self.batch_limit))
+
+    def stream(self, budget: int) -> Iterator[Planned]:
+        for numbers in epochs(self.lengths, self.batch_limit, self.seed):
+            yield Planned(self, numbers)
+
+    def validation_batches(self) -> Iterator[object]:
+        for number, batch in enumerate(pack(self.validation_lengths, self.batch_limit)):
+            yield self.batch(self.validation, batch, f"validation/{number}")
+
+    def batch(
+        self, part: Part[Example], numbers: Integers, seed: str, share: slice = WHOLE
+    ) -> object:
+        return self.collate([part[number] for number in numbers.tolist()], Random(seed), share)
+
+    def sizes(self, part: Part[Example]) -> Integers:
+        """[examples, 3]: the source's text channel, its phonetic one, and the target's pieces."""
+        sides = (self.sides(part[number]) for number in range(len(part)))
+        rows = [
+            (*self.tokenizer.lengths(source), self._written(target)) for source, target in sides
+        ]
+        return numpy.array(rows, dtype=int).reshape(-1, 3)
+
+    def token_ids(self, part: Part[Example]) -> set[int]:
+        """The text pieces in these examples."""
+        pieces: set[int] = set()
+        for source, target in (self.sides(part[number]) for number in range(len(part))):
+            pieces.update(ids_of([*source, *target] if self.tokenizer.generative else source))
+        return pieces
+
+    def _written(self, target: list[Word]) -> int:
+        return len(ids_of(target)) if self.tokenizer.generative else 0
+
+    def _fitting(self, part: Part[Example], name: str) -> tuple[Part[Example], Integers]:
+        """The examples that fit, and their source and target lengths."""
+        text, phonetic, target = self.sizes(part).T
+        longest = numpy.max([text, phonetic, target + len(self.tokenizer.target([]))], 0)
+        fits = longest <= self.max_length
+        if len(part) and not fits.any():
+            raise ComixError(f"no {name} example fits in --data.max_length={self.max_length}")
+        if not fits.all():
+            message = (
+                "%d of %d %s examples exceed --data.max_length=%d and are left out of the loss"
+            )
+            log.warning(message, (~fits).sum(), len(part), name, self.max_length)
+        lengths = numpy.stack([text, target + self.tokenizer.generative], 1)
+        return Part(part.collection, part.indices[fits]), lengths[fits]
