@@ -16,7 +16,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import comix_pl
 from benchmarks.speed.trial import EXAMPLES, MAX_LENGTH, Timing, Trial, miniature, now, peak_gb
-from comix_pl.cli.train.jobs import add_job, job_of
+from comix_pl.cli.train import add_job, job_of
 from comix_pl.data.batching import BatchLimit, pack
 from comix_pl.data.splits import Splits
 from comix_pl.models.internals import limit_kernel_cache

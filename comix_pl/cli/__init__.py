@@ -1,4 +1,8 @@
-"""The `comix` command. Each subcommand is a module with `arguments(parser)` and `run(options)`."""
+"""The `comix` command.
+
+A subcommand NAME is two functions in one of this package's files: `NAME_arguments(parser)` adds
+its flags, and `NAME_command(options)` runs it. The docstring of the second heads its `--help`.
+"""
 
 import argparse
 import gc
@@ -7,10 +11,10 @@ import logging
 import os
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from importlib import import_module
-from types import ModuleType
+from typing import Literal
 
 from comix_pl import __version__
 from comix_pl.cli.help import CommandParser
@@ -24,39 +28,39 @@ log = logging.getLogger(__name__)
 # By job, each command's module and what it does.
 JOBS = {
     "train a model": {
-        "chain": ("train.chain", "run several stages, each from the last"),
-        "train": ("train.stage", "run one stage"),
+        "chain": ("train", "run several stages, each from the last"),
+        "train": ("train", "run one stage"),
     },
     "use a model": {
-        "predict": ("infer.predict", "one result per input, in order"),
-        "evaluate": ("infer.evaluate", "score a model on labelled files"),
-        "export": ("infer.export", "write a small, quick form of a model"),
-        "serve": ("infer.serve", "answer predictions over HTTP"),
+        "predict": ("predict", "one result per input, in order"),
+        "evaluate": ("evaluate", "score a model on labelled files"),
+        "export": ("export", "write a small, quick form of a model"),
+        "serve": ("serve", "answer predictions over HTTP"),
     },
     "compare runs": {
-        "compare": ("experiments.compare", "run chains over seeds, and show what each gains"),
-        "sweep": ("experiments.sweep", "search a grid of options on validation data"),
-        "report": ("experiments.report", "write an HTML page about fine-tuned models"),
-        "dashboard": ("experiments.dashboard", "make the W&B workspace"),
+        "compare": ("compare", "run chains over seeds, and show what each gains"),
+        "sweep": ("compare", "search a grid of options on validation data"),
+        "report": ("report", "write an HTML page about fine-tuned models"),
+        "dashboard": ("report", "make the W&B workspace"),
     },
     "work with data": {
-        "inspect": ("data.inspect", "show what the reader sees in a file"),
-        "data": ("data.fetch", "download and check public data"),
-        "prepare": ("data.prepare", "tag, romanize and cache parallel text"),
-        "tagger": ("data.tagger", "train a POS tagger from a treebank"),
-        "translate": ("data.translate", "translate and romanize an English intermediate-task set"),
-        "mix": ("infer.mix", "write synthetic code-mixed text from parallel text"),
+        "inspect": ("inspect", "show what the reader sees in a file"),
+        "data": ("data", "download and check public data"),
+        "prepare": ("data", "tag, romanize and cache parallel text"),
+        "tagger": ("data", "train a POS tagger from a treebank"),
+        "translate": ("data", "translate and romanize an English intermediate-task set"),
+        "mix": ("mix", "write synthetic code-mixed text from parallel text"),
     },
     "score and study": {
-        "score": ("score.texts", "score generated text against references"),
-        "correlate": ("score.correlate", "how well each metric agrees with human ratings"),
-        "probe": ("infer.probe", "how alike a model finds pairs of words"),
+        "score": ("score", "score generated text against references"),
+        "correlate": ("score", "how well each metric agrees with human ratings"),
+        "probe": ("probe", "how alike a model finds pairs of words"),
     },
     "work with text": {
-        "detect": ("text.detect", "tell each word's language, or keep the mixed lines"),
-        "normalize": ("text.normalize", "give each word one spelling"),
-        "romanize": ("text.romanize", "write native script as people type it"),
-        "phonetic": ("text.phonetic", "write words as phonetic codes"),
+        "detect": ("text", "tell each word's language, or keep the mixed lines"),
+        "normalize": ("text", "give each word one spelling"),
+        "romanize": ("text", "write native script as people type it"),
+        "phonetic": ("text", "write words as phonetic codes"),
     },
 }
 COMMANDS = {name: entry for commands in JOBS.values() for name, entry in commands.items()}
@@ -93,14 +97,15 @@ def make_arguments() -> list[str]:
         raise ComixError(f"ARGS: {error}") from error
 
 
-def _module(command: str) -> ModuleType:
-    return import_module(f"{__name__}.{COMMANDS[command][0]}")  # only this one, to start quickly
+def _function(command: str, role: Literal["arguments", "command"]) -> Callable[..., None]:
+    """Only this command's file is imported, so that it starts quickly."""
+    file, _ = COMMANDS[command]
+    return getattr(import_module(f"{__name__}.{file}"), f"{command}_{role}")
 
 
 def command_parser(name: str) -> argparse.ArgumentParser:
-    command = _module(name)
-    parser = CommandParser(name, command.__doc__)
-    command.arguments(parser)
+    parser = CommandParser(name, _function(name, "command").__doc__)
+    _function(name, "arguments")(parser)
     return parser
 
 
@@ -122,11 +127,12 @@ def _top_parser() -> argparse.ArgumentParser:
 
 def _dispatch(argv: list[str]) -> None:
     name = _top_parser().parse_args(argv[:1]).command
-    parser, command = command_parser(name), _module(name)
+    parser = command_parser(name)
+    run = _function(name, "command")
     if parser.get_default("overrides") is None:
-        command.run(parser.parse_intermixed_args(argv[1:]))
+        run(parser.parse_intermixed_args(argv[1:]))
     else:
         options, overrides = parser.parse_known_args(argv[1:])
         options.overrides, options.argv = overrides, argv[1:]
         with fetching_nothing() if options.dry_run else nullcontext():
-            command.run(options)
+            run(options)

@@ -144,7 +144,7 @@ def test_mistakes(job, chain, options, message):
 
 def test_planning_loads_no_torch():
     script = (
-        "import sys, comix_pl.cli, comix_pl.cli.score.texts;"
+        "import sys, comix_pl.cli, comix_pl.cli.score;"
         "assert comix_pl.cli.main(['chain', 'default', '--dry-run']) == 0;"
         "assert 'torch' not in sys.modules"
     )

@@ -1,8 +1,4 @@
-"""Write a small, quick form of a fine-tuned model, which predicts on a CPU without torch.
-
-It is int8 if that nearly always gives the model's answer, on the model's own data and on --data.
-For a model that writes text, it must lose at most half a point there.
-"""
+"""`comix export`."""
 
 import logging
 from argparse import ArgumentParser, Namespace
@@ -22,7 +18,7 @@ from comix_pl.training.chain.jobs import ReadingArguments
 log = logging.getLogger(__name__)
 
 
-def arguments(parser: ArgumentParser) -> None:
+def export_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", help="a fine-tuned model folder, or its name on the Hub")
     parser.add_argument("out", type=Path, help="a new folder, or an earlier export to replace")
     parser.add_argument("--data", help="labelled examples to compare on, in place of validation's")
@@ -33,7 +29,12 @@ def arguments(parser: ArgumentParser) -> None:
     flags.add_store(parser)
 
 
-def run(options: Namespace) -> None:
+def export_command(options: Namespace) -> None:
+    """Write a small, quick form of a fine-tuned model, which predicts on a CPU without torch.
+
+    It is int8 if that nearly always gives the model's answer, on the model's own data and on
+    --data. For a model that writes text, it must lose at most half a point there.
+    """
     folder, out = find_model(options.model), options.out.resolve()
     if (record := Run.load(folder)).is_export:
         raise ComixError(f"{folder} is an export already")

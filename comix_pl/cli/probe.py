@@ -1,4 +1,4 @@
-"""How alike a model finds pairs of words, in its text channel and in its phonetic one."""
+"""`comix probe`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -9,7 +9,7 @@ from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.word_pairs import WORD_PAIRS
 
 
-def arguments(parser: ArgumentParser) -> None:
+def probe_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, help="a model folder from any stage")
     flags.add_file(parser)
     flags.add_reading(parser)
@@ -22,7 +22,8 @@ def arguments(parser: ArgumentParser) -> None:
     )
 
 
-def run(options: Namespace) -> None:
+def probe_command(options: Namespace) -> None:
+    """How alike a model finds pairs of words, in its text channel and in its phonetic one."""
     pairs = list(Examples([options.file], WORD_PAIRS, flags.reading(options)))
     from comix_pl.prediction.loading import load_model
     from comix_pl.reports.probe import similarities

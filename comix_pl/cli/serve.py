@@ -1,7 +1,4 @@
-"""Answer POST /predict over HTTP, with a page to try the model on.
-
-It listens on loopback. Any other --host needs a secret in COMIX_TOKEN, for clients to give.
-"""
+"""`comix serve`."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -10,7 +7,7 @@ from comix_pl.cli import flags
 from comix_pl.errors import needing
 
 
-def arguments(parser: ArgumentParser) -> None:
+def serve_arguments(parser: ArgumentParser) -> None:
     flags.add_model(parser)
     parser.add_argument(
         "--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)"
@@ -18,7 +15,11 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
 
 
-def run(options: Namespace) -> None:
+def serve_command(options: Namespace) -> None:
+    """Answer POST /predict over HTTP, with a page to try the model on.
+
+    It listens on loopback. Any other --host needs a secret in COMIX_TOKEN, for clients to give.
+    """
     with needing("serve"):
         from comix_pl.deploy.server import TOKEN, listen, make_app, serve
 

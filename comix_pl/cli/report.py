@@ -1,6 +1,7 @@
-"""Write one HTML page about fine-tuned models: scores, curves, outputs and lineage."""
+"""The commands `report`, `dashboard`."""
 
 import logging
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -11,11 +12,12 @@ from comix_pl.errors import ComixError, choose
 from comix_pl.reports.comparison import PLAIN, Result, by_recipe
 from comix_pl.runs import RECORD, Run
 from comix_pl.training.chain.plan import parse_chain
+from comix_pl.training.chain.stages import stage_points
 
 log = logging.getLogger(__name__)
 
 
-def arguments(parser: ArgumentParser) -> None:
+def report_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "models",
         nargs="*",
@@ -38,7 +40,8 @@ def arguments(parser: ArgumentParser) -> None:
     flags.add_store(parser)
 
 
-def run(options: Namespace) -> None:
+def report_command(options: Namespace) -> None:
+    """Write one HTML page about fine-tuned models: scores, curves, outputs and lineage."""
     from comix_pl.reports.page import render
 
     folders = options.models or _like_latest(options.runs)
@@ -81,3 +84,35 @@ def _like_latest(runs: Path) -> list[Path]:
         )
     latest = records.get(runs / (runs / "latest").resolve().name) or next(iter(records.values()))
     return [folder for folder, run in records.items() if run.data["test"] == latest.data["test"]]
+
+
+def dashboard_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--entity",
+        default=os.environ.get("WANDB_ENTITY"),
+        help="a W&B user or team (default: your account's)",
+    )
+    parser.add_argument(
+        "--project", default=os.environ.get("WANDB_PROJECT", "comix-pl"), help="the W&B project"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="print it as JSON; needs no account")
+
+
+def dashboard_command(options: Namespace) -> None:
+    """Make the W&B workspace: scores by chain, sample outputs, and a section for each stage."""
+    import wandb
+
+    from comix_pl.reports.workspace import build
+    from comix_pl.training.tracking import mode
+
+    workspace = build(options.entity or "", options.project, stage_points())
+    if options.dry_run:
+        print(workspace._to_model().model_dump_json(by_alias=True, exclude_none=True))
+        return
+    if mode() != "online":
+        raise ComixError("a dashboard needs `wandb login`; `make report` needs no account")
+    try:
+        workspace.entity = options.entity or wandb.Api().default_entity
+        print(workspace.save().url)
+    except Exception as error:  # the client raises many kinds
+        raise ComixError(f"W&B did not take the workspace: {error}") from error

@@ -1,4 +1,4 @@
-"""Show what the reader sees in a file, a folder or a catalogue set, before you train on it."""
+"""`comix inspect`."""
 
 import logging
 from argparse import ArgumentParser, Namespace
@@ -32,7 +32,7 @@ _SHOWN = 3
 _TEXTS = ("source", "target", "text", "premise", "hypothesis", "question", "context")
 
 
-def arguments(parser: ArgumentParser) -> None:
+def inspect_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "file", nargs="?", default="-", help="a file or folder (default: standard input)"
     )
@@ -49,7 +49,8 @@ def arguments(parser: ArgumentParser) -> None:
     flags.add_json(parser, "every example, one a line")
 
 
-def run(options: Namespace) -> None:
+def inspect_command(options: Namespace) -> None:
+    """Show what the reader sees in a file, a folder or a catalogue set, before you train on it."""
     if options.max_length is not None and options.max_length < 1:
         raise ComixError("--max-length must be at least 1")
     pair, reading = load_pair(options.pair, options.direction or "to-mixed"), flags.reading(options)

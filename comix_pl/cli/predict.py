@@ -1,7 +1,4 @@
-"""Predict for each input in a file: one output each, in order.
-
-An input is a line of text or a row of a table, read as in training. Labels are ignored.
-"""
+"""`comix predict`."""
 
 import re
 import sys
@@ -28,7 +25,7 @@ from comix_pl.types import JsonObject
 _ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|guid))|.*[a-z](Id|ID)")
 
 
-def arguments(parser: ArgumentParser) -> None:
+def predict_arguments(parser: ArgumentParser) -> None:
     flags.add_model(parser)
     flags.add_file(parser)
     flags.add_reading(parser)
@@ -55,7 +52,11 @@ def arguments(parser: ArgumentParser) -> None:
     )
 
 
-def run(options: Namespace) -> None:
+def predict_command(options: Namespace) -> None:
+    """Predict for each input in a file: one output each, in order.
+
+    An input is a line of text or a row of a table, read as in training. Labels are ignored.
+    """
     if output := options.output:
         if output.suffix.lower() not in WRITERS or output.is_dir():
             raise ComixError(f"--output takes a file that ends in one of: {', '.join(WRITERS)}")

@@ -1,4 +1,4 @@
-"""Mix parallel text into code-mixed text, as JSON Lines of source, target, tokens and tags."""
+"""`comix mix`."""
 
 import logging
 from argparse import ArgumentParser, Namespace
@@ -23,7 +23,7 @@ from comix_pl.text.mixing.alignment import MOST_PAIRS
 log = logging.getLogger(__name__)
 
 
-def arguments(parser: ArgumentParser) -> None:
+def mix_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, help="a model folder from any stage")
     parser.add_argument(
         "file",
@@ -54,7 +54,8 @@ def arguments(parser: ArgumentParser) -> None:
     flags.add_device(parser)
 
 
-def run(options: Namespace) -> None:
+def mix_command(options: Namespace) -> None:
+    """Mix parallel text into code-mixed text, as JSON Lines of source, target, tokens and tags."""
     if not (options.tau >= 0 and options.variants >= 1 and 0 <= (options.cmi or 0) <= 50):
         raise ComixError("--tau must be at least 0, --variants at least 1, and --cmi from 0 to 50")
     record = Run.load(options.model)

@@ -1,6 +1,4 @@
-"""Score a model on labelled files. A classifier or a tagger stands beside its linear baseline, and
-translations beside the echo, a plain copy.
-"""
+"""`comix evaluate`."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -14,7 +12,7 @@ from comix_pl.cli.output import (
 from comix_pl.training.chain.jobs import ReadingArguments
 
 
-def arguments(parser: ArgumentParser) -> None:
+def evaluate_arguments(parser: ArgumentParser) -> None:
     flags.add_model(parser)
     parser.add_argument(
         "files",
@@ -35,7 +33,10 @@ def arguments(parser: ArgumentParser) -> None:
     flags.add_json(parser, "the scores as one JSON object, by file")
 
 
-def run(options: Namespace) -> None:
+def evaluate_command(options: Namespace) -> None:
+    """Score a model on labelled files. A classifier or a tagger stands beside its linear baseline,
+    and translations beside the echo, a plain copy.
+    """
     model, given = flags.model(options), flags.arguments(options, ReadingArguments)
     evaluator = model.evaluator
     names = options.files or ([] if options.own_test else ["-"])

@@ -1,8 +1,8 @@
-"""What `comix chain` and `comix train` share: their flags, running the steps, and the summary."""
+"""The commands `chain`, `train`."""
 
 import logging
 import shlex
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.hashing import digest
 from comix_pl.reports.details import Details
 from comix_pl.runs import PREDICTORS, Run
-from comix_pl.training.chain.choosing import Chain
+from comix_pl.training.chain.choosing import Chain, choose_chain
 from comix_pl.training.chain.jobs import (
     JobArguments,
     check_models,
@@ -24,11 +24,14 @@ from comix_pl.training.chain.jobs import (
     placement_of,
     run_stale,
 )
-from comix_pl.training.chain.overrides import option_text
+from comix_pl.training.chain.options import options_parser
+from comix_pl.training.chain.overrides import option_text, parse_overrides
 from comix_pl.training.chain.placement import Strategy
-from comix_pl.training.chain.plan import Job, Step, stage_name
+from comix_pl.training.chain.plan import Job, Step, scopes, stage_name
+from comix_pl.training.chain.stages import find_stage, stage_points
 
 log = logging.getLogger(__name__)
+
 
 _FEW_TESTED = 50
 
@@ -155,3 +158,77 @@ def _summarise(job: Job, step: Step) -> None:
     if job.inputs.data == SAMPLE:
         print(f"\n{SAMPLE_WARNING}")
     print(f"\nmodel: {step.folder}")
+
+
+def chain_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "chain", help="steps such as dkga:soft,wsg,finetune; `default` is the profile's"
+    )
+    parser.add_argument(
+        "--until", metavar="STAGE", help="stop at this stage; finetune is added if missing"
+    )
+    parser.add_argument(
+        "--pause-after",
+        metavar="STAGE",
+        help="check the whole chain, but train only as far as this stage, if the chain has it; "
+        "make does so for each target before the one that you name. With --dry-run or --force "
+        "it does nothing",
+    )
+    parser.add_argument(
+        "--not-last",
+        action="store_true",
+        help="pass over the options that name no step of this chain; make does so when you name "
+        "several targets, for all but the last",
+    )
+    add_job(parser)
+    parser.epilog = (
+        "--model.NAME=VALUE, --data.NAME=VALUE and --trainer.NAME=VALUE go to every step of the "
+        "last stage. Put a stage or a step's number first for others: --dkga.model.lr=1e-4, "
+        "--3.data.tokens=9000. `comix train STAGE --help` lists them."
+    )
+
+
+def chain_command(options: Namespace) -> None:
+    """Run several stages, each from the model of the last. Only stale steps are run."""
+    overrides = parse_overrides(options.overrides)
+    given = flags.arguments(options, JobArguments)
+    if options.not_last:
+        labels = choose_chain(given, options.chain, options.until, []).labels
+        named = scopes(labels) - {None}
+        overrides = [o for o in overrides if o.scope in named or o.section == "backbone"]
+    chain = choose_chain(given, options.chain, options.until, overrides)
+    run_chain(chain, options, options.pause_after)
+
+
+class _HelpWithStageOptions(Action):
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, *_: object, **__: object
+    ) -> None:
+        parser.print_help()
+        if namespace.stage:
+            sections = find_stage(stage_name(namespace.stage)).sections
+            print(options_parser(sections).format_help().removeprefix("usage: "))
+        parser.exit()
+
+
+def train_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "stage",
+        type=str.lower,
+        help=f"one of {', '.join(stage_points())}; maybe with :VARIANT",
+    )
+    parser.add_argument(
+        "-h",
+        "--help",
+        action=_HelpWithStageOptions,
+        nargs=0,
+        help="after a stage, list its options too",
+    )
+    add_job(parser)
+
+
+def train_command(options: Namespace) -> None:
+    """Run one stage, from the backbone or from a model folder."""
+    given = flags.arguments(options, JobArguments)
+    job = make_job(given, [options.stage])
+    run_chain(Chain(job, [options.stage], parse_overrides(options.overrides), given), options)

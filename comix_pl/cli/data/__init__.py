@@ -1,1 +1,0 @@
-"""Commands that fetch, show and prepare data."""

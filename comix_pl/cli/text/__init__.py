@@ -1,1 +1,0 @@
-"""Commands that rewrite text, line for line."""
