@@ -48,38 +48,40 @@ SETS  := $${PROFILE:+"--profile=$$PROFILE"} $${PAIR:+"--pair=$$PAIR"} $${TASK:+"
 JOB   := $(SETS) $(STORE) --seed="$$SEED" $${DEVICES:+"--devices=$$DEVICES"} \
          $${DIRECTION:+"--direction=$$DIRECTION"} $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}
 
-# Each target checks the chain as far as the target that you named (--until), and trains the steps
-# up to its own (--pause-after). A target whose stage is not in the chain does nothing on the way.
-# A stage that you name is always made, and runs/made.yaml passes it on to later targets.
+# A target that you name runs the chain as far as its stage, in one process. The targets before it
+# then start nothing, and only set the order. A stage that you name is always made, even if the
+# default chain lacks it, and runs/made.yaml passes it on to later targets.
 stage.pretrain-dkga := dkga
 stage.pretrain-wsg  := wsg
 stage.phonetic-init := phonetic
 stage.intermediate  := intermediate
 stage.multitask     := multitask
-GOAL = $(or $(lastword $(foreach goal,$(MAKECMDGOALS),$(or $(stage.$(goal)),$(if $(filter finetune demo,$(goal)),finetune)))),finetune)
-before = $(if $(filter $@,$(MAKECMDGOALS)),--until=$(1) --not-last,--until=$(GOAL) --pause-after=$(1))
-run  = @$(COMIX) chain "$$CHAIN" $(JOB) $(if $(filter-out $(GOAL),$(1)),$(before),--until=$(GOAL))
+stage.finetune      := finetune
+stage.demo          := finetune
+NAMED = $(foreach goal,$(MAKECMDGOALS),$(if $(stage.$(goal)),$(goal)))
+run   = @$(if $(filter $@,$(NAMED)),$(COMIX) chain "$$CHAIN" $(JOB) --until=$(stage.$@) \
+          $(if $(filter $@,$(lastword $(NAMED))),,--not-last),:)
 
 pretrain-dkga: setup ## guided-attention pretraining on parallel text
-	$(call run,dkga)
+	$(run)
 
 pretrain-wsg: pretrain-dkga ## weakly supervised generation of mixed text
-	$(call run,wsg)
+	$(run)
 
 phonetic-init: pretrain-wsg ## add the phonetic channel (for generation, after fine-tuning on text)
-	$(call run,phonetic)
+	$(run)
 
 intermediate: setup ## bilingual training on NLI, QA or sentiment, for an encoder TASK
-	$(call run,intermediate)
+	$(run)
 
 multitask: setup ## the same on several tasks at once, or with masked language modelling
-	$(call run,multitask)
+	$(run)
 
 finetune: phonetic-init ## the whole chain, ending with fine-tuning for TASK
-	$(call run,finetune)
+	$(run)
 
 demo: setup ## set up, run the chain on the sample, print scores and translations
-	$(call run,finetune)
+	$(run)
 
 evaluate: setup ## score FROM (default: the latest model) on DATA (default: its own test part)
 	@$(COMIX) evaluate "$${FROM:-runs/latest}" "$${DATA:---own-test}" $(STORE)

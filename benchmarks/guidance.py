@@ -22,9 +22,8 @@ from comix_pl.data.annotate.corpus import PreparedCorpus
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.mixing_resources import MixingResources
 from comix_pl.examples import Parallel
-from comix_pl.method.dkga import Bilingual, Guide, Role, draw_masks
-from comix_pl.method.losses import Target
-from comix_pl.models.guidance import Guidance, Mode
+from comix_pl.method.dkga import Bilingual, Guide, GuidedAttention, Mode, Role, draw_masks
+from comix_pl.method.losses import DecoderTarget
 from comix_pl.models.opening import open_model
 from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.vocabulary import WholeVocabulary
@@ -33,10 +32,12 @@ from comix_pl.text.pairs import load_pair
 
 
 @torch.no_grad()
-def _logits(model: Seq2Seq, text: Bilingual, guidance: Guidance | None) -> tuple[Tensor, Tensor]:
+def _logits(
+    model: Seq2Seq, text: Bilingual, guidance: GuidedAttention | None
+) -> tuple[Tensor, Tensor]:
     """For each piece of the matrix sentences, given the right ones before it; and those pieces."""
     tokenizer = model.tokenizer
-    target = Target.of(tokenizer, [tokenizer.words(e.matrix.words) for e in text.examples])
+    target = DecoderTarget.of(tokenizer, [tokenizer.words(e.matrix.words) for e in text.examples])
     memory = text.source.encoded_by(model, guidance)
     states = model.decode(target.inputs, memory, text.source.attention_mask).last_hidden_state
     given = len(tokenizer.special_tokens.target_prefix) - 1
@@ -55,7 +56,7 @@ def slots(model: Seq2Seq, examples: Sequence[Parallel], mode: Mode | None) -> di
     is_noun = (text.roles == Role.ENGLISH) & (text.places == torch.tensor(nouns)[:, 1:])
     first = is_noun & (is_noun.cumsum(1) == 1)
     guide = ((text.roles == Role.GUIDED)[:, :, None] & first[:, None]).float().log()
-    logits, labels = _logits(model, text, Guidance(guide, mode) if mode else None)
+    logits, labels = _logits(model, text, GuidedAttention(guide, mode) if mode else None)
     before, after = (
         [
             len(ids_of(tokenizer.words(e.matrix.words[: n + more])))

@@ -22,8 +22,8 @@ from comix_pl.examples import Parallel
 from comix_pl.method.dkga import Guide
 from comix_pl.method.synthesis import Choices, Synthesizer
 from comix_pl.method.wsg import choose_replacements, draw_switches
+from comix_pl.models.opening import load_model
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.prediction.loading import load_model
 from comix_pl.text.mixing.mixers import Mixer
 from comix_pl.text.pairs import load_pair
 from comix_pl.text.pairs.hindi import LIGHT

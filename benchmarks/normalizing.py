@@ -20,9 +20,10 @@ from comix_pl.data.text_tools import TextTools
 from comix_pl.formats.examples.ratings import read_ratings
 from comix_pl.formats.reading import Reading
 from comix_pl.metrics.generation import sentence_overlap
-from comix_pl.prediction.linear import LinearOnly
+from comix_pl.prediction.model import LinearOnly
 from comix_pl.prediction.tasks.classification import TextClassifier
 from comix_pl.text.pairs import DEFAULT_PAIR, load_pair
+from comix_pl.training.linear import fit_linear
 
 Rewrite = Callable[[str], str]
 
@@ -34,7 +35,7 @@ def trained(name: str, store: Store, rewrite: Rewrite) -> float:
         for part in (splits.train, splits.validation)
     )
     task: Any = TextClassifier(LinearOnly())
-    task.fit_linear(train, validation)
+    task.model.blend = fit_linear(task, train, validation, steps=())
     return task.score(task.predict(map(task.input_of, validation)), validation)["f1_weighted"]
 
 

@@ -20,7 +20,7 @@ from benchmarks import figures
 from comix_pl.cli import flags
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.lexicons import find_lexicon, read_lexicon
-from comix_pl.data.model_data import own_data
+from comix_pl.data.model_data import find_model_data
 from comix_pl.examples import Labelled, Tokens
 from comix_pl.prediction.loading import load_task
 from comix_pl.reports.comparison import main_score
@@ -91,7 +91,7 @@ def main() -> None:
     options, rows = figures.parse(parser), {}
     for folder in options.models:
         run = Run.load(folder)
-        inputs, _ = own_data(folder, flags.store(options))
+        inputs, _ = find_model_data(folder, flags.store(options))
         if run.task not in ("sentiment", "ner") or not inputs.pair.sets.lexicon:
             parser.error(f"{folder} is not a sentiment or NER model of a pair that has a lexicon")
         rows[f"{run.chain}, seed {run.seed}"] = measure(folder, inputs)

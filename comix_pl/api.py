@@ -70,7 +70,7 @@ def stage(
         raise ComixError(f"{own} is for your own Trainer to set")
     job = jobs.make_job(arguments, [name])
     [step] = jobs.checked_plan(job, labels, overrides)
-    if not step.stage.datamodule:
+    if not step.stage.has_transformer:
         raise ComixError(f"{name} needs no Trainer: call comix_pl.train(chain={name!r})")
     return Assembly(job, step)
 

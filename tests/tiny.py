@@ -14,6 +14,8 @@ import transformers
 from tokenizers import ByteLevelBPETokenizer
 
 from comix_pl.examples import Parallel, Tagged
+from comix_pl.method.dkga import dkga_loss
+from comix_pl.method.losses import HeadTarget, head_loss
 from comix_pl.prediction.tasks.translation import Translator
 from comix_pl.training.task_data import task_batch
 
@@ -227,3 +229,10 @@ def parallel(matrix, english):
 PAPER_EXAMPLE = parallel(
     "mein/PRON aour/ADJ kapde/NOUN karidunga/VERB", "I/PRON will/AUX buy/VERB more/ADJ clothes/NOUN"
 )
+
+
+def loss_of(batch, model, vocabulary, smoothing=0.0):
+    """The loss that goes with the batch's kind of target."""
+    if isinstance(batch.target, HeadTarget):
+        return head_loss(model, batch, smoothing)
+    return dkga_loss(model, batch, vocabulary, smoothing)

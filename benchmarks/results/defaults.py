@@ -6,7 +6,7 @@ from typing import cast
 
 from comix_pl.api import recipes_to_compare
 from comix_pl.training.chain.jobs import JobArguments, make_job
-from comix_pl.training.chain.options import deciding, resolve
+from comix_pl.training.chain.options import resolve, result_settings
 from comix_pl.training.chain.plan import describe, parse_chain, stage_name
 from comix_pl.training.chain.stages import find_stage
 from comix_pl.types import JsonObject
@@ -41,7 +41,7 @@ def _declared(chain: str) -> JsonObject:
     declared: JsonObject = {}
     for number, name in enumerate(map(stage_name, parse_chain(chain)), 1):
         sections = find_stage(name).sections
-        own = deciding(sections, resolve(name, sections, {}))
+        own = result_settings(sections, resolve(name, sections, {}))
         declared |= {f"{number}.{option}": value for option, value in own.items()}
     return declared
 

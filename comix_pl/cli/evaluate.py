@@ -9,7 +9,7 @@ from comix_pl.cli.output import (
     print_signatures,
     print_table,
 )
-from comix_pl.training.chain.jobs import ReadingArguments
+from comix_pl.formats.reading import ReadingArguments
 
 
 def evaluate_arguments(parser: ArgumentParser) -> None:

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import get_args
 
 from comix_pl.cli import flags
-from comix_pl.data.model_data import own_data
+from comix_pl.data.model_data import find_model_data
 from comix_pl.errors import ComixError, needing
+from comix_pl.formats.reading import ReadingArguments
 from comix_pl.hub import find_model
 from comix_pl.prediction.predictor import Predictor
 from comix_pl.prediction.runtimes.exported import Export, Precision
 from comix_pl.reports.card import card
 from comix_pl.runs import EXPORT, Run
-from comix_pl.training.chain.jobs import ReadingArguments
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def export_command(options: Namespace) -> None:
         from comix_pl.deploy.export import Evidence, export
 
     try:
-        splits = own_data(folder, flags.store(options))[0].splits
+        splits = find_model_data(folder, flags.store(options))[0].splits
         evidence = Evidence("its validation part", splits.validation, splits.train)
         if record.refitted or not record.settings.get("data", {}).get("validations", 1):
             evidence = Evidence(trained=splits.validation + splits.train)

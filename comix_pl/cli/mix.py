@@ -77,7 +77,7 @@ def mix_command(options: Namespace) -> None:
     mixer = MixingResources(inputs, list(dict.fromkeys(taught)), options.dictionary, like).mixer
 
     from comix_pl.method.synthesis import Synthesizer, gather
-    from comix_pl.prediction.loading import load_model
+    from comix_pl.models.opening import load_model
 
     model = load_model(options.model, options.device)
     synthesizer = Synthesizer(model, mixer, options.seed, options.variants)

@@ -25,7 +25,7 @@ def probe_arguments(parser: ArgumentParser) -> None:
 def probe_command(options: Namespace) -> None:
     """How alike a model finds pairs of words, in its text channel and in its phonetic one."""
     pairs = list(Examples([options.file], WORD_PAIRS, flags.reading(options)))
-    from comix_pl.prediction.loading import load_model
+    from comix_pl.models.opening import load_model
     from comix_pl.reports.probe import similarities
 
     found = similarities(load_model(options.model, options.device), pairs)

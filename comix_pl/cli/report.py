@@ -7,7 +7,7 @@ from pathlib import Path
 
 from comix_pl.atomic import atomic
 from comix_pl.cli import flags
-from comix_pl.data.model_data import own_data
+from comix_pl.data.model_data import find_model_data
 from comix_pl.errors import ComixError, choose
 from comix_pl.reports.comparison import PLAIN, Result, by_recipe
 from comix_pl.runs import RECORD, Run
@@ -51,7 +51,7 @@ def report_command(options: Namespace) -> None:
             raise ComixError(f"{folder} comes from the {record.stage} stage, and not from {PLAIN}")
         if record.data["test"] != first.data["test"]:
             raise ComixError(f"{folder} and {folders[0]} were tested on different examples")
-    inputs, is_same = own_data(folders[0], flags.store(options))
+    inputs, is_same = find_model_data(folders[0], flags.store(options))
     if not is_same:
         raise ComixError(f"{inputs.data} has changed since {folders[0]} was tested on it")
     results = [Result(folder, inputs) for folder in dict.fromkeys(f.resolve() for f in folders)]

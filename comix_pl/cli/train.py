@@ -170,9 +170,8 @@ def chain_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--pause-after",
         metavar="STAGE",
-        help="check the whole chain, but train only as far as this stage, if the chain has it; "
-        "make does so for each target before the one that you name. With --dry-run or --force "
-        "it does nothing",
+        help="check the whole chain, but train only as far as this stage, if the chain has it. "
+        "With --dry-run or --force it does nothing",
     )
     parser.add_argument(
         "--not-last",

@@ -52,24 +52,3 @@ def epochs(lengths: Integers, limit: BatchLimit, seed: int) -> Iterator[Integers
     """Batches without end."""
     for number in count():
         yield from epoch(lengths, limit, default_rng([seed, number]))
-
-
-def halves(lengths: Integers, first: int, limit: BatchLimit, seed: int) -> Iterator[Integers]:
-    """Batches without end, each with as many of the `first` examples as of the others.
-
-    The smaller side comes round more often. Examples are paired by their rank in length.
-    """
-    random = default_rng(seed)
-    half = BatchLimit(limit.tokens / 2, (limit.examples + 1) / 2)
-    sides = [numpy.arange(first), numpy.arange(first, len(lengths))]
-    size = max(map(len, sides))
-    while True:
-        drawn = (numpy.resize(random.permutation(side), size) for side in sides)
-        pairs = numpy.stack([side[lengths[side, 0].argsort(kind="stable")] for side in drawn], 1)
-        yield from (pairs[rows].ravel() for rows in epoch(lengths[pairs].max(1), half, random))
-
-
-def proportional(sizes: dict[str, int], cap: int | None, temperature: float) -> dict[str, float]:
-    """Examples-proportional mixing (Raffel et al. 2020): each task's share of the batches."""
-    weights = {task: min(size, cap or size) ** (1 / temperature) for task, size in sizes.items()}
-    return {task: weight / sum(weights.values()) for task, weight in weights.items()}

@@ -23,7 +23,7 @@ Names = str | list[str] | None  # catalogue names or paths
 _MOST_VALIDATION = 200
 
 
-def own_task(inputs: Inputs) -> Any:
+def nearest_task(inputs: Inputs) -> Any:
     """The intermediate task that is nearest to the target task."""
     return inputs.task if inputs.task in get_args(Intermediate) else "nli"
 

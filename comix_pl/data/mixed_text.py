@@ -1,7 +1,7 @@
 """Real code-mixed text for masked language modelling, with its words' languages if known."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +15,7 @@ from comix_pl.formats.examples.texts import read_texts
 from comix_pl.formats.examples.tokens import SENTENCES
 from comix_pl.formats.records.documents import read_lines
 from comix_pl.hashing import digest, model_key, sha256
-from comix_pl.method.mlm import tag_by_lists
-from comix_pl.text.words import sentence_key
+from comix_pl.text.words import bare_words, sentence_key
 
 log = logging.getLogger(__name__)
 
@@ -89,3 +88,15 @@ class MixedText:
     def _locate(self, names: Names, kind: str | None) -> list[Located]:
         reading = self.inputs.data_reading.without_flags()
         return [locate(name, kind, self.inputs.store, reading) for name in listed(names)]
+
+
+def tag_by_lists(words: Sequence[str], lists: Mapping[str, Collection[str]]) -> tuple[str, ...]:
+    """The language whose list alone has the word. With one list, the rest is the other language."""
+
+    def tag(word: str) -> str:
+        found = [name for name, known in lists.items() if "".join(bare_words(word)) in known]
+        if len(found) == 1:
+            return found[0]
+        return "UNLISTED" if len(lists) == 1 else "UNK"
+
+    return tuple(map(tag, words))

@@ -35,7 +35,7 @@ def moved_data(run: Run, folder: Path, target: Path) -> JsonObject:
     return run.inputs | moved
 
 
-def own_data(folder: Path, store: Store) -> tuple[Inputs, bool]:
+def find_model_data(folder: Path, store: Store) -> tuple[Inputs, bool]:
     """The task data of a model's chain, read and split as it was then.
 
     Also whether its test part is still the one that the model's record has scores for.

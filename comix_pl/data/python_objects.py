@@ -13,10 +13,7 @@ from comix_pl.errors import ComixError, choose
 from comix_pl.formats.examples import AnyForm
 from comix_pl.formats.inputs import is_missing
 from comix_pl.hashing import digest, sha256
-from comix_pl.types import JsonObject
-
-# A name or a path; rows, as dicts or tuples; a DataFrame or a `datasets` object; or those by part.
-Data = str | os.PathLike[str] | Iterable[object]
+from comix_pl.types import Data, JsonObject
 
 _PARTS = {name: name for name in ("train", "validation", "dev", "test")}
 

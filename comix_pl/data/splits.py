@@ -86,7 +86,7 @@ class Splitter:
         if validation and not test:
             test, validation = validation, []
             notes.append("there is no test part, so the validation part is reported as test")
-        everything = self.apart(train, validation + test)
+        everything = self.drop_overlap(train, validation + test)
         spares = self._has_rows_to_spare(everything)
         if not (spares or (test and validation)):
             notes.append(f"fewer than {FEWEST_TO_SPLIT} examples are new, so none is set aside")
@@ -128,7 +128,7 @@ class Splitter:
                 note += f", and {len(held)} of them are scored"
             notes.append(note)
         gone = set(map(id, aside))
-        rest = self.apart([example for example in train if id(example) not in gone], held)
+        rest = self.drop_overlap([example for example in train if id(example) not in gone], held)
         if overlap := len(train) - len(aside) - len(rest):
             shared = " or ".join(self.group_by)
             notes.append(
@@ -136,7 +136,7 @@ class Splitter:
             )
         return rest, held
 
-    def apart(self, examples: Iterable[Kept], held: Iterable[Example]) -> list[Kept]:
+    def drop_overlap(self, examples: Iterable[Kept], held: Iterable[Example]) -> list[Kept]:
         """The examples that can be trained on without giving the `held` ones away."""
         keys = {key for example in held for key in all_keys(example, self.group_by)}
         return [

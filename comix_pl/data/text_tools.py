@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache, partial
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -36,13 +35,12 @@ from comix_pl.text.normalizing import Meanings, Normalizer
 from comix_pl.text.pairs import DEFAULT_PAIR, Pair, load_pair
 from comix_pl.text.romanizing import Romanizer
 from comix_pl.text.words import LINK, bare_words
-from comix_pl.types import JsonObject
+from comix_pl.types import JsonObject, Name
 
 log = logging.getLogger(__name__)
 
 _UNLINKED = regex.compile(rf"({LINK})|\S+")
 Texts = str | Iterable[str | None]
-Name = str | PathLike[str]
 
 
 def detect(

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import numpy
 
@@ -21,8 +21,10 @@ from comix_pl.data.store import Store
 from comix_pl.deploy.runtime_files import Forms
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
+from comix_pl.models.model import Model
 from comix_pl.prediction.loading import load_task
 from comix_pl.prediction.runtimes.exported import Export, Precision
+from comix_pl.prediction.tasks.encoder_task import EncoderTask
 from comix_pl.prediction.tasks.generation import Generation
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.task import AnyTask
@@ -60,11 +62,13 @@ def export(
     original: Path, target: Path, evidence: Evidence, only: Precision | None, store: Store
 ) -> Export:
     """With `only`, that precision is kept however it answers."""
-    run, task = Run.load(original), load_task([original], "cpu")
+    run = Run.load(original)
+    task = load_task([original], "cpu")
+    model = cast(Model, task.model)
     record = replace(run, inputs=moved_data(run, original, target))
     if "trained_on.bin" in run.files:
         Seen.load(original, store).save(run.id, store)
-    if (blend := task.model.blend) and blend.is_format_2:
+    if model.blend and model.blend.is_format_2:
         log.warning(
             "%s is of format 2, so numbers and addresses in its training text can be found by "
             "testing guesses against its linear model. Train it again before you share it",
@@ -74,7 +78,7 @@ def export(
     precisions: list[Precision] = ["int8", "float32"] if judge.has_evidence else ["float32"]
     with atomic(target) as folder, TemporaryDirectory(dir=folder.parent) as work:
         with _converting(task):
-            forms = Forms(task.model, original, Path(work))
+            forms = Forms(model, original, Path(work))
 
         def write(form: Export) -> AnyTask:
             shutil.rmtree(folder, ignore_errors=True)
@@ -168,20 +172,27 @@ def main_score(task: AnyTask, examples: Sequence[Example]) -> tuple[str, float]:
 
 def _require_same(original: AnyTask, exact: AnyTask) -> None:
     """A tracer may bake a length in, and a converter misread a setting, and say nothing."""
-    models = original.model, exact.model
-    ours, theirs = ([m.tokenizer.words(text.split()) for text in _PROBES] for m in models)
+    probes = [original.tokenizer.words(text.split()) for text in _PROBES]
+    exported_probes = [exact.tokenizer.words(text.split()) for text in _PROBES]
     with _converting(original):
         if isinstance(original, Generation):
-            limits = [len(original.tokenizer.target([])) + _PROBE_TOKENS] * len(ours)
+            assert isinstance(exact, Generation)
+            limits = [len(original.tokenizer.target([])) + _PROBE_TOKENS] * len(probes)
             greedy = replace(original.model.decoding, beams=1, no_repeat_ngram_size=0)
-            first, second = (
-                [*map(m.tokenizer.decode, m.write(ours, limits, greedy))] for m in models
-            )
-            is_same = first == second
+            expected = map(original.tokenizer.decode, original.model.write(probes, limits, greedy))
+            written = map(exact.tokenizer.decode, exact.model.write(probes, limits, greedy))
+            is_same = list(expected) == list(written)
         else:
-            found = ([model.logits(original.name, [own])[0] for model in models] for own in ours)
-            is_same = all(numpy.allclose(one, other, atol=0.01) for one, other in found)
-        if ours != theirs or not is_same:
+            assert isinstance(original, EncoderTask) and isinstance(exact, EncoderTask)
+            is_same = all(
+                numpy.allclose(
+                    original.model.logits(original.name, [words])[0],
+                    exact.model.logits(original.name, [words])[0],
+                    atol=0.01,
+                )
+                for words in probes
+            )
+        if probes != exported_probes or not is_same:
             raise ValueError("its outputs change even in float32")
 
 
@@ -193,7 +204,7 @@ def _converting(task: AnyTask) -> Iterator[None]:
         raise
     except Exception as error:  # tracing an unknown model can raise nearly anything
         cause = str(error.__cause__ or error).strip().partition("\n")[0]
-        kind = task.model.net.config.model_type
+        kind = cast(Model, task.model).net.config.model_type
         raise ComixError(f"this {kind} model cannot be exported: {cause}") from error
 
 

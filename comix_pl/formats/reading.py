@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from comix_pl.errors import choose
+from comix_pl.types import Name
 
 STDIN = Path("-")
 LABEL_MARKS = "|;,#"
@@ -63,3 +64,22 @@ class Reading:
     def without_flags(self) -> "Reading":
         """For a further file of the same user, to which only the encoding applies."""
         return Reading(encoding=self.encoding, flags=None)
+
+
+class ReadingArguments(TypedDict, total=False):
+    """Where data is found and how it is read, as the flags of the same names say."""
+
+    columns: Sequence[str | int] | None
+    header: bool | None
+    sheet: str | None
+    separator: str | None
+    label_separator: str | None
+    encoding: str
+    data_dir: Name
+    mirror: Name | None
+
+
+def check_names(arguments: Mapping[str, object], allowed: type) -> None:
+    """Refuse a keyword argument that the TypedDict `allowed` lacks."""
+    for name in arguments:
+        choose("argument", name, allowed.__annotations__)

@@ -3,15 +3,14 @@
 Find where a sentence changes language.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from random import Random
 
-from comix_pl.method.losses import WHOLE, Batch, Recovery
+from comix_pl.method.losses import WHOLE, Batch, MaskedTarget
 from comix_pl.models.source import Source
 from comix_pl.prediction.tokenizer import Word, WordTokenizer, ids_of
 from comix_pl.prediction.windows import Window
-from comix_pl.text.words import bare_words
 
 # As in BERT, some chosen words stay and some turn random, since no task will show the model masks.
 _KEPT, _RANDOM = 0.1, 0.1
@@ -49,7 +48,7 @@ def mlm_batch(
         [noised(word) if chosen else word for word, chosen in zip(words, flags, strict=True)]
         for words, flags in zip(sentences, masks, strict=True)
     ]
-    target = Recovery.of(tokenizer, sentences[share], masks[share])
+    target = MaskedTarget.of(tokenizer, sentences[share], masks[share])
     return Batch(Source.of(tokenizer, inputs[share]), target, task="mlm")
 
 
@@ -72,18 +71,6 @@ def at_switch(words: Sequence[str], tags: Sequence[str]) -> list[bool]:
     ]
     switches = {p for pair in pairwise(spoken) if tags[pair[0]] != tags[pair[1]] for p in pair}
     return [place in switches for place in range(len(words))]
-
-
-def tag_by_lists(words: Sequence[str], lists: Mapping[str, Collection[str]]) -> tuple[str, ...]:
-    """The language whose list alone has the word. With one list, the rest is the other language."""
-
-    def tag(word: str) -> str:
-        found = [name for name, known in lists.items() if "".join(bare_words(word)) in known]
-        if len(found) == 1:
-            return found[0]
-        return "UNLISTED" if len(lists) == 1 else "UNK"
-
-    return tuple(map(tag, words))
 
 
 def _is_language(tag: str) -> bool:

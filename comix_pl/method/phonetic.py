@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
+from random import Random
 from typing import Any
 
 import torch
@@ -10,12 +11,15 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
 from comix_pl.errors import ComixError
+from comix_pl.method.dkga import draw_masks, hide_words
+from comix_pl.method.losses import WHOLE, Batch, DecoderTarget
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.family import PREFIX
 from comix_pl.models.guidance import IMPLEMENTATION
 from comix_pl.models.model import Model
 from comix_pl.models.phonetic_channel import GATE_CLOSED, FusedChannel
 from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.source import Source
 from comix_pl.prediction.tokenizer import PhoneticTokenizer, Word, WordTokenizer
 from comix_pl.text.preparation import HIDE, prepared_word
 from comix_pl.types import JsonObject
@@ -97,3 +101,26 @@ def mean_embeddings(table: Tensor, words: Iterable[Word], count: int) -> Tensor:
     for code, pieces in partners.items():
         means[code] = table[sorted(pieces)].mean(0)
     return means
+
+
+def denoising_batch(
+    tokenizer: WordTokenizer,
+    sentences: Sequence[Sequence[Word]],
+    rate: float,
+    random: Random,
+    share: slice = WHOLE,
+) -> Batch:
+    """Sentences with words masked in both channels, for a decoder to write whole.
+
+    Args:
+        tokenizer: The model's.
+        sentences: All of the batch.
+        rate: The chance that a word is masked.
+        random: The source of the noise.
+        share: The sentences that this process trains on.
+    """
+    noised = [
+        hide_words(words, draw_masks(len(words), rate, random), tokenizer.masked)
+        for words in sentences
+    ]
+    return Batch(Source.of(tokenizer, noised[share]), DecoderTarget.of(tokenizer, sentences[share]))

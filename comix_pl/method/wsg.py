@@ -16,7 +16,7 @@ from torch import Tensor
 
 from comix_pl.examples import Parallel
 from comix_pl.method.dkga import Bilingual, Role, masked_matrix
-from comix_pl.method.losses import WHOLE, Target, Targets
+from comix_pl.method.losses import WHOLE, DecoderTarget, MaskedTarget
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model
@@ -132,10 +132,12 @@ def choose_replacements(
 
 def training_pair(
     tokenizer: WordTokenizer, batch: Switches, targets: Sequence[Mixed]
-) -> tuple[Bilingual, Targets]:
+) -> tuple[Bilingual, DecoderTarget | MaskedTarget]:
     """What to train on. An encoder gets as many masks as each replacement has pieces."""
     if tokenizer.generative:
-        return batch.text, Target.of(tokenizer, [tokenizer.words(mixed.words) for mixed in targets])
+        return batch.text, DecoderTarget.of(
+            tokenizer, [tokenizer.words(mixed.words) for mixed in targets]
+        )
     examples = [
         replace(example, matrix=mixed)
         for example, mixed in zip(batch.examples, targets, strict=True)

@@ -10,6 +10,7 @@ from huggingface_hub.errors import GatedRepoError
 from torch import nn
 from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerBase
 
+from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.family import family_of, is_causal
@@ -19,6 +20,7 @@ from comix_pl.models.seq2seq import Seq2Seq
 from comix_pl.models.stock import CausalLM, StockEncoder, StockSeq2Seq
 from comix_pl.prediction.linear import Blend
 from comix_pl.prediction.special_tokens import Languages, encoder_tokens, seq2seq_tokens
+from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tokenizer import PhoneticTokenizer, WordTokenizer
 from comix_pl.runs import RECORD, Run, require_whole
 from comix_pl.text.preparation import TEXT_PREPARATION
@@ -44,6 +46,17 @@ def open_model(
     if run := Run.find(str(name)):
         model.task, model.blend = run.task, Blend.find(Path(name))
     return model
+
+
+def load_model(folder: Path, device: str | None = None) -> Model:
+    """The model that any stage left, ready for inference."""
+    run = Run.load(folder)
+    if device in ("cuda", "mps") and device != usual_device():
+        raise ComixError(f"the device is {device}, but torch finds no GPU of that kind")
+    writes = TASKS[run.task or run.inputs["task"]].writes
+    languages = run.language_pair.languages
+    model = open_model(folder, writes, languages, run.text_preparation)
+    return model.to(device or usual_device()).eval()
 
 
 def open_tokenizer(name: str | Path, writes: bool, languages: Languages) -> WordTokenizer:

@@ -64,18 +64,23 @@ class Seq2Seq(Generator):
     ) -> Tensor:
         return vocabulary.logits(self.decode(ids, memory, attention_mask).last_hidden_state[where])
 
-    @torch.no_grad()
     def write(
+        self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
+    ) -> list[list[int]]:
+        return self.write_with([], sentences, limits, decoding)
+
+    @torch.no_grad()
+    def write_with(
         self,
+        others: Sequence[tuple[Self, Sentences]],
         sentences: Sentences,
         limits: Sequence[int],
         decoding: Decoding,
-        others: Sequence[tuple[Self, Sentences]] = (),
     ) -> list[list[int]]:
-        """`others` are further models, each with its own reading, whose logits are averaged in."""
+        """Write as an ensemble: the `others`' logits are averaged in."""
         with torch.autocast(self.net.device.type, enabled=False):  # as a loaded model would run
-            decoder = _Ensemble([_Member(*own) for own in [(self, sentences), *others]])
-            return beam_search(decoder, self.tokenizer.special_tokens, limits, decoding)
+            members = [_Member(model, sources) for model, sources in [(self, sentences), *others]]
+            return beam_search(_Ensemble(members), self.tokenizer.special_tokens, limits, decoding)
 
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
         stacks = self.net.get_encoder(), self.net.get_decoder()

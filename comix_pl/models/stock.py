@@ -21,7 +21,7 @@ from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.family import is_causal, is_masked
 from comix_pl.models.generator import Generator
-from comix_pl.models.guidance import IMPLEMENTATION, Guidance
+from comix_pl.models.guidance import IMPLEMENTATION, AttentionInputs, Guidance
 from comix_pl.models.heads import StockInputs
 from comix_pl.models.model import Ability, quietly
 from comix_pl.models.source import Source, moved
@@ -93,14 +93,14 @@ class StockEncoder(Encoder):
         ids = torch.tensor([[self.tokenizer.special_tokens.mask] * 2], device=self.net.device)
         calls: list[None] = []
 
-        class Counted(Guidance):
-            def mix(self, *tensors: Any) -> list[Tensor]:
+        class CountedGuidance:
+            def steer(self, inputs: AttentionInputs, scaling: float | None) -> AttentionInputs:
                 calls.append(None)
-                return list(tensors[:3])
+                return inputs
 
         with quietly(), suppress(TypeError, ValueError), torch.no_grad():
             self.net.set_attn_implementation(IMPLEMENTATION)
-            self.base(input_ids=ids, guidance=Counted(ids, "two_step"))
+            self.base(input_ids=ids, guidance=CountedGuidance())
         return bool(calls)
 
     def set_heads(self, head_configs: Mapping[str, HeadConfig], main: str) -> None:

@@ -96,9 +96,6 @@ def _neighbour(word: str, place: int) -> Hashes:
 Floats = NDArray[numpy.float32]
 Uses = Literal["transformer", "linear", "blend"]
 WEIGHTS, SETTINGS = "linear.safetensors", "blend.json"
-# The strengths of regularization that validation chooses from. The first wins a tie.
-COSTS = (0.5, 1.5, 0.15, 0.05)
-PENALTIES = (0.1, 0.01)
 
 
 def counts(rows: Sequence[Hashes], known: NDArray[numpy.uint64]) -> csr_array:
@@ -225,15 +222,3 @@ class Blend:
             own.get("strength"),
             own.get("is_format_2", True),
         )
-
-
-@dataclass
-class LinearOnly:
-    """What stands for the model where a folder has no transformer."""
-
-    blend: Blend | None = None
-    task: str | None = None
-
-    def save(self, folder: Path) -> None:
-        if self.blend:
-            self.blend.save(folder)

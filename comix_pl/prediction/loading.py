@@ -5,31 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError, choose, needing
-from comix_pl.prediction.linear import Blend, LinearOnly
-from comix_pl.prediction.runtimes.exported import Export, Exported
+from comix_pl.prediction.linear import Blend
+from comix_pl.prediction.model import LinearOnly, TaskModel
+from comix_pl.prediction.runtimes.exported import Export
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.runs import Run, require_whole
-
-if TYPE_CHECKING:
-    from comix_pl.models.model import Model
-
-
-def load_model(folder: Path, device: str | None = None) -> Model:
-    """The model that any stage left, ready for inference."""
-    from comix_pl.models.opening import open_model
-
-    run = Run.load(folder)
-    if device in ("cuda", "mps") and device != usual_device():
-        raise ComixError(f"the device is {device}, but torch finds no GPU of that kind")
-    writes = TASKS[run.task or run.inputs["task"]].writes
-    languages = run.language_pair.languages
-    model = open_model(folder, writes, languages, run.text_preparation)
-    return model.to(device or usual_device()).eval()
 
 
 def load_task(folders: Sequence[str | PathLike[str]], device: str | None = None) -> AnyTask:
@@ -47,9 +30,11 @@ def load_task(folders: Sequence[str | PathLike[str]], device: str | None = None)
     return task(*(_predicting(Path(folder), device) for folder in folders))
 
 
-def _predicting(folder: Path, device: str | None) -> Model | Exported | LinearOnly:
+def _predicting(folder: Path, device: str | None) -> TaskModel:
     run = Run.load(folder)
     if run.has_transformer and not run.is_export:
+        from comix_pl.models.opening import load_model
+
         return load_model(folder, device)
     require_whole(folder)
     if not run.has_transformer:

@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy
 
-from comix_pl.data.python_objects import Data
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, Tokens
 from comix_pl.formats.inputs import as_inputs
+from comix_pl.formats.reading import ReadingArguments, check_names
 from comix_pl.hub import find_model
 from comix_pl.prediction.loading import load_task
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.tagging import Entity, Tagger, find_entities
 from comix_pl.prediction.tasks.task import Outcome
-from comix_pl.reports.evaluation import Evaluator
 from comix_pl.runs import Run
-from comix_pl.training.chain.jobs import Name, ReadingArguments, check_names
-from comix_pl.types import JsonObject
+from comix_pl.types import Data, JsonObject, Name
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+    from comix_pl.reports.evaluation import Evaluator
 
 log = logging.getLogger(__name__)
 
@@ -48,10 +48,17 @@ class Predictor:
     def __init__(
         self, folder: Name, device: str | None = None, ensemble: Sequence[Name] = ()
     ) -> None:
-        members = [find_model(name) for name in (folder, *ensemble)]
-        self.folder = members[0]
-        self.run, self._task = Run.load(self.folder), load_task(members, device)
-        self.evaluator = Evaluator(self._task, members, self.run)
+        self._members = [find_model(name) for name in (folder, *ensemble)]
+        self.folder = self._members[0]
+        self.run = Run.load(self.folder)
+        self._task = load_task(self._members, device)
+
+    @property
+    def evaluator(self) -> Evaluator:
+        """Scoring reads data sets, so its code is loaded only when it is needed."""
+        from comix_pl.reports.evaluation import Evaluator
+
+        return Evaluator(self._task, self._members, self.run)
 
     def __repr__(self) -> str:
         return f"Predictor({str(self.folder)!r}, task={self.task!r})"

@@ -10,13 +10,13 @@ from typing import Any
 from comix_pl.data.checks import check_known_labels, warn_of_faults
 from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.data.inputs import Inputs
-from comix_pl.data.model_data import own_data
-from comix_pl.data.python_objects import Data, data_name
+from comix_pl.data.model_data import find_model_data
+from comix_pl.data.python_objects import data_name
 from comix_pl.data.seen import Seen
 from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
-from comix_pl.formats.reading import Reading
+from comix_pl.formats.reading import Reading, ReadingArguments
 from comix_pl.metrics import Score
 from comix_pl.metrics.base import with_signatures
 from comix_pl.metrics.mistakes import breakdown
@@ -24,8 +24,7 @@ from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run
-from comix_pl.training.chain.jobs import ReadingArguments
-from comix_pl.types import JsonObject
+from comix_pl.types import Data, JsonObject
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +70,7 @@ class Evaluator:
         else:
             name = data_name(data, TASKS[self.task].form(inputs.pair), inputs.store)
             examples = _test_part(replace(inputs, data=name))
-        examples = self._task.conformed(examples)
+        examples = self._task.with_model_labels(examples)
         seen = Seen() if keep_trained or (data is None and is_alone) else self._seen(inputs.store)
         leave_out = seen.untrained if data is None else seen.unseen
         if not (kept := leave_out(examples, self._group_by(inputs))):
@@ -144,7 +143,7 @@ class Evaluator:
         # The tables by label need the test examples and their outputs, which a shared folder lacks.
         details = Details.load(self.folder, run, store)
         with suppress(ComixError):
-            inputs, is_same = own_data(self.folder, store)
+            inputs, is_same = find_model_data(self.folder, store)
             if is_same and details.outputs:
                 recorded |= breakdown(details.outputs, inputs.splits.test, details.confidences)
         return recorded
@@ -160,7 +159,7 @@ class Evaluator:
         self._require_test()
         if (task := self.run.inputs["task"]) != self.task:
             raise ComixError(f"the model is for {self.task}, but its chain's data for {task}")
-        own, is_same = own_data(self.folder, inputs.store)
+        own, is_same = find_model_data(self.folder, inputs.store)
         if not is_same:
             if self.run.format_version == 1:
                 raise ComixError(

@@ -11,13 +11,14 @@ from comix_pl.data.generated import read_generated
 from comix_pl.errors import ComixError
 from comix_pl.models.model import Model, Unfit
 from comix_pl.models.opening import open_model
+from comix_pl.prediction.model import LinearOnly
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run
 from comix_pl.training import hardware, processes
 from comix_pl.training.chain.plan import Job, Step
-from comix_pl.training.datamodule import StageData
+from comix_pl.training.datamodule import BaseData, StageData
 from comix_pl.training.folders import Trained, write_folder
-from comix_pl.training.module import StageModule
+from comix_pl.training.module import BaseModule
 
 
 class Assembly:
@@ -28,7 +29,8 @@ class Assembly:
         seed = step.seed + 1000 * step.repeat  # a second pass sees the data in another order
         torch.manual_seed(seed)
         self.module, self.datamodule = _construct(job, step, _open_parent(job, step), seed)
-        self.datamodule.generated = read_generated(Path(step.parent), job.inputs.store)
+        if step.parent:
+            self.datamodule.generated = read_generated(Path(step.parent), job.inputs.store)
         self.module.generated = list(self.datamodule.generated)
         self.sets = list(dict.fromkeys(self.datamodule.set_names))
 
@@ -74,42 +76,54 @@ def preflight(job: Job, steps: Sequence[Step]) -> None:
 
     The first step's parent stands in for the models that do not exist yet.
     """
-    if not steps[0].stage.datamodule:
-        return
     model = _open_parent(job, steps[0])
     for step in steps:
         options = step.trainer_options
         hardware.precision(hardware.accelerator(options.accelerator), options.precision)
-        model.predicts_words |= _construct(job, step, model, step.seed)[1].masks_words
+        _rehearse(job, step, model)
 
 
 def unfit_steps(job: Job, steps: Sequence[Step]) -> dict[str, str]:
     """The steps that the first one's parent cannot go through, by label, each with the reason."""
-    model, reasons = _open_parent(job, steps[0]), {}
+    model = _open_parent(job, steps[0])
+    reasons = {}
     for step in steps:
         try:
-            model.predicts_words |= _construct(job, step, model, step.seed)[1].masks_words
+            _rehearse(job, step, model)
         except Unfit as error:
             reasons[step.lineage[-1]] = error.reason
     return reasons
 
 
-def _open_parent(job: Job, step: Step) -> Model:
-    pair, parent = job.pair_for(step), Run.find(step.parent)
+def _rehearse(job: Job, step: Step, model: Model | LinearOnly) -> None:
+    """Construct a step, and leave the model as able as training would have made it."""
+    _, datamodule = _construct(job, step, model, step.seed)
+    if isinstance(datamodule, StageData) and datamodule.masks_words:
+        datamodule.model.predicts_words = True
+
+
+def _open_parent(job: Job, step: Step) -> Model | LinearOnly:
+    if not step.stage.has_transformer:
+        return LinearOnly()
+    pair = job.pair_for(step)
     spec = TASKS[job.inputs.task]
     model = open_model(step.parent, spec.writes, pair.languages, spec.preparation(pair))
     model.instruct(spec.instruction(job.inputs.pair))
+    parent = Run.find(step.parent)
     if parent and parent.direction != pair.direction:
         model.task = None
     return model
 
 
-def _construct(job: Job, step: Step, model: Model, seed: int) -> tuple[StageModule, StageData]:
+def _construct(
+    job: Job, step: Step, model: Model | LinearOnly, seed: int
+) -> tuple[BaseModule, BaseData]:
     """No data is read."""
-    backbone, stage = step.options("backbone"), step.stage
-    model.keep_layers(backbone.encoder_layers, backbone.decoder_layers)
-    module = stage.load("module")(model, job.inputs.pair, step.options("model"))
-    datamodule = stage.load("datamodule")(job.inputs, model, seed, step.options("data"))
-    if datamodule.masks_words:
-        model.require_mask(step.name)
+    if isinstance(model, Model):
+        backbone = step.options("backbone")
+        model.keep_layers(backbone.encoder_layers, backbone.decoder_layers)
+    module = step.stage.load("module")(model, job.inputs.pair, step.options("model"))
+    datamodule = step.stage.load("datamodule")(job.inputs, model, seed, step.options("data"))
+    if isinstance(datamodule, StageData) and datamodule.masks_words:
+        datamodule.model.require_mask(step.name)
     return module, datamodule

@@ -202,7 +202,7 @@ class BestWeights(Callback):
         if module.rows:
             module.rows.write_back()
         if name in module.data.tasks:
-            module.data.tasks[name].attach()
+            module.model.attach(name, module.data.tasks[name].limit)
 
     def _file(self, name: str) -> Path:
         return self._folder / f"best-{name}.ckpt"

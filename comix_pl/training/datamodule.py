@@ -22,12 +22,12 @@ from comix_pl.examples import Translation
 from comix_pl.method.losses import WHOLE
 from comix_pl.models.model import Model
 from comix_pl.models.source import moved
-from comix_pl.prediction.model import HeadConfig
+from comix_pl.prediction.model import HeadConfig, LinearOnly
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.prediction.tokenizer import Word, WordTokenizer, ids_of
 from comix_pl.training import processes
 from comix_pl.training.budget import batch_limit, token_budget
-from comix_pl.training.chain.options import DataOptions
+from comix_pl.training.chain.options import DataOptions, Options
 from comix_pl.training.loaders import Loader, chunks, planned_loader, stream_loader
 
 log = logging.getLogger(__name__)
@@ -65,27 +65,58 @@ class Planned:
         return int(self.data.lengths[self.numbers].sum())
 
 
-class StageData(LightningDataModule, ABC):
+class BaseData(LightningDataModule, ABC):
+    """What the runner asks of any stage's DataModule.
+
+    Attributes:
+        generated: Examples that an earlier step made, for fine-tuning to add to the task's.
+    """
+
+    def __init__(
+        self, inputs: Inputs, model: Model | LinearOnly, seed: int, options: Options
+    ) -> None:
+        super().__init__()
+        self.inputs = inputs
+        self.model = model
+        self.seed = seed
+        self.options = options
+        self.generated: list[Translation] = []
+
+    @property
+    def set_names(self) -> list[str]:
+        """The data that the stage reads, for the model card."""
+        return [self.inputs.data]
+
+    @abstractmethod
+    def training_keys(self) -> Iterable[str]:
+        """The `text_keys` of each text that the stage learns from."""
+
+    @abstractmethod
+    def validation_keys(self) -> Iterable[str]:
+        """The `text_keys` of each text that chooses or calibrates the model."""
+
+
+class StageData(BaseData, ABC):
     """Plans every batch in advance from the seed, so that a resumed run sees the same ones.
 
     For Lightning, an epoch is the stretch from one validation to the next, however often the data
     comes round in it. Constructing a DataModule reads no data, and refuses what would fail.
 
     Attributes:
-        generated: Examples that an earlier step made, for fine-tuning to add to the task's.
         ids_in_use: The token ids that training will look up.
     """
 
+    model: Model
+    options: DataOptions
+
     def __init__(self, inputs: Inputs, model: Model, seed: int, options: DataOptions) -> None:
-        super().__init__()
-        self.inputs, self.model, self.seed, self.options = inputs, model, seed, options
+        super().__init__(inputs, model, seed, options)
         self.max_length = model.positions if options.max_length == "auto" else options.max_length
         if self.max_length > model.positions:
             raise ComixError(
                 f"--data.max_length is {self.max_length}, but the model reads "
                 f"{model.positions} tokens"
             )
-        self.generated: list[Translation] = []
         self.batches: list[Planned] = []
         self.ids_in_use: set[int] = set()
         self._planned_for: object = None
@@ -113,11 +144,6 @@ class StageData(LightningDataModule, ABC):
         return False
 
     @property
-    def set_names(self) -> list[str]:
-        """The data that the stage reads, for the model card."""
-        return [self.inputs.data]
-
-    @property
     def tasks(self) -> dict[str, AnyTask]:
         """Those whose scores a validation computes, besides the loss."""
         return {}
@@ -133,15 +159,13 @@ class StageData(LightningDataModule, ABC):
             n: head for n, task in self.tasks.items() if (head := task.head_config(examples[n]))
         }
 
-    def score_prefix(self, task: str) -> str:
-        return ""
-
-    @abstractmethod
-    def training_keys(self) -> Iterable[str]:
-        """The `text_keys` of each text that the stage learns from."""
+    @property
+    def objectives(self) -> list[str]:
+        """The `task` of each kind of batch, if the stage trains on several kinds."""
+        return []
 
     def validation_keys(self) -> Iterable[str]:
-        """Likewise, of the tasks' examples that choose the weights."""
+        """Those of the tasks' examples that choose the weights."""
         return keys_in(
             e for name in self.tasks if self.validations for e in self.examples_of(name)[1]
         )

@@ -16,7 +16,7 @@ from comix_pl.data.seen import Seen, fingerprints
 from comix_pl.examples import Translation
 from comix_pl.hashing import digest
 from comix_pl.models.model import Model
-from comix_pl.prediction.linear import LinearOnly
+from comix_pl.prediction.model import LinearOnly
 from comix_pl.reports.card import write_card
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run, checksums, read_record

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy
 import pycrfsuite
@@ -14,10 +15,9 @@ from scipy.special import logit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from comix_pl.examples import Tokens
+from comix_pl.examples import Tokens, classes_of
 from comix_pl.prediction.linear import (
-    COSTS,
-    PENALTIES,
+    Blend,
     Floats,
     Hashes,
     LinearModel,
@@ -25,7 +25,13 @@ from comix_pl.prediction.linear import (
     tfidf,
     word_features,
 )
+from comix_pl.prediction.model import LinearOnly
+from comix_pl.prediction.tasks.labelling import AnyLabelling
+from comix_pl.text.punctuation import Punctuation
 
+# The strengths of regularization that validation chooses from. The first wins a tie.
+COSTS = (0.5, 1.5, 0.15, 0.05)
+PENALTIES = (0.1, 0.01)
 _MOST_WEIGHTS = 20_000_000  # 80 MB
 _MARGIN = 4.0  # what a support vector machine's margin is worth as a logit, roughly
 _NEVER = -6.0  # the logit of a label that no training example has
@@ -36,6 +42,60 @@ _GAIN = 0.2  # of its weights, which counts only where a text has the label's fe
 _LIFT = 0.15  # of a margin, which counts for any text
 _LIFTED_ROWS = 100  # a label with so many rows gets half of that lift
 _CAUTION = 0.5  # of a margin, against a label of one row; for two rows it is half as much
+
+
+def fit_linear(
+    task: AnyLabelling,
+    train: Sequence[Any],
+    validation: Sequence[Any],
+    steps: Sequence[str],
+    known: Sequence[str] = (),
+    strength: float | None = None,
+) -> Blend:
+    """A new linear model for the task, as a blend in which it predicts alone.
+
+    Args:
+        task: A classifier or a tagger.
+        train: The examples to fit.
+        validation: Those that choose the strength of regularization. There may be none.
+        steps: What is done to text first, by the names in `text.preparation`.
+        known: Labels that it must have, besides those of the examples.
+        strength: The strength of regularization, if that has been chosen already.
+    """
+    head = task.head_config([*train, *validation], known)
+    is_tagger = head.kind == "TokenClassification"
+    strengths: Sequence[float] = PENALTIES if is_tagger else COSTS
+    if not validation:
+        strengths = [strength or strengths[0]]
+
+    inputs = [task.linear_input(task.input_of(example), steps) for example in train]
+    if is_tagger:
+        tagged = zip(inputs, train, strict=True)
+        sentences = [Tokens(tuple(tokens), example.tags) for tokens, example in tagged]
+        models = taggers(sentences, head.labels, strengths)
+        punctuation = Punctuation.learn(token for example in train for token in example.tokens)
+    else:
+        models = classifiers(inputs, list(map(classes_of, train)), head.labels, strengths)
+        punctuation = Punctuation()
+
+    def validation_score(blend: Blend) -> float:
+        if not validation:
+            return 0
+        alone = type(task)(LinearOnly(blend))
+        return alone.main_score(alone.baselines(validation)["baseline"], validation)
+
+    blends = (
+        Blend(
+            linear,
+            head.labels,
+            head.multi_label,
+            punctuation=punctuation,
+            preparation=tuple(steps),
+            strength=strength,
+        )
+        for linear, strength in zip(models, strengths, strict=True)
+    )
+    return max(blends, key=validation_score)
 
 
 def classifiers(

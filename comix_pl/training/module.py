@@ -1,16 +1,16 @@
-"""The base of every stage's LightningModule.
+"""The bases of the stages' LightningModules.
 
-The base of the stages that train on labelled tasks.
+A stage that trains a transformer subclasses `StageModule` and writes `compute_loss`. The base
+class has the rest: the optimizer, sharing a batch between processes, and validation.
 """
 
 import logging
 import math
-from collections import defaultdict
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from statistics import fmean
 from typing import TYPE_CHECKING, Any, cast
 
 import torch
@@ -23,22 +23,24 @@ from torch.optim import Optimizer
 from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Translation
-from comix_pl.method.losses import LossOutput
+from comix_pl.method.losses import Batch, LossOutput, loss_in_parts
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.internals import checkpoint_options
 from comix_pl.models.model import Model
 from comix_pl.models.vocabulary import RowsInUse, Vocabulary, WholeVocabulary
+from comix_pl.prediction.model import LinearOnly
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.task import Prediction
 from comix_pl.text.pairs import Pair
 from comix_pl.training import processes
 from comix_pl.training.callbacks import Averaging, Meter
-from comix_pl.training.chain.options import GRADIENT_CLIP, ModelOptions
+from comix_pl.training.chain.options import GRADIENT_CLIP, ModelOptions, Options
 from comix_pl.training.datamodule import StageData
 from comix_pl.training.hardware import quick_kernels
 from comix_pl.training.loaders import Chunk
 from comix_pl.training.optimizer import adamw, usual_rate, warm_up_and_decay
-from comix_pl.training.scoring import Report, scored
+from comix_pl.training.scoring import Report
+from comix_pl.training.validation import Validation, score_prefix
 
 if TYPE_CHECKING:
     from comix_pl.models.adapters import Adapters
@@ -50,39 +52,67 @@ _ADAPTER = ".lora_"  # in the name of such a weight
 _MPS_CLEARING = 20  # batches; a Mac's GPU keeps memory for each shape of batch that it has seen
 
 
-class StageModule(LightningModule):
-    """Trains a model on its DataModule's batches, for as long as that has any.
+class BaseModule(LightningModule):
+    """What the runner asks of any stage's module.
+
+    Attributes:
+        model: What the stage leaves in its folder.
+        report: What the latest validation found, and then any test.
+        generated: Examples that the stage hands on to the next fine-tuning.
+        meter: What the stage has cost.
+    """
+
+    def __init__(self, model: Model | LinearOnly, pair: Pair, options: Options) -> None:
+        super().__init__()
+        self.model = model
+        self.pair = pair
+        self.options = options
+        self.report = Report()
+        self.generated: list[Translation] = []
+        self.meter = Meter()
+
+
+class StageModule(BaseModule, ABC):
+    """Trains a transformer on its DataModule's batches, for as long as that has any.
 
     Attributes:
         monitors: By the name of each model to keep, the validation score that chooses its
             weights. The first is passed on. With none, the last weights are.
         tolerance: Later weights are kept even if they score so much less than the best.
-        report: What the latest validation found, and then any test.
-        generated: Examples that the stage hands on to the next fine-tuning.
         decodes: Whether a training step decodes, for as many steps as its batch needs.
     """
 
+    model: Model
+    options: ModelOptions
     decodes = False
 
     def __init__(self, model: Model, pair: Pair, options: ModelOptions) -> None:
-        super().__init__()
-        self.model, self.pair, self.options = model, pair, options
-        self.monitors = {"model": "val/loss"}
-        self.tolerance = 0.0
+        super().__init__(model, pair, options)
         if options.gradient_checkpointing and not model.net.supports_gradient_checkpointing:
             name = model.net.config.model_type
             raise ComixError(
                 f"a {name} model has no gradient checkpointing; use --model.batch_parts"
             )
-        self.report, self.meter = Report(), Meter()
-        self.generated: list[Translation] = []
+        self.monitors = {"model": "val/loss"}
+        self.tolerance = 0.0
         self.rows: RowsInUse | None = None
         self.adapters: Adapters | None = None
         self.batch_parts = options.batch_parts
         self.validation_beams = 1
         self._batch_number = 0
-        self._losses: list[tuple[str | None, float, int]] = []  # a batch's task, loss and count
-        self._predicted: dict[str, list[tuple[Example, Prediction]]] = defaultdict(list)
+
+    @abstractmethod
+    def compute_loss(self, batch: Batch) -> LossOutput:
+        """The stage's loss, for training and for validation. `method/losses.py` has the usual."""
+
+    def prepare_batch(self, collated: Any) -> Batch:
+        """Make a `Batch` of what the DataModule collated, if that is not one yet."""
+        return collated
+
+    @property
+    def smoothing(self) -> float:
+        """Label smoothing, which validation never has."""
+        return self.options.label_smoothing if self.training else 0.0
 
     @property
     def data(self) -> StageData:
@@ -136,13 +166,6 @@ class StageModule(LightningModule):
         self.rows = self.adapters = None
         self.eval()
 
-    def compute_loss(self, batch: Any) -> LossOutput:
-        """A stage whose DataModule collates something else than a `Batch` makes one here."""
-        smoothing = self.options.label_smoothing if self.training else 0.0
-        return batch.compute_loss(
-            self.model, self.vocabulary, smoothing, self.batch_parts if self.training else 1
-        )
-
     def on_train_batch_start(self, batch: object, batch_idx: int) -> None:
         accumulated = batch_idx % self.trainer.accumulate_grad_batches
         number = self._batch_number = self.data.batches_done + accumulated
@@ -162,22 +185,27 @@ class StageModule(LightningModule):
         # What the backward pass computes again must go through the same kernels.
         recomputes = self.options.gradient_checkpointing or self.batch_parts > 1
         with nullcontext() if recomputes else quick_kernels(self.device):
-            output = self.compute_loss(batch)
-        own = 0 if self.idle else output.count
+            prepared = self.prepare_batch(batch)
+            output = loss_in_parts(self.compute_loss, prepared, self.batch_parts)
+
+        local_count = 0 if self.idle else output.count
+        local_tokens = 0 if self.idle else prepared.source.tokens + output.written
         accuracy = 0 if output.accuracy is None else output.accuracy.item()
-        count, loss, right, tokens = processes.all_reduce(
-            [own, own * output.loss.item(), own * accuracy, 0 if self.idle else output.tokens]
+        count, total_loss, right, tokens = processes.all_reduce(
+            [local_count, local_count * output.loss.item(), local_count * accuracy, local_tokens]
         )
         count = max(count, 1)
-        if not math.isfinite(loss):
+        if not math.isfinite(total_loss):
             raise self._divergence()
-        self.log("train/loss", loss / count, prog_bar=True)
-        if output.task:
-            self.log(f"train/{output.task}_loss", loss / count)
+        self.log("train/loss", total_loss / count, prog_bar=True)
+        if prepared.task:
+            self.log(f"train/{prepared.task}_loss", total_loss / count)
         if output.accuracy is not None:
             self.log("train/accuracy", 100 * right / count)
+
         # Gradients are averaged over processes, so this makes them those of the whole batch's mean.
-        return {"loss": processes.count() * own / count * output.loss, "tokens": int(tokens)}
+        weight = processes.count() * local_count / count
+        return {"loss": weight * output.loss, "tokens": int(tokens)}
 
     def optimizer_step(
         self, epoch: int, batch_idx: int, optimizer: Any, optimizer_closure: Any = None
@@ -204,42 +232,26 @@ class StageModule(LightningModule):
     def on_validation_epoch_start(self) -> None:
         if self.rows:
             self.rows.write_back()
+        self._validation = Validation(self.data.objectives, self.data.tasks)
 
     def validation_step(self, batch: object, batch_idx: int, dataloader_idx: int = 0) -> None:
         if isinstance(batch, Chunk):
-            self._predicted[batch.task] += self.predict_chunk(batch, self.validation_beams)
+            outputs = self.predict_share(batch, self.validation_beams)
+            self._validation.scores[batch.task].update(batch.items, outputs)
         else:
-            output = self.compute_loss(batch)
-            self._losses.append((output.task, output.loss.item(), output.count))
+            prepared = self.prepare_batch(batch)
+            output = self.compute_loss(prepared)
+            self._validation.losses.update(prepared.task, output.loss.item(), output.count)
 
     def on_validation_epoch_end(self) -> None:
-        self.report = Report(self._mean_losses())
-        for name, predicted in self._predicted.items():
-            examples, outputs = zip(*predicted, strict=True)
-            own = scored(
-                self.data.tasks[name], examples, outputs, "val", self.data.score_prefix(name)
-            )
-            is_main = name == self.model.task
-            self.report |= own if is_main else Report(own.scores, own.signatures)
-        self._predicted.clear()
+        self.report = self._validation.report(self.model.task)
         self.log_dict(self.report.scores)
 
-    def predict_chunk(
-        self, chunk: Chunk[Example], beams: int | None = None
-    ) -> list[tuple[Example, Prediction]]:
+    def predict_share(self, chunk: Chunk[Example], beams: int | None = None) -> list[Prediction]:
+        """The outputs for this process's share of the examples."""
         task = self.data.tasks[chunk.task]
         predict = partial(task.predict, beams=beams if task.tokenizer.generative else None)
-        outputs = processes.divided(predict, list(map(task.input_of, chunk.items)))
-        return list(zip(chunk.items, outputs, strict=True))
-
-    def _mean_losses(self) -> dict[str, float]:
-        batches, self._losses = processes.all_gather(self._losses), []
-        losses = {}
-        for task in dict.fromkeys(name for name, _, _ in batches):
-            own = [(loss * count, count) for name, loss, count in batches if name == task]
-            total, count = map(sum, zip(*own, strict=True))
-            losses[f"val/{task}_loss"] = total / max(count, 1)
-        return {"val/loss": fmean(losses.values()), **(losses if len(losses) > 1 else {})}
+        return processes.work_on_share(predict, list(map(task.input_of, chunk.items)))
 
     def configure_callbacks(self) -> list[Callback]:
         return [self.meter, Averaging()] if self.options.average_weights else [self.meter]
@@ -297,7 +309,7 @@ class StageModule(LightningModule):
         return ComixError(f"training diverged at step {self.global_step + 1}; lower --model.lr")
 
 
-class SupervisedModule(StageModule):
+class SupervisedModule(StageModule, ABC):
     """Gives the model a head for each of the DataModule's `tasks`. The first is passed on."""
 
     crf = True
@@ -309,9 +321,10 @@ class SupervisedModule(StageModule):
             self.set_heads(self.model)
             self._has_heads = True
         super().setup(stage)
-        next(iter(tasks.values())).attach()
+        main = next(iter(tasks.values()))
+        self.model.attach(main.name, main.limit)
         self.monitors = {
-            name: f"val/{self.data.score_prefix(name)}{TASKS[name].main_scores[0]}"
+            name: f"val/{score_prefix(name, self.data.objectives)}{TASKS[name].main_scores[0]}"
             for name in tasks
         }
 

@@ -30,6 +30,13 @@ def share() -> slice:
     return slice(rank(), None, count())
 
 
+def exchange_device() -> torch.device:
+    """Where numbers go between processes. A user's own Trainer may have NCCL and no CPU backend."""
+    if count() > 1 and distributed.get_backend() == "nccl":
+        return torch.device("cuda", torch.cuda.current_device())
+    return torch.device("cpu")
+
+
 def broadcast(value: Item) -> Item:
     """The leader's value. Every process waits here for it."""
     values = [value]
@@ -39,7 +46,7 @@ def broadcast(value: Item) -> Item:
 
 
 def all_reduce(values: Sequence[float]) -> list[float]:
-    totals = torch.tensor(values, dtype=torch.float64)
+    totals = torch.tensor(values, dtype=torch.float64, device=exchange_device())
     if count() > 1:
         distributed.all_reduce(totals)
     return totals.tolist()
@@ -56,12 +63,19 @@ def all_gather(own: Sequence[Item]) -> list[Item]:
     ]
 
 
-def divided(work: Callable[[list[Item]], list[Result]], items: Sequence[Item]) -> list[Result]:
-    """`work(items)`, with each process doing its share, and warning about that share."""
-    own, muted = list(items[share()]), logging.root.manager.disable
+def work_on_share(
+    work: Callable[[list[Item]], list[Result]], items: Sequence[Item]
+) -> list[Result]:
+    """`work` on this process's share of the items. Its warnings are shown, leader or not."""
+    own_items = list(items[share()])
+    muted_level = logging.root.manager.disable
     logging.disable(logging.NOTSET)
     try:
-        results = work(own) if own else []
+        return work(own_items) if own_items else []
     finally:
-        logging.disable(muted)
-    return all_gather(results)
+        logging.disable(muted_level)
+
+
+def divided(work: Callable[[list[Item]], list[Result]], items: Sequence[Item]) -> list[Result]:
+    """`work(items)`, with each process doing its share."""
+    return all_gather(work_on_share(work, items))

@@ -2,8 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Sequence
-from contextlib import nullcontext, redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -23,7 +23,6 @@ from comix_pl.reports.series import SERIES, series
 from comix_pl.runs import Run
 from comix_pl.training import blending, hardware, processes
 from comix_pl.training.assembly import Assembly
-from comix_pl.training.callbacks import Meter
 from comix_pl.training.chain.placement import Placement
 from comix_pl.training.chain.plan import Job, Step
 from comix_pl.training.checkpoints import (
@@ -33,7 +32,9 @@ from comix_pl.training.checkpoints import (
     exiting_on_sigterm,
     tidy,
 )
+from comix_pl.training.datamodule import StageData
 from comix_pl.training.folders import Trained, facts, shares_texts, write_folder
+from comix_pl.training.module import StageModule
 from comix_pl.training.scoring import Report
 from comix_pl.training.tracking import Dashboard, log_report, tracked
 from comix_pl.training.trainers import Progress, new_trainer
@@ -77,18 +78,15 @@ def _run_if_stale(
 
 
 def _run(job: Job, step: Step, placement: Placement, group: str, work: Path) -> None:
-    assembly = Assembly(job, step) if step.stage.datamodule else None
-    sets, task = assembly.sets if assembly else [job.inputs.data], job.inputs.task
+    assembly = Assembly(job, step)
+    task = job.inputs.task
     parent = Run.find(step.parent)
     config = facts(job, step) | step.settings | {"task": task, "parent": parent and parent.id}
-    config[SERIES] = series(",".join(step.lineage), task, sets, step.data)
-    is_leader, shares = processes.is_global_zero(), shares_texts(job, sets)
+    config[SERIES] = series(",".join(step.lineage), task, assembly.sets, step.data)
+    is_leader = processes.is_global_zero()
+    shares = shares_texts(job, assembly.sets)
     with tracked(job.runs, work, group, config) if is_leader else nullcontext() as logger:
-        if assembly:
-            trained = _train(assembly, step, placement, logger, work, shares)
-        else:
-            meter = Meter()
-            trained = replace(step.stage.load("module")(job.inputs), meter=meter)
+        trained = _train(assembly, step, placement, logger, work, shares)
         log_report(logger, "final", trained.report, shares)
     if step.refits:
         trained = _refit(trained, job, step, placement, work / "refit")
@@ -122,45 +120,62 @@ def _train(
     work: Path,
     shares: bool,
 ) -> Trained:
-    module, options = assembly.module, step.trainer_options
-    if not assembly.datamodule.options.trains:
+    """Call a Trainer's `fit`, `test` and `predict`, as far as the stage's module has them."""
+    module, data, options = assembly.module, assembly.datamodule, step.trainer_options
+    if not (isinstance(data, StageData) and data.options.trains):
         placement = replace(placement, strategy="ddp")  # there is nothing to shard
-    best = BestWeights(work, module)
-    checkpoints = Checkpoints(work, module, options.checkpoint_minutes, placement.strategy)
-    callbacks = [
-        Progress(step.name, module),
-        Dashboard(step.name, module, shares),
-        best,
-        checkpoints,
-    ]
-    takes_fp16 = "t5" not in module.model.net.config.model_type  # whose activations overflow it
-    trainer = new_trainer(options, placement, logger, callbacks, takes_fp16)
-    hardware.announce(trainer.strategy.root_device, trainer.precision, trainer.world_size)
+    best_of_other_tasks, scores_before = {}, {}
+    with _advice_on_memory(step):
+        if isinstance(module, StageModule):
+            assert isinstance(data, StageData)
+            best = BestWeights(work, module)
+            checkpoints = Checkpoints(work, module, options.checkpoint_minutes, placement.strategy)
+            callbacks = [
+                Progress(step.name, module),
+                Dashboard(step.name, module, shares),
+                best,
+                checkpoints,
+            ]
+            takes_fp16 = "t5" not in module.model.net.config.model_type  # it would overflow
+            trainer = new_trainer(options, placement, logger, callbacks, takes_fp16)
+            hardware.announce(trainer.strategy.root_device, trainer.precision, trainer.world_size)
+            if step.stage.validates_parent:
+                scores_before = _scores_before(trainer, module, data)
+            _fit(trainer, module, data, checkpoints)
+            best_of_other_tasks = best.others
+        else:
+            trainer = new_trainer(options, placement, logger, [])
+        if is_overridden("test_step", module):
+            trainer.test(module, data, verbose=False)
+        if is_overridden("predict_step", module):
+            trainer.predict(module, data, return_predictions=False)
+    module.report |= Report(scores_before)
+    return replace(assembly.trained(), others=best_of_other_tasks)
+
+
+def _scores_before(trainer: Trainer, module: StageModule, data: StageData) -> dict[str, float]:
+    """The parent's validation scores, as `before/*`."""
+    if not data.has_validation:
+        return {}
+    trainer.validate(module, data, verbose=False)
+    return {name.replace("val/", "before/"): score for name, score in module.report.scores.items()}
+
+
+def _fit(trainer: Trainer, module: StageModule, data: StageData, checkpoints: Checkpoints) -> None:
+    trainer.fit(module, data, ckpt_path=checkpoints.latest(), weights_only=True)
+    if not data.batches and data.has_validation:  # with nothing to train, `fit` validates nothing
+        trainer.validate(module, data, verbose=False)
+
+
+@contextmanager
+def _advice_on_memory(step: Step) -> Iterator[None]:
     try:
-        _fit_and_score(trainer, assembly, checkpoints, step.stage.validates_parent)
+        yield
     except (RuntimeError, MemoryError) as error:
-        if not is_out_of_memory(error):
+        if not (is_out_of_memory(error) and step.stage.has_transformer):
             raise
         raise ComixError(
             f"{step.name} ran out of memory. The same run resumes with more --model.batch_parts or "
             "--model.gradient_checkpointing=true. --model.lora=16, a smaller --data.max_length and "
             "--strategy=fsdp need less too"
         ) from error
-    return replace(assembly.trained(), others=best.others)
-
-
-def _fit_and_score(
-    trainer: Trainer, assembly: Assembly, checkpoints: Checkpoints, validates_parent: bool
-) -> None:
-    module, data, before = assembly.module, assembly.datamodule, {}
-    if validates_parent and data.has_validation:
-        trainer.validate(module, data, verbose=False)
-        before = {n.replace("val/", "before/"): v for n, v in module.report.scores.items()}
-    trainer.fit(module, data, ckpt_path=checkpoints.latest(), weights_only=True)
-    if not data.batches and data.has_validation:
-        trainer.validate(module, data, verbose=False)
-    if is_overridden("test_step", module):
-        trainer.test(module, data, verbose=False)
-    if is_overridden("predict_step", module):
-        trainer.predict(module, data, return_predictions=False)
-    module.report |= Report(before)

@@ -7,9 +7,9 @@ from random import Random
 
 from comix_pl.data.splits import keys_in
 from comix_pl.examples import Example
-from comix_pl.method.losses import TARGETS, Batch, Target
+from comix_pl.method.losses import HEAD_TARGETS, Batch, DecoderTarget
 from comix_pl.models.source import Source
-from comix_pl.prediction.tasks.encoder_task import Understanding
+from comix_pl.prediction.tasks.encoder_task import EncoderTask
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.prediction.tokenizer import Word
@@ -21,9 +21,11 @@ log = logging.getLogger(__name__)
 
 def task_batch(task: AnyTask, windows: Sequence[Window]) -> Batch:
     source = Source.of(task.tokenizer, [window.words for window in windows])
-    if not isinstance(task, Understanding):
-        return Batch(source, Target.of(task.tokenizer, [window.target for window in windows]))
-    target = TARGETS[task.head.kind](task.name, list(map(task.target, windows)))
+    if not isinstance(task, EncoderTask):
+        return Batch(
+            source, DecoderTarget.of(task.tokenizer, [window.target for window in windows])
+        )
+    target = HEAD_TARGETS[task.head.kind](list(map(task.target, windows)))
     return Batch(source, target, task=task.name)
 
 

@@ -2,7 +2,7 @@ from random import Random
 
 from comix_pl.examples import Parallel
 from comix_pl.method.dkga import Bilingual, dkga_batch
-from comix_pl.method.losses import Targets
+from comix_pl.method.losses import DecoderTarget, MaskedTarget
 from comix_pl.training.parallel_data import ParallelData
 
 from . import DKGADataOptions
@@ -19,5 +19,5 @@ class DKGAData(ParallelData):
 
     def collate(
         self, examples: list[Parallel], random: Random, share: slice
-    ) -> tuple[Bilingual, Targets]:
+    ) -> tuple[Bilingual, DecoderTarget | MaskedTarget]:
         return dkga_batch(self.tokenizer, examples, self.options.mask_rate, random, share)

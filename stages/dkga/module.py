@@ -1,5 +1,7 @@
-from comix_pl.method.dkga import Bilingual, Guide, attention_map
-from comix_pl.method.losses import Batch, LossOutput, Targets
+"""Train with guided attention. `method/dkga.py` has the method and its equations."""
+
+from comix_pl.method.dkga import Bilingual, Guide, attention_map, dkga_loss
+from comix_pl.method.losses import Batch, DecoderTarget, LossOutput, MaskedTarget
 from comix_pl.models.model import Model
 from comix_pl.text.pairs import Pair
 from comix_pl.training.module import StageModule
@@ -26,9 +28,13 @@ class DKGAModule(StageModule):
             self.guide.learn(self.data.resources.alignment)
         super().setup(stage)
 
-    def compute_loss(self, batch: tuple[Bilingual, Targets]) -> LossOutput:
-        text, target = batch
-        return super().compute_loss(Batch(text.source, target, self.guide(text)))
+    def prepare_batch(self, collated: tuple[Bilingual, DecoderTarget | MaskedTarget]) -> Batch:
+        text, target = collated
+        return Batch(text.source, target, guidance=self.guide(text))
+
+    def compute_loss(self, batch: Batch) -> LossOutput:
+        """-log p(matrix sentence | masked matrix sentence, English), under guided attention."""
+        return dkga_loss(self.model, batch, self.vocabulary, self.smoothing)
 
     def teardown(self, stage: str) -> None:
         """Show what the guide does with the weights that are kept."""

@@ -61,7 +61,7 @@ class FinetuneData(TaskData):
         if spec.model == "encoder":
             labels = {e.label for e in splits.train if type(e) is Labelled}
             fitting = [Labelled(e.source, e.target) for e in self.generated if e.target in labels]
-        return self.inputs.splitter.apart(fitting, splits.validation + splits.test)
+        return self.inputs.splitter.drop_overlap(fitting, splits.validation + splits.test)
 
     @cached_property
     def _variants(self) -> dict[Word, list[Word]]:

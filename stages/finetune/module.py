@@ -6,6 +6,7 @@ from torch import Tensor
 from torch.nn import Parameter
 
 from comix_pl.examples import Example
+from comix_pl.method.losses import Batch, LossOutput, decoder_loss, head_loss
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.generator import Generator
 from comix_pl.models.model import Model
@@ -15,6 +16,7 @@ from comix_pl.training import blending, continuing
 from comix_pl.training.callbacks import StopRule
 from comix_pl.training.loaders import Chunk
 from comix_pl.training.module import SupervisedModule
+from comix_pl.training.processes import all_gather
 from comix_pl.training.scoring import tested
 
 from . import FinetuneOptions
@@ -36,6 +38,13 @@ class FinetuneModule(SupervisedModule):
             searching = {"length_penalty": options.length_penalty} if options.beams > 1 else {}
             repeats = options.no_repeat_ngram_size
             model.set_decoding(num_beams=options.beams, no_repeat_ngram_size=repeats, **searching)
+
+    def compute_loss(self, batch: Batch) -> LossOutput:
+        """-log p(label | x) for an encoder, and -mean_t log p(y_t | y_<t, x) for a decoder."""
+        if isinstance(self.model, Encoder):
+            return head_loss(self.model, batch, self.smoothing)
+        assert isinstance(self.model, Generator)
+        return decoder_loss(self.model, batch, self.vocabulary, self.smoothing)
 
     def setup(self, stage: str) -> None:
         super().setup(stage)
@@ -95,7 +104,7 @@ class FinetuneModule(SupervisedModule):
         if isinstance(task := self.data.task, Labelling):
             self._found += blending.evidence(task, batch.items)
         else:
-            self._found += [output for _, output in self.predict_chunk(batch)]
+            self._found += all_gather(self.predict_share(batch))
 
     def on_test_epoch_end(self) -> None:
         task, examples = self.data.task, self._examples

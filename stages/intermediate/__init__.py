@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from comix_pl.data.inputs import Inputs
-from comix_pl.data.intermediate import Intermediate, Languages, Names, Sides, own_task
+from comix_pl.data.intermediate import Intermediate, Languages, Names, Sides, nearest_task
 from comix_pl.training.chain.options import DataOptions, ModelOptions, option
 from comix_pl.training.chain.stages import Stage
 
@@ -35,7 +35,7 @@ class IntermediateDataOptions(BilingualOptions):
     )
 
     def sides(self, inputs: Inputs) -> Sides:
-        task = self.task or own_task(inputs)
+        task = self.task or nearest_task(inputs)
         return Sides(inputs, task, self.languages, self.english, self.matrix, self.translator)
 
     def reads(self, inputs: Inputs) -> dict[str, str]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from comix_pl.data.annotate.translating import check_translator
-from comix_pl.data.batching import epochs, halves
+from comix_pl.data.batching import epochs
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.intermediate import Sides
 from comix_pl.examples import Example
+from comix_pl.method.intermediate import halves
 from comix_pl.models.model import Model
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.prediction.windows import Window

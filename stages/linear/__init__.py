@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from comix_pl.data.inputs import Inputs
 from comix_pl.errors import ComixError
 from comix_pl.prediction.tasks.table import TASKS
-from comix_pl.training.chain.options import Options, RefitOptions
+from comix_pl.training.chain.options import InferenceOptions, Options, RefitOptions, fixed
 from comix_pl.training.chain.stages import Stage
 
 
@@ -20,14 +21,22 @@ class LinearOptions(RefitOptions):
         inputs.check_labels()
 
 
+@dataclass(frozen=True)
+class OnCPU(InferenceOptions):
+    accelerator: Literal["cpu"] = fixed("cpu")
+    precision: Literal["32-true"] = fixed("32-true")
+
+
 STAGE = Stage(
     __name__,
-    "fit",
-    None,
+    "LinearModule",
+    "LinearData",
     LinearOptions,
     Options,
     uses="task",
     needs="encoder",
     is_final=True,
+    has_transformer=False,
+    trainer_options=OnCPU,
     revision=2,
 )

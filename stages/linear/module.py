@@ -1,21 +1,35 @@
-from typing import cast
+"""Fit the linear model, and score it."""
 
-from comix_pl.data.inputs import Inputs
-from comix_pl.data.splits import keys_in
-from comix_pl.prediction.linear import LinearOnly
-from comix_pl.prediction.tasks.labelling import AnyLabelling
-from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.examples import Example
+from comix_pl.prediction.model import Floats, LinearOnly
 from comix_pl.training import blending
-from comix_pl.training.folders import Trained
+from comix_pl.training.loaders import Chunk
+from comix_pl.training.module import BaseModule
+
+from .datamodule import LinearData
 
 
-def fit(inputs: Inputs) -> Trained:
-    """There are no batches, so this stage needs no Trainer."""
-    inputs.log_notes()
-    task, splits = cast(AnyLabelling, TASKS[inputs.task].task_class(LinearOnly())), inputs.splits
-    report = blending.blend(task, inputs, "linear")
-    if splits.test:
-        report |= blending.tested(task, splits.test, blending.evidence(task, splits.test))
-    task.model.task = inputs.task
-    keys = keys_in(splits.train)
-    return Trained(task.model, report, [inputs.data], keys, keys_in(splits.validation))
+class LinearModule(BaseModule):
+    """A support vector machine or a CRF, on n-grams. `training/linear.py` has their losses.
+
+    It has no weights for a Trainer to fit. As in fine-tuning, it is fitted when the test begins.
+    """
+
+    model: LinearOnly
+
+    @property
+    def data(self) -> LinearData:
+        return self.trainer.datamodule  # type: ignore[attr-defined]
+
+    def on_test_epoch_start(self) -> None:
+        self.data.inputs.log_notes()
+        self.model.task = self.data.inputs.task
+        self.report = blending.blend(self.data.task, self.data.inputs, "linear")
+        self._evidence: list[Floats] = []
+
+    def test_step(self, batch: Chunk[Example]) -> None:
+        self._evidence += blending.evidence(self.data.task, batch.items)
+
+    def on_test_epoch_end(self) -> None:
+        if examples := self.data.inputs.splits.test:
+            self.report |= blending.tested(self.data.task, examples, self._evidence)

@@ -7,7 +7,7 @@ import numpy
 from comix_pl.data.annotate.corpus import PreparedCorpus
 from comix_pl.data.batching import Integers
 from comix_pl.examples import Parallel
-from comix_pl.method.losses import Batch, Target
+from comix_pl.method.losses import Batch, DecoderTarget
 from comix_pl.models.source import Source
 from comix_pl.prediction.tokenizer import Word
 from comix_pl.text.mixing.rates import KeptWords
@@ -57,4 +57,4 @@ class MTData(ParallelData):
 
     def collate(self, examples: list[Parallel], random: Random, share: slice) -> Batch:
         sources, targets = zip(*map(self.sides, examples[share]), strict=True)
-        return Batch(Source.of(self.tokenizer, sources), Target.of(self.tokenizer, targets))
+        return Batch(Source.of(self.tokenizer, sources), DecoderTarget.of(self.tokenizer, targets))

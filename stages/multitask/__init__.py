@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from jsonargparse.typing import PositiveFloat, PositiveInt
 
 from comix_pl.data.inputs import Inputs
-from comix_pl.data.intermediate import Intermediate, Names, own_task
+from comix_pl.data.intermediate import Intermediate, Names, nearest_task
 from comix_pl.errors import ComixError, choose
 from comix_pl.training.chain.options import ModelOptions, option
 from comix_pl.training.chain.stages import Stage
@@ -52,7 +52,9 @@ class MultitaskDataOptions(BilingualOptions, MixedTextOptions):
 
     def members(self, inputs: Inputs) -> dict[str, Member]:
         """Each task's options, as its own stage would have them."""
-        tasks = dict.fromkeys(self.tasks or ([own_task(inputs)] if self.masking else ["nli", "qa"]))
+        tasks = dict.fromkeys(
+            self.tasks or ([nearest_task(inputs)] if self.masking else ["nli", "qa"])
+        )
 
         def member(task: str, options: Any, /, **own: Any) -> Any:
             shared = {f.name: getattr(self, f.name) for f in fields(options) if f.name not in own}

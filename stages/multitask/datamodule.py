@@ -2,9 +2,9 @@ import logging
 from collections.abc import Iterator
 from random import Random
 
-from comix_pl.data.batching import proportional
 from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Example
+from comix_pl.method.intermediate import proportional
 from comix_pl.models.model import Model
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.training.datamodule import Planned, StageData
@@ -47,8 +47,9 @@ class MultitaskData(StageData):
     def examples_of(self, task: str) -> tuple[list[Example], list[Example]]:
         return self._labelled[task].examples
 
-    def score_prefix(self, task: str) -> str:
-        return f"{task}_"
+    @property
+    def objectives(self) -> list[str]:
+        return list(self.members)
 
     def training_keys(self) -> Iterator[str]:
         return (key for member in self.members.values() for key in member.training_keys())

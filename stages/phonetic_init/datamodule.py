@@ -4,9 +4,9 @@ from random import Random
 
 from comix_pl.examples import Example, Labelled, texts_of
 from comix_pl.formats.examples.bitext import text_of
-from comix_pl.method.dkga import denoising_batch
 from comix_pl.method.losses import Batch
 from comix_pl.method.mlm import mlm_batch
+from comix_pl.method.phonetic import denoising_batch
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.prediction.windows import Window, slide
 from comix_pl.text.words import text_keys

@@ -2,6 +2,9 @@ import logging
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
+from comix_pl.method.losses import Batch, LossOutput, decoder_loss, head_loss
+from comix_pl.models.encoder import Encoder
+from comix_pl.models.generator import Generator
 from comix_pl.models.model import Model
 from comix_pl.text.pairs import Pair
 from comix_pl.training.chain.options import ModelOptions, Options
@@ -22,6 +25,13 @@ class SelfTrainModule(StageModule):
 
     def __init__(self, model: Model, pair: Pair, options: Options) -> None:
         super().__init__(model, pair, ModelOptions())
+
+    def compute_loss(self, batch: Batch) -> LossOutput:
+        """Fine-tuning's loss, for validation alone."""
+        if isinstance(self.model, Encoder):
+            return head_loss(self.model, batch)
+        assert isinstance(self.model, Generator)
+        return decoder_loss(self.model, batch, self.vocabulary)
 
     def on_predict_start(self) -> None:
         if self.model.task != self.data.task_name:

@@ -1,9 +1,11 @@
+"""Train by weakly supervised generation. `method/wsg.py` has the method and its equations."""
+
 from collections.abc import Sequence
 
 from torch import Tensor
 
 from comix_pl.examples import Parallel
-from comix_pl.method.dkga import Guide
+from comix_pl.method.dkga import Guide, dkga_loss
 from comix_pl.method.losses import Batch, LossOutput
 from comix_pl.method.wsg import Switches, build_targets, training_pair
 from comix_pl.metrics import cmi
@@ -45,13 +47,18 @@ class WSGModule(StageModule):
             self.guide.learn(self.data.resources.alignment)
         super().setup(stage)
 
-    def compute_loss(self, batch: Switches) -> LossOutput:
+    def prepare_batch(self, batch: Switches) -> Batch:
+        """Let the model build the batch's code-mixed targets."""
         guidance = self.guide(batch.text)
         targets = build_targets(self.model, batch, guidance, self.vocabulary, self.use_once)
         if not self.idle:
             self._built.append(list(zip(batch.examples, targets, strict=True)))
         text, target = moved(training_pair(self.model.tokenizer, batch, targets), self.device)
-        return super().compute_loss(Batch(text.source, target, self.guide(text)))
+        return Batch(text.source, target, guidance=self.guide(text))
+
+    def compute_loss(self, batch: Batch) -> LossOutput:
+        """-log p(built target | matrix sentence, English): DKGA's loss, on those targets."""
+        return dkga_loss(self.model, batch, self.vocabulary, self.smoothing)
 
     def training_step(self, batch: object, batch_idx: int) -> dict[str, Tensor | int]:
         outputs = super().training_step(batch, batch_idx)

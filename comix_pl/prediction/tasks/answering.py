@@ -11,7 +11,7 @@ from comix_pl.examples import Question
 from comix_pl.metrics import Score
 from comix_pl.metrics.answers import answer_scores, f1_interval
 from comix_pl.prediction.model import Floats, HeadConfig
-from comix_pl.prediction.tasks.encoder_task import Understanding
+from comix_pl.prediction.tasks.encoder_task import EncoderTask
 from comix_pl.prediction.windows import Window, slide, stitch, truncate
 from comix_pl.text.words import sentence_key, token_spans, tokenize
 
@@ -19,7 +19,7 @@ _OVERLAP = 1 / 3
 _LONGEST_ANSWER = 30  # words
 
 
-class Answerer(Understanding[Question, tuple[str, str], str]):
+class Answerer(EncoderTask[Question, tuple[str, str], str]):
     """Gives an empty answer only if it was trained on unanswerable questions."""
 
     name = "qa"

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
@@ -14,7 +14,7 @@ from comix_pl.examples import Inference, Labelled, MultiLabelled, classes_of
 from comix_pl.formats.examples.label_sets import with_known_labels
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import confusion, label_scores, label_set_scores
-from comix_pl.prediction.linear import COSTS, Blend, Hashes, LinearModel, text_features
+from comix_pl.prediction.linear import Blend, Hashes, text_features
 from comix_pl.prediction.model import Floats, HeadConfig
 from comix_pl.prediction.tasks.labelling import Labelling, Scales
 from comix_pl.prediction.tasks.task import Outcome, Prediction
@@ -31,7 +31,6 @@ _LEAST_FAMILIAR = 0.05  # above zero, so that the labels keep their order
 
 class Classifier(Labelling[Classified, Text, Prediction], ABC):
     separator = LABEL_SEPARATOR
-    strengths = COSTS
 
     def check_member(self, member: Self) -> None:
         super().check_member(member)
@@ -40,7 +39,7 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
 
     @property
     def multi_label(self) -> bool:
-        return (self.head if self.has_transformer else self.model.blend).multi_label
+        return self.head.multi_label
 
     def head_config(self, examples: Sequence[Classified], known: Sequence[str] = ()) -> HeadConfig:
         labels = tuple(sorted(set(known).union(*map(classes_of, examples))))
@@ -59,32 +58,20 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
     def gather(self, windows: Sequence[Window], logits: Sequence[Floats]) -> Floats:
         return logits[0]
 
-    def _linear_models(
-        self,
-        train: Sequence[Classified],
-        labels: Sequence[str],
-        steps: Sequence[str],
-        strengths: Sequence[float],
-    ) -> Iterable[LinearModel]:
-        from comix_pl.training.linear import classifiers
-
-        texts = [_fields(self.input_of(example), steps) for example in train]
-        return classifiers(texts, list(map(classes_of, train)), labels, strengths)
+    @staticmethod
+    def linear_input(text: str | tuple[str, str], steps: Sequence[str]) -> list[str]:
+        fields = [text] if isinstance(text, str) else text
+        return [prepared_text(field, steps) for field in fields]
 
     def _linear_logits(self, blend: Blend, texts: Sequence[Text]) -> list[Floats]:
-        linear, fields = blend.linear, [_fields(text, blend.preparation) for text in texts]
-        logits = linear.text_logits(fields)
-        if blend.is_format_2:
-            return list(logits)
-        # TF-IDF makes much of the few n-grams that an unfamiliar text has by chance.
-        trust = (linear.familiarity(fields) / _FAMILIAR).clip(max=1) ** 2
-        return list(linear.bias + trust[:, None] * (logits - linear.bias))
+        inputs = [self.linear_input(text, blend.preparation) for text in texts]
+        return list(blend.linear.text_logits(inputs))
 
     def linear_rows(
         self, examples: Sequence[Classified], steps: Sequence[str]
     ) -> list[tuple[list[Hashes], Sequence[str]]]:
         return [
-            (text_features(_fields(self.input_of(example), steps)), classes_of(example))
+            (text_features(self.linear_input(self.input_of(example), steps)), classes_of(example))
             for example in examples
         ]
 
@@ -95,14 +82,24 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
 
         Not so for several labels: there, smaller logits would make every absent label likelier.
         """
-        evidence, blend = super().evidence(texts, batch_size, needed), self.blend
-        if not blend or blend.is_format_2 or blend.multi_label:
+        evidence = super().evidence(texts, batch_size, needed)
+        blend = self.blend
+        if not blend or blend.is_format_2 or not texts:
             return evidence
-        shares = blend.linear.familiarity([_fields(text, blend.preparation) for text in texts])
-        pairs = zip(evidence, shares.clip(min=_LEAST_FAMILIAR), strict=True)
-        return [logits * share for logits, share in pairs]
+        table = numpy.array(evidence)  # [texts, labels, 2]
+        inputs = [self.linear_input(text, blend.preparation) for text in texts]
+        familiarity = blend.linear.familiarity(inputs)
+        if needed[1]:
+            # TF-IDF makes much of the few n-grams that an unfamiliar text has by chance.
+            trust = (familiarity / _FAMILIAR).clip(max=1) ** 2
+            bias = blend.linear.bias
+            linear_logits = bias + trust[:, None] * (table[..., 1] - bias)
+            table = numpy.stack([table[..., 0], linear_logits], -1)
+        if not blend.multi_label:
+            table = table * familiarity.clip(min=_LEAST_FAMILIAR)[:, None, None]
+        return list(table)
 
-    def _loss(
+    def scale_loss(
         self, examples: Sequence[Classified], evidence: Sequence[Floats]
     ) -> Callable[[Scales], float]:
         table, labels = numpy.array(evidence, float), self.labels
@@ -161,16 +158,11 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
         return prepared_text(text, self.tokenizer.preparation).split()
 
 
-def _fields(text: str | tuple[str, str], steps: Sequence[str]) -> list[str]:
-    """An input's texts, as the linear model reads them."""
-    return [prepared_text(field, steps) for field in ([text] if isinstance(text, str) else text)]
-
-
 class TextClassifier(Classifier[Labelled, str]):
     name = "classification"
     fields = ("text",)
 
-    def conformed(self, examples: list[Labelled]) -> list[Labelled]:
+    def with_model_labels(self, examples: list[Labelled]) -> list[Labelled]:
         """A small file may not show by itself that it is multi-label."""
         if self.multi_label:
             return [with_known_labels(example, self.labels) for example in examples]

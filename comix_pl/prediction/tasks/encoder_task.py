@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from comix_pl.errors import ComixError
 from comix_pl.logs import progress
-from comix_pl.prediction.model import Floats, HeadConfig
+from comix_pl.prediction.model import Floats, HeadConfig, Scorer
 from comix_pl.prediction.tasks.task import Example, Input, Output, Task
 from comix_pl.prediction.tokenizer import Word
 from comix_pl.prediction.windows import Window
@@ -19,10 +19,10 @@ log = logging.getLogger(__name__)
 _USUAL_LENGTH = 64
 
 
-class Understanding(Task[Example, Input, Output]):
+class EncoderTask(Task[Example, Input, Output]):
     """Members of an ensemble meet at the level of words, so their tokenizers may differ."""
 
-    members: list[Any]
+    model: Scorer
 
     def check_member(self, member: Self) -> None:
         if member.labels != self.labels:

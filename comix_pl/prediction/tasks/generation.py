@@ -3,14 +3,14 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any, Self
+from typing import Self
 
 from comix_pl import metrics
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.logs import progress
 from comix_pl.metrics import Score
+from comix_pl.prediction.model import EnsembleWriter, Writer
 from comix_pl.prediction.search import Decoding
 from comix_pl.prediction.tasks.task import Task
 from comix_pl.prediction.tokenizer import Word
@@ -24,10 +24,10 @@ class Generation(Task[Translation, str, str]):
     """Decodes with the settings that were saved with the (first) model."""
 
     fields = ("source",)
-    members: list[Any]
+    model: Writer
 
     def check_member(self, member: Self) -> None:
-        if not (getattr(self.model, "family", None) and getattr(member.model, "family", None)):
+        if not all(isinstance(task.model, EnsembleWriter) for task in (self, member)):
             raise ComixError(
                 "only encoder-decoders of the known families generate as an ensemble, and "
                 "not their exports"
@@ -95,6 +95,10 @@ class Generation(Task[Translation, str, str]):
         prompt = max(self._length([]) - _USUAL_FRAME, 0)
         lengths = (self._length(text.split()) - prompt for text in texts)
         limits = [min(self.longest_output(n), self.tokenizer.positions - 1) for n in lengths]
-        others = [(member.model, member._sentences(texts)) for member in self.members[1:]]
-        write = partial(self.model.write, others=others) if others else self.model.write
-        return list(map(self.tokenizer.decode, write(self._sentences(texts), limits, decoding)))
+        sentences = self._sentences(texts)
+        if others := [(member.model, member._sentences(texts)) for member in self.members[1:]]:
+            assert isinstance(self.model, EnsembleWriter)
+            targets = self.model.write_with(others, sentences, limits, decoding)
+        else:
+            targets = self.model.write(sentences, limits, decoding)
+        return list(map(self.tokenizer.decode, targets))

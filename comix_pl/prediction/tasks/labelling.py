@@ -1,21 +1,16 @@
 """The base of the tasks that choose among labels, with a transformer, a linear model or both."""
 
-import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any, ClassVar, Literal
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy
 
 from comix_pl.formats.inputs import as_inputs
-from comix_pl.prediction.linear import Blend, Hashes, LinearModel, LinearOnly, Uses
-from comix_pl.prediction.model import Floats, HeadConfig
-from comix_pl.prediction.tasks.encoder_task import Understanding
-from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.prediction.linear import Blend, Hashes, Uses
+from comix_pl.prediction.model import Floats, HeadConfig, LinearOnly
+from comix_pl.prediction.tasks.encoder_task import EncoderTask
 from comix_pl.prediction.tasks.task import Example, Input, Outcome, Output
-from comix_pl.text.punctuation import Punctuation
 
 Scales = Sequence[float]
 TRANSFORMER, LINEAR, EVEN = (1.0, 0.0), (0.0, 1.0), (0.5, 0.5)
@@ -24,27 +19,17 @@ UNCALIBRATED: dict[Uses, tuple[float, float]] = {
     "transformer": TRANSFORMER,
     "linear": LINEAR,
 }
-# With few validation examples, these hold the scales' sum near one, and a blend near to even.
-_SUM_PRIOR, _EVEN_PRIOR = 1.0, 25.0
-_NEGLIGIBLE = 0.05  # of the two scales' sum
 
 
-class Labelling(Understanding[Example, Input, Output]):
+class Labelling(EncoderTask[Example, Input, Output]):
     """An input's *evidence* is [..., labels, 2]: the transformer's logits and the linear model's.
 
     An ensemble's has two such columns for each member.
     """
 
-    members: list["Labelling[Example, Input, Output]"]
-    strengths: ClassVar[Sequence[float]]  # of the linear model's regularization
-
     @property
     def blend(self) -> Blend | None:
         return self.model.blend
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return self.head.labels if self.has_transformer else self.model.blend.labels
 
     @property
     def has_transformer(self) -> bool:
@@ -58,15 +43,10 @@ class Labelling(Understanding[Example, Input, Output]):
     def head_config(self, examples: Sequence[Example], known: Sequence[str] = ()) -> HeadConfig:
         """The head for these examples' labels and for the `known` ones."""
 
+    @staticmethod
     @abstractmethod
-    def _linear_models(
-        self,
-        train: Sequence[Example],
-        labels: Sequence[str],
-        steps: Sequence[str],
-        strengths: Sequence[float],
-    ) -> Iterable[LinearModel]:
-        """One for each of the `strengths`, on text that the `steps` have prepared."""
+    def linear_input(text: Input, steps: Sequence[str]) -> Sequence[str]:
+        """An input's fields, or a tagger's tokens, once the preparation `steps` are done."""
 
     @abstractmethod
     def _linear_logits(self, blend: Blend, texts: Sequence[Input]) -> list[Floats]: ...
@@ -77,17 +57,13 @@ class Labelling(Understanding[Example, Input, Output]):
     ) -> list[tuple[list[Hashes], Sequence[str]]]:
         """The features and the labels of each text, or for a tagger of each word."""
 
-    def punctuation(self, examples: Sequence[Example]) -> Punctuation:
-        """How these examples were cut into tokens, if they were."""
-        return Punctuation()
-
     @abstractmethod
     def outcomes(
         self, texts: Sequence[Input], evidence: Sequence[Floats], scales: Scales
     ) -> list[Outcome]: ...
 
     @abstractmethod
-    def _loss(
+    def scale_loss(
         self, examples: Sequence[Example], evidence: Sequence[Floats]
     ) -> Callable[[Scales], float]:
         """Given scales, the negative log-likelihood of the examples' labels."""
@@ -131,86 +107,5 @@ class Labelling(Understanding[Example, Input, Output]):
         outcomes = self.outcomes(list(map(self.input_of, examples)), evidence, scales)
         return [outcome.prediction for outcome in outcomes]
 
-    def fit_linear(
-        self,
-        train: Sequence[Example],
-        validation: Sequence[Example],
-        steps: Sequence[str],
-        known: Sequence[str] = (),
-        strength: float | None = None,
-    ) -> None:
-        """Give the model a new linear model, which then predicts alone.
-
-        Args:
-            train: The examples to fit.
-            validation: Those that choose the strength of regularization. There may be none.
-            steps: What is done to text first, by the names in `text.preparation`.
-            known: Labels that it must have, besides those of the examples.
-            strength: The strength of regularization, if that has been chosen already.
-        """
-        config = self.head_config([*train, *validation], known)
-        strengths = self.strengths if validation else [strength or self.strengths[0]]
-        models = self._linear_models(train, config.labels, steps, strengths)
-        blend_of = partial(
-            Blend,
-            labels=config.labels,
-            multi_label=config.multi_label,
-            punctuation=self.punctuation(train),
-            preparation=tuple(steps),
-        )
-
-        def validated(blend: Blend) -> float:
-            if not validation:
-                return 0
-            self.model.blend = blend
-            return self._main_score(self.baselines(validation)["baseline"], validation)
-
-        fitted = zip(models, strengths, strict=True)
-        blends = (blend_of(linear, strength=value) for linear, value in fitted)
-        self.model.blend = max(blends, key=validated)
-
-    def choose(
-        self,
-        validation: Sequence[Example],
-        evidence: Sequence[Floats],
-        uses: Uses | Literal["auto"],
-    ) -> dict[Uses, float]:
-        """Fit the scales, and settle what predicts. Returns each candidate's main score.
-
-        A blend is nearly always as good as its better part, and a small validation set is noisy.
-        So one model predicts alone only if it leads by more than a standard error, or if the
-        other has next to no weight.
-        """
-        loss = self._loss(validation, evidence)
-        starts: Mapping[Uses, Scales] = UNCALIBRATED if self.has_transformer else {"linear": LINEAR}
-        scales = {name: _fitted(loss, start) for name, start in starts.items()}
-        outputs = {name: self.outputs(validation, evidence, own) for name, own in scales.items()}
-        scores = {name: self._main_score(own, validation) for name, own in outputs.items()}
-        if uses == "auto":
-            uses = "linear" if scores["linear"] >= scores["transformer"] else "transformer"
-            differing = sum(a != b for a, b in zip(outputs[uses], outputs["blend"], strict=True))
-            leads = scores[uses] - scores["blend"] > 100 * math.sqrt(differing) / len(validation)
-            other = scales["blend"][uses == "transformer"] / sum(scales["blend"])
-            uses = uses if leads or other < _NEGLIGIBLE else "blend"
-        self.model.blend = replace(self.model.blend, scales=scales[uses])
-        return scores
-
-    def _main_score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> float:
-        scores = self.score(outputs, examples)
-        return next(float(scores[name]) for name in TASKS[self.name].main_scores if name in scores)
-
 
 AnyLabelling = Labelling[Any, Any, Any]
-
-
-def _fitted(loss: Callable[[Scales], float], start: Scales) -> tuple[float, float]:
-    """The scales of least loss. One that starts at zero stays there, and no other gets there."""
-    from scipy.optimize import minimize
-
-    def penalized(scales: Scales) -> float:
-        uneven = (scales[0] - scales[1]) ** 2 if all(start) else 0
-        return loss(scales) + _SUM_PRIOR * (sum(scales) - 1) ** 2 + _EVEN_PRIOR * uneven
-
-    bounds = [(0.01, None) if scale else (0, 0) for scale in start]
-    first, second = minimize(penalized, start, bounds=bounds, tol=1e-7).x.round(3).tolist()
-    return first, second

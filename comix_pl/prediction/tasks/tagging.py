@@ -18,7 +18,7 @@ from comix_pl.formats.inputs import as_inputs
 from comix_pl.metrics import Score
 from comix_pl.metrics.entities import entities, marks_ends, marks_entities, tag_scores
 from comix_pl.prediction import crf
-from comix_pl.prediction.linear import PENALTIES, Blend, Hashes, LinearModel, word_features
+from comix_pl.prediction.linear import Blend, Hashes, word_features
 from comix_pl.prediction.model import Floats, HeadConfig
 from comix_pl.prediction.tasks.labelling import Labelling, Scales
 from comix_pl.prediction.tasks.task import Outcome
@@ -35,16 +35,10 @@ def tokens_of(text: Sentence) -> Sequence[str]:
     return text.split() if isinstance(text, str) else text
 
 
-def _prepared(text: Sentence, steps: Sequence[str]) -> tuple[str, ...]:
-    """A sentence's tokens, as the linear model reads them."""
-    return tuple(prepared_word(token, steps) for token in tokens_of(text))
-
-
 class Tagger(Labelling[Tokens, Sentence, list[str]]):
     name = "ner"
     fields = ("text",)
     takes_tokens = True
-    strengths = PENALTIES
     if_long = "are read in overlapping windows"
 
     def head_config(self, examples: Sequence[Tokens], known: Sequence[str] = ()) -> HeadConfig:
@@ -68,30 +62,21 @@ class Tagger(Labelling[Tokens, Sentence, list[str]]):
         pairs = zip(windows, logits, strict=True)
         return stitch(windows, [rows[self.tokenizer.starts(w.words)[:-1]] for w, rows in pairs])
 
-    def _linear_models(
-        self,
-        train: Sequence[Tokens],
-        labels: Sequence[str],
-        steps: Sequence[str],
-        strengths: Sequence[float],
-    ) -> Iterable[LinearModel]:
-        from comix_pl.training.linear import taggers
-
-        sentences = [Tokens(_prepared(example.tokens, steps), example.tags) for example in train]
-        return taggers(sentences, labels, strengths)
-
-    def punctuation(self, examples: Sequence[Tokens]) -> Punctuation:
-        return Punctuation.learn(token for example in examples for token in example.tokens)
+    @staticmethod
+    def linear_input(text: Sentence, steps: Sequence[str]) -> tuple[str, ...]:
+        return tuple(prepared_word(token, steps) for token in tokens_of(text))
 
     def _linear_logits(self, blend: Blend, texts: Sequence[Sentence]) -> list[Floats]:
-        return blend.linear.word_logits([_prepared(text, blend.preparation) for text in texts])
+        return blend.linear.word_logits(
+            [self.linear_input(text, blend.preparation) for text in texts]
+        )
 
     def linear_rows(
         self, examples: Sequence[Tokens], steps: Sequence[str]
     ) -> list[tuple[list[Hashes], Sequence[str]]]:
         rows: list[tuple[list[Hashes], Sequence[str]]] = []
         for example in examples:
-            features = word_features(_prepared(example.tokens, steps))
+            features = word_features(self.linear_input(example.tokens, steps))
             rows += [([word], [tag]) for word, tag in zip(features, example.tags, strict=True)]
         return rows
 
@@ -141,13 +126,13 @@ class Tagger(Labelling[Tokens, Sentence, list[str]]):
         count = len(self.labels)
         table = numpy.zeros((count + 2, count, 2 * len(self.members)))
         for number, member in enumerate(self.members):
-            if member.has_transformer and member.head.crf:
+            if member.head.crf:
                 table[..., 2 * number] = member.model.transitions(self.name)
             if member.blend:
                 table[:count, :, 2 * number + 1] = member.blend.linear.transitions
         return table
 
-    def _loss(
+    def scale_loss(
         self, examples: Sequence[Tokens], evidence: Sequence[Floats]
     ) -> Callable[[Scales], float]:
         transitions, labels, batches = self._transitions(), self.labels, []

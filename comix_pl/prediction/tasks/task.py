@@ -5,13 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.inputs import as_inputs
 from comix_pl.metrics import Score
-from comix_pl.prediction.linear import LinearOnly
-from comix_pl.prediction.model import Floats, HeadConfig
+from comix_pl.prediction.model import Floats, HeadConfig, TaskModel
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tokenizer import Word, WordTokenizer
 from comix_pl.prediction.windows import Window
@@ -60,11 +59,16 @@ class Task(ABC, Generic[Example, Input, Output]):
     takes_tokens: ClassVar[bool] = False
     separator: ClassVar[str] = " "
 
-    def __init__(self, model: Any, *others: Any, limit: int | None = None) -> None:
+    def __init__(self, model: TaskModel, *others: TaskModel, limit: int | None = None) -> None:
         self.model, self._limit = model, limit
-        self.members = [self, *(type(self)(other) for other in others)]
-        for member in self.members[1:]:
+        self._others = [type(self)(other) for other in others]
+        for member in self._others:
             self.check_member(member)
+
+    @property
+    def members(self) -> list[Self]:
+        """This task, and the same task on each of the other models."""
+        return [self, *cast(list[Self], self._others)]
 
     @abstractmethod
     def check_member(self, member: Self) -> None:
@@ -72,18 +76,12 @@ class Task(ABC, Generic[Example, Input, Output]):
 
     @property
     def tokenizer(self) -> WordTokenizer:
-        if isinstance(self.model, LinearOnly):
-            raise ComixError("the folder has a linear model, and no transformer")
         return self.model.tokenizer
 
     @property
     def limit(self) -> int:
         """The most pieces that the model reads at once, in either channel."""
         return self._limit or self.model.limit
-
-    def attach(self) -> None:
-        """Make this the task that the model is saved for."""
-        self.model.attach(self.name, self.limit)
 
     def head_config(self, examples: Sequence[Example]) -> HeadConfig | None:
         """The head that these examples need, if the task has one."""
@@ -152,13 +150,18 @@ class Task(ABC, Generic[Example, Input, Output]):
     @abstractmethod
     def score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> dict[str, Score]: ...
 
+    def main_score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> float:
+        """The score by which models for this task are chosen."""
+        scores = self.score(outputs, examples)
+        return next(float(scores[name]) for name in TASKS[self.name].main_scores if name in scores)
+
     def every_score(
         self, outputs: Sequence[Output], examples: Sequence[Example], scheme: str
     ) -> dict[str, Score]:
         """For `evaluate`, with any that are too slow for training. `scheme` is the phonetic one."""
         return self.score(outputs, examples)
 
-    def conformed(self, examples: list[Example]) -> list[Example]:
+    def with_model_labels(self, examples: list[Example]) -> list[Example]:
         """Examples from another file, as the model's own would be."""
         return examples
 

@@ -44,7 +44,7 @@ class Chain:
     notes: Sequence[str] = ()
 
     def announce(self) -> None:
-        has_transformer = find_stage(stage_name(self.labels[0])).datamodule
+        has_transformer = find_stage(stage_name(self.labels[0])).has_transformer
         start = f", from {self.job.start}" if has_transformer or self.job.inputs.earlier else ""
         log.info("chain: %s%s", ",".join(self.labels), start)
         for note in self.notes:

@@ -2,21 +2,21 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypedDict, get_args
+from typing import get_args
 
 from comix_pl.data.datasets import SAMPLE, is_public
 from comix_pl.data.earlier_model import EarlierModel
 from comix_pl.data.inputs import Inputs
-from comix_pl.data.python_objects import Data, data_name
+from comix_pl.data.python_objects import data_name
 from comix_pl.data.seen import Seen
 from comix_pl.data.store import Store
 from comix_pl.errors import ComixError, choose
 from comix_pl.fetching import fetching_nothing, may_fetch
-from comix_pl.formats.reading import Reading
+from comix_pl.formats.reading import Reading, ReadingArguments, check_names
 from comix_pl.hashing import digest
 from comix_pl.hub import find_model
 from comix_pl.prediction.tasks.table import DEFAULT_TASK, TASKS
@@ -27,23 +27,9 @@ from comix_pl.training.chain.placement import Placement, Strategy
 from comix_pl.training.chain.plan import Job, Step, parse_chain, plan, stage_name
 from comix_pl.training.chain.profiles import load_profile
 from comix_pl.training.chain.stages import find_stage
+from comix_pl.types import Data, Name
 
 log = logging.getLogger(__name__)
-
-Name = str | os.PathLike[str]
-
-
-class ReadingArguments(TypedDict, total=False):
-    """Where data is found and how it is read, as the flags of the same names say."""
-
-    columns: Sequence[str | int] | None
-    header: bool | None
-    sheet: str | None
-    separator: str | None
-    label_separator: str | None
-    encoding: str
-    data_dir: Name
-    mirror: Name | None
 
 
 class JobArguments(ReadingArguments, total=False):
@@ -71,11 +57,6 @@ class JobArguments(ReadingArguments, total=False):
     strategy: Strategy
     force: bool
     share_texts: bool
-
-
-def check_names(given: Mapping[str, object], known: type) -> None:
-    for name in given:
-        choose("argument", name, known.__annotations__)
 
 
 def placement_of(given: JobArguments) -> Placement:

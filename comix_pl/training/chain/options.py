@@ -247,7 +247,7 @@ def resolve(name: str, sections: Sections, settings: Settings) -> Settings:
     return json.loads(parser.dump(parsed, format="json", skip_unset=False))
 
 
-def deciding(sections: Sections, settings: Settings) -> dict[str, object]:
+def result_settings(sections: Sections, settings: Settings) -> dict[str, object]:
     """Of resolved settings, those that can change the result."""
     return {
         f"{section}.{own.name}": settings[section][own.name]

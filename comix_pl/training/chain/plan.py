@@ -17,7 +17,7 @@ from comix_pl.hashing import digest, model_key
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run, find_damage
 from comix_pl.text.pairs import Pair
-from comix_pl.training.chain.options import TrainerOptions, deciding, resolve
+from comix_pl.training.chain.options import TrainerOptions, resolve, result_settings
 from comix_pl.training.chain.overrides import Override, Settings, merge
 from comix_pl.training.chain.profiles import Profile, selectors
 from comix_pl.training.chain.stages import Stage, find_stage
@@ -95,7 +95,7 @@ class Step:
 
     @property
     def trainer_options(self) -> TrainerOptions:
-        return self.options("trainer")
+        return self.stage.trainer_options(**self.settings.get("trainer", {}))
 
     @property
     def repeat(self) -> int:
@@ -144,19 +144,17 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
     earlier = Run.find(job.start)
     lineage = tuple(earlier.chain.split(",")) if earlier else ()
     resolved = _settings(job, labels, overrides, lineage)  # first, since it needs no data
-    parent = job.start
-    parent_id = earlier.id if earlier else model_key(job.start)
     inputs = job.inputs
+    parent = parent_id = ""
+    first_stage, _ = resolved[0]
+    if first_stage.has_transformer or inputs.earlier:  # or else it makes no use of a model
+        parent = job.start
+        parent_id = earlier.id if earlier else model_key(job.start)
     steps: list[Step] = []
     lacks = None
     seed = job.seed if job.pretraining_seed is None else job.pretraining_seed
     for number, (label, (stage, settings)) in enumerate(zip(labels, resolved, strict=True)):
         name = stage_name(label)
-        if not stage.datamodule:
-            if len(labels) > 1:
-                raise ComixError(f"{name} has no transformer, so it is a chain by itself")
-            if not inputs.earlier:
-                parent = parent_id = ""
         data: dict[str, str] = {}
         refits = False
         try:
@@ -172,7 +170,7 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
         step_seed = job.passed_seeds[number] if number < len(job.passed_seeds) else seed
         task = None if stage.uses == "parallel" else inputs.task
         code = [name, REVISION, stage.revision]
-        given = [deciding(stage.sections, settings), task, inputs.pair.settings, step_seed]
+        given = [result_settings(stage.sections, settings), task, inputs.pair.settings, step_seed]
         step_id = f"{name}-{'*' if lacks else digest([code, given, data, parent_id])[:12]}"
         lineage = (*lineage, label)
         folder = job.runs / step_id
@@ -219,7 +217,7 @@ def describe(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()
     resolved = _settings(job, labels, overrides, earlier.chain.split(",") if earlier else ())
     found: JsonObject = {"backbone": earlier.id if earlier else job.start, "revision": REVISION}
     for number, (stage, settings) in enumerate(resolved, 1):
-        own = deciding(stage.sections, settings) | {"revision": stage.revision}
+        own = result_settings(stage.sections, settings) | {"revision": stage.revision}
         own |= {"parallel": list(job.inputs.parallel)} if stage.uses == "parallel" else {}
         found |= {f"{number}.{name}": value for name, value in own.items()}
     return found
@@ -240,12 +238,14 @@ def _settings(
             raise ComixError(
                 f"step {number} repeats {name}, which a model can go through only once"
             )
+        if len(labels) > 1 and not stage.has_transformer:
+            raise ComixError(f"{name} has no transformer, so it is a chain by itself")
         if stage.needs not in (None, TASKS[task].model):
             tasks = ", ".join(own for own, kind in TASKS.items() if kind.model == stage.needs)
             raise ComixError(f"the {name} stage is for {tasks}, but TASK is {task}")
         sections = selectors(task, job.inputs.pair)
         layers = [stage.settings(job.profile.name, sections, label.partition(":")[2], before)]
-        if not before and job.profile.layers and stage.datamodule:
+        if not before and job.profile.layers and "backbone" in stage.sections:
             layers.append({"backbone": job.profile.layers})
         typed = [override.settings for override in overrides if applies(override, number, labels)]
         has_budget = {"tokens", "epochs"} & merge(*typed).get("data", {}).keys()

@@ -24,13 +24,13 @@ class Stage:
     Attributes:
         package: Holds `module.py`, `datamodule.py`, and maybe `PROFILE.yaml` and `variants.yaml`.
         module: The name of the LightningModule in `module.py`.
-        datamodule: The name of the LightningDataModule in `datamodule.py`. A stage with none
-            has no transformer, and its `module` is a function from `Inputs` to `Trained`.
+        datamodule: The name of the LightningDataModule in `datamodule.py`.
         model_options: What the module takes, as `--model.*`.
         data_options: What the DataModule takes, as `--data.*`.
         uses: The data that the stage reads, besides what its options lead to.
         needs: The one sort of model that the stage is for, if it is not for both.
         is_final: Whether it leaves a model for the task, with test scores.
+        has_transformer: Whether it opens one and leaves one. A chain cannot have both sorts.
         has_direction: Whether it translates in the task's direction, though not the task's data.
         once: Whether a model can go through the stage only once.
         validates_parent: Whether the runner validates before training too, as `before/*`.
@@ -39,12 +39,13 @@ class Stage:
 
     package: str
     module: str
-    datamodule: str | None
+    datamodule: str
     model_options: type[Options]
     data_options: type[Options]
     uses: Uses
     needs: str | None = None
     is_final: bool = False
+    has_transformer: bool = True
     has_direction: bool = False
     once: bool = False
     validates_parent: bool = False
@@ -54,7 +55,7 @@ class Stage:
     @property
     def sections(self) -> Sections:
         own = {"model": self.model_options, "data": self.data_options}
-        if not self.datamodule:
+        if not self.has_transformer:
             return own
         return own | {"backbone": BackboneOptions, "trainer": self.trainer_options}
 

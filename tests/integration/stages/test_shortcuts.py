@@ -2,12 +2,13 @@
 
 import platform
 from random import Random
+from unittest import mock
 
 import numpy
 import pytest
 import torch
 from safetensors.torch import load_file
-from tiny import ENCODERS, batch_of
+from tiny import ENCODERS, batch_of, loss_of
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -18,9 +19,9 @@ from comix_pl.method.dkga import Guide, dkga_batch
 from comix_pl.method.losses import Batch
 from comix_pl.method.wsg import build_targets, draw_switches
 from comix_pl.models import internals
-from comix_pl.models.source import moved
+from comix_pl.models.opening import load_model
+from comix_pl.models.source import Source, moved
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.prediction.loading import load_model
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.text.mixing.mixers import Mixer
 from comix_pl.text.words import sentence_key
@@ -46,13 +47,17 @@ def test_skipping_unread_states_leaves_loss_and_gradients(load, inputs, examples
         inputs.task, task = name, TASKS[name].task_class(model)
         model.set_heads({name: task.head_config(inputs.splits.train)}, name)
         batch = batch_of(task, inputs.splits.train[:4])
-    assert batch.target.reads(batch.source).sum() < batch.source.attention_mask.sum()
 
     vocabulary, weights = WholeVocabulary(model.net), list(model.parameters())
-    quick = batch.compute_loss(model, vocabulary).loss
-    full = batch.target.compute_loss(
-        model, batch.source.encoded_by(model), batch.source, vocabulary, 0
-    ).loss
+    quick = loss_of(batch, model, vocabulary).loss
+    encoded_by = Source.encoded_by
+
+    def with_every_state(source, model, guidance, wanted):
+        assert wanted.sum() < source.attention_mask.sum()
+        return encoded_by(source, model, guidance)
+
+    with mock.patch.object(Source, "encoded_by", with_every_state):
+        full = loss_of(batch, model, vocabulary).loss
     torch.testing.assert_close(quick, full)
     torch.testing.assert_close(
         *(torch.autograd.grad(loss, weights, materialize_grads=True) for loss in (quick, full))
@@ -65,10 +70,10 @@ def test_other_products_leave_loss_and_gradients(load, examples, kind, monkeypat
     model = load(kind)
     text, target = dkga_batch(model.tokenizer, examples, 0.4, Random(0))
     batch, vocabulary = Batch(text.source, target), WholeVocabulary(model.net)
-    plain, calls, product = batch.compute_loss(model, vocabulary).loss, [], internals.product
+    plain, calls, product = loss_of(batch, model, vocabulary).loss, [], internals.product
     monkeypatch.setattr(internals, "product", lambda *given: calls.append(1) or product(*given))
     with internals.OneDNN():
-        quick = batch.compute_loss(model, vocabulary).loss
+        quick = loss_of(batch, model, vocabulary).loss
     assert calls
     torch.testing.assert_close(quick, plain)
     weights = list(model.parameters())
@@ -197,10 +202,10 @@ def test_guided_training_runs_on_fused_attention_in_bf16(load, pair, examples, m
     model = load().to(device)
     text, target = moved(dkga_batch(model.tokenizer, examples, 0.4, Random(0)), device)
     batch = Batch(text.source, target, Guide(pair, "hard", mode).to(device)(text))
-    exact = batch.compute_loss(model, WholeVocabulary(model.net)).loss
+    exact = loss_of(batch, model, WholeVocabulary(model.net)).loss
     fused = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION]
     with sdpa_kernel(fused), torch.autocast(device, torch.bfloat16):
-        loss = batch.compute_loss(model, WholeVocabulary(model.net)).loss
+        loss = loss_of(batch, model, WholeVocabulary(model.net)).loss
     loss.backward()
     assert loss.item() == pytest.approx(exact.item(), abs=0.02)
     assert model.net.lm_head.weight.grad.isfinite().all()

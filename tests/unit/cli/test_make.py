@@ -26,22 +26,19 @@ def make(write):
 
 
 @pytest.mark.parametrize(
-    ("target", "goal", "pauses"),
+    ("target", "stage"),
     [
-        ("pretrain-dkga", "dkga", []),
-        ("pretrain-wsg", "wsg", ["dkga"]),
-        ("phonetic-init", "phonetic", ["dkga", "wsg"]),
-        ("intermediate", "intermediate", []),
-        ("multitask", "multitask", []),
-        ("finetune", "finetune", ["dkga", "wsg", "phonetic"]),
-        ("demo", "finetune", []),  # one process, which spares the others' imports
+        ("pretrain-dkga", "dkga"),
+        ("pretrain-wsg", "wsg"),
+        ("phonetic-init", "phonetic"),
+        ("intermediate", "intermediate"),
+        ("multitask", "multitask"),
+        ("finetune", "finetune"),
+        ("demo", "finetune"),
     ],
 )
-def test_a_target_runs_after_those_before_it(make, target, goal, pauses):
-    *earlier, last = make(target)
-    assert last[:3] == ["chain", "default", "--seed=1"]
-    assert last[-2] == f"--until={goal}"
-    assert earlier == [[*last[:-1], f"--pause-after={stage}", ""] for stage in pauses]
+def test_a_target_runs_the_chain_as_far_as_its_stage_in_one_process(make, target, stage):
+    assert make(target) == [["chain", "default", "--seed=1", f"--until={stage}", ""]]
 
 
 def test_variables_stay_text(make):
@@ -68,7 +65,7 @@ def test_an_unknown_variable_stops_make(make, capfd, variable):
 
 
 def test_a_target_that_is_named_before_another_is_made_too(make):
-    first, *_, last = make("pretrain-dkga", "finetune")
+    first, last = make("pretrain-dkga", "finetune")
     assert (first[-3:-1], last[-2]) == (["--until=dkga", "--not-last"], "--until=finetune")
 
 

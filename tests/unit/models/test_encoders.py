@@ -5,13 +5,12 @@ from random import Random
 import pytest
 import torch
 import transformers
-from tiny import ENCODERS, PAPER_EXAMPLE, sample_text
+from tiny import ENCODERS, PAPER_EXAMPLE, loss_of, sample_text
 
-from comix_pl.method.dkga import Bilingual, Guide, dkga_batch
+from comix_pl.method.dkga import Bilingual, Guide, GuidedAttention, dkga_batch
 from comix_pl.method.losses import Batch
 from comix_pl.method.mlm import mlm_batch
 from comix_pl.method.phonetic import add_phonetic_channel
-from comix_pl.models.guidance import Guidance
 from comix_pl.models.opening import open_model
 from comix_pl.models.source import IGNORE, Source
 from comix_pl.models.vocabulary import RowsInUse, WholeVocabulary
@@ -61,7 +60,7 @@ def test_states_and_mlm_loss_are_the_stock_models(load, kind):
     )
     batch = masked_batch(model)
     stock = model.net(**batch.source.inputs, labels=batch.target.labels).loss
-    torch.testing.assert_close(batch.compute_loss(model, WholeVocabulary(model.net)).loss, stock)
+    torch.testing.assert_close(loss_of(batch, model, WholeVocabulary(model.net)).loss, stock)
 
 
 @every_family
@@ -88,7 +87,7 @@ def test_a_task_model_keeps_its_mlm_head_for_later_stages(load, tmp_path, kind):
     model.save(tmp_path)
     again, batch = open_model(tmp_path, False, ("en", "hi")), masked_batch(model)
     assert again.predicts_words
-    first, second = (batch.compute_loss(m, WholeVocabulary(m.net)).loss for m in (model, again))
+    first, second = (loss_of(batch, m, WholeVocabulary(m.net)).loss for m in (model, again))
     assert first == second
 
 
@@ -97,7 +96,9 @@ def test_a_guided_token_keeps_its_own_residual(load, kind):
     model = load(kind)
     layer = model.family.layers(model.base)[0]
     states = torch.randn(1, 3, 32, generator=torch.manual_seed(0))
-    only_0_to_2 = Guidance(torch.tensor([[[0.0, 0, 1], [0, 0, 0], [0, 0, 0]]]).log(), "two_step")
+    only_0_to_2 = GuidedAttention(
+        torch.tensor([[[0.0, 0, 1], [0, 0, 0], [0, 0, 0]]]).log(), "two_step"
+    )
     norm = (
         next(m for m in layer.attention.modules() if isinstance(m, torch.nn.LayerNorm))
         if kind != "distilbert"
@@ -115,7 +116,9 @@ def test_mask_mode_equals_the_stock_encoder_given_that_mask(load, pair, kind):
     model = load(kind)
     text = Bilingual.of(model.tokenizer, [PAPER_EXAMPLE], [[True] * 4])
     guidance = Guide(pair, "hard", "mask")(text)
-    inputs = text.source.inputs | {"attention_mask": guidance.mask(text.source.ids.size(1))}
+    inputs = text.source.inputs | {
+        "attention_mask": guidance.additive_mask(text.source.ids.size(1))
+    }
     torch.testing.assert_close(
         text.source.encoded_by(model, guidance), model.base(**inputs).last_hidden_state
     )
@@ -125,9 +128,9 @@ def test_mask_mode_equals_the_stock_encoder_given_that_mask(load, pair, kind):
 def test_rows_in_use_over_every_row_give_the_stock_gradient(load, kind):
     model = load(kind)
     batch, table = masked_batch(model), model.net.get_input_embeddings().weight
-    batch.compute_loss(model, WholeVocabulary(model.net)).loss.backward()
+    loss_of(batch, model, WholeVocabulary(model.net)).loss.backward()
     rows = RowsInUse(model.net, range(len(table)))
-    batch.compute_loss(model, rows).loss.backward()
+    loss_of(batch, model, rows).loss.backward()
     torch.testing.assert_close(rows.weight.grad, table.grad)
 
 
@@ -163,7 +166,7 @@ def test_each_channel_masks_and_predicts_its_own_pieces(load, kind):
         tokenizer.special_tokens.mask,
         *tokenizer.blank.phonetic_ids,
     }
-    Batch(text.source, target).compute_loss(model, WholeVocabulary(model.net)).loss.backward()
+    loss_of(Batch(text.source, target), model, WholeVocabulary(model.net)).loss.backward()
     for name, parameter in model.phonetic.named_parameters():
         assert "key.bias" in name or "k_lin.bias" in name or parameter.grad.abs().sum() > 0, name
 

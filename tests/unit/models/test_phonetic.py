@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 import torch
-from tiny import PAPER_EXAMPLE, parallel, sample_text, translation_batch
+from tiny import PAPER_EXAMPLE, loss_of, parallel, sample_text, translation_batch
 from transformers import (
     AutoConfig,
     AutoModelForSeq2SeqLM,
@@ -14,8 +14,8 @@ from transformers import (
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
-from comix_pl.method.dkga import Bilingual, denoising_batch
-from comix_pl.method.phonetic import add_phonetic_channel, mean_embeddings
+from comix_pl.method.dkga import Bilingual
+from comix_pl.method.phonetic import add_phonetic_channel, denoising_batch, mean_embeddings
 from comix_pl.models.opening import open_model
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.prediction.tokenizer import Word
@@ -110,7 +110,7 @@ def test_a_bias_with_no_gate_to_take_it_is_warned_of(load, caplog, gate, bias, w
 @pytest.mark.parametrize("kind", ["bart", "t5"])
 def test_every_phonetic_weight_gets_a_gradient(load, kind):
     model = load(kind, channel="gated")
-    translation_batch(model, PAIRS).compute_loss(model, WholeVocabulary(model.net)).loss.backward()
+    loss_of(translation_batch(model, PAIRS), model, WholeVocabulary(model.net)).loss.backward()
     for name, parameter in model.phonetic.named_parameters():
         assert name.endswith("k_proj.bias") or parameter.grad.abs().sum() > 0, name
 
@@ -171,7 +171,7 @@ def test_a_saved_channel_has_our_loss_in_the_stock_forward_pass(load, tmp_path, 
     model.save(tmp_path)
     batch, again = translation_batch(model, PAIRS), open_model(tmp_path, True, ("en", "hi")).eval()
     target = {"decoder_input_ids": batch.target.inputs, "labels": batch.target.labels}
-    ours = batch.compute_loss(model, WholeVocabulary(model.net)).loss
+    ours = loss_of(batch, model, WholeVocabulary(model.net)).loss
     torch.testing.assert_close(again.net(**batch.source.inputs, **target).loss, ours)
 
 

@@ -2,12 +2,12 @@ import math
 
 import pytest
 import torch
-from tiny import KINDS, PAPER_EXAMPLE, translation_batch
+from tiny import KINDS, PAPER_EXAMPLE, loss_of, translation_batch
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
-from comix_pl.method.dkga import Bilingual, Guide
-from comix_pl.models.guidance import Guidance
+from comix_pl.method.dkga import Bilingual, Guide, GuidedAttention
+from comix_pl.models.guidance import AttentionInputs
 from comix_pl.models.opening import open_model
 from comix_pl.models.vocabulary import RowsInUse, WholeVocabulary
 
@@ -29,9 +29,7 @@ def test_without_additions_states_and_loss_are_the_stock_models(load, kind):
     torch.testing.assert_close(
         ours[attention_mask], stock.encoder_last_hidden_state[attention_mask]
     )
-    torch.testing.assert_close(
-        batch.compute_loss(model, WholeVocabulary(model.net)).loss, stock.loss
-    )
+    torch.testing.assert_close(loss_of(batch, model, WholeVocabulary(model.net)).loss, stock.loss)
 
 
 @pytest.mark.parametrize("kind", ["bart", "mbart", "m2m_100", "t5"])
@@ -56,7 +54,12 @@ def test_two_step_mixing_by_hand():
     keys = torch.tensor([[5.0, 0, math.log(3)], [1, 2, 3]])[None, :, :, None]
     guide = torch.tensor([[[0.0, 1, 1], [0, 0, 0], [0, 0, 0]]]).log()
     values = inputs.mT[..., None]
-    mixed = Guidance(guide, "two_step").mix(queries, keys, values)[2][..., 0].mT
+    mixed = (
+        GuidedAttention(guide, "two_step")
+        .steer(AttentionInputs(queries, keys, values, None))
+        .values[..., 0]
+        .mT
+    )
     torch.testing.assert_close(mixed, torch.tensor([[[3.0, 5.0], [8.0, 0.0], [0.0, 8.0]]]))
 
 
@@ -67,7 +70,9 @@ def test_two_step_block_keeps_the_tokens_own_residual(load, kind):
         model.net.get_encoder().layers[0],
         torch.randn(1, 3, 32, generator=torch.manual_seed(0)),
     )
-    only_0_to_2 = Guidance(torch.tensor([[[0.0, 0, 1], [0, 0, 0], [0, 0, 0]]]).log(), "two_step")
+    only_0_to_2 = GuidedAttention(
+        torch.tensor([[[0.0, 0, 1], [0, 0, 0], [0, 0, 0]]]).log(), "two_step"
+    )
     norm = layer.self_attn_layer_norm
     if kind == "bart":
         expected = norm(states + layer.self_attn(states[:, [2, 1, 2]])[0])
@@ -84,7 +89,7 @@ def test_mask_mode_equals_the_stock_encoder_given_that_mask(load, pair):
     text = Bilingual.of(model.tokenizer, [PAPER_EXAMPLE], [[True] * 4])
     guidance = Guide(pair, "hard", "mask")(text)
     ids = text.source.ids
-    stock = model.net.get_encoder()(ids, guidance.mask(ids.size(1))).last_hidden_state
+    stock = model.net.get_encoder()(ids, guidance.additive_mask(ids.size(1))).last_hidden_state
     ours = model.encode(ids, text.source.attention_mask, guidance).last_hidden_state
     torch.testing.assert_close(ours, stock)
 
@@ -110,9 +115,9 @@ def test_rows_in_use_over_every_row_give_the_stock_gradient(load, kind):
     model = load(kind)
     batch = translation_batch(model, PAIRS)
     table = model.net.get_input_embeddings().weight
-    batch.compute_loss(model, WholeVocabulary(model.net)).loss.backward()
+    loss_of(batch, model, WholeVocabulary(model.net)).loss.backward()
     rows = RowsInUse(model.net, range(len(table)))
-    batch.compute_loss(model, rows).loss.backward()
+    loss_of(batch, model, rows).loss.backward()
     torch.testing.assert_close(rows.weight.grad, table.grad)
 
 
@@ -133,11 +138,11 @@ def test_with_every_other_row_sampled_the_loss_and_gradient_are_the_stock_ones(l
     model = load()
     batch = translation_batch(model, PAIRS)
     table = model.net.get_input_embeddings().weight
-    stock = batch.compute_loss(model, WholeVocabulary(model.net), 0.1).loss
+    stock = loss_of(batch, model, WholeVocabulary(model.net), 0.1).loss
     stock.backward()
     used = set(batch.target.labels.clamp(min=0).flatten().tolist())
     rows = RowsInUse(model.net, used, sampled=len(table))
-    loss = batch.compute_loss(model, rows, 0.1).loss
+    loss = loss_of(batch, model, rows, 0.1).loss
     loss.backward()
     torch.testing.assert_close(loss, stock)
     torch.testing.assert_close(rows.weight.grad, table.grad[rows.ids])
@@ -182,7 +187,7 @@ def test_mixing_embeddings_puts_the_word_in_the_slot_and_mixing_states_does_not(
     guide[0, 1, 4] = 0
 
     def states(mode):
-        return model.encode(ids, attention_mask, Guidance(guide, mode)).last_hidden_state
+        return model.encode(ids, attention_mask, GuidedAttention(guide, mode)).last_hidden_state
 
     encoder = model.net.get_encoder()
     substituted = encoder(ids.where(ids != 11, 14)).last_hidden_state

@@ -3,7 +3,7 @@
 import pytest
 import torch
 import transformers
-from tiny import DECODERS, PAPER_EXAMPLE, STOCK_ENCODERS, translation_batch
+from tiny import DECODERS, PAPER_EXAMPLE, STOCK_ENCODERS, loss_of, translation_batch
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
@@ -32,7 +32,7 @@ def test_a_decoder_s_loss_is_on_the_answer_alone_whatever_the_padding(load, kind
         labels = torch.tensor([[-100] * len(prompt) + answer])
         total += model.net(torch.tensor([prompt + answer]), labels=labels).loss * len(answer)
         count += len(answer)
-    ours = translation_batch(model, PAIRS).compute_loss(model, WholeVocabulary(model.net))
+    ours = loss_of(translation_batch(model, PAIRS), model, WholeVocabulary(model.net))
     assert (ours.loss.item(), ours.count) == (pytest.approx(total.item() / count), count)
 
 

@@ -29,7 +29,7 @@ def test_garbled_text_is_mended_and_sound_text_is_left():
 def test_a_text_that_differs_only_in_addresses_is_not_trained_on():
     test = [Labelled("@aman kya baat hai https://a.example/1", "a")]
     train = [Labelled(text, "a") for text in ("@riya kya baat hai", "@riya", "kya hai")]
-    assert Splitter(["text"], 10).apart(train, test) == train[1:]
+    assert Splitter(["text"], 10).drop_overlap(train, test) == train[1:]
 
 
 def cut(punctuation, text):

@@ -1,7 +1,8 @@
 import numpy
 import pytest
 
-from comix_pl.data.batching import BatchLimit, epoch, halves, proportional
+from comix_pl.data.batching import BatchLimit, epoch
+from comix_pl.method.intermediate import halves, proportional
 from comix_stages.dkga import DKGADataOptions
 from comix_stages.dkga.datamodule import DKGAData
 

@@ -55,7 +55,7 @@ def test_mask_mode_is_equation_2(load, pair):
     tokenizer = load().tokenizer
     text = Bilingual.of(tokenizer, [PAPER_EXAMPLE], [[False, False, True, False]], tokenizer.masked)
     names = word_of_each_piece(tokenizer, PAPER_EXAMPLE)
-    mask = Guide(pair, "hard", "mask")(text).mask(len(names))[0, 0]
+    mask = Guide(pair, "hard", "mask")(text).additive_mask(len(names))[0, 0]
     others = [n for n, name in enumerate(names) if name not in FIGURE_15]
     assert visible(names, mask) == FIGURE_15 | {names[n]: {names[n]} for n in others}
     assert (mask[others] == 0).equal(torch.eye(len(names), dtype=torch.bool)[others])

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 import torch
-from tiny import PAPER_EXAMPLE, parallel
+from tiny import PAPER_EXAMPLE, loss_of, parallel
 
 from comix_pl.data.annotate.corpus import PreparedCorpus
 from comix_pl.method.dkga import Guide, dkga_batch
@@ -199,7 +199,7 @@ def test_on_a_toy_language_the_right_word_wins_far_above_chance(load, pair):
             built = build_targets(model, switches, guide(switches.text), vocabulary)
             text, target = training_pair(model.tokenizer, switches, built)
         optimizer.zero_grad()
-        Batch(text.source, target, guide(text)).compute_loss(model, vocabulary).loss.backward()
+        loss_of(Batch(text.source, target, guide(text)), model, vocabulary).loss.backward()
         optimizer.step()
     assert untrained < 0.35  # chance is one in four
     assert share_right() > 0.7

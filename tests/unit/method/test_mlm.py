@@ -4,8 +4,9 @@ from random import Random
 
 import pytest
 
+from comix_pl.data.mixed_text import tag_by_lists
 from comix_pl.errors import ComixError
-from comix_pl.method.mlm import at_switch, choose_masks, tag_by_lists
+from comix_pl.method.mlm import at_switch, choose_masks
 from comix_pl.models.source import IGNORE
 from comix_stages.mlm import MLMDataOptions
 from comix_stages.mlm.datamodule import MLMData

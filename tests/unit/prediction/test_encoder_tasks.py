@@ -6,7 +6,7 @@ from random import Random
 import numpy
 import pytest
 import torch
-from tiny import batch_of, sample_text
+from tiny import batch_of, loss_of, sample_text
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Answer, Labelled, Question, Tokens
@@ -71,11 +71,9 @@ def test_the_crf_loss_and_path_agree_with_counting_every_path(headed):
         + crf.end_transitions[c]
         for a, b, c in itertools.product(range(3), repeat=3)
     }
-    loss = (
-        batch_of(tagger, [example])
-        .compute_loss(tagger.model, WholeVocabulary(tagger.model.net))
-        .loss
-    )
+    loss = loss_of(
+        batch_of(tagger, [example]), tagger.model, WholeVocabulary(tagger.model.net)
+    ).loss
     torch.testing.assert_close(
         3 * loss, torch.stack(list(scores.values())).logsumexp(0) - scores[0, 1, 2]
     )
@@ -93,7 +91,7 @@ def test_an_answer_in_a_late_window_is_learned_and_found_verbatim(headed, kind):
     batch, optimizer = batch_of(task, [example]), torch.optim.Adam(task.model.parameters(), 3e-3)
     for _ in range(30):
         optimizer.zero_grad()
-        batch.compute_loss(task.model, WholeVocabulary(task.model.net)).loss.backward()
+        loss_of(batch, task.model, WholeVocabulary(task.model.net)).loss.backward()
         optimizer.step()
     assert task.predict([("kaun?", context)]) == ["Zed  Qux"]
 

@@ -1,0 +1,27 @@
+"""The task's examples, for the linear model."""
+
+from collections.abc import Iterable
+from typing import cast
+
+from comix_pl.data.splits import keys_in
+from comix_pl.prediction.tasks.labelling import AnyLabelling
+from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.training.datamodule import BaseData
+from comix_pl.training.loaders import Loader, chunks, stream_loader
+
+
+class LinearData(BaseData):
+    """The training part is fitted all at once, so only the test part has a loader."""
+
+    @property
+    def task(self) -> AnyLabelling:
+        return cast(AnyLabelling, TASKS[self.inputs.task].task_class(self.model))
+
+    def training_keys(self) -> Iterable[str]:
+        return keys_in(self.inputs.splits.train)
+
+    def validation_keys(self) -> Iterable[str]:
+        return keys_in(self.inputs.splits.validation)
+
+    def test_dataloader(self) -> Loader:
+        return stream_loader(lambda: chunks(self.inputs.splits.test))
