@@ -1,4 +1,8 @@
-"""Domain knowledge guided attention."""
+"""The `dkga` stage: domain knowledge guided attention, on parallel text.
+
+The model restores masked matrix words while its attention is guided to English words of the same
+part of speech (POS). `comix_pl/method/dkga.py` has the method.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -39,5 +43,11 @@ class DKGADataOptions(ParallelOptions):
 
 
 STAGE = Stage(
-    __name__, "DKGAModule", "DKGAData", DKGAOptions, DKGADataOptions, uses="parallel", revision=1
+    package=__name__,
+    module="DKGAModule",
+    datamodule="DKGAData",
+    model_options=DKGAOptions,
+    data_options=DKGADataOptions,
+    uses="parallel",
+    revision=1,
 )

@@ -1,3 +1,5 @@
+"""DKGA's batches: a masked matrix sentence, followed by its English."""
+
 from random import Random
 
 from comix_pl.examples import Parallel

@@ -10,7 +10,7 @@ from comix_pl.training.scoring import Report
 from . import DKGAOptions
 from .datamodule import DKGAData
 
-_SHOWN_WORDS = 9
+_SHOWN_WORDS = 9  # the report shows attention for the sentence that is nearest to this length
 
 
 class DKGAModule(StageModule):
@@ -39,13 +39,14 @@ class DKGAModule(StageModule):
     def teardown(self, stage: str) -> None:
         """Show what the guide does with the weights that are kept."""
         super().teardown(stage)
-        data = self.data
-        table = data.resources.alignment.transitions if self.guide.kind == "learned" else {}
-        samples = [
-            {"matrix": tag, "english": ", ".join(f"{other} {p:.3f}" for other, p in row.items())}
-            for tag, row in table.items()
-        ]
-        examples = (data.validation[number] for number in range(len(data.validation)))
+        samples = []
+        if self.guide.kind == "learned":
+            for matrix_tag, chances in self.data.resources.alignment.transitions.items():
+                english = ", ".join(f"{tag} {chance:.3f}" for tag, chance in chances.items())
+                samples.append({"matrix": matrix_tag, "english": english})
+
+        validation = self.data.validation
+        examples = (validation[number] for number in range(len(validation)))
         shown = min(examples, key=lambda example: abs(len(example.matrix.words) - _SHOWN_WORDS))
         attention = attention_map(self.model, self.guide, shown)
         self.report |= Report(samples=samples, attention=attention)

@@ -1,4 +1,8 @@
-"""Fine-tune on the task."""
+"""The `finetune` stage: train on the task's examples, and score the model on its test part.
+
+`comix_pl/method/losses.py` has the losses. A classifier or a tagger also gets a linear model, which
+`comix_pl/training/blending.py` fits and blends with the transformer.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -58,17 +62,17 @@ class FinetuneOptions(ModelOptions, RefitOptions):
         inputs.check_labels()
         if self.stop_accuracy and TASKS[inputs.task].example not in (Labelled, Inference):
             raise ComixError("--model.stop_accuracy is for classifiers; use stop_loss")
-        self.criterion(inputs)
+        self.criterion(inputs)  # refuses an unknown score
 
     def criterion(self, inputs: Inputs) -> str:
-        """The validation score that chooses the weights."""
+        """The name of the validation score that chooses the weights; or "loss", or "last"."""
         spec = TASKS[inputs.task]
         scores = spec.scores(inputs.splits.validation or inputs.splits.train)
         if inputs.pair.writes_english:
             scores = [name for name in scores if not name.startswith("pho")]
-        usual = (name for name in spec.main_scores if name in scores)
+        main_scores = (name for name in spec.main_scores if name in scores)
         known = {name: name for name in [*scores, "loss", "last"]}
-        return choose("validation score", self.select_by or next(usual), known)
+        return choose("validation score", self.select_by or next(main_scores), known)
 
 
 @dataclass(frozen=True)
@@ -83,11 +87,11 @@ class FinetuneDataOptions(DataOptions):
 
 
 STAGE = Stage(
-    __name__,
-    "FinetuneModule",
-    "FinetuneData",
-    FinetuneOptions,
-    FinetuneDataOptions,
+    package=__name__,
+    module="FinetuneModule",
+    datamodule="FinetuneData",
+    model_options=FinetuneOptions,
+    data_options=FinetuneDataOptions,
     uses="task",
     is_final=True,
     revision=2,

@@ -1,3 +1,5 @@
+"""Fine-tuning's data: the task's examples, and any that an earlier step generated."""
+
 import logging
 from dataclasses import replace
 from functools import cached_property
@@ -33,7 +35,8 @@ class FinetuneData(TaskData):
         return {self.task_name: self.task}
 
     def heads(self) -> dict[str, HeadConfig]:
-        if not isinstance(task := self.task, Labelling):
+        task = self.task
+        if not isinstance(task, Labelling):
             return super().heads()
         examples = list(chain(*self.examples))
         return {self.task_name: task.head_config(examples, self.inputs.known_labels)}
@@ -45,34 +48,43 @@ class FinetuneData(TaskData):
     def examples(self) -> tuple[list[Example], list[Example]]:
         splits = self.inputs.splits
         train = splits.train if self.options.validations else splits.unvalidated
-        return [*train, *self._usable], splits.validation
+        return [*train, *self._usable_generated], splits.validation
 
     @cached_property
-    def _usable(self) -> list[Example]:
-        """Those of the generated examples that are for this task, and give no other part away."""
-        spec, splits = TASKS[self.inputs.task], self.inputs.splits
+    def _usable_generated(self) -> list[Example]:
+        """The generated examples that suit this task and hold no validation or test text."""
+        spec = TASKS[self.inputs.task]
+        splits = self.inputs.splits
         fitting: list[Example] = []
-        for one in self.generated:
-            if not isinstance(one, Synthetic):
-                fitting.append(one)
-            elif spec.is_parallel:  # English is its source
-                is_reversed = self.inputs.pair.writes_english
-                fitting.append(Translation(one.target, one.source) if is_reversed else one)
-        if spec.model == "encoder":
-            labels = {e.label for e in splits.train if type(e) is Labelled}
-            fitting = [Labelled(e.source, e.target) for e in self.generated if e.target in labels]
+        if spec.model == "encoder":  # a generated example's target is its label
+            labels = {example.label for example in splits.train if type(example) is Labelled}
+            for example in self.generated:
+                if example.target in labels:
+                    fitting.append(Labelled(example.source, example.target))
+        else:
+            for example in self.generated:
+                if not isinstance(example, Synthetic):
+                    fitting.append(example)
+                elif spec.is_parallel:  # a synthetic pair's source is English
+                    if self.inputs.pair.writes_english:
+                        fitting.append(Translation(example.target, example.source))
+                    else:
+                        fitting.append(example)
         return self.inputs.splitter.drop_overlap(fitting, splits.validation + splits.test)
 
     @cached_property
-    def _variants(self) -> dict[Word, list[Word]]:
-        """Each matrix word's spellings, once each."""
-        spellings, tokenizer = Spellings(self.inputs.mixed_texts), self.tokenizer
+    def _spellings(self) -> dict[Word, list[Word]]:
+        """For each matrix word, the spellings that the task's text has of it, once each."""
+        spellings = Spellings(self.inputs.mixed_texts)
+        tokenizer = self.tokenizer
         typed = {word for mixed, _ in self.inputs.mixed_texts for word in mixed.split()}
-        return {
-            tokenizer.word(word): tokenizer.words(sorted(variants.keys() & typed))
-            for word in sorted(typed)
-            if word in (variants := spellings.variants(word))
-        }
+        by_word = {}
+        for word in sorted(typed):
+            variants = spellings.variants(word)
+            if word in variants:
+                tokenized = tokenizer.word(word)
+                by_word[tokenized] = tokenizer.words(sorted(variants.keys() & typed))
+        return by_word
 
     def batch(
         self, part: Part[Window], numbers: Integers, seed: str, share: slice = WHOLE
@@ -80,12 +92,14 @@ class FinetuneData(TaskData):
         if not self.options.respell or part is self.validation:
             return super().batch(part, numbers, seed, share)
         random = Random(seed)
-        return self.collate([self._respelled(part[n], random) for n in numbers], random, share)
+        windows = [self._respelled(part[number], random) for number in numbers]
+        return self.collate(windows, random, share)
 
     def _respelled(self, window: Window, random: Random) -> Window:
+        """Respell source words at random, unless that makes the window too long."""
         words = [
-            random.choice(self._variants[word])
-            if word in self._variants and random.random() < self.options.respell
+            random.choice(self._spellings[word])
+            if word in self._spellings and random.random() < self.options.respell
             else word
             for word in window.words
         ]
@@ -94,8 +108,8 @@ class FinetuneData(TaskData):
 
     def plan(self) -> None:
         self.inputs.log_notes(bool(self.validations))
-        if self._usable:
-            log.info("an earlier step made %d more training examples", len(self._usable))
-        if unused := len(self.generated) - len(self._usable):
+        if self._usable_generated:
+            log.info("an earlier step made %d more training examples", len(self._usable_generated))
+        if unused := len(self.generated) - len(self._usable_generated):
             log.info("%d that it made hold evaluation text or are not for this task", unused)
         super().plan()

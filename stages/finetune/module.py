@@ -1,4 +1,4 @@
-from typing import Any
+"""Train on the task, and score the test part. `method/losses.py` has the losses."""
 
 from lightning import Callback
 from lightning.pytorch.callbacks import EarlyStopping
@@ -10,7 +10,9 @@ from comix_pl.method.losses import Batch, LossOutput, decoder_loss, head_loss
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.generator import Generator
 from comix_pl.models.model import Model
+from comix_pl.prediction.model import Floats
 from comix_pl.prediction.tasks.labelling import Labelling
+from comix_pl.prediction.tasks.task import Prediction
 from comix_pl.text.pairs import Pair
 from comix_pl.training import blending, continuing
 from comix_pl.training.callbacks import StopRule
@@ -22,6 +24,10 @@ from comix_pl.training.scoring import tested
 from . import FinetuneOptions
 from .datamodule import FinetuneData
 
+# An early lead on few examples is mostly noise. Divided by the root of their number, this is about
+# half a standard error of accuracy or F1, and about one of BLEU.
+_SCORE_NOISE = 20
+
 
 class FinetuneModule(SupervisedModule):
     """Train on the task, and score the model on its test part."""
@@ -31,7 +37,8 @@ class FinetuneModule(SupervisedModule):
 
     def __init__(self, model: Model, pair: Pair, options: FinetuneOptions) -> None:
         super().__init__(model, pair, options)
-        self.crf, self.validation_beams = options.crf, options.validation_beams
+        self.crf = options.crf
+        self.validation_beams = options.validation_beams
         self._old_weights: dict[str, Tensor] = {}  # of a model that must not forget
         if isinstance(model, Generator):
             model.net.config.copy_literals = options.copy_literals
@@ -52,9 +59,7 @@ class FinetuneModule(SupervisedModule):
         criterion = self.options.criterion(self.data.inputs)
         self.monitors = {} if criterion == "last" else {"model": f"val/{criterion}"}
         if criterion != "loss" and self.data.has_validation:
-            # An early lead on few examples is mostly noise. This is about half a standard error
-            # of accuracy or F1, and about one of BLEU.
-            self.tolerance = 20 / len(self.data.inputs.splits.validation) ** 0.5
+            self.tolerance = _SCORE_NOISE / len(self.data.inputs.splits.validation) ** 0.5
 
     def set_heads(self, model: Encoder) -> None:
         super().set_heads(model)
@@ -68,7 +73,8 @@ class FinetuneModule(SupervisedModule):
             self._old_weights = {}
 
     def configure_callbacks(self) -> list[Callback]:
-        options, callbacks = self.options, super().configure_callbacks()
+        callbacks = super().configure_callbacks()
+        options = self.options
         if options.stop_accuracy or options.stop_loss:
             callbacks.append(StopRule(options.stop_accuracy, options.stop_loss))
         criterion = options.criterion(self.data.inputs)
@@ -83,36 +89,39 @@ class FinetuneModule(SupervisedModule):
         rates = super().learning_rates()
         if isinstance(self.model, Encoder):
             head = self.model.heads[self.data.task_name]
-            for part, rate in (
-                (head.output_layer, self.options.head_lr),
-                (head.crf, self.options.crf_lr),
-            ):
-                rates |= dict.fromkeys(part.parameters(), rate) if part and rate else {}
+            if head.output_layer and self.options.head_lr:
+                rates |= dict.fromkeys(head.output_layer.parameters(), self.options.head_lr)
+            if head.crf and self.options.crf_lr:
+                rates |= dict.fromkeys(head.crf.parameters(), self.options.crf_lr)
         return rates
 
     def on_test_epoch_start(self) -> None:
         """The weights are final now, so a classifier or a tagger gets its linear model."""
         self._examples: list[Example] = []
-        self._found: list[Any] = []  # their evidence, or for other tasks their outputs
-        if isinstance(task := self.data.task, Labelling):
+        self._evidence: list[Floats] = []  # of a classifier or a tagger, by example
+        self._outputs: list[Prediction] = []  # of any other task
+        task = self.data.task
+        if isinstance(task, Labelling):
             # With no validations, the transformer has trained on the examples that would choose.
-            uses = self.options.predictor if self.data.options.validations else None
-            self.report |= blending.blend(task, self.data.inputs, uses)
+            predictor = self.options.predictor if self.data.options.validations else None
+            self.report |= blending.blend(task, self.data.inputs, predictor)
 
     def test_step(self, batch: Chunk[Example]) -> None:
         self._examples += batch.items
-        if isinstance(task := self.data.task, Labelling):
-            self._found += blending.evidence(task, batch.items)
+        task = self.data.task
+        if isinstance(task, Labelling):
+            self._evidence += blending.evidence(task, batch.items)
         else:
-            self._found += all_gather(self.predict_share(batch))
+            self._outputs += all_gather(self.predict_share(batch))
 
     def on_test_epoch_end(self) -> None:
-        task, examples = self.data.task, self._examples
+        task = self.data.task
+        examples = self._examples
         if not examples:
             return
         if isinstance(task, Labelling):
-            report = blending.tested(task, examples, self._found)
+            report = blending.tested(task, examples, self._evidence)
         else:
-            report = tested(task, examples, self._found, task.baselines(examples))
+            report = tested(task, examples, self._outputs, task.baselines(examples))
         self.log_dict(report.scores)
         self.report |= report

@@ -1,4 +1,8 @@
-"""Intermediate-task training on one task, in one language or two."""
+"""The `intermediate` stage: train an encoder on a monolingual task before the code-mixed one.
+
+The task's examples are in English, in the romanized matrix language, or in both.
+`comix_pl/method/intermediate.py` has the method.
+"""
 
 from dataclasses import dataclass
 
@@ -10,6 +14,8 @@ from comix_pl.training.chain.stages import Stage
 
 @dataclass(frozen=True)
 class BilingualOptions(DataOptions):
+    """The options that this stage shares with `multitask`."""
+
     translator: str | None = option(
         None, "A translation model that makes the matrix side out of the English one."
     )
@@ -35,19 +41,27 @@ class IntermediateDataOptions(BilingualOptions):
     )
 
     def sides(self, inputs: Inputs) -> Sides:
+        """The English and matrix sets that these options lead to."""
         task = self.task or nearest_task(inputs)
-        return Sides(inputs, task, self.languages, self.english, self.matrix, self.translator)
+        return Sides(
+            inputs,
+            task,
+            languages=self.languages,
+            english=self.english,
+            matrix=self.matrix,
+            translator=self.translator,
+        )
 
     def reads(self, inputs: Inputs) -> dict[str, str]:
         return {"intermediate": self.sides(inputs).key}
 
 
 STAGE = Stage(
-    __name__,
-    "IntermediateModule",
-    "IntermediateData",
-    ModelOptions,
-    IntermediateDataOptions,
+    package=__name__,
+    module="IntermediateModule",
+    datamodule="IntermediateData",
+    model_options=ModelOptions,
+    data_options=IntermediateDataOptions,
     uses="other",
     needs="encoder",
     revision=1,

@@ -53,27 +53,31 @@ class IntermediateData(TaskData):
 
     @property
     def examples(self) -> tuple[list[Example], list[Example]]:
-        train, validation = ([e for side in self.by_side for e in side[n]] for n in (0, 1))
+        train = [example for side_train, _ in self.by_side for example in side_train]
+        validation = [example for _, side_validation in self.by_side for example in side_validation]
         return train, validation
 
     def parts(self) -> tuple[Part[Window], Part[Window]]:
         sides = [self.windows(train) for train, _ in self.by_side]
-        self._english = len(sides[0])
+        self._english_windows = len(sides[0])
         train = [window for side in sides for window in side]
-        return Part.whole(train), Part.whole(self.windows(self.examples[1]))
+        _, validation = self.examples
+        return Part.whole(train), Part.whole(self.windows(validation))
 
     def stream(self, budget: int) -> Iterator[Planned]:
-        first = int((self.train.indices < self._english).sum())
+        # The English windows come first, but some may have been left out since they were counted.
+        english_count = int((self.train.indices < self._english_windows).sum())
         if self.sets.languages == "bilingual":
-            for numbers in halves(self.lengths, first, self.batch_limit, self.seed):
+            for numbers in halves(self.lengths, english_count, self.batch_limit, self.seed):
                 yield Planned(self, numbers)
         elif self.sets.languages == "sequential":
-            english = epochs(self.lengths[:first], self.batch_limit, self.seed)
-            left = budget // 2
-            while left > 0:
-                yield (batch := Planned(self, next(english)))
-                left -= batch.tokens
-            for numbers in epochs(self.lengths[first:], self.batch_limit, self.seed):
-                yield Planned(self, numbers + first)
+            english_batches = epochs(self.lengths[:english_count], self.batch_limit, self.seed)
+            english_budget = budget // 2
+            while english_budget > 0:
+                batch = Planned(self, next(english_batches))
+                yield batch
+                english_budget -= batch.tokens
+            for numbers in epochs(self.lengths[english_count:], self.batch_limit, self.seed):
+                yield Planned(self, numbers + english_count)
         else:
             yield from super().stream(budget)

@@ -11,7 +11,7 @@ from comix_pl.training.loaders import Loader, chunks, stream_loader
 
 
 class LinearData(BaseData):
-    """The training part is fitted all at once, so only the test part has a loader."""
+    """The task's examples. The training part is fitted at once, so only the test has a loader."""
 
     @property
     def task(self) -> AnyLabelling:

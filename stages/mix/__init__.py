@@ -1,4 +1,8 @@
-"""Make synthetic code-mixed text, for the next steps to learn from."""
+"""The `mix` stage: make synthetic code-mixed text, for the next steps to learn from.
+
+It replaces matrix words of parallel text with aligned English ones, and trains nothing.
+`comix_pl/method/synthesis.py` has the method.
+"""
 
 from dataclasses import dataclass
 
@@ -22,11 +26,11 @@ class MixDataOptions(Untrained, WSGDataOptions):
 
 
 STAGE = Stage(
-    __name__,
-    "MixModule",
-    "MixData",
-    Options,
-    MixDataOptions,
+    package=__name__,
+    module="MixModule",
+    datamodule="MixData",
+    model_options=Options,
+    data_options=MixDataOptions,
     uses="parallel",
     trainer_options=InferenceOptions,
     revision=1,

@@ -1,3 +1,5 @@
+"""The sentence pairs that the mix stage makes code-mixed."""
+
 from functools import cached_property
 from random import Random
 
@@ -23,10 +25,13 @@ class MixData(WSGData):
 
     @cached_property
     def pairs(self) -> list[tuple[str, Parallel]]:
-        """Each with its English as it was typed."""
-        train = self.parts()[0]
-        chosen = set(
-            Random(self.seed).sample(train.indices.tolist(), min(self.options.most, len(train)))
-        )
-        rows = enumerate(row for corpus in self.inputs.preparations for row in corpus.rows())
-        return [(text_of(row[0]), train.collection[n]) for n, row in rows if n in chosen]
+        """A random choice of the training pairs, each after its English as it was typed."""
+        train, _ = self.parts()
+        count = min(self.options.most, len(train))
+        chosen = set(Random(self.seed).sample(train.indices.tolist(), count))
+        rows = (row for corpus in self.inputs.preparations for row in corpus.rows())
+        return [
+            (text_of(english), train.collection[number])
+            for number, (english, _) in enumerate(rows)
+            if number in chosen
+        ]

@@ -1,3 +1,5 @@
+"""Write synthetic code-mixed text. `method/synthesis.py` has the method."""
+
 from functools import partial
 
 from comix_pl.examples import Parallel
@@ -23,10 +25,11 @@ class MixModule(WSGModule):
         super().__init__(model, pair, WSGOptions(guide="align", use_once=True))
 
     def check_model(self) -> None:
-        """Any will do. Where it cannot rank words, alignment alone chooses."""
+        """Accept any model. Where it cannot rank words, alignment alone chooses."""
 
     def on_predict_start(self) -> None:
-        data, options = self.data, self.data.options
+        data = self.data
+        options = data.options
         self._synthesizer = Synthesizer(
             self.model, data.resources.mixer, data.seed, options.variants
         )
@@ -38,12 +41,17 @@ class MixModule(WSGModule):
     def predict_step(self, batch: Chunk[tuple[str, Parallel]]) -> list[list[str]]:
         outcomes = divided(partial(self._synthesizer, tau=self._tau), batch.items)
         self._outcomes += outcomes
-        return [[one.target for one in outcome.sentences] for outcome in outcomes]
+        return [[sentence.target for sentence in outcome.sentences] for outcome in outcomes]
 
     def on_predict_epoch_end(self) -> None:
         sentences = gather(self._outcomes, self._tau)
         self.generated += sentences
-        self.report |= Report(
-            {"made/examples": len(sentences), "made/tau": self._tau, "made/cmi": mixing(sentences)},
-            samples=[{"source": one.source, "output": one.target} for one in spaced(sentences)],
-        )
+        scores = {
+            "made/examples": len(sentences),
+            "made/tau": self._tau,
+            "made/cmi": mixing(sentences),
+        }
+        samples = [
+            {"source": sentence.source, "output": sentence.target} for sentence in spaced(sentences)
+        ]
+        self.report |= Report(scores, samples=samples)

@@ -1,4 +1,7 @@
-"""Masked language modelling on real code-mixed text."""
+"""The `mlm` stage: masked language modelling (MLM) for an encoder, on real code-mixed text.
+
+It masks any word, or only words at a change of language. `comix_pl/method/mlm.py` has the method.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +29,8 @@ NEEDS_TAGS = (
 
 @dataclass(frozen=True)
 class MixedTextOptions(DataOptions):
+    """The options that this stage shares with `multitask`."""
+
     mask_rate: OpenUnitInterval = option(
         0.15, "The share of the words open to masking that are masked."
     )
@@ -41,6 +46,7 @@ class MixedTextOptions(DataOptions):
     )
 
     def mixed_text(self, inputs: Inputs) -> MixedText:
+        """The code-mixed text that these options lead to."""
         return MixedText(inputs, self.tagged, self.text, self.tagger, self.word_lists)
 
 
@@ -53,11 +59,13 @@ class MLMDataOptions(MixedTextOptions):
     )
 
     def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
-        task = self.tagger and Run.load(Path(self.tagger)).task
-        if self.tagger and not (task and TASKS[task].example is Tokens):
-            raise ComixError(f"--data.tagger must label words, but it is for {task}")
+        if self.tagger:
+            task = Run.load(Path(self.tagger)).task
+            if not task or TASKS[task].example is not Tokens:
+                raise ComixError(f"--data.tagger must label words, but it is for {task}")
         is_tagged = not self.text and (self.tagged or inputs.sets.languages or "mix" in earlier)
-        if self.masking != "standard" and not (is_tagged or self.tagger or self.word_lists):
+        knows_languages = is_tagged or self.tagger or self.word_lists
+        if self.masking != "standard" and not knows_languages:
             raise ComixError(NEEDS_TAGS)
 
     def reads(self, inputs: Inputs) -> dict[str, str]:
@@ -65,11 +73,11 @@ class MLMDataOptions(MixedTextOptions):
 
 
 STAGE = Stage(
-    __name__,
-    "MLMModule",
-    "MLMData",
-    ModelOptions,
-    MLMDataOptions,
+    package=__name__,
+    module="MLMModule",
+    datamodule="MLMData",
+    model_options=ModelOptions,
+    data_options=MLMDataOptions,
     uses="other",
     needs="encoder",
     revision=1,

@@ -24,6 +24,8 @@ from . import NEEDS_TAGS, MLMDataOptions
 
 log = logging.getLogger(__name__)
 
+# One sentence in so many is for validation, up to a limit.
+_VALIDATION_EVERY = 20
 _MOST_VALIDATION = 200
 
 
@@ -55,32 +57,36 @@ class MLMData(ExampleData[Window]):
 
     @cached_property
     def _sentences(self) -> list[Tokens]:
-        made = [
-            Tokens(one.tokens, one.tags) for one in self.generated if isinstance(one, Synthetic)
+        """The text's sentences, and any that an earlier step made."""
+        synthetic = [
+            Tokens(example.tokens, example.tags)
+            for example in self.generated
+            if isinstance(example, Synthetic)
         ]
-        if made:
-            log.info("an earlier step made %d more sentences", len(made))
-        return self.text.read(made)
+        if synthetic:
+            log.info("an earlier step made %d more sentences", len(synthetic))
+        return self.text.read(synthetic)
 
     def parts(self) -> tuple[Part[Window], Part[Window]]:
+        """Split the text for training and validation, keeping a sentence's windows together."""
         sentences = self._sentences
         if self.options.masking == "standard":
-            windows = [
-                slide(self.tokenizer, self.tokenizer.words(s.tokens), self.max_length)
-                for s in sentences
-            ]
+            by_sentence = [self._all_windows(sentence) for sentence in sentences]
         else:
-            windows = list(filter(None, map(self._switching, self._with_tags(sentences))))
-            dropped = len(sentences) - len(windows)
+            switching = map(self._switching_windows, self._with_tags(sentences))
+            by_sentence = [windows for windows in switching if windows]
+            dropped = len(sentences) - len(by_sentence)
             log.info("%d of %d sentences have no switch and are left out", dropped, len(sentences))
-        if len(windows) < 2:
-            raise ComixError(f"{len(windows)} sentences are too few for {self.options.masking} MLM")
-        Random(0).shuffle(windows)
-        count = min(max(len(windows) // 20, 1), _MOST_VALIDATION)
-        train, validation = (
-            [w for own in s for w in own] for s in (windows[count:], windows[:count])
-        )
-        self._report_rate(train)
+        if len(by_sentence) < 2:
+            raise ComixError(
+                f"{len(by_sentence)} sentences are too few for {self.options.masking} MLM"
+            )
+
+        Random(0).shuffle(by_sentence)
+        set_aside = min(max(len(by_sentence) // _VALIDATION_EVERY, 1), _MOST_VALIDATION)
+        train = [window for windows in by_sentence[set_aside:] for window in windows]
+        validation = [window for windows in by_sentence[:set_aside] for window in windows]
+        self._log_mask_rate(train)
         return Part.whole(train), Part.whole(validation)
 
     def sides(self, example: Window) -> tuple[list[Word], list[Word]]:
@@ -89,37 +95,43 @@ class MLMData(ExampleData[Window]):
     def collate(self, examples: list[Window], random: Random, share: slice) -> Batch:
         return mlm_batch(self.tokenizer, examples, self.options.mask_rate, random, share)
 
-    def _switching(self, sentence: Tokens) -> list[Window]:
-        """The windows of a sentence that hold a switch, with the words that may be masked."""
-        flags = at_switch(sentence.tokens, sentence.tags)
-        return [
-            replace(
-                window,
-                target=flags[window.start : window.end]
-                if self.options.masking == "switch"
-                else None,
-            )
-            for window in slide(
-                self.tokenizer, self.tokenizer.words(sentence.tokens), self.max_length
-            )
-            if any(flags[window.start : window.end])
-        ]
+    def _all_windows(self, sentence: Tokens) -> list[Window]:
+        return slide(self.tokenizer, self.tokenizer.words(sentence.tokens), self.max_length)
+
+    def _switching_windows(self, sentence: Tokens) -> list[Window]:
+        """The windows of a sentence that hold a switch.
+
+        A window's target says which of its words may be masked. With no target, any may be.
+        """
+        is_at_switch = at_switch(sentence.tokens, sentence.tags)
+        windows = []
+        for window in self._all_windows(sentence):
+            flags = is_at_switch[window.start : window.end]
+            if any(flags):
+                maskable = flags if self.options.masking == "switch" else None
+                windows.append(replace(window, target=maskable))
+        return windows
 
     def _with_tags(self, sentences: list[Tokens]) -> list[Tokens]:
+        """Have the tagger give language tags to the sentences that lack them."""
         untagged = [sentence.tokens for sentence in sentences if not sentence.tags]
         if not untagged:
             return sentences
         if not self.text.tagger:
             raise ComixError(NEEDS_TAGS)
         tags = iter(divided(load_task([self.text.tagger]).predict, untagged))
-        return [s if s.tags else Tokens(s.tokens, tuple(next(tags))) for s in sentences]
-
-    def _report_rate(self, windows: list[Window]) -> None:
-        pieces = [
-            (len(word.ids), not window.target or window.target[number])
-            for window in windows
-            for number, word in enumerate(window.words)
+        return [
+            sentence if sentence.tags else Tokens(sentence.tokens, tuple(next(tags)))
+            for sentence in sentences
         ]
-        share = sum(count for count, allowed in pieces if allowed) / sum(c for c, _ in pieces)
-        rates = 100 * self.options.mask_rate, 100 * self.options.mask_rate * share
-        log.info("masking %.1f%% of the allowed tokens, which is %.1f%% of all tokens", *rates)
+
+    def _log_mask_rate(self, windows: list[Window]) -> None:
+        all_pieces = maskable_pieces = 0
+        for window in windows:
+            for number, word in enumerate(window.words):
+                all_pieces += len(word.ids)
+                if not window.target or window.target[number]:
+                    maskable_pieces += len(word.ids)
+        percent = 100 * self.options.mask_rate
+        message = "masking %.1f%% of the allowed tokens, which is %.1f%% of all tokens"
+        log.info(message, percent, percent * (maskable_pieces / all_pieces))

@@ -1,4 +1,8 @@
-"""Plain translation between English and the romanized matrix language."""
+"""The `mt` stage: plain translation between English and the romanized matrix language.
+
+It trains on parallel text, in the task's direction. Its method is no more than `decoder_loss`, in
+`comix_pl/method/losses.py`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,11 +33,11 @@ class MTDataOptions(ParallelOptions):
 
 
 STAGE = Stage(
-    __name__,
-    "MTModule",
-    "MTData",
-    ModelOptions,
-    MTDataOptions,
+    package=__name__,
+    module="MTModule",
+    datamodule="MTData",
+    model_options=ModelOptions,
+    data_options=MTDataOptions,
     uses="parallel",
     needs="generation",
     has_direction=True,

@@ -1,3 +1,5 @@
+"""Parallel text as sources and targets for translation."""
+
 from dataclasses import replace
 from functools import cached_property
 from random import Random
@@ -23,12 +25,13 @@ class MTData(ParallelData):
     options: MTDataOptions
 
     def parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
-        return self._mixed if self.options.mixed else super().parts()
+        return self._mixed_parts if self.options.mixed else super().parts()
 
     @cached_property
-    def _mixed(self) -> tuple[Part[Parallel], Part[Parallel]]:
-        """Each pair is mixed once, and the same whatever the seed."""
-        resources, random = self.resources, Random(0)
+    def _mixed_parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
+        """Make the matrix side of each pair code-mixed: once, and the same whatever the seed."""
+        resources = self.resources
+        random = Random(0)
         kept = KeptWords(self.inputs.mixed_texts, (pair.english for pair in resources.pairs))
 
         def mixed(part: Part[Parallel]) -> Part[Parallel]:
@@ -38,11 +41,12 @@ class MTData(ParallelData):
             )
             return Part(corpus, self.without_held_out(corpus))
 
-        train, validation = self._parts
+        train, validation = super().parts()
         return mixed(train), mixed(validation)
 
     @property
     def _direction(self) -> tuple[str, str]:
+        """The names of the source side and of the target side."""
         return ("matrix", "english") if self.inputs.pair.writes_english else ("english", "matrix")
 
     def sides(self, example: Parallel) -> tuple[list[Word], list[Word]]:
@@ -50,10 +54,13 @@ class MTData(ParallelData):
         return self.tokenizer.words(source), self.tokenizer.words(target)
 
     def sizes(self, part: Part[Parallel]) -> Integers:
-        source, target = (self.side_lengths(part, side) for side in self._direction)
-        return numpy.stack(
-            [*source + numpy.array(self.tokenizer.lengths([]))[:, None], target[0]], 1
-        )
+        """[examples, 3]: the source's text channel, its phonetic one, and the target's pieces."""
+        source_side, target_side = self._direction
+        source_text, source_phonetic = self.side_lengths(part, source_side)
+        target_text, _ = self.side_lengths(part, target_side)
+        text_framing, phonetic_framing = self.tokenizer.lengths([])  # the special tokens
+        columns = [source_text + text_framing, source_phonetic + phonetic_framing, target_text]
+        return numpy.stack(columns, axis=1)
 
     def collate(self, examples: list[Parallel], random: Random, share: slice) -> Batch:
         sources, targets = zip(*map(self.sides, examples[share]), strict=True)

@@ -1,4 +1,4 @@
-"""Train a model to translate parallel text."""
+"""Train a model to translate parallel text. `method/losses.py` has the loss."""
 
 from comix_pl.method.losses import Batch, LossOutput, decoder_loss
 from comix_pl.models.generator import Generator

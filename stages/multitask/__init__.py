@@ -1,8 +1,12 @@
-"""Intermediate-task training on several tasks at once."""
+"""The `multitask` stage: train an encoder on several intermediate tasks at once.
+
+Each batch is drawn from one task, which may be masked language modelling (MLM).
+`comix_pl/method/intermediate.py` has the method, and `comix_pl/method/mlm.py` the masking.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 from jsonargparse.typing import PositiveFloat, PositiveInt
 
@@ -16,7 +20,9 @@ from ..intermediate import BilingualOptions, IntermediateDataOptions
 from ..mlm import Masking, MixedTextOptions, MLMDataOptions
 
 MLM = "mlm"
+# The options of one of the tasks that are trained together.
 Member = IntermediateDataOptions | MLMDataOptions
+MemberOptions = TypeVar("MemberOptions", bound=Member)
 
 
 @dataclass(frozen=True)
@@ -52,40 +58,49 @@ class MultitaskDataOptions(BilingualOptions, MixedTextOptions):
 
     def members(self, inputs: Inputs) -> dict[str, Member]:
         """Each task's options, as its own stage would have them."""
-        tasks = dict.fromkeys(
-            self.tasks or ([nearest_task(inputs)] if self.masking else ["nli", "qa"])
-        )
+        if self.tasks:
+            tasks: list[str] = list(dict.fromkeys(self.tasks))
+        else:
+            tasks = [nearest_task(inputs)] if self.masking else ["nli", "qa"]
 
-        def member(task: str, options: Any, /, **own: Any) -> Any:
-            shared = {f.name: getattr(self, f.name) for f in fields(options) if f.name not in own}
-            shared["batch_size"] = (self.batch_sizes or {}).get(task, self.batch_size)
-            shared["max_length"] = (self.max_lengths or {}).get(task, self.max_length)
-            return options(**shared, **own)
-
-        def names(side: str, task: str) -> Names:
-            given = getattr(self, side)
-            if isinstance(given, str) and len(tasks) > 1:
-                example = f"--multitask.data.{side}='{{{task}: {given}}}'"
-                raise ComixError(f"the step has {' and '.join(tasks)}; say which, as in {example}")
-            return given.get(task) if isinstance(given, dict) else given
-
-        members = {
-            task: member(
-                task,
+        members: dict[str, Member] = {}
+        for task in tasks:
+            members[task] = self._member(
                 IntermediateDataOptions,
+                task,
                 task=task,
-                english=names("english", task),
-                matrix=names("matrix", task),
+                english=self._set_names("english", task, tasks),
+                matrix=self._set_names("matrix", task, tasks),
             )
-            for task in tasks
-        }
-        return members | ({MLM: member(MLM, MLMDataOptions)} if self.masking else {})
+        if self.masking:
+            members[MLM] = self._member(MLMDataOptions, MLM)
+        return members
+
+    def _member(
+        self, options_class: type[MemberOptions], task: str, /, **task_values: Any
+    ) -> MemberOptions:
+        """One task's options: `task_values`, and for the rest this stage's of the same names."""
+        names = [field.name for field in fields(options_class) if field.name not in task_values]
+        shared = {name: getattr(self, name) for name in names}
+        shared["batch_size"] = (self.batch_sizes or {}).get(task, self.batch_size)
+        shared["max_length"] = (self.max_lengths or {}).get(task, self.max_length)
+        return options_class(**shared, **task_values)
+
+    def _set_names(self, side: Literal["english", "matrix"], task: str, tasks: list[str]) -> Names:
+        """The sets that the user named for one side of a task, which is among `tasks`."""
+        names = self.english if side == "english" else self.matrix
+        if isinstance(names, str) and len(tasks) > 1:
+            example = f"--multitask.data.{side}='{{{task}: {names}}}'"
+            raise ComixError(f"the step has {' and '.join(tasks)}; say which, as in {example}")
+        return names.get(task) if isinstance(names, dict) else names
 
     def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
         members = self.members(inputs)
+        known_tasks = dict.fromkeys([*get_args(Intermediate), MLM])
         for by_task in (self.batch_sizes, self.max_lengths, self.english, self.matrix):
-            for task in by_task if isinstance(by_task, dict) else ():
-                choose("task", task, dict.fromkeys([*get_args(Intermediate), MLM]))
+            if isinstance(by_task, dict):
+                for task in by_task:
+                    choose("task", task, known_tasks)
         if self.shares and self.shares.keys() != members.keys():
             raise ComixError(f"--data.shares needs a weight for each of: {', '.join(members)}")
         for member in members.values():
@@ -93,15 +108,15 @@ class MultitaskDataOptions(BilingualOptions, MixedTextOptions):
 
     def reads(self, inputs: Inputs) -> dict[str, str]:
         members = self.members(inputs).items()
-        return {task: key for task, own in members for key in own.reads(inputs).values()}
+        return {task: key for task, member in members for key in member.reads(inputs).values()}
 
 
 STAGE = Stage(
-    __name__,
-    "MultitaskModule",
-    "MultitaskData",
-    ModelOptions,
-    MultitaskDataOptions,
+    package=__name__,
+    module="MultitaskModule",
+    datamodule="MultitaskData",
+    model_options=ModelOptions,
+    data_options=MultitaskDataOptions,
     uses="other",
     needs="encoder",
     revision=1,

@@ -1,3 +1,5 @@
+"""Several tasks' data, each read as its own stage reads it, in one stream of batches."""
+
 import logging
 from collections.abc import Iterator
 from random import Random
@@ -26,13 +28,14 @@ class MultitaskData(StageData):
         self, inputs: Inputs, model: Model, seed: int, options: MultitaskDataOptions
     ) -> None:
         super().__init__(inputs, model, seed, options)
-        self.members = {
-            task: MLMData(inputs, model, seed, own)
-            if isinstance(own, MLMDataOptions)
-            else IntermediateData(inputs, model, seed, own)
-            for task, own in options.members(inputs).items()
-        }
-        self._labelled = {n: m for n, m in self.members.items() if isinstance(m, IntermediateData)}
+        self.members: dict[str, MLMData | IntermediateData] = {}
+        self._labelled: dict[str, IntermediateData] = {}  # the members that have a head
+        for task, task_options in options.members(inputs).items():
+            if isinstance(task_options, MLMDataOptions):
+                self.members[task] = MLMData(inputs, model, seed, task_options)
+            else:
+                self._labelled[task] = IntermediateData(inputs, model, seed, task_options)
+                self.members[task] = self._labelled[task]
 
     @property
     def masks_words(self) -> bool:
@@ -62,7 +65,7 @@ class MultitaskData(StageData):
         if MLM in self.members:
             self.members[MLM].generated = self.generated
         tokens, batches = zip(*(member.measure() for member in self.members.values()), strict=True)
-        self.ids_in_use = set().union(*(m.ids_in_use for m in self.members.values()))
+        self.ids_in_use = set().union(*(member.ids_in_use for member in self.members.values()))
         return sum(tokens), sum(batches)
 
     def stream(self, budget: int) -> Iterator[Planned]:
@@ -74,8 +77,10 @@ class MultitaskData(StageData):
         log.info("shares of the batches: %s", ", ".join(listed))
         streams = [self.members[task].stream(budget) for task in shares]
         random = Random(self.seed)
+        weights = list(shares.values())
         while True:
-            yield next(random.choices(streams, list(shares.values()))[0])
+            [drawn] = random.choices(streams, weights)
+            yield next(drawn)
 
     def validation_batches(self) -> Iterator[object]:
         for member in self.members.values():

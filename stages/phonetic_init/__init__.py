@@ -1,4 +1,8 @@
-"""Add and initialise the phonetic channel."""
+"""The `phonetic` stage: give a model a second input channel, of how its words sound.
+
+With a budget, the model then learns to restore words that are masked in both channels.
+`comix_pl/method/phonetic.py` has the method.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +32,7 @@ class PhoneticOptions(ModelOptions):
     )
 
     def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
-        versioned(self.scheme)
+        versioned(self.scheme)  # refuses an unknown scheme
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,11 @@ class PhoneticDataOptions(DataOptions):
 
 
 STAGE = Stage(
-    __name__,
-    "PhoneticInitModule",
-    "PhoneticInitData",
-    PhoneticOptions,
-    PhoneticDataOptions,
+    package=__name__,
+    module="PhoneticInitModule",
+    datamodule="PhoneticInitData",
+    model_options=PhoneticOptions,
+    data_options=PhoneticDataOptions,
     uses="task",
     once=True,
     validates_parent=True,

@@ -1,3 +1,5 @@
+"""The text that a new phonetic channel takes its pieces from, and trains on."""
+
 from collections.abc import Sequence
 from functools import cached_property
 from random import Random
@@ -37,23 +39,31 @@ class PhoneticInitData(TaskData):
     @property
     def examples(self) -> tuple[list[Example], list[Example]]:
         train, validation = super().examples
-        return train if self.options.text == "task" else self._matrix_side, validation
+        if self.options.text == "parallel":
+            train = self._matrix_side
+        return train, validation
 
     @cached_property
     def _matrix_side(self) -> list[Example]:
+        """The parallel text's romanized sentences, less any held-out ones, with empty labels."""
         inputs = self.inputs
         rows = (row for corpus in inputs.preparations for row in corpus.rows())
         texts = (inputs.romanizer(text_of(matrix)) for _, matrix in rows)
-        return [Labelled(t, "") for t in texts if inputs.splits.held_out.isdisjoint(text_keys(t))]
+        return [
+            Labelled(text, "")
+            for text in texts
+            if inputs.splits.held_out.isdisjoint(text_keys(text))
+        ]
 
     @property
     def training_text(self) -> list[str]:
-        return [text for example in self.examples[0] for text in texts_of(example)]
+        train, _ = self.examples
+        return [text for example in train for text in texts_of(example)]
 
     def windows(self, examples: Sequence[Example]) -> list[Window]:
         if not self.masks_words:
             return super().windows(examples)
-        mixed = slice(None)
+        mixed = slice(None)  # which of an example's texts are code-mixed
         if self.tokenizer.generative:
             mixed = slice(1) if self.inputs.pair.writes_english else slice(-1, None)
         texts = dict.fromkeys(text for example in examples for text in texts_of(example)[mixed])

@@ -1,3 +1,5 @@
+"""Add a phonetic channel, and train it by denoising. `method/phonetic.py` has the method."""
+
 from comix_pl.method.losses import Batch, LossOutput, decoder_loss, masked_word_loss
 from comix_pl.method.phonetic import add_phonetic_channel
 from comix_pl.models.encoder import Encoder
@@ -21,13 +23,19 @@ class PhoneticInitModule(StageModule):
         model.require("phonetics", "phonetic")
 
     def setup(self, stage: str) -> None:
-        data, own = self.data, self.options
+        data = self.data
+        options = self.options
         self.model.blend = None  # so that the scores before and after are the transformer's
         if not data.tasks:
             self.model.task = None
         if stage == "fit" and not self.model.phonetic:
             self.model = data.model = add_phonetic_channel(
-                self.model, data.training_text, own.pieces, own.scheme, own.gate, own.gate_bias
+                self.model,
+                data.training_text,
+                pieces=options.pieces,
+                scheme=options.scheme,
+                gate=options.gate,
+                gate_bias=options.gate_bias,
             )
             data.setup(stage)
         super().setup(stage)

@@ -1,4 +1,8 @@
-"""Prompt a decoder-only model with a few solved examples, and train nothing."""
+"""The `prompt` stage: show a decoder-only model a few solved examples, and train nothing.
+
+The model is scored as after fine-tuning. The stage has no file in `comix_pl/method/`: `module.py`
+words the prompt, and `comix_pl/models/prompts.py` stores it with the model.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,11 +42,11 @@ class PromptDataOptions(Untrained, FinetuneDataOptions):
 
 
 STAGE = Stage(
-    __name__,
-    "PromptModule",
-    "PromptData",
-    PromptOptions,
-    PromptDataOptions,
+    package=__name__,
+    module="PromptModule",
+    datamodule="PromptData",
+    model_options=PromptOptions,
+    data_options=PromptDataOptions,
     uses="task",
     is_final=True,
     trainer_options=InferenceOptions,

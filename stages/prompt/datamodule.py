@@ -1,3 +1,5 @@
+"""The solved examples that a prompt shows."""
+
 from collections.abc import Iterable
 from functools import cached_property
 from random import Random
@@ -17,10 +19,11 @@ class PromptData(FinetuneData):
 
     @cached_property
     def shots(self) -> list[Example]:
+        """The training examples for the prompt, drawn at random."""
         train = self.inputs.splits.train
         return Random(self.seed).sample(train, min(self.options.shots, len(train)))
 
     def training_keys(self) -> Iterable[str]:
-        """A classifier's linear model learns from all."""
+        """A generator sees only the shots, but a classifier's linear model sees every example."""
         seen = self.shots if TASKS[self.inputs.task].writes else self.examples[0]
         return keys_in(seen)

@@ -1,4 +1,7 @@
-"""Self-training: label text with the model so far, for the next fine-tuning to learn from."""
+"""The `selftrain` stage: label text with the model so far, for the next fine-tuning to learn from.
+
+It trains nothing. It has no file in `comix_pl/method/`, since `module.py` is the whole method.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +19,9 @@ from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.training.chain.options import InferenceOptions, Options, Untrained, option
 from comix_pl.training.chain.stages import Stage
 
+# These stages may come between fine-tuning and this one.
+_PASSED_OVER = ("phonetic", "mix", "selftrain")
+
 
 @dataclass(frozen=True)
 class SelfTrainDataOptions(Untrained):
@@ -30,7 +36,7 @@ class SelfTrainDataOptions(Untrained):
             raise ComixError(
                 "selftrain is for generation, and for classifying a text with one label"
             )
-        trained = [name for name in earlier if name not in ("phonetic", "mix", "selftrain")]
+        trained = [name for name in earlier if name not in _PASSED_OVER]
         if trained[-1:] != ["finetune"]:
             raise ComixError(f"selftrain must follow a finetune step for {inputs.task}")
 
@@ -38,20 +44,23 @@ class SelfTrainDataOptions(Untrained):
         return {"text": digest(self.unlabelled(inputs))}
 
     def unlabelled(self, inputs: Inputs) -> list[str]:
+        """The texts to label: those that `text` names, or else the parallel text's English."""
         if self.text:
             located = locate(self.text, None, inputs.store, inputs.data_reading.without_flags())
-            return [t for source in located.sources for t in read_texts(source, located.reading)]
+            return [
+                text for source in located.sources for text in read_texts(source, located.reading)
+            ]
         if not TASKS[inputs.task].is_parallel or inputs.pair.writes_english:
             raise ComixError("name the texts to label: --selftrain.data.text=FILE")
-        return [text_of(row[0]) for corpus in inputs.preparations for row in corpus.rows()]
+        return [text_of(english) for corpus in inputs.preparations for english, _ in corpus.rows()]
 
 
 STAGE = Stage(
-    __name__,
-    "SelfTrainModule",
-    "SelfTrainData",
-    Options,
-    SelfTrainDataOptions,
+    package=__name__,
+    module="SelfTrainModule",
+    datamodule="SelfTrainData",
+    model_options=Options,
+    data_options=SelfTrainDataOptions,
     uses="task",
     trainer_options=InferenceOptions,
     revision=1,

@@ -1,3 +1,5 @@
+"""The unlabelled text that self-training labels."""
+
 import logging
 from random import Random
 
@@ -22,9 +24,10 @@ class SelfTrainData(TaskData):
         return [self.options.text] if self.options.text else list(self.inputs.parallel)
 
     def predict_dataloader(self) -> Loader:
-        return stream_loader(lambda: chunks(self._sources()))
+        return stream_loader(lambda: chunks(self._texts_to_label()))
 
-    def _sources(self) -> list[str]:
+    def _texts_to_label(self) -> list[str]:
+        """A random choice of the texts that are neither repeats nor in the task's data."""
         texts = self.options.unlabelled(self.inputs)
         splits = self.inputs.splits
         known = splits.held_out | {key for example in splits.train for key in all_keys(example)}

@@ -1,3 +1,5 @@
+"""Label text with a fine-tuned model, and keep the outputs that it is sure of."""
+
 import logging
 
 from comix_pl.errors import ComixError
@@ -39,11 +41,12 @@ class SelfTrainModule(StageModule):
         self._labelled: list[Translation] = []
 
     def predict_step(self, batch: Chunk[str]) -> list[str]:
-        least = self.data.options.confidence
-        outputs = [
-            own.prediction if own.confidence is None or own.confidence >= least else ""
-            for own in divided(self.data.task.explain, batch.items)
-        ]
+        """An output for each text, which is empty where a classifier is not sure enough."""
+        outputs = []
+        for outcome in divided(self.data.task.explain, batch.items):
+            confidence = outcome.confidence
+            is_sure = confidence is None or confidence >= self.data.options.confidence
+            outputs.append(outcome.prediction if is_sure else "")
         self._labelled += map(Translation, batch.items, outputs)
         return outputs
 

@@ -1,4 +1,8 @@
-"""Weakly supervised generation."""
+"""The `wsg` stage: weakly supervised generation, on parallel text.
+
+The model replaces some matrix words with words of the English sentence, and trains on the
+code-mixed result. `comix_pl/method/wsg.py` has the method.
+"""
 
 from dataclasses import dataclass
 
@@ -35,5 +39,11 @@ class WSGDataOptions(ParallelOptions):
 
 
 STAGE = Stage(
-    __name__, "WSGModule", "WSGData", WSGOptions, WSGDataOptions, uses="parallel", revision=1
+    package=__name__,
+    module="WSGModule",
+    datamodule="WSGData",
+    model_options=WSGOptions,
+    data_options=WSGDataOptions,
+    uses="parallel",
+    revision=1,
 )

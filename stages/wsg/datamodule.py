@@ -1,3 +1,5 @@
+"""WSG's batches: sentence pairs, with the matrix words that are drawn to switch."""
+
 from functools import cached_property
 from random import Random
 
@@ -18,6 +20,7 @@ class WSGData(ParallelData):
 
     @cached_property
     def mixer(self) -> Mixer:
+        """What draws the words to switch, and offers English words in their place."""
         if self.options.align:
             return self.resources.mixer
         rates = self.resources.rates if self.options.like else None
@@ -27,6 +30,8 @@ class WSGData(ParallelData):
         return draw_switches(self.tokenizer, examples, self.mixer, self.options.tau, random, share)
 
     def token_ids(self, part: Part[Parallel]) -> set[int]:
+        """The text's tokens, and those of the other words that the mixer may put in."""
         scans = part.collection.scan("english", part.indices)
-        others = self.mixer.other_words(word for found in scans for word in found.vocabulary)
-        return super().token_ids(part) | set(ids_of(self.tokenizer.words(others)))
+        english_words = (word for sentences in scans for word in sentences.vocabulary)
+        other_words = self.mixer.other_words(english_words)
+        return super().token_ids(part) | set(ids_of(self.tokenizer.words(other_words)))

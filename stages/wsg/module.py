@@ -30,11 +30,13 @@ class WSGModule(StageModule):
     def __init__(self, model: Model, pair: Pair, options: WSGOptions) -> None:
         super().__init__(model, pair, options)
         self.check_model()
-        self.guide, self.use_once = Guide(pair, options.guide, options.mode), options.use_once
+        self.guide = Guide(pair, options.guide, options.mode)
+        self.use_once = options.use_once
         self.monitors = {}  # the targets change with the model, so a lower loss can mean collapse
         self._built: list[list[tuple[Parallel, Mixed]]] = []  # by batch
 
     def check_model(self) -> None:
+        """Refuse a model that cannot be guided, or cannot rank the words for a mask."""
         self.model.require("guidance", "wsg")
         if not self.model.predicts_words:
             reason = "WSG ranks words with the MLM head, which this backbone came without"
@@ -71,7 +73,8 @@ class WSGModule(StageModule):
 
     def _log_targets(self, part: str) -> Report:
         """Describe the targets that were built since the last call."""
-        built, self._built = [pair for batch in all_gather(self._built) for pair in batch], []
+        built = [pair for batch in all_gather(self._built) for pair in batch]
+        self._built = []
         samples = [
             {
                 "matrix": " ".join(example.matrix.words),
@@ -80,24 +83,29 @@ class WSGModule(StageModule):
             }
             for example, mixed in spaced(built)
         ]
-        mixing = self._mixing([mixed for _, mixed in built])
-        self.log_dict(scores := {f"{part}/{name}": value for name, value in mixing.items()})
+        mixing = self._measure_mixing([mixed for _, mixed in built])
+        scores = {f"{part}/{name}": value for name, value in mixing.items()}
+        self.log_dict(scores)
         return Report(scores, samples=samples)
 
-    def _mixing(self, targets: Sequence[Mixed]) -> dict[str, float]:
-        """Percentages. Few distinct replacements mean a collapse onto words such as "it"."""
-        pairs = [list(zip(mixed.words, mixed.switched, strict=True)) for mixed in targets]
-        replacements = [word.lower() for words in pairs for word, switched in words if switched]
-        languages = [
-            [
-                self.pair.embedded if switched else self.pair.matrix
-                for word, switched in words
-                if any(map(str.isalpha, word))
-            ]
-            for words in pairs
-        ]
+    def _measure_mixing(self, targets: Sequence[Mixed]) -> dict[str, float]:
+        """How mixed the targets are, in percent.
+
+        Few distinct replacements mean a collapse onto words such as "it".
+        """
+        replacements = []
+        languages = []  # by target, of the words that have a letter
+        for target in targets:
+            word_languages = []
+            for word, switched in zip(target.words, target.switched, strict=True):
+                if switched:
+                    replacements.append(word.lower())
+                if any(map(str.isalpha, word)):
+                    word_languages.append(self.pair.embedded if switched else self.pair.matrix)
+            languages.append(word_languages)
+        word_count = sum(len(target.words) for target in targets)
         return {
-            "switched": 100 * len(replacements) / sum(map(len, pairs)),
+            "switched": 100 * len(replacements) / word_count,
             "distinct_replacements": 100 * len(set(replacements)) / max(len(replacements), 1),
             "cmi": float(cmi(languages)),
         }

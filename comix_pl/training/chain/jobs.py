@@ -21,11 +21,11 @@ from comix_pl.hashing import digest
 from comix_pl.hub import find_model
 from comix_pl.prediction.tasks.table import DEFAULT_TASK, TASKS
 from comix_pl.runs import Run
-from comix_pl.text.pairs import DEFAULT_PAIR, Direction, load_pair
+from comix_pl.text.pairs import DEFAULT_PAIR, Direction, Pair, load_pair
 from comix_pl.training.chain.overrides import Override
 from comix_pl.training.chain.placement import Placement, Strategy
 from comix_pl.training.chain.plan import Job, Step, parse_chain, plan, stage_name
-from comix_pl.training.chain.profiles import load_profile
+from comix_pl.training.chain.profiles import Profile, load_profile
 from comix_pl.training.chain.stages import find_stage
 from comix_pl.types import Data, Name
 
@@ -59,79 +59,136 @@ class JobArguments(ReadingArguments, total=False):
     share_texts: bool
 
 
-def placement_of(given: JobArguments) -> Placement:
-    return Placement.find(given.get("devices"), given.get("strategy", "ddp"))
+def make_job(arguments: JobArguments, chains: Sequence[str]) -> Job:
+    """Check a user's arguments, and fill in those left out from the parent model and the profile.
 
-
-def make_job(given: JobArguments, chains: Sequence[str]) -> Job:
-    """`chains` are those that will be run, which may tell what the task is."""
-    check_names(given, JobArguments)
-    parent, backbone = (
-        os.path.expanduser(name) if name else None  # noqa: PTH111 (a hub name is no path)
-        for name in (given.get("parent"), given.get("backbone"))
-    )
-    if parent and backbone:
-        raise ComixError("give a backbone or a parent to start from, not both")
-    parent = parent and str(find_model(given["parent"] or ""))
-    if parent and not Path(parent).is_dir():
-        raise ComixError(f"{parent} is not a model folder")
-    if (seed := given.get("seed", 1)) < 0:
+    Args:
+        arguments: From the command line or the Python API.
+        chains: The chains that will be run, as typed. They may decide the task and the backbone.
+    """
+    check_names(arguments, JobArguments)
+    parent, backbone = _parent_and_backbone(arguments)
+    seed = arguments.get("seed", 1)
+    if seed < 0:
         raise ComixError("the seed must not be negative")
-    shares = given.get("test_share"), given.get("validation_share")
-    if not all(share is None or 0 < share < 1 for share in shares):
+    test_share = arguments.get("test_share")
+    validation_share = arguments.get("validation_share")
+    if not all(share is None or 0 < share < 1 for share in (test_share, validation_share)):
         raise ComixError("--test-share and --validation-share must be between 0 and 1")
 
-    task = given.get("task") or _default_task(parent, chains)
-    spec, earlier = choose("task", task, TASKS), Run.find(parent or "")
-    usual = earlier.direction if earlier and spec.is_parallel else "to-mixed"
-    direction = choose(
-        "direction", given.get("direction") or usual, {d: d for d in get_args(Direction)}
-    )
-    if direction != "to-mixed" and not spec.is_parallel:
-        raise ComixError(f"--direction is for translation, but the task is {task}")
-    named = given.get("pair")
-    pair = earlier.language_pair if earlier and not named else load_pair(named or DEFAULT_PAIR)
-    pair = replace(pair, direction=direction)
-    data, store = given.get("data"), Store.of(given)
-    name = None if data is None else data_name(data, spec.form(pair), store)
-    for named_task in pair.sets.tasks:
-        choose("task in the pair's sets", named_task, TASKS)
-    if name is None and not is_public(own := pair.sets.tasks.get(task, SAMPLE)):
-        name = own  # a user's own data, though their pair names it
-    profile = load_profile(given.get("profile"), task, pair, name)
-    if earlier and not earlier.has_transformer:
+    task = arguments.get("task") or _default_task(parent, chains)
+    choose("task", task, TASKS)
+    parent_run = Run.find(parent or "")
+    pair = _directed_pair(arguments, task, parent_run)
+    store = Store.of(arguments)
+    user_data = _user_data_name(arguments.get("data"), task, pair, store)
+
+    profile = load_profile(arguments.get("profile"), task, pair, user_data)
+    if parent_run and not parent_run.has_transformer:
         profile = replace(profile, chain="linear")
-    labels = (parse_chain(profile.chain if chain == "default" else chain) for chain in chains)
-    start = parent or backbone or profile.backbone_for(stage_name(n) for one in labels for n in one)
-    parallel = given.get("parallel") or profile.sets.parallel
-    listed = [parallel] if isinstance(parallel, str | os.PathLike) else parallel
-    public = profile.sets.to_english if pair.writes_english else None
+    start = parent or backbone or _default_backbone(profile, chains)
+
+    parallel = arguments.get("parallel") or profile.sets.parallel
+    corpora = [parallel] if isinstance(parallel, str | os.PathLike) else parallel
     inputs = Inputs(
-        pair,
-        store,
-        (public or profile.sets.tasks.get(task, "")) if name is None else name,
-        [os.fspath(name) for name in listed],
-        given.get("lexicon") or profile.sets.lexicon,
-        Reading.of(given),
-        Reading.of(given, "parallel-"),
-        task,
-        profile.sets,
-        given.get("group_by"),
-        *shares,
-        Seen.load(Path(start), store),
-        EarlierModel.find(Path(parent), task) if parent else None,
+        pair=pair,
+        store=store,
+        data=_default_data(profile, task, pair) if user_data is None else user_data,
+        parallel=[os.fspath(corpus) for corpus in corpora],
+        lexicon=arguments.get("lexicon") or profile.sets.lexicon,
+        data_reading=Reading.of(arguments),
+        parallel_reading=Reading.of(arguments, "parallel-"),
+        task=task,
+        sets=profile.sets,
+        group_by=arguments.get("group_by"),
+        test_share=test_share,
+        validation_share=validation_share,
+        seen=Seen.load(Path(start), store),
+        earlier=EarlierModel.find(Path(parent), task) if parent else None,
     )
-    switches = given.get("force", False), given.get("share_texts", False)
-    return Job(profile, inputs, start, seed, Path(given.get("runs", "runs")), *switches)
+    return Job(
+        profile=profile,
+        inputs=inputs,
+        start=start,
+        seed=seed,
+        runs=Path(arguments.get("runs", "runs")),
+        force=arguments.get("force", False),
+        share_texts=arguments.get("share_texts", False),
+    )
+
+
+def _parent_and_backbone(arguments: JobArguments) -> tuple[str | None, str | None]:
+    """The parent's folder, fetched if it is on the Hub, and the backbone. At most one is named."""
+    parent = arguments.get("parent")
+    backbone = arguments.get("backbone")
+    if parent and backbone:
+        raise ComixError("give a backbone or a parent to start from, not both")
+    if parent:
+        folder = find_model(parent)
+        if not folder.is_dir():
+            raise ComixError(f"{folder} is not a model folder")
+        return str(folder), None
+    if backbone:
+        return None, os.path.expanduser(backbone)  # noqa: PTH111 (a hub name is no path)
+    return None, None
 
 
 def _default_task(parent: str | None, chains: Sequence[str]) -> str:
-    """That of the parent's chain; or else translation, or nli if a step needs an encoder."""
-    if parent and (run := Run.find(parent)):
-        return run.inputs["task"]
+    """The parent's task; or else translation, or nli if a step needs an encoder."""
+    parent_run = Run.find(parent) if parent else None
+    if parent_run:
+        return parent_run.inputs["task"]
     labels = (label for chain in chains if chain != "default" for label in parse_chain(chain))
     needs = {find_stage(stage_name(label)).needs for label in labels}
     return "nli" if "encoder" in needs else DEFAULT_TASK
+
+
+def _directed_pair(arguments: JobArguments, task: str, parent_run: Run | None) -> Pair:
+    """The language pair with its direction. Each is the parent's, unless the user names it."""
+    translates = TASKS[task].is_parallel
+    default_direction = parent_run.direction if parent_run and translates else "to-mixed"
+    directions = {name: name for name in get_args(Direction)}
+    direction = choose("direction", arguments.get("direction") or default_direction, directions)
+    if direction != "to-mixed" and not translates:
+        raise ComixError(f"--direction is for translation, but the task is {task}")
+
+    pair_name = arguments.get("pair")
+    if parent_run and not pair_name:
+        pair = parent_run.language_pair
+    else:
+        pair = load_pair(pair_name or DEFAULT_PAIR)
+    return replace(pair, direction=direction)
+
+
+def _user_data_name(data: Data | None, task: str, pair: Pair, store: Store) -> str | None:
+    """The name of the task's data, if the user gives it or their pair names a private set."""
+    name = None if data is None else data_name(data, TASKS[task].form(pair), store)
+    for named_task in pair.sets.tasks:
+        choose("task in the pair's sets", named_task, TASKS)
+    if name is not None:
+        return name
+    pair_set = pair.sets.tasks.get(task, SAMPLE)
+    return None if is_public(pair_set) else pair_set
+
+
+def _default_data(profile: Profile, task: str, pair: Pair) -> str:
+    """The profile's set for the task, or "" if it has none."""
+    if pair.writes_english and profile.sets.to_english:
+        return profile.sets.to_english
+    return profile.sets.tasks.get(task, "")
+
+
+def _default_backbone(profile: Profile, chains: Sequence[str]) -> str:
+    """The profile's backbone that suits every stage of the chains."""
+    labels = []
+    for chain in chains:
+        labels += parse_chain(profile.chain if chain == "default" else chain)
+    return profile.backbone_for(map(stage_name, labels))
+
+
+def placement_of(arguments: JobArguments) -> Placement:
+    """The processes that the arguments ask for, or that a launcher has started."""
+    return Placement.find(arguments.get("devices"), arguments.get("strategy", "ddp"))
 
 
 def checked_plan(job: Job, labels: Sequence[str], overrides: Sequence[Override]) -> list[Step]:
@@ -146,13 +203,18 @@ def checked_plan(job: Job, labels: Sequence[str], overrides: Sequence[Override])
 
 
 def run_stale(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Placement) -> bool:
-    """Run the stale ones among each chain's first so many steps, and say whether there were any."""
+    """Train the stale steps of some chains.
+
+    Args:
+        chains: For each, its job, its steps, and how many of them to run. All are checked.
+        placement: The processes to train with.
+
+    Returns:
+        Whether there was any step to train.
+    """
     for job, steps, _ in chains:
-        for step in () if job.force else steps:
-            if step.damage:
-                raise ComixError(
-                    f"{step.folder} is damaged: {step.damage}. Delete it to have it trained again"
-                )
+        if not job.force:
+            _refuse_damaged(steps)
     if not any(job.stale(steps[:count]) for job, steps, count in chains):
         return False
     if placement.processes > 1:  # DDP's advice is for us, not for users; read when torch loads
@@ -165,18 +227,34 @@ def run_stale(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Plac
     return True
 
 
+def _refuse_damaged(steps: Sequence[Step]) -> None:
+    for step in steps:
+        if step.damage:
+            raise ComixError(
+                f"{step.folder} is damaged: {step.damage}. Delete it to have it trained again"
+            )
+
+
 def check_models(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
-    """All of them first: a mistake in the last step must not cost the hours before it."""
-    stale = ((job, job.stale(steps)) for job, steps in chains)
-    distinct = {digest([s.settings for s in steps]): (job, steps) for job, steps in stale if steps}
-    for job, steps in distinct.values():  # seeds make no difference here
+    """Try every stale step's options on a model, before any step trains.
+
+    A mistake in the last step must not cost the hours before it.
+    """
+    by_settings = {}  # chains that differ only in their seeds are tried once
+    for job, steps in chains:
+        if stale := job.stale(steps):
+            by_settings[digest([step.settings for step in stale])] = job, stale
+    for job, stale in by_settings.values():
         from comix_pl.training.assembly import preflight
 
-        preflight(job, steps)
+        preflight(job, stale)
 
 
 def link_latest(folder: Path) -> None:
-    """The model is safe by now, so a failure is only told of."""
+    """Point the link `latest`, beside a model folder, at that folder.
+
+    The model is safe by now, so a failure is only a warning.
+    """
     link = folder.with_name("latest")
     try:
         if link.is_symlink():

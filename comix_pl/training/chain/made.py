@@ -41,7 +41,13 @@ _ARGUMENTS = (
 
 @dataclass(frozen=True)
 class MadeStep:
-    """`stage` has any variant, and `options` are those that the user gave it."""
+    """A step that was made by name.
+
+    Attributes:
+        stage: Its label, with any variant.
+        folder: The name of its folder, among the runs.
+        options: What the user gave it, by `section.name`.
+    """
 
     stage: str
     folder: str
@@ -51,7 +57,12 @@ class MadeStep:
 
 @dataclass(frozen=True)
 class Made:
-    """The steps that were made for one `job`: its task, profile, pair and data."""
+    """An entry of `made.yaml`: the steps that were made for one job.
+
+    Attributes:
+        job: Its task, profile, pair and data, as `job_key` gives them.
+        arguments: The job's arguments that a later command inherits.
+    """
 
     job: dict[str, str]
     steps: list[MadeStep]
@@ -65,14 +76,19 @@ class Made:
         steps: Sequence[Step],
         overrides: Sequence[Override],
     ) -> Self:
+        """The entry for a chain's steps, with the arguments and options that the user gave."""
         labels = [step.lineage[-1] for step in steps]
         made_steps = []
         for number, (label, step) in enumerate(zip(labels, steps, strict=True), 1):
-            typed = (override for override in overrides if applies(override, number, labels))
-            options = {f"{o.section}.{o.name}": o.value for o in typed}
+            options = {
+                f"{override.section}.{override.name}": override.value
+                for override in overrides
+                if applies(override, number, labels)
+            }
             made_steps.append(MadeStep(label, step.folder.name, step.seed, options))
         kept = {name: arguments[name] for name in _ARGUMENTS if arguments.get(name) is not None}
-        kept["parent" if "parent" in kept else "backbone"] = job.start
+        start_argument = "parent" if "parent" in kept else "backbone"
+        kept[start_argument] = job.start
         return cls(job_key(job), made_steps, kept)
 
     @property
@@ -82,27 +98,31 @@ class Made:
     @property
     def overrides(self) -> list[Override]:
         """The steps' options, each for the step of its number."""
-        numbered = enumerate(self.steps, 1)
-        return named_overrides(
-            {f"{n}.{name}": value for n, step in numbered for name, value in step.options.items()}
-        )
+        options: JsonObject = {}
+        for number, step in enumerate(self.steps, 1):
+            options |= {f"{number}.{name}": value for name, value in step.options.items()}
+        return named_overrides(options)
 
 
 def job_key(job: Job) -> dict[str, str]:
-    inputs, path = job.inputs, Path(job.inputs.data).expanduser()
-    is_file = bool(inputs.data) and not is_public(inputs.data) and path.exists()
+    """What tells one job's entry from another's. A path is relative to the runs folder's parent."""
+    inputs = job.inputs
+    data = inputs.data
+    path = Path(data).expanduser()
+    if data and not is_public(data) and path.exists():
+        data = os.path.relpath(path.resolve(), job.runs.resolve().parent)
     return {
         "task": inputs.task,
         "profile": job.profile.name,
         "pair": inputs.pair.name,
-        "data": os.path.relpath(path.resolve(), job.runs.resolve().parent)
-        if is_file
-        else inputs.data,
+        "data": data,
     }
 
 
 def read_made(runs: Path) -> list[Made]:
-    if not (file := runs / FILE).is_file():
+    """The entries of `made.yaml` in a runs folder, or none if there is no such file."""
+    file = runs / FILE
+    if not file.is_file():
         return []
     try:
         return TypeAdapter(list[Made]).validate_python(yaml.safe_load(file.read_bytes()) or [])
@@ -111,7 +131,10 @@ def read_made(runs: Path) -> list[Made]:
 
 
 def record_made(made: Made, runs: Path) -> None:
-    """It replaces the job's entry, unless that has these very steps and goes on from them."""
+    """Write an entry to `made.yaml`, in place of the same job's earlier entry.
+
+    The earlier entry stays if it has these very steps, since it may go on from them.
+    """
     with locked(runs / f".{FILE}.lock"):
         entries = read_made(runs)
         for entry in entries:

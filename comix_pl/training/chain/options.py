@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Literal, TypeVar
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, Literal, TypeVar
 
 from jsonargparse import ArgumentError, ArgumentParser
 from jsonargparse.typing import (
@@ -22,20 +22,25 @@ from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.training.chain.overrides import Settings
 
 Value = TypeVar("Value")
-
-GRADIENT_CLIP = 1.0
 Auto = Literal["auto"]
 
+GRADIENT_CLIP = 1.0
 MAX_LENGTH = 128  # pieces, unless a profile or the user says otherwise
 
 
 def option(default: Value, meaning: str, *, changes_result: bool = True) -> Value:
-    """A dataclass field that is an option. One that cannot change a result is in no hash."""
+    """Declare a dataclass field as an option.
+
+    Args:
+        default: Its value unless a profile or the user gives another.
+        meaning: Its help text.
+        changes_result: If not, it is in no step's hash, and so makes no model stale.
+    """
     return field(default=default, metadata={"help": meaning, "changes_result": changes_result})
 
 
 def fixed(value: Value) -> Value:
-    """An inherited option that a stage does not offer."""
+    """Fix an inherited option at a value, so that the stage does not offer it."""
     return field(default=value, init=False)
 
 
@@ -51,9 +56,12 @@ class Options:
         return {}
 
 
+Sections = Mapping[str, type[Options]]  # by the section's name, such as "model"
+
+
 @dataclass(frozen=True)
 class RefitOptions(Options):
-    """For a stage that leaves a classifier or a tagger."""
+    """`--model.*` for a stage that leaves a classifier or a tagger."""
 
     refit: bool = option(
         True,
@@ -64,6 +72,8 @@ class RefitOptions(Options):
 
 @dataclass(frozen=True)
 class BackboneOptions(Options):
+    """`--backbone.*`: how the model is cut before a step."""
+
     encoder_layers: PositiveInt | None = option(
         None, "Cut the encoder to this many evenly spaced layers."
     )
@@ -72,6 +82,8 @@ class BackboneOptions(Options):
 
 @dataclass(frozen=True)
 class TrainerOptions(Options):
+    """`--trainer.*`: the hardware, the updates and the checkpoints."""
+
     accelerator: Literal["auto", "cpu", "cuda", "mps"] = option(
         "auto", "auto takes a CUDA GPU or a Mac's, if there is one.", changes_result=False
     )
@@ -89,7 +101,7 @@ class TrainerOptions(Options):
 
 @dataclass(frozen=True)
 class InferenceOptions(TrainerOptions):
-    """For a stage that trains nothing."""
+    """`--trainer.*` for a stage that trains nothing."""
 
     accumulate_grad_batches: PositiveInt = fixed(1)
     gradient_clip_val: NonNegativeFloat = fixed(0)
@@ -98,6 +110,8 @@ class InferenceOptions(TrainerOptions):
 
 @dataclass(frozen=True)
 class ModelOptions(Options):
+    """`--model.*` for a stage that trains: the optimizer, regularization and memory."""
+
     lr: PositiveFloat | Auto = option(
         1e-4, "The peak learning rate. auto is lower for a wider or deeper backbone."
     )
@@ -145,6 +159,8 @@ class ModelOptions(Options):
 
 @dataclass(frozen=True)
 class DataOptions(Options):
+    """`--data.*` for a stage that trains: the budget and the batches."""
+
     tokens: NonNegativeInt = option(
         100_000, "How long to train: text pieces in sources and targets, without padding."
     )
@@ -175,12 +191,13 @@ class DataOptions(Options):
 
     @property
     def trains(self) -> bool:
+        """Whether there is any budget to train with."""
         return bool(self.tokens or self.epochs)
 
 
 @dataclass(frozen=True)
 class Untrained(DataOptions):
-    """For a stage that trains nothing."""
+    """`--data.*` for a stage that trains nothing."""
 
     tokens: NonNegativeInt = fixed(0)
     most_epochs: PositiveFloat | Auto | None = fixed(None)
@@ -190,6 +207,8 @@ class Untrained(DataOptions):
 
 @dataclass(frozen=True)
 class ParallelOptions(DataOptions):
+    """`--data.*` for a stage that reads parallel text."""
+
     dictionary: str | None = option(
         None, "Word pairs that help alignment, where that is used: a name or a path."
     )
@@ -210,36 +229,46 @@ class ParallelOptions(DataOptions):
         return content_hashes(inputs, self.dictionary, self.like) | task
 
 
-Sections = Mapping[str, type[Options]]
-
-
 def options_parser(sections: Sections) -> ArgumentParser:
+    """A parser with a `--SECTION.NAME` flag for each option, to check values and to give help."""
     parser = ArgumentParser(exit_on_error=False, add_help=False, usage="")
-    for section, options in sections.items():
+    for section, options_class in sections.items():
         group = parser.add_argument_group(f"{section} options")
-        for own in filter(lambda own: own.init, fields(options)):
-            meaning = own.metadata["help"].replace("%", "%%")
-            flag = f"--{section}.{own.name}"
-            group.add_argument(flag, type=own.type, default=own.default, help=meaning)
+        for offered in _offered_options(options_class):
+            meaning = offered.metadata["help"].replace("%", "%%")
+            flag = f"--{section}.{offered.name}"
+            group.add_argument(flag, type=offered.type, default=offered.default, help=meaning)
     return parser
 
 
 def resolve(name: str, sections: Sections, settings: Settings) -> Settings:
-    """Every option's value, as plain data. `name` is the stage's."""
-    parser, defaults = options_parser(sections), {}
-    for section in settings.keys() - sections.keys():
-        raise ComixError(f"{name} has no --{section}.* options")
-    for section, options in sections.items():
-        defaults[section] = {own.name: own.default for own in fields(options) if own.init}
-        for unknown in settings.get(section, {}).keys() - defaults[section].keys():
+    """Check settings against a stage's options, and fill in the defaults.
+
+    Args:
+        name: The stage's name, for errors.
+        sections: The stage's options.
+        settings: The values that its YAML and the user give.
+
+    Returns:
+        Every option's value, as plain data.
+    """
+    parser = options_parser(sections)
+    if unknown_sections := settings.keys() - sections.keys():
+        raise ComixError(f"{name} has no --{unknown_sections.pop()}.* options")
+
+    complete: Settings = {}
+    for section, options_class in sections.items():
+        defaults = {offered.name: offered.default for offered in _offered_options(options_class)}
+        values = settings.get(section, {})
+        if unknown_options := values.keys() - defaults.keys():
+            known = ", ".join(defaults) or "none"
             raise ComixError(
-                f"{name} has no option --{section}.{unknown}; it has: "
-                + (", ".join(defaults[section]) or "none")
+                f"{name} has no option --{section}.{unknown_options.pop()}; it has: {known}"
             )
+        if defaults:
+            complete[section] = defaults | values
     try:
-        parsed = parser.parse_object(
-            {s: own | settings.get(s, {}) for s, own in defaults.items() if own}
-        )
+        parsed = parser.parse_object(complete)
     except ArgumentError as error:
         raise ComixError(
             f"{name}: {error}\n`comix train {name} --help` lists the options"
@@ -248,10 +277,15 @@ def resolve(name: str, sections: Sections, settings: Settings) -> Settings:
 
 
 def result_settings(sections: Sections, settings: Settings) -> dict[str, object]:
-    """Of resolved settings, those that can change the result."""
+    """Pick the resolved settings that can change a step's result, by `section.name`."""
     return {
-        f"{section}.{own.name}": settings[section][own.name]
-        for section, options in sections.items()
-        for own in fields(options)
-        if own.init and own.metadata["changes_result"]
+        f"{section}.{offered.name}": settings[section][offered.name]
+        for section, options_class in sections.items()
+        for offered in _offered_options(options_class)
+        if offered.metadata["changes_result"]
     }
+
+
+def _offered_options(options_class: type[Options]) -> list[Field[Any]]:
+    """The fields that are declared with `option`, and not `fixed`."""
+    return [declared for declared in fields(options_class) if declared.init]

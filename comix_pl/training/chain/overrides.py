@@ -11,14 +11,17 @@ import yaml
 from comix_pl.errors import ComixError
 from comix_pl.types import JsonObject
 
-Settings = dict[str, JsonObject]
+Settings = dict[str, JsonObject]  # by section and then by option: {"model": {"lr": 1e-4}}
 
 _OPTION = re.compile(r"--(?:([\w-]+)\.)?(backbone|model|data|trainer)\.(\w+)(?:=(.*))?", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Override:
-    """`--[SCOPE.]SECTION.NAME=VALUE`. The scope is a stage's name or a step's number."""
+    """An option that the user gave, as `--[SCOPE.]SECTION.NAME=VALUE`.
+
+    The scope is a stage's name or a step's number.
+    """
 
     scope: str | None
     section: str
@@ -31,6 +34,7 @@ class Override:
 
 
 def merge(*layers: Settings) -> Settings:
+    """Combine settings option by option. Later layers win."""
     merged: Settings = {}
     for layer in layers:
         for section, options in layer.items():
@@ -39,6 +43,7 @@ def merge(*layers: Settings) -> Settings:
 
 
 def parse_overrides(arguments: Sequence[str]) -> list[Override]:
+    """Parse command-line options, each as `--model.lr=1e-4` or as `--model.lr 1e-4`."""
     overrides = []
     remaining = iter(arguments)
     for argument in remaining:
@@ -47,32 +52,40 @@ def parse_overrides(arguments: Sequence[str]) -> list[Override]:
                 f"{variable[1]}= is for make; comix takes flags, such as --profile=cpu, "
                 "which --help lists"
             )
-        if not (match := _OPTION.fullmatch(argument)):
+        match = _OPTION.fullmatch(argument)
+        if not match:
             raise ComixError(
                 f"unknown option {argument}; a stage's options look like --model.lr=1e-4, "
                 "and `comix train STAGE --help` lists them"
             )
         scope, section, name, text = match.groups()
-        if text is None and (text := next(remaining, None)) is None:
+        if text is None:
+            text = next(remaining, None)
+        if text is None:
             raise ComixError(f"{argument} needs a value")
-        overrides.append(Override(scope, section, name, _value(text, argument)))
+        overrides.append(Override(scope, section, name, _parse_value(text, argument)))
     return overrides
 
 
 def named_overrides(options: Mapping[str, object]) -> list[Override]:
-    """From Python's {"model.lr": 1e-4}."""
-    return parse_overrides([f"--{n}={json.dumps(v, default=str)}" for n, v in options.items()])
+    """Parse the options that the Python API takes, such as {"model.lr": 1e-4}."""
+    arguments = [f"--{name}={json.dumps(value, default=str)}" for name, value in options.items()]
+    return parse_overrides(arguments)
 
 
 def parse_grid(text: str) -> dict[str, list[object]]:
     """The values for each option in "model.lr=5e-5,1e-4 dkga.model.guide=hard,soft"."""
     grid: dict[str, list[object]] = {}
-    for entry in re.sub(r"\s*([=,])\s*", r"\1", text).split():
+    entries = re.sub(r"\s*([=,])\s*", r"\1", text).split()  # spaces may surround = and ,
+    for entry in entries:
         name, _, listed = entry.removeprefix("--").partition("=")
         if not _OPTION.fullmatch(f"--{name}") or not listed or name in grid:
             raise ComixError(f"a grid has each option once, as in model.lr=5e-5,1e-4, not {entry}")
-        values = _value(f"[{listed}]", entry)
-        grid[name] = [_value(v, entry) if isinstance(v, str) else v for v in values]
+        values = _parse_value(f"[{listed}]", entry)
+        # YAML leaves a number such as 5e-5 as a string, so each string is parsed again.
+        grid[name] = [
+            _parse_value(value, entry) if isinstance(value, str) else value for value in values
+        ]
     return grid
 
 
@@ -81,7 +94,8 @@ def option_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _value(text: str, argument: str) -> Any:
+def _parse_value(text: str, argument: str) -> Any:
+    """Read JSON or YAML as plain data. An error names the `argument` that the text is from."""
     try:
         return json.loads(text)  # first, because YAML takes 1e-4 for a string
     except ValueError:

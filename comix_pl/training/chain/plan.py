@@ -25,6 +25,7 @@ from comix_pl.types import JsonObject
 
 # Raise it when code that stages share changes their results, to make every model stale.
 REVISION = 3
+_HASH_DIGITS = 12  # in a step's id
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,12 @@ class Job:
     """What the steps of a chain share.
 
     Attributes:
-        start: A model folder or a hub name.
+        start: The model that the first step opens: a folder or a hub name.
+        runs: Where the steps' folders go.
         force: Whether to train the steps that are done too.
         share_texts: Whether the user's own texts may go to W&B and into model folders.
         pretraining_seed: For the steps before the first fine-tuning, if theirs is not `seed`.
-        passed_seeds: Those of the first steps, where they were made by name and are passed on.
+        passed_seeds: The seeds of the first steps, if those were made by name and are passed on.
     """
 
     profile: Profile
@@ -50,12 +52,16 @@ class Job:
     passed_seeds: tuple[int, ...] = ()
 
     def pair_for(self, step: "Step") -> Pair:
-        """Most stages before the task's own write the matrix language, whatever the direction."""
-        pair, follows = self.inputs.pair, step.stage.uses == "task" or step.stage.has_direction
-        return pair if follows else replace(pair, direction="to-mixed")
+        """The language pair, in the direction that a step trains in.
+
+        Most stages before the task's own write the matrix language, whatever the direction.
+        """
+        if step.stage.uses == "task" or step.stage.has_direction:
+            return self.inputs.pair
+        return replace(self.inputs.pair, direction="to-mixed")
 
     def stale(self, steps: Sequence["Step"]) -> list["Step"]:
-        """Those that it would train."""
+        """The steps that this job would train."""
         return [step for step in steps if self.force or not step.done]
 
 
@@ -64,7 +70,11 @@ class Step:
     """One stage with every option's value.
 
     Attributes:
-        lineage: The steps up to and with this one.
+        id: The stage's name and the step's hash. The folder is named by it.
+        name: The stage's name, without any variant.
+        data: The hashes of the data that the step reads.
+        parent: The model that it starts from, or "" if it uses none.
+        lineage: The labels of the steps that made its parent, and then its own.
         refits: Whether the model, once scored, is fitted again with the rows that were set aside.
         lacks: Why the hash is not known, if some data is not fetched. The id then ends in `*`.
     """
@@ -91,6 +101,7 @@ class Step:
         return find_damage(self.folder) if self.done else None
 
     def options(self, section: str) -> Any:
+        """One section's settings, as an instance of the stage's class for that section."""
         return self.stage.sections[section](**self.settings.get(section, {}))
 
     @property
@@ -104,17 +115,22 @@ class Step:
 
 
 def stage_name(label: str) -> str:
+    """The stage in a label, which is `stage` or `stage:variant`."""
     return label.partition(":")[0]
 
 
 def parse_chain(text: str, until: str | None = None) -> list[str]:
-    """The labels (`stage` or `stage:variant`) to run.
+    """Split a chain into the labels to run, each `stage` or `stage:variant`.
 
-    `until` stops at that stage's first step, except for `finetune`, which is added unless the
-    chain ends with a model for the task.
+    Args:
+        text: Labels with commas between them. "none" is plain fine-tuning.
+        until: The chain stops at this stage's first step. But `finetune` cuts nothing off: it is
+            added, unless the chain already ends with a model for the task.
     """
-    labels = [label for part in text.lower().split(",") if (label := part.strip())]
-    labels = ["finetune"] if labels == ["none"] else labels
+    parts = [part.strip() for part in text.lower().split(",")]
+    labels = [part for part in parts if part]
+    if labels == ["none"]:
+        labels = ["finetune"]
     names = [stage_name(label) for label in labels]
     if until == "finetune":
         return labels if names and find_stage(names[-1]).is_final else [*labels, until]
@@ -126,135 +142,178 @@ def parse_chain(text: str, until: str | None = None) -> list[str]:
 
 
 def scopes(labels: Sequence[str]) -> set[str | None]:
-    """What an option for this chain may start with."""
-    return {None, *map(stage_name, labels), *map(str, range(1, len(labels) + 1))}
+    """The scopes that an option for this chain may have: none, a stage, or a step's number."""
+    numbers = range(1, len(labels) + 1)
+    return {None, *map(stage_name, labels), *map(str, numbers)}
 
 
 def applies(override: Override, number: int, labels: Sequence[str]) -> bool:
-    """Whether an option goes to the step of this number, counted from 1."""
-    unscoped = "1" if override.section == "backbone" else stage_name(labels[-1])
-    return (override.scope or unscoped) in (stage_name(labels[number - 1]), str(number))
+    """Whether an option goes to the step of this number, counted from 1.
+
+    With no scope, `--backbone.*` goes to the first step, and the rest to each of the last stage's.
+    """
+    default_scope = "1" if override.section == "backbone" else stage_name(labels[-1])
+    scope = override.scope or default_scope
+    return scope in (stage_name(labels[number - 1]), str(number))
 
 
 def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) -> list[Step]:
-    """The steps, checked as far as is possible without a model. Nothing is trained.
+    """Work out a chain's steps, and check them as far as is possible without a model.
 
-    Within `fetching_nothing`, they are checked only as far as the data is at hand.
+    Nothing is trained. Within `fetching_nothing`, they are checked only as far as the data is at
+    hand.
+
+    Args:
+        job: What the steps share.
+        labels: The chain, as `parse_chain` returns it.
+        overrides: The options that the user gave.
+
+    Returns:
+        A step for each label, whose parent is the step before it.
     """
-    earlier = Run.find(job.start)
-    lineage = tuple(earlier.chain.split(",")) if earlier else ()
-    resolved = _settings(job, labels, overrides, lineage)  # first, since it needs no data
     inputs = job.inputs
+    start_run = Run.find(job.start)
+    lineage = _lineage_of(start_run)
+    resolved = _resolve_chain(job, labels, overrides, lineage)  # first, since it needs no data
+
     parent = parent_id = ""
     first_stage, _ = resolved[0]
     if first_stage.has_transformer or inputs.earlier:  # or else it makes no use of a model
         parent = job.start
-        parent_id = earlier.id if earlier else model_key(job.start)
+        parent_id = start_run.id if start_run else model_key(job.start)
+
     steps: list[Step] = []
-    lacks = None
+    lacks = None  # once one step's hash is unknown, so are those of all later steps
     seed = job.seed if job.pretraining_seed is None else job.pretraining_seed
-    for number, (label, (stage, settings)) in enumerate(zip(labels, resolved, strict=True)):
+    for index, (label, (stage, settings)) in enumerate(zip(labels, resolved, strict=True)):
         name = stage_name(label)
         data: dict[str, str] = {}
         refits = False
         try:
             data = _checked_hashes(stage, settings, inputs, lineage)
             # Only the last step refits, or a later one would be scored on rows that it had learned.
-            refits = number == len(labels) - 1 and _may_refit(settings, inputs)
+            refits = index == len(labels) - 1 and _may_refit(settings, inputs)
         except NotFetched as error:
             lacks = str(error)
         if refits:
             data["everything"] = examples_key(inputs.splits.everything)
-        if stage.is_final:
+
+        if stage.is_final:  # pretraining is over
             seed = job.seed
-        step_seed = job.passed_seeds[number] if number < len(job.passed_seeds) else seed
+        step_seed = job.passed_seeds[index] if index < len(job.passed_seeds) else seed
+
         task = None if stage.uses == "parallel" else inputs.task
         code = [name, REVISION, stage.revision]
-        given = [result_settings(stage.sections, settings), task, inputs.pair.settings, step_seed]
-        step_id = f"{name}-{'*' if lacks else digest([code, given, data, parent_id])[:12]}"
+        choices = [result_settings(stage.sections, settings), task, inputs.pair.settings, step_seed]
+        step_hash = "*" if lacks else digest([code, choices, data, parent_id])[:_HASH_DIGITS]
+        step_id = f"{name}-{step_hash}"
         lineage = (*lineage, label)
-        folder = job.runs / step_id
-        steps.append(
-            Step(
-                step_id,
-                name,
-                stage,
-                settings,
-                data,
-                step_seed,
-                parent,
-                lineage,
-                folder,
-                refits,
-                lacks,
-            )
+        step = Step(
+            id=step_id,
+            name=name,
+            stage=stage,
+            settings=settings,
+            data=data,
+            seed=step_seed,
+            parent=parent,
+            lineage=lineage,
+            folder=job.runs / step_id,
+            refits=refits,
+            lacks=lacks,
         )
-        parent, parent_id = str(folder), step_id
+        steps.append(step)
+        parent = str(step.folder)
+        parent_id = step.id
     return steps
+
+
+def describe(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) -> JsonObject:
+    """List what decides a chain's result, but for its seed and the contents of its data.
+
+    The arguments are those of `plan`. A step's keys begin with its number, as in "1.model.lr".
+    """
+    start_run = Run.find(job.start)
+    resolved = _resolve_chain(job, labels, overrides, _lineage_of(start_run))
+    backbone = start_run.id if start_run else job.start
+    description: JsonObject = {"backbone": backbone, "revision": REVISION}
+    for number, (stage, settings) in enumerate(resolved, 1):
+        step_facts = result_settings(stage.sections, settings) | {"revision": stage.revision}
+        if stage.uses == "parallel":
+            step_facts["parallel"] = list(job.inputs.parallel)
+        description |= {f"{number}.{name}": value for name, value in step_facts.items()}
+    return description
+
+
+def _lineage_of(run: Run | None) -> tuple[str, ...]:
+    """The labels of the steps that made a model. A pretrained backbone has no run, and so none."""
+    return tuple(run.chain.split(",")) if run else ()
 
 
 def _checked_hashes(
     stage: Stage, settings: Settings, inputs: Inputs, lineage: Sequence[str]
 ) -> dict[str, str]:
-    """Those of the data that a step reads, once its options are found to suit that data."""
+    """Check that a step's options suit the data, and return the hashes of all that it reads."""
     hashes = inputs.hashes(stage.uses)
-    for section, kind in stage.sections.items():
-        options = kind(**settings.get(section, {}))
+    for section, options_class in stage.sections.items():
+        options = options_class(**settings.get(section, {}))
         options.check(inputs, list(map(stage_name, lineage)))
         hashes |= options.reads(inputs)
     return hashes
 
 
 def _may_refit(settings: Settings, inputs: Inputs) -> bool:
-    if not (settings.get("model", {}).get("refit") and TASKS[inputs.task].has_labels):
+    """Whether refitting is asked for, suits the task, and has any set-aside rows to add."""
+    is_asked_for = settings.get("model", {}).get("refit")
+    if not (is_asked_for and TASKS[inputs.task].has_labels):
         return False
     return len(inputs.splits.everything) > len(inputs.splits.train)
 
 
-def describe(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) -> JsonObject:
-    """What decides a chain's result, but for its seed and the contents of its data."""
-    earlier = Run.find(job.start)
-    resolved = _settings(job, labels, overrides, earlier.chain.split(",") if earlier else ())
-    found: JsonObject = {"backbone": earlier.id if earlier else job.start, "revision": REVISION}
-    for number, (stage, settings) in enumerate(resolved, 1):
-        own = result_settings(stage.sections, settings) | {"revision": stage.revision}
-        own |= {"parallel": list(job.inputs.parallel)} if stage.uses == "parallel" else {}
-        found |= {f"{number}.{name}": value for name, value in own.items()}
-    return found
-
-
-def _settings(
+def _resolve_chain(
     job: Job, labels: Sequence[str], overrides: Sequence[Override], lineage: Sequence[str]
 ) -> list[tuple[Stage, Settings]]:
-    """Each step's stage, and every option's value: the default, the YAML's or the user's."""
-    names = [stage_name(label) for label in labels]
-    stages = [find_stage(name) for name in names]
+    """Check that the stages suit each other and the task, and return each with its settings."""
+    stages = [find_stage(stage_name(label)) for label in labels]
     for override in overrides:
         if override.scope not in scopes(labels):
             raise ComixError(f"--{override.scope}.* matches no step of {','.join(labels)}")
-    task, before, resolved = job.inputs.task, list(map(stage_name, lineage)), []
-    for number, (label, name, stage) in enumerate(zip(labels, names, stages, strict=True), 1):
-        if stage.once and name in before:
+
+    task = job.inputs.task
+    earlier = list(map(stage_name, lineage))
+    resolved = []
+    for number, (label, stage) in enumerate(zip(labels, stages, strict=True), 1):
+        name = stage_name(label)
+        if stage.once and name in earlier:
             raise ComixError(
                 f"step {number} repeats {name}, which a model can go through only once"
             )
         if len(labels) > 1 and not stage.has_transformer:
             raise ComixError(f"{name} has no transformer, so it is a chain by itself")
         if stage.needs not in (None, TASKS[task].model):
-            tasks = ", ".join(own for own, kind in TASKS.items() if kind.model == stage.needs)
-            raise ComixError(f"the {name} stage is for {tasks}, but TASK is {task}")
-        sections = selectors(task, job.inputs.pair)
-        layers = [stage.settings(job.profile.name, sections, label.partition(":")[2], before)]
-        if not before and job.profile.layers and "backbone" in stage.sections:
-            layers.append({"backbone": job.profile.layers})
+            suited = [task_name for task_name, spec in TASKS.items() if spec.model == stage.needs]
+            raise ComixError(f"the {name} stage is for {', '.join(suited)}, but TASK is {task}")
+
         typed = [override.settings for override in overrides if applies(override, number, labels)]
-        has_budget = {"tokens", "epochs"} & merge(*typed).get("data", {}).keys()
-        if stage.lacks_profile(job.profile.name) and not has_budget:
-            raise ComixError(
-                f"the {name} stage has no settings for the profile {job.profile.name}. Name "
-                f"another PROFILE, or give its options, with a budget: --{name}.data.tokens=N"
-            )
-        layers += typed
-        resolved.append((stage, resolve(name, stage.sections, merge(*layers))))
-        before.append(name)
+        resolved.append((stage, _resolve_step(job, label, stage, merge(*typed), earlier)))
+        earlier.append(name)
     return resolved
+
+
+def _resolve_step(
+    job: Job, label: str, stage: Stage, user_settings: Settings, earlier: Sequence[str]
+) -> Settings:
+    """Give each of a step's options its value: the user's, the YAML's, or else the default."""
+    name, _, variant = label.partition(":")
+    profile = job.profile
+    sections = selectors(job.inputs.task, job.inputs.pair)
+    layers = [stage.settings(profile.name, sections, variant, earlier)]
+    if not earlier and profile.layers and "backbone" in stage.sections:
+        layers.append({"backbone": profile.layers})
+
+    has_budget = {"tokens", "epochs"} & user_settings.get("data", {}).keys()
+    if stage.lacks_profile(profile.name) and not has_budget:
+        raise ComixError(
+            f"the {name} stage has no settings for the profile {profile.name}. Name "
+            f"another PROFILE, or give its options, with a budget: --{name}.data.tokens=N"
+        )
+    return resolve(name, stage.sections, merge(*layers, user_settings))

@@ -1,4 +1,4 @@
-"""Find stages through their entry points, and read their YAML."""
+"""What a stage declares about itself, how it is found, and the settings in its YAML files."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,12 +28,13 @@ class Stage:
         model_options: What the module takes, as `--model.*`.
         data_options: What the DataModule takes, as `--data.*`.
         uses: The data that the stage reads, besides what its options lead to.
-        needs: The one sort of model that the stage is for, if it is not for both.
+        needs: "encoder" or "generation", if the stage is for that sort of model alone.
         is_final: Whether it leaves a model for the task, with test scores.
-        has_transformer: Whether it opens one and leaves one. A chain cannot have both sorts.
+        has_transformer: Whether it opens and leaves a transformer. If not, it is a chain by itself.
         has_direction: Whether it translates in the task's direction, though not the task's data.
         once: Whether a model can go through the stage only once.
         validates_parent: Whether the runner validates before training too, as `before/*`.
+        trainer_options: What the Trainer takes, as `--trainer.*`.
         revision: Raise it when the stage's code changes its result, to make its models stale.
     """
 
@@ -54,40 +55,51 @@ class Stage:
 
     @property
     def sections(self) -> Sections:
-        own = {"model": self.model_options, "data": self.data_options}
+        """The class of options for each section that the stage has, such as "model"."""
+        sections = {"model": self.model_options, "data": self.data_options}
         if not self.has_transformer:
-            return own
-        return own | {"backbone": BackboneOptions, "trainer": self.trainer_options}
+            return sections
+        return sections | {"backbone": BackboneOptions, "trainer": self.trainer_options}
 
     def load(self, part: Literal["module", "datamodule"]) -> Any:
-        return getattr(import_module(f"{self.package}.{part}"), getattr(self, part))
+        """Import the stage's module class or its DataModule class, and torch with it."""
+        class_name = self.module if part == "module" else self.datamodule
+        return getattr(import_module(f"{self.package}.{part}"), class_name)
 
     def settings(
         self, profile: str, selectors: Sequence[str], variant: str | None, earlier: Sequence[str]
     ) -> Settings:
-        """The profile's settings, its `for` sections in the order of `selectors`, the variant's.
+        """Merge the stage's YAML: the profile's file, its `for` sections, and then the variant.
 
-        A section's `after` applies to a model whose last stages were those, as in "a,b".
+        Args:
+            profile: Names the file, `PROFILE.yaml`.
+            selectors: The `for` sections that apply. Later ones win.
+            variant: An entry of `variants.yaml`.
+            earlier: The stages that the model has been through. A section's `after: {"a,b": ...}`
+                applies if the last of them were a and b.
         """
-        settings = self._yaml(profile)
-        named = settings.pop("for", {})
+        general = self._yaml(profile)
+        by_selector = general.pop("for", {})
+        sections = [general, *(by_selector.get(selector, {}) for selector in selectors)]
+        history = ",".join(earlier)
         layers = []
-        for section in [settings, *(named.get(selector, {}) for selector in selectors)]:
-            after = section.get("after", {})
+        for section in sections:
             layers.append({name: value for name, value in section.items() if name != "after"})
-            layers += [
-                after[last] for last in after if f",{','.join(earlier)}".endswith(f",{last}")
-            ]
-        varied = choose("variant", variant, self._yaml("variants")) if variant else {}
-        return merge(*layers, varied)
+            for last_stages, settings in section.get("after", {}).items():
+                if f",{history}".endswith(f",{last_stages}"):
+                    layers.append(settings)
+        if variant:
+            layers.append(choose("variant", variant, self._yaml("variants")))
+        return merge(*layers)
 
     def lacks_profile(self, profile: str) -> bool:
-        """Whether its settings go by profile, and it has none for this one.
+        """Whether the stage has settings for some profiles, but not for this one.
 
-        The options' own defaults are as small as the sample's, so they serve for that.
+        The options' defaults are as small as the sample profile's, so that is never lacking.
         """
-        listed = {file.name.removesuffix(".yaml") for file in files(self.package).iterdir()}
-        return profile not in {*listed, "sample"} and not listed.isdisjoint(profile_names())
+        file_names = {file.name.removesuffix(".yaml") for file in files(self.package).iterdir()}
+        goes_by_profile = not file_names.isdisjoint(profile_names())
+        return goes_by_profile and profile not in {*file_names, "sample"}
 
     def _yaml(self, name: str) -> JsonObject:
         file = files(self.package) / f"{name}.yaml"
@@ -95,8 +107,10 @@ class Stage:
 
 
 def stage_points() -> dict[str, EntryPoint]:
+    """The entry points of all installed stages, by stage name."""
     return {point.name: point for point in entry_points(group="comix_pl.stages")}
 
 
 def find_stage(name: str) -> Stage:
+    """Load the installed stage of this name, which has no `:variant`."""
     return choose("stage", name, stage_points()).load()

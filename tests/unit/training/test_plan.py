@@ -1,3 +1,5 @@
+"""Planning a chain: its labels, its profile, and what makes a step stale."""
+
 import subprocess
 import sys
 from dataclasses import replace
@@ -16,9 +18,8 @@ from comix_stages import wsg
 
 @pytest.fixture
 def job(inputs):
-    return Job(
-        load_profile("sample", "translation", inputs.pair), inputs, "some/backbone", 1, Path("runs")
-    )
+    profile = load_profile("sample", "translation", inputs.pair)
+    return Job(profile, inputs, start="a/backbone", seed=1, runs=Path("runs"))
 
 
 def steps(job, *options, chain=DEFAULT_CHAIN):
@@ -26,7 +27,9 @@ def steps(job, *options, chain=DEFAULT_CHAIN):
 
 
 def changed(old, new):
-    return [n for n, (a, b) in enumerate(zip(old, new, strict=True), 1) if a.id != b.id]
+    """The numbers of the steps whose ids differ between two plans."""
+    numbered = enumerate(zip(old, new, strict=True), 1)
+    return [number for number, (before, after) in numbered if before.id != after.id]
 
 
 @pytest.mark.parametrize(
@@ -97,9 +100,9 @@ def test_data_counts_by_content_and_only_for_the_stages_that_read_it(job, write)
 @pytest.mark.parametrize("profile", ["sample", "cpu", "paper"])
 def test_every_profile_is_valid_and_its_second_pass_spares_the_old_weights(job, profile):
     planned = steps(replace(job, profile=load_profile(profile, "translation", job.inputs.pair)))
-    settings = [step.settings for step in planned]
-    first, second = settings[2]["model"], settings[4]["model"]
-    assert second["lr"] < min(first["lr"], second["phonetic_lr"])
+    first_pass = planned[2].settings["model"]
+    second_pass = planned[4].settings["model"]
+    assert second_pass["lr"] < min(first_pass["lr"], second_pass["phonetic_lr"])
 
 
 @pytest.mark.parametrize(
