@@ -9,6 +9,8 @@ import yaml
 
 @dataclass(frozen=True)
 class File:
+    """A file to download, pinned by its checksum."""
+
     url: str
     sha256: str
 
@@ -56,6 +58,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Catalogue:
+    """The sets by name, and the files and extracts that their parts name."""
+
     sets: dict[str, Entry]
     files: dict[str, File]
     extracts: dict[str, Extract]
@@ -65,7 +69,7 @@ class Catalogue:
 def catalogue() -> Catalogue:
     listed = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
     return Catalogue(
-        {name: Entry(**fields) for name, fields in listed["sets"].items()},
-        {name: File(**fields) for name, fields in listed["files"].items()},
-        {name: Extract(**fields) for name, fields in listed["extracts"].items()},
+        sets={name: Entry(**fields) for name, fields in listed["sets"].items()},
+        files={name: File(**fields) for name, fields in listed["files"].items()},
+        extracts={name: Extract(**fields) for name, fields in listed["extracts"].items()},
     )

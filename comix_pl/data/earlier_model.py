@@ -19,8 +19,10 @@ _UNSTATED_EXAMPLES = 1000  # for a folder of format 1, which does not say how ma
 
 @dataclass(frozen=True)
 class EarlierModel:
-    """
+    """A finished model that is to learn more of the task that it has.
+
     Attributes:
+        run: Its record.
         blend: Its labels and its linear model, which for a folder of format 1 has no weights.
         learned_from: How many examples it has learned the task from.
     """
@@ -31,7 +33,7 @@ class EarlierModel:
 
     @classmethod
     def find(cls, folder: Path, task: str) -> Self | None:
-        """None unless the folder has a finished model for this task, and the task has labels."""
+        """The model in `folder`, if it is a finished one for this task and the task has labels."""
         run = Run.find(str(folder))
         if not (run and run.task == task and TASKS[task].has_labels):
             return None
@@ -41,16 +43,19 @@ class EarlierModel:
             names = json.loads((folder / "config.json").read_bytes())["id2label"]
             linear = no_weights(TASKS[task].example is Tokens, len(names))
             blend = Blend(linear, tuple(names.values()), scales=(1.0, 0.0))
+        if not blend:
+            return None
         trained = run.parts.get("train", {}).get("examples", _UNSTATED_EXAMPLES)
-        return cls(run, blend, run.learned_from or trained) if blend else None
+        return cls(run, blend, run.learned_from or trained)
 
-    def conform(self, examples: list[Example], name: str) -> list[Example]:
-        """The examples with their labels as this model has them, where it has them."""
+    def respell_labels(self, examples: list[Example], name: str) -> list[Example]:
+        """Respell the labels of the set called `name` as this model has them, where it has them."""
         labels = self.blend.labels
-        conformed: list[Example] = []
+        respelled_examples: list[Example] = []
         for example in examples:
             if isinstance(example, Tokens):
-                conformed.append(replace(example, tags=tuple(respelled(example.tags, labels))))
+                tags = tuple(respelled(example.tags, labels))
+                respelled_examples.append(replace(example, tags=tags))
                 continue
             assert isinstance(example, Labelled | Inference)
             if isinstance(example, Labelled) and self.blend.multi_label:
@@ -62,5 +67,5 @@ class EarlierModel:
                 )
             classes = classes_of(example)
             spellings = dict(zip(classes, respelled(classes, labels), strict=True))
-            conformed.append(renamed(example, spellings))
-        return conformed
+            respelled_examples.append(renamed(example, spellings))
+        return respelled_examples

@@ -19,29 +19,35 @@ FILE = "made.jsonl"
 
 
 def read_generated(folder: Path, store: Store) -> list[Translation]:
-    """Those that wait with a model folder."""
-    run, file = Run.find(str(folder)), folder / FILE  # formats 1 and 2 keep it in the folder
+    """Read the examples that the model in `folder` passes on. There may be none."""
+    run = Run.find(str(folder))
     if run and "made" in run.parts:
-        if not (private := find_private(folder, run, FILE, store)):
+        file = find_private(folder, run, FILE, store)
+        if not file:
             raise ComixError(
                 f"the examples that {folder} passes on are not in {store.prepared}. Name the "
                 "--data-dir that it was made with, or make it again with --force"
             )
-        file = private
-    records = read_json(Document(file)) if file.is_file() else ()
-    return [_example(row) for _, row in records if row]
-
-
-def _example(row: JsonObject) -> Translation:
-    source, target = (as_text(row.get(name)) for name in ("source", "target"))
-    if "tags" not in row:
-        return Translation(source, target)
-    tokens, tags = (tuple(as_list(row.get(name))) for name in ("tokens", "tags"))
-    return Synthetic(source, target, tokens, tags)
+    else:
+        file = folder / FILE  # formats 1 and 2 keep it in the folder
+    if not file.is_file():
+        return []
+    return [_example(row) for _, row in read_json(Document(file)) if row]
 
 
 def write_generated(examples: Sequence[Translation], run_id: str, store: Store) -> None:
+    """Save the examples that a run passes on, as a private file. With none, nothing is written."""
     if examples:
         lines = (json.dumps(asdict(example), ensure_ascii=False) + "\n" for example in examples)
         with atomic(private_path(run_id, FILE, store)) as draft:
             draft.write_text("".join(lines), encoding="utf-8")
+
+
+def _example(row: JsonObject) -> Translation:
+    source = as_text(row.get("source"))
+    target = as_text(row.get("target"))
+    if "tags" not in row:
+        return Translation(source, target)
+    tokens = tuple(as_list(row.get("tokens")))
+    tags = tuple(as_list(row.get("tags")))
+    return Synthetic(source, target, tokens, tags)

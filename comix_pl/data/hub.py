@@ -15,7 +15,7 @@ from comix_pl.hashing import digest
 log = logging.getLogger(__name__)
 
 _PREFIX = "hf:"
-_FIRST_ROWS = re.compile(r"(\w+)\[0?:(\d+)\]")
+_FIRST_ROWS = re.compile(r"(\w+)\[0?:(\d+)\]")  # a split such as train[:1000]
 
 
 def is_on_hub(name: str) -> bool:
@@ -23,11 +23,15 @@ def is_on_hub(name: str) -> bool:
 
 
 def hub_folder(name: str, root: Path) -> Path:
-    """A folder under `root`, with a file a part. A SPLIT, such as train[:1000], is `train`."""
+    """Save a set in a folder under `root`, with a file for each part, and return the folder.
+
+    If the name has a SPLIT, such as train[:1000], that becomes the part `train`.
+    """
     path, config, split = [*name.removeprefix(_PREFIX).split(":", 2), "", ""][:3]
     if not path:
         raise ComixError(f"{name} lacks a name, as in hf:stanfordnlp/sst2")
-    if Path(path).is_dir():  # which may have changed, whereas the Hub is asked once in a process
+    # The Hub is asked once in a process, but a local folder may have changed, so it is not cached.
+    if Path(path).is_dir():
         return _load.__wrapped__(name, path, config, split, root)
     if not may_fetch():
         raise NotFetched(name)
@@ -39,18 +43,23 @@ def _load(name: str, path: str, config: str, split: str, root: Path) -> Path:
     import datasets
 
     try:
-        if first := _FIRST_ROWS.fullmatch(split):
+        if match := _FIRST_ROWS.fullmatch(split):
             builder = datasets.load_dataset_builder(path, config or None)
-            return _first_rows(builder, first[1], int(first[2]), root)
-        found = datasets.load_dataset(path, config or None, split=split or None)
+            return _save_first_rows(builder, split=match[1], count=int(match[2]), root=root)
+        loaded = datasets.load_dataset(path, config or None, split=split or None)
     except Exception as error:  # its builders raise nearly anything
-        advice = "\nAccept its terms, and log in with `hf auth login`" * ("gated" in str(error))
-        raise ComixError(f"cannot load {name}: {error.__cause__ or error}{advice}") from error
+        message = f"cannot load {name}: {error.__cause__ or error}"
+        if "gated" in str(error):
+            message += "\nAccept its terms, and log in with `hf auth login`"
+        raise ComixError(message) from error
+    by_split = {"train": loaded} if split else loaded
     parts: dict[str, datasets.Dataset] = {}
-    for label, rows in ({"train": found} if split else found).items():
-        if (part := Candidate(str(label).lower(), []).part or label) in parts:
+    for label, rows in by_split.items():
+        part = Candidate(str(label).lower(), []).part or label
+        if part in parts:
             log.info("%s: the split %s is not read, as an earlier one is the %s", name, label, part)
-        parts.setdefault(part, rows)
+        else:
+            parts[part] = rows
     # The names of its cache files change with the set's revision.
     folder = root / digest([split, {part: rows.cache_files for part, rows in parts.items()}])[:16]
     with locked(folder.with_suffix(".lock")):
@@ -61,9 +70,10 @@ def _load(name: str, path: str, config: str, split: str, root: Path) -> Path:
     return folder
 
 
-def _first_rows(builder: Any, split: str, count: int, root: Path) -> Path:
-    """They are streamed, since `load_dataset` would download all the rest too."""
-    folder = root / digest([split, count, builder.cache_dir])[:16]  # which names the revision
+def _save_first_rows(builder: Any, split: str, count: int, root: Path) -> Path:
+    """Stream a split's first rows into a folder, since `load_dataset` would download them all."""
+    # The name of the builder's cache folder changes with the set's revision.
+    folder = root / digest([split, count, builder.cache_dir])[:16]
     with locked(folder.with_suffix(".lock")):
         if not folder.exists():
             with atomic(folder) as draft:

@@ -29,23 +29,29 @@ from comix_pl.text.word_languages import WordLanguages
 
 log = logging.getLogger(__name__)
 
-Uses = Literal["parallel", "task", "other"]
+Uses = Literal["parallel", "task", "other"]  # the data that a stage trains on
+
+_QUOTED_LABELS = 10  # the most that a message lists
 
 
 def examples_key(examples: Sequence[Example]) -> str:
+    """A hash of the examples' contents, in their order."""
     return digest(list(map(astuple, examples)))
 
 
 @dataclass
 class Inputs:
-    """`data` is the task's set, and `parallel` the pretraining corpora: names or paths.
+    """The data that a chain's stages read: the task's set, parallel text and a lexicon.
 
     Attributes:
+        data: The name or path of the task's set.
+        parallel: The names or paths of the pretraining corpora.
+        lexicon: The name or path of a lexicon of spellings, for romanizing.
         sets: What the other stages read by default.
-        group_by: As in `Splitter`, as are the shares; by default the set's or the task's own.
+        group_by: As in `Splitter`, as are the shares; by default the set's or the task's.
         seen: What the starting model has trained on, which is left out of the test part.
-        earlier: The starting model, if the job is to teach it more of its own task.
-        format_version: That of the model whose splits are wanted, since the rules have changed.
+        earlier: The starting model, if the job is to teach it more of the same task.
+        format_version: The format of the model whose splits are wanted, since their rules differ.
     """
 
     pair: Pair
@@ -78,7 +84,7 @@ class Inputs:
         data_set = located.read(TASKS[self.task].form(self.pair))
         if self.earlier:
             for part, examples in data_set.parts.items():
-                data_set.parts[part] = self.earlier.conform(examples, self.data)
+                data_set.parts[part] = self.earlier.respell_labels(examples, self.data)
         return data_set
 
     @property
@@ -87,14 +93,20 @@ class Inputs:
 
     @property
     def splitter(self) -> Splitter:
-        kind, entry = TASKS[self.task], catalogue().sets.get(self.data)
-        group_by = self.group_by or (entry and entry.group_by) or kind.group_by
-        validation_share = self.validation_share or (entry.validation_share if entry else None)
+        """How to split the task's set: as the user says, or else the catalogue, or the task."""
+        group_by = self.group_by
+        test_share = self.test_share or None
+        validation_share = self.validation_share or None
+        if entry := catalogue().sets.get(self.data):
+            group_by = group_by or entry.group_by
+            test_share = test_share or entry.test_share
+            validation_share = validation_share or entry.validation_share
+        task = TASKS[self.task]
         return Splitter(
-            group_by,
-            kind.most_validated,
-            self.test_share or (entry.test_share if entry else None),
-            validation_share if self.format_version > 1 else None,
+            group_by=group_by or task.group_by,
+            most=task.most_validated,
+            test_share=test_share,
+            validation_share=validation_share if self.format_version > 1 else None,
             by_position=self.format_version == 1,
             by_hash_alone=self.format_version == 2,
             seen=self.seen,
@@ -102,8 +114,11 @@ class Inputs:
 
     @cached_property
     def splits(self) -> Splits:
-        splitter, parts = self.splitter, dict(self.parts)
-        if "train" in parts and (gold := placeholder(parts.get("test", []))):
+        """The task's examples in three parts, with no test example that a parent trained on."""
+        splitter = self.splitter
+        parts = dict(self.parts)
+        gold = placeholder(parts.get("test", []))
+        if gold and "train" in parts:
             message = "%s: every test example has %r, so that part is passed over as a placeholder"
             log.warning(message, self.data, gold)
             del parts["test"]
@@ -116,14 +131,23 @@ class Inputs:
         return replace(splits, test=test)
 
     def with_nothing_set_aside(self) -> "Inputs":
-        """For fitting a model again once it has been scored: all its rows train, and none tests."""
-        inputs, everything = copy(self), self.splits.everything
-        inputs.splits = Splits(everything, [], [], everything, everything, set(), [])
+        """A copy in which all rows train and none tests, for fitting a scored model again."""
+        inputs = copy(self)
+        everything = self.splits.everything
+        inputs.splits = Splits(
+            train=everything,
+            validation=[],
+            test=[],
+            unvalidated=everything,
+            everything=everything,
+            held_out=set(),
+            notes=[],
+        )
         return inputs
 
     @property
     def known_labels(self) -> tuple[str, ...]:
-        """Those that the model must keep, whether or not the data has them."""
+        """The labels that the model must keep, whether or not the data has them."""
         return self.earlier.blend.labels if self.earlier else ()
 
     @cached_property
@@ -132,36 +156,48 @@ class Inputs:
         if not self.earlier:
             return 0
         rows = self.splits.everything
-        again = len(rows) - len(self.seen.untrained(rows, self.splitter.group_by))
-        return max(self.earlier.learned_from - again, 0)
+        repeated = len(rows) - len(self.seen.untrained(rows, self.splitter.group_by))
+        return max(self.earlier.learned_from - repeated, 0)
 
     def check_labels(self) -> None:
+        """Refuse to train on one class, or on labels that are really ids or texts."""
         examples = self.splits.train + self.splits.validation
         check_labels(examples, self.data, self.known_labels)
 
     def log_notes(self, validates: bool = True) -> None:
-        """Say how the parts were made, and what looks wrong with them."""
+        """Say how the parts were made, and what looks wrong with them.
+
+        Args:
+            validates: False if the job validates nothing, and so sets nothing aside for that.
+        """
         for note in self.splits.notes:
             if validates or "for validation" not in note:
                 log.info("%s: %s", self.data, note)
         trained = {label for example in self.splits.train for label in labels_of(example)}
-        held = {n for e in self.splits.validation + self.splits.test for n in labels_of(e)}
-        if lacking := sorted(held - trained - set(self.known_labels)):
+        evaluated = self.splits.validation + self.splits.test
+        expected = {label for example in evaluated for label in labels_of(example)}
+        if lacking := sorted(expected - trained - set(self.known_labels)):
             message = "%s: %d labels are in no training example, and cannot be learned: %s"
-            log.warning(message, self.data, len(lacking), ", ".join(lacking[:10]))
+            log.warning(message, self.data, len(lacking), ", ".join(lacking[:_QUOTED_LABELS]))
         for part in PARTS:
             warn_of_faults(getattr(self.splits, part), f"{self.data}, {part}")
 
     def sizes(self, uses: Uses) -> dict[str, dict[str, int]]:
         """By part, how many examples are used, and how many rows of its files could not be."""
         unusable = dict(self.data_set.unusable)
-        if "test" not in unusable:
+        if "test" not in unusable:  # then the validation file is what is reported as test
             unusable["test"] = unusable.pop("validation", 0)
-        sizes = {p: (len(getattr(self.splits, p)), unusable.get(p, 0)) for p in PARTS}
+        sizes = {
+            part: {"examples": len(getattr(self.splits, part)), "unusable": unusable.get(part, 0)}
+            for part in PARTS
+        }
         if uses == "parallel":
             surveys = [preparation.survey for preparation in self.preparations]
-            sizes["parallel"] = sum(s.pairs for s in surveys), sum(s.unusable for s in surveys)
-        return {part: {"examples": used, "unusable": left} for part, (used, left) in sizes.items()}
+            sizes["parallel"] = {
+                "examples": sum(survey.pairs for survey in surveys),
+                "unusable": sum(survey.unusable for survey in surveys),
+            }
+        return sizes
 
     @cached_property
     def mixed_texts(self) -> list[tuple[str, str]]:
@@ -169,7 +205,9 @@ class Inputs:
         if not TASKS[self.task].is_parallel:
             return [(text, "") for example in self.splits.train for text in texts_of(example)]
         sides = map(texts_of, self.splits.train)
-        return [(a, b) if self.pair.writes_english else (b, a) for a, b in sides]
+        if self.pair.writes_english:
+            return [(source, target) for source, target in sides]
+        return [(target, source) for source, target in sides]
 
     @cached_property
     def romanizer(self) -> Romanizer:
@@ -185,30 +223,37 @@ class Inputs:
 
     @cached_property
     def preparations(self) -> list[Preparation]:
+        """A `Preparation` for each parallel corpus."""
         if not self.parallel:
             raise ComixError(
                 "name the parallel text to pretrain on: PARALLEL=DIR or --parallel DIR"
             )
         lexicon = find_lexicon(self.lexicon, self.store) if self.lexicon else None
-        # Beside the user's own files, for which the flags are then meant, public sets take none.
-        own = [name for name in self.parallel if not is_public(name)] or self.parallel
-        located = (
-            locate(
-                name, "parallel", self.store, self.parallel_reading if name in own else Reading()
-            )
-            for name in self.parallel
-        )
-        return [Preparation(corpus, self.pair, self.store, lexicon) for corpus in located]
+        # If the user names files too, the reading flags are meant for those and not public sets.
+        all_public = all(map(is_public, self.parallel))
+        preparations = []
+        for name in self.parallel:
+            takes_flags = all_public or not is_public(name)
+            reading = self.parallel_reading if takes_flags else Reading()
+            corpus = locate(name, "parallel", self.store, reading)
+            preparations.append(Preparation(corpus, self.pair, self.store, lexicon))
+        return preparations
 
     def describe(self) -> dict[str, object]:
-        """The names that the user gave, for the run record."""
-        named = {"data": self.data, "parallel": list(self.parallel), "lexicon": self.lexicon}
-        splitting: dict[str, object] = {"group_by": self.group_by, "test_share": self.test_share}
-        splitting["validation_share"] = self.validation_share
-        return {"task": self.task} | named | self.data_reading.settings | splitting
+        """The names and settings that the user gave, for the run record."""
+        return {
+            "task": self.task,
+            "data": self.data,
+            "parallel": list(self.parallel),
+            "lexicon": self.lexicon,
+            **self.data_reading.settings,
+            "group_by": self.group_by,
+            "test_share": self.test_share,
+            "validation_share": self.validation_share,
+        }
 
     def hashes(self, uses: Uses) -> dict[str, str]:
-        """What a stage's result depends on. Pretraining depends on what it must leave out."""
+        """Hash what a stage's result depends on. Pretraining depends on what it must leave out."""
         if uses == "task":
             hashes = {part: examples_key(getattr(self.splits, part)) for part in PARTS}
             if self.earlier:
@@ -220,9 +265,11 @@ class Inputs:
         return hashes
 
     def word_languages(self) -> WordLanguages:
-        english, matrix = [], []
+        """Learn from the two sides of the parallel text which language a word is of."""
+        english = []
+        matrix = []
         for preparation in self.preparations:
-            for first, second in preparation.rows():
-                english.append(text_of(first))
-                matrix.append(self.romanizer(text_of(second)))
+            for english_side, matrix_side in preparation.rows():
+                english.append(text_of(english_side))
+                matrix.append(self.romanizer(text_of(matrix_side)))
         return WordLanguages({self.pair.embedded: english, self.pair.matrix: matrix})

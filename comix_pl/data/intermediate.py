@@ -20,7 +20,8 @@ log = logging.getLogger(__name__)
 Intermediate = Literal["nli", "qa", "sentiment"]
 Languages = Literal["bilingual", "english", "matrix", "sequential"]
 Names = str | list[str] | None  # catalogue names or paths
-_MOST_VALIDATION = 200
+
+_MOST_VALIDATION = 200  # examples to draw from a set that has no validation part
 
 
 def nearest_task(inputs: Inputs) -> Any:
@@ -29,12 +30,21 @@ def nearest_task(inputs: Inputs) -> Any:
 
 
 def listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else names or []
+    if isinstance(names, str):
+        return [names]
+    return names or []
 
 
 @dataclass(frozen=True)
 class Sides:
-    """The sets for one intermediate task. `english` and `matrix` default to the pair's."""
+    """The sets for one intermediate task.
+
+    Attributes:
+        languages: One of `Languages`, which decides the sides that are read.
+        english: The sets of the English side. By default, the pair's.
+        matrix: Likewise for the matrix side.
+        translator: A model that makes the matrix side out of the English one.
+    """
 
     inputs: Inputs
     task: str
@@ -45,46 +55,59 @@ class Sides:
 
     @property
     def used(self) -> list[str]:
-        return (
-            [self.languages] if self.languages in ("english", "matrix") else ["english", "matrix"]
-        )
+        """The sides that are trained on."""
+        if self.languages in ("english", "matrix"):
+            return [self.languages]
+        return ["english", "matrix"]
 
     @property
     def translating(self) -> str | None:
-        """What makes the matrix side: the user's model, or if there is no set, the profile's."""
+        """The matrix side's translator: the user's or, if there is no set, the profile's."""
         sets = self.inputs.sets
         is_lacking = "matrix" in self.used and not (self.matrix or sets.matrix.get(self.task))
         return self.translator or (sets.translator if is_lacking else None)
 
     @property
     def names(self) -> list[str]:
-        """Of the sets, and of the lexicon that romanizes the matrix side."""
+        """The names of the sets, and of the lexicon that romanizes the matrix side."""
         names = [located.name for side in self.used for located in self._locate(side)]
-        return names + listed(self.inputs.lexicon if "matrix" in self.used else None)
+        if "matrix" in self.used:
+            names += listed(self.inputs.lexicon)
+        return names
 
     @property
     def key(self) -> str:
-        """Changes with anything that `read` depends on."""
+        """A hash that changes with anything that `read` depends on."""
         files = [[located.key for located in self._locate(side)] for side in self.used]
         translator = self.translating and model_key(self.translating)
         return digest([self.task, files, translator, self.inputs.lexicon_key, self._target_labels])
 
     def read(self, side: str, reduce: bool = True) -> tuple[list[Example], list[Example]]:
-        """A side's training and validation examples, in Latin letters."""
-        kind, train, validation = TASKS[self.task], [], []
+        """Read a side's examples, in Latin letters.
+
+        Args:
+            side: `english` or `matrix`.
+            reduce: Bring three-class NLI down to the two classes of the target task.
+
+        Returns:
+            The training examples, less any that the target task evaluates on, and the validation
+            examples.
+        """
+        task = TASKS[self.task]
+        splitter = Splitter(task.group_by, _MOST_VALIDATION, by_position=True)
+        train = []
+        validation = []
         for located in self._locate(side):
-            parts = located.read(kind.form(self.inputs.pair)).parts
+            name = located.name
+            parts = located.read(task.form(self.inputs.pair)).parts
             if "train" not in parts:
-                raise ComixError(f"{located.name}: found no train file, only {', '.join(parts)}")
-            own = [
-                self._reduced(parts.get(p, []), reduce, located.name)
-                for p in ("train", "validation")
-            ]
-            # Before rewriting, so that a translated set is split just as its original is.
-            splitter = Splitter(kind.group_by, _MOST_VALIDATION, by_position=True)
-            rest, held = splitter.hold_out(own[0], own[1], "validation", [])
-            train += self._unseen(self._rewritten(rest, side, located.name), located.name)
-            validation += self._rewritten(held, side, located.name)
+                raise ComixError(f"{name}: found no train file, only {', '.join(parts)}")
+            rest = self._with_target_labels(parts["train"], reduce, name)
+            held = self._with_target_labels(parts.get("validation", []), reduce, name)
+            # Split before rewriting, so that a translated set is split just as its original is.
+            rest, held = splitter.hold_out(rest, held, "validation", notes=[])
+            train += self._drop_held_out(self._rewritten(rest, side, name), name)
+            validation += self._rewritten(held, side, name)
         if not train:
             raise ComixError(f"no {side} {self.task} examples are left to train on")
         return train, validation
@@ -94,15 +117,18 @@ class Sides:
         names = listed(getattr(self, side)) or getattr(self.inputs.sets, side).get(self.task)
         if not names:
             language = self.inputs.pair.matrix_name.title() if side == "matrix" else "English"
-            other = ", or name a translation model with --data.translator" * (side == "matrix")
-            raise ComixError(
+            message = (
                 f"there is no {language} {self.task} data at hand: supply a file or folder, "
-                f"or name a public set, with --data.{side}{other}"
+                f"or name a public set, with --data.{side}"
             )
+            if side == "matrix":
+                message += ", or name a translation model with --data.translator"
+            raise ComixError(message)
         reading = self.inputs.data_reading.without_flags()
         return [locate(name, self.task, self.inputs.store, reading) for name in names]
 
     def _rewritten(self, examples: list[Example], side: str, name: str) -> list[Example]:
+        """Romanize the matrix side's examples, after translating them if there is a translator."""
         if side == "english":
             return examples
         if translator := self.translating:
@@ -123,7 +149,7 @@ class Sides:
             return {}
         return {meaning(example.label): example.label for example in self.inputs.splits.train}
 
-    def _reduced(self, examples: list[Any], reduce: bool, name: str) -> list[Any]:
+    def _with_target_labels(self, examples: list[Any], reduce: bool, name: str) -> list[Any]:
         """Spell labels one way across sets, and bring NLI down to the target's two classes."""
         if not self._has_labels:
             return examples
@@ -132,19 +158,17 @@ class Sides:
             label: target.get(meaning(label), meaning(label))
             for label in {example.label for example in examples}
         }
-        if (
-            reduce
-            and TASKS[self.task].example is Inference
-            and len(target) == 2
-            and "entailment" in target
-        ):
+        is_nli = TASKS[self.task].example is Inference
+        target_is_binary = len(target) == 2 and "entailment" in target
+        if reduce and is_nli and target_is_binary:
             extra = [label for label in labels if meaning(label) not in target]
             labels |= dict.fromkeys(extra, target.get(NOT_ENTAILMENT))
         return relabel(examples, labels, name)
 
-    def _unseen(self, examples: Sequence[Example], name: str) -> list[Example]:
+    def _drop_held_out(self, examples: Sequence[Example], name: str) -> list[Example]:
+        """Leave out the examples that have a text which the target task evaluates on."""
         held_out = self.inputs.splits.held_out
-        kept = [e for e in examples if held_out.isdisjoint(all_keys(e))]
+        kept = [example for example in examples if held_out.isdisjoint(all_keys(example))]
         if overlap := len(examples) - len(kept):
             log.info("%s: %d examples hold an evaluation text and are left out", name, overlap)
         return kept

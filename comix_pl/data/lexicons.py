@@ -10,13 +10,14 @@ from comix_pl.formats.records.documents import read_lines
 
 
 def find_lexicon(name: str, store: Store) -> Path:
-    """The file of a catalogue lexicon's training part, or the path given."""
+    """The file of a catalogue lexicon's training part. Any other name is taken as a path."""
     if name in catalogue().sets:
         return store.fetch_set(name, "lexicon")["train"][0][0]
     return Path(name)
 
 
 def read_lexicon(path: Path) -> Iterator[tuple[str, str, int]]:
+    """Yield each native word with a spelling and its count, which is 1 if the line has none."""
     for number, line in enumerate(read_lines(path), 1):
         fields = line.split()
         if not fields:

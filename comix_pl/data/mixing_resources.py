@@ -20,12 +20,18 @@ from comix_pl.text.mixing.rates import learn_rates
 
 log = logging.getLogger(__name__)
 
-TASK = "task"
+TASK = "task"  # in place of a set's name: the task's training part
 
 
 @dataclass
 class MixingResources:
-    """`dictionary` and `like`, the real mixed text, are names or paths; `like` may be `TASK`."""
+    """An aligned mixer and what it is built from, each made when first needed.
+
+    Attributes:
+        pairs: The parallel text to learn word alignment from.
+        dictionary: The name or path of a bilingual dictionary that helps the alignment.
+        like: The name or path of real mixed text to learn the mixing rates from, or `TASK`.
+    """
 
     inputs: Inputs
     pairs: Sequence[Parallel]
@@ -40,37 +46,49 @@ class MixingResources:
 
     @cached_property
     def rates(self) -> dict[str, float] | None:
+        """By POS tag, the mixing rate of the text `like`. Without such text, None."""
         if not self.like:
             return None
-        rates = learn_rates(_mixed(self.inputs, self.like), self.pairs, self.inputs.pair)
+        rates = learn_rates(_read_mixed_text(self.inputs, self.like), self.pairs, self.inputs.pair)
         log.info("mixing rates: %s", ", ".join(f"{tag} {rate:.2f}" for tag, rate in rates.items()))
         return rates
 
     @cached_property
     def mixer(self) -> AlignedMixer:
-        words = (row for p in self.pairs for row in zip(p.matrix.words, p.matrix.tags, strict=True))
-        verbs = (word for word, tag in words if tag == "VERB")
+        verbs = (
+            word
+            for pair in self.pairs
+            for word, tag in zip(pair.matrix.words, pair.matrix.tags, strict=True)
+            if tag == "VERB"
+        )
         rates = self.rates  # first, since it is quick and may be refused
         return AlignedMixer(self.inputs.pair, self.alignment, verbs, rates)
 
 
 def content_hashes(inputs: Inputs, dictionary: str | None, like: str | None) -> dict[str, str]:
-    """For a step's hash."""
-    hashes = {"dictionary": digest(read_dictionary(inputs, dictionary))} if dictionary else {}
-    return hashes | ({"like": digest(_mixed(inputs, like))} if like else {})
+    """Hash the contents of a `MixingResources`' `dictionary` and `like`, for a step's hash."""
+    hashes = {}
+    if dictionary:
+        hashes["dictionary"] = digest(read_dictionary(inputs, dictionary))
+    if like:
+        hashes["like"] = digest(_read_mixed_text(inputs, like))
+    return hashes
 
 
 def read_dictionary(inputs: Inputs, name: str) -> list[tuple[str, str]]:
-    """Romanized matrix words with their English. A file may have a native script first."""
-    located, entries = _locate(inputs, name, "dictionary"), []
+    """Read a bilingual dictionary as pairs of a romanized matrix word and its English.
+
+    A file has English first, unless its first column is in a native script. Phrases are left out.
+    """
+    located = _locate(inputs, name, "dictionary")
+    entries = []
     for source in located.sources:
-        rows = [
-            list(map(text_of, row))
-            for row in Examples(source, parallel_text(inputs.pair), located.reading)
-        ]
-        latin = [sum(row[side].isascii() for row in rows) for side in (0, 1)]
-        swapped = inputs.pair.romanizer and latin[0] < latin[1]
-        entries += [row if swapped else row[::-1] for row in rows]
+        reader = Examples(source, parallel_text(inputs.pair), located.reading)
+        rows = [(text_of(first), text_of(second)) for first, second in reader]
+        latin_in_first = sum(first.isascii() for first, _ in rows)
+        latin_in_second = sum(second.isascii() for _, second in rows)
+        is_matrix_first = inputs.pair.romanizer and latin_in_first < latin_in_second
+        entries += rows if is_matrix_first else [(second, first) for first, second in rows]
     words = [
         (matrix, english) for matrix, english in entries if len(f"{matrix} {english}".split()) == 2
     ]
@@ -79,19 +97,21 @@ def read_dictionary(inputs: Inputs, name: str) -> list[tuple[str, str]]:
     return [(inputs.romanizer(matrix), english) for matrix, english in words]
 
 
-def _mixed(inputs: Inputs, name: str) -> list[str]:
-    """The code-mixed side of a set's training part."""
+def _read_mixed_text(inputs: Inputs, name: str) -> list[str]:
+    """Read the code-mixed side of a set's training part."""
     if name == TASK:
         examples = inputs.splits.train
     else:
-        located, entry = _locate(inputs, name, None), catalogue().sets.get(name)
+        located = _locate(inputs, name, None)
+        entry = catalogue().sets.get(name)
         sources = located.training_sources
         if not entry or entry.kind not in TASKS:
             return [text for source in sources for text in read_texts(source, located.reading)]
         examples = located.read(TASKS[entry.kind].form(inputs.pair)).parts["train"]
-    return [
-        t for e in examples for t in ([e.target] if isinstance(e, Translation) else texts_of(e))
-    ]
+    texts: list[str] = []
+    for example in examples:
+        texts += [example.target] if isinstance(example, Translation) else texts_of(example)
+    return texts
 
 
 def _locate(inputs: Inputs, name: str, kind: str | None) -> Located:

@@ -19,7 +19,16 @@ _PARTS = {name: name for name in ("train", "validation", "dev", "test")}
 
 
 def data_name(data: Data, form: AnyForm, store: Store) -> str:
-    """A name or a path as it is; for anything else, the path that it is saved under."""
+    """Give data a name that it can be read by, saving it first if it is a Python object.
+
+    Args:
+        data: A name or a path; or rows or a table, or a mapping of those by part.
+        form: The task's form, whose required fields name the values of a row that is a tuple.
+        store: The data folder to save in.
+
+    Returns:
+        A name or a path as it is; for anything else, the path that it is saved under.
+    """
     if isinstance(data, str | os.PathLike):
         return os.fspath(data)
     has_parts = isinstance(data, Mapping) and "train" in data
@@ -29,7 +38,8 @@ def data_name(data: Data, form: AnyForm, store: Store) -> str:
             _save(rows, Path(scratch, choose("part", str(part), _PARTS)), form)
             for part, rows in parts.items()
         ]
-        folder = store.prepared / "tables" / digest({f.name: sha256(f) for f in files})[:16]
+        checksums = {file.name: sha256(file) for file in files}
+        folder = store.prepared / "tables" / digest(checksums)[:16]
         for file in files:
             with atomic(folder / file.name) as draft:
                 draft.write_bytes(file.read_bytes())
@@ -37,18 +47,23 @@ def data_name(data: Data, form: AnyForm, store: Store) -> str:
 
 
 def _save(table: Any, stem: Path, form: AnyForm) -> Path:
-    if hasattr(table, "features") and hasattr(table, "to_parquet"):  # which keeps class names
-        table.to_parquet(path := stem.with_suffix(".parquet"))
+    """Write one part to a file named `stem` and a suffix, and return its path."""
+    is_hugging_face = hasattr(table, "features") and hasattr(table, "to_parquet")
+    if is_hugging_face:
+        path = stem.with_suffix(".parquet")  # Parquet keeps the names of its classes
+        table.to_parquet(path)
         return path
-    with (path := stem.with_suffix(".jsonl")).open("w", encoding="utf-8") as file:
+    path = stem.with_suffix(".jsonl")
+    with path.open("w", encoding="utf-8") as file:
         for row in _rows(table):
-            file.write(json.dumps(_named(row, form.schema.required), default=_plain) + "\n")
+            record = _as_record(row, form.schema.required)
+            file.write(json.dumps(record, default=_as_json_value) + "\n")
         if not file.tell():
             raise ComixError("the data has no rows")
     return path
 
 
-def _rows(table: Any) -> Iterable[Any]:
+def _rows(table: Any) -> Iterable[object]:
     if hasattr(table, "itertuples"):  # pandas
         names = list(map(str, table.columns))
         if len(set(names)) < len(names):
@@ -57,9 +72,8 @@ def _rows(table: Any) -> Iterable[Any]:
         rows = table.convert_dtypes().itertuples(index=False)
         return (dict(zip(names, row, strict=True)) for row in rows)
     if isinstance(table, Mapping):  # a list for each column
-        if len(set(map(len, table.values()))) > 1 or any(
-            isinstance(c, str) for c in table.values()
-        ):
+        is_ragged = len(set(map(len, table.values()))) > 1
+        if is_ragged or any(isinstance(column, str) for column in table.values()):
             raise ComixError("a dict of data needs the part train, or a list for each column")
         return (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
     if not isinstance(table, Iterable) or isinstance(table, str):
@@ -67,7 +81,7 @@ def _rows(table: Any) -> Iterable[Any]:
     return table.to_pylist() if hasattr(table, "to_pylist") else table
 
 
-def _named(row: object, fields: list[str]) -> JsonObject:
+def _as_record(row: object, fields: list[str]) -> JsonObject:
     if isinstance(row, Mapping):
         return {str(name): value for name, value in row.items()}
     if not isinstance(row, tuple | list) or len(row) != len(fields):
@@ -75,8 +89,8 @@ def _named(row: object, fields: list[str]) -> JsonObject:
     return dict(zip(fields, row, strict=True))
 
 
-def _plain(value: object) -> object:
-    """What JSON lacks: NumPy's arrays and numbers, pandas' missing values, dates."""
+def _as_json_value(value: object) -> object:
+    """Convert what JSON lacks: NumPy's arrays and numbers, pandas' missing values, dates."""
     if hasattr(value, "tolist"):
         return value.tolist()
     return None if is_missing(value) else str(value)

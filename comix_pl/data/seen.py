@@ -1,6 +1,7 @@
 """Which texts a model and its parents have seen, as 64-bit fingerprints of their `text_keys`.
 
-A guess can be tested against a fingerprint, so they are private files.
+A guessed text can be tested against the fingerprints, so they are kept in a private file, outside
+the model folder.
 """
 
 from collections.abc import Iterable, Sequence
@@ -25,22 +26,23 @@ Fingerprints = NDArray[numpy.uint64]
 
 FILE = "fingerprints.safetensors"
 _FORMAT_2_FILE = "trained_on.bin"
-_TYPE = "<u8"
+_DTYPE = "<u8"
 
 
 def fingerprints(keys: Iterable[str] = ()) -> Fingerprints:
-    return numpy.fromiter((xxh3_64_intdigest(key.encode()) for key in keys), _TYPE)
+    return numpy.fromiter((xxh3_64_intdigest(key.encode()) for key in keys), _DTYPE)
 
 
 @dataclass(frozen=True)
 class Seen:
-    """
+    """The fingerprints of the texts that a model has seen.
+
     Attributes:
         trained: The texts that it learned from.
         validated: The texts that chose its weights or calibrated it.
         at_start: The texts that the model which its job started from had learned from. They
             decided the job's splits.
-        is_complete: False if some model in its lineage does not say what it saw.
+        is_complete: False if a model in its lineage does not say what it saw.
     """
 
     trained: Fingerprints = field(default_factory=fingerprints)
@@ -50,8 +52,9 @@ class Seen:
 
     @classmethod
     def load(cls, folder: Path, store: Store) -> Self:
-        """What a model has seen. A plain backbone counts as having seen nothing."""
-        if not (run := Run.find(str(folder))):
+        """Read what the model in `folder` has seen. For a plain backbone, that is nothing."""
+        run = Run.find(str(folder))
+        if not run:
             return cls()
         if file := find_private(folder, run, FILE, store):
             try:
@@ -61,7 +64,7 @@ class Seen:
             is_complete = bool(arrays.pop("is_complete")[0])
             return cls(**arrays, is_complete=is_complete)
         if (folder / _FORMAT_2_FILE).is_file():
-            trained = numpy.fromfile(folder / _FORMAT_2_FILE, _TYPE)
+            trained = numpy.fromfile(folder / _FORMAT_2_FILE, _DTYPE)
             is_complete = all(step.format_version > 1 for step in run.lineage)
             return cls(trained, at_start=trained, is_complete=is_complete)
         return cls(is_complete=False)
@@ -73,27 +76,29 @@ class Seen:
     def __or__(self, other: Self) -> Self:
         """What either has seen, with this one's `at_start`."""
         return type(self)(
-            numpy.union1d(self.trained, other.trained),
-            numpy.union1d(self.validated, other.validated),
-            self.at_start,
-            self.is_complete and other.is_complete,
+            trained=numpy.union1d(self.trained, other.trained),
+            validated=numpy.union1d(self.validated, other.validated),
+            at_start=self.at_start,
+            is_complete=self.is_complete and other.is_complete,
         )
 
     def untrained(self, examples: Sequence[Example], fields: Sequence[str]) -> list[Example]:
         """The examples that have no text in these fields which the model learned from."""
-        return _without(self.trained, examples, fields)
+        return _drop_known(self.trained, examples, fields)
 
     def unseen(self, examples: Sequence[Example], fields: Sequence[str]) -> list[Example]:
-        """Those that neither trained the model nor chose it."""
-        return _without(numpy.union1d(self.trained, self.validated), examples, fields)
+        """The examples that have no text in these fields which trained or validated the model."""
+        return _drop_known(numpy.union1d(self.trained, self.validated), examples, fields)
 
 
-def _without(
+def _drop_known(
     known: Fingerprints, examples: Sequence[Example], fields: Sequence[str]
 ) -> list[Example]:
+    if len(known) == 0:
+        return list(examples)
     is_known = numpy.zeros(len(examples), bool)
-    for name in fields if len(known) else ():
+    for name in fields:
         keys = [text_keys(getattr(example, name)) for example in examples]
         for pick in (min, max):  # a text has one key or two
             is_known |= numpy.isin(fingerprints(map(pick, keys)), known)
-    return [example for example, flag in zip(examples, is_known, strict=True) if not flag]
+    return [example for example, drop in zip(examples, is_known, strict=True) if not drop]

@@ -18,14 +18,14 @@ from comix_pl.text.words import sentence_key, text_keys
 Kept = TypeVar("Kept", bound=Example)
 
 PARTS = ("train", "validation", "test")
-SHARE = 0.1
+SHARE = 0.1  # of the training examples, set aside for each missing part
 FEWEST_TO_SPLIT = 20  # labelled examples; a score on a tenth of fewer says nothing
 _TESTS_PER_VALIDATION = 10  # testing is done once, so it can take longer
 
 
 @dataclass(frozen=True)
 class Splits:
-    """`validation` chooses checkpoints and `test` is reported. `notes` say how they were made.
+    """A set's examples in three parts: `validation` chooses checkpoints, and `test` is reported.
 
     A classifier's or a tagger's `validation` and `test` are empty if it has no rows to spare.
 
@@ -34,6 +34,7 @@ class Splits:
         everything: The training part with all that was set aside from it. It never has a
             validation or test example that came as such.
         held_out: The keys of the texts that no earlier stage may train on.
+        notes: Sentences for the user about how the parts were made.
     """
 
     train: list[Any]  # of the task's type of example
@@ -73,43 +74,55 @@ class Splitter:
     seen: Seen = field(default_factory=Seen)
 
     def split(self, parts: Mapping[str, list[Example]], name: str) -> Splits:
+        """Make three parts that do not overlap.
+
+        Args:
+            parts: Examples by part. Only `train` is required.
+            name: The set's name, for messages.
+        """
         if "train" not in parts:
             raise ComixError(
                 f"{name}: expected files named train, and dev or validation, and test "
                 f"(only train is required), but found {', '.join(parts)}"
             )
         train, validation, test = (parts.get(part, []) for part in PARTS)
-        for text in self.group_by:
-            if not isinstance(getattr(train[0], text, None), str):
-                raise ComixError(f"--group-by: these examples have no text called {text}")
+        for text_field in self.group_by:
+            if not isinstance(getattr(train[0], text_field, None), str):
+                raise ComixError(f"--group-by: these examples have no text called {text_field}")
         notes: list[str] = []
         if validation and not test:
-            test, validation = validation, []
+            test = validation
+            validation = []
             notes.append("there is no test part, so the validation part is reported as test")
+        has_validation_part = bool(validation)
+
         everything = self.drop_overlap(train, validation + test)
-        spares = self._has_rows_to_spare(everything)
-        if not (spares or (test and validation)):
+        may_carve = self._has_rows_to_spare(everything)
+        if not (may_carve or (test and validation)):
             notes.append(f"fewer than {FEWEST_TO_SPLIT} examples are new, so none is set aside")
-        rest, test = self.hold_out(train, test, "test", notes, spares)
-        train, held = self.hold_out(rest, validation, "validation", notes, spares)
+        untested, test = self.hold_out(train, test, "test", notes, may_carve)
+        train, validation = self.hold_out(untested, validation, "validation", notes, may_carve)
         if not train:
             raise ComixError(
                 f"{name}: nothing is left to train on after holding out validation and test"
             )
-        keys = keys_of(held, self.group_by)
-        if shared := sum(not keys.isdisjoint(keys_of([e], self.group_by)) for e in test):
+
+        validation_keys = keys_of(validation, self.group_by)
+        shared = sum(
+            not validation_keys.isdisjoint(keys_of([example], self.group_by)) for example in test
+        )
+        if shared:
             fields = " or ".join(self.group_by)
             notes.append(f"{shared} test examples share a {fields} with validation, and stay")
-        held_out = {key for example in held + test for key in all_keys(example)}
-        unvalidated = train if validation else rest
-        return Splits(train, held, test, unvalidated, everything, held_out, notes)
-
-    def _has_rows_to_spare(self, examples: Sequence[Example]) -> bool:
-        if self.by_position or self.by_hash_alone or self.test_share or self.validation_share:
-            return True
-        if not (examples and _labels(examples[0]) is not None):
-            return True
-        return len(_distinct(self.seen.untrained(examples, self.group_by))) >= FEWEST_TO_SPLIT
+        return Splits(
+            train=train,
+            validation=validation,
+            test=test,
+            unvalidated=train if has_validation_part else untested,
+            everything=everything,
+            held_out=set(keys_in(validation + test)),
+            notes=notes,
+        )
 
     def hold_out(
         self,
@@ -119,7 +132,18 @@ class Splitter:
         notes: list[str],
         may_carve: bool = True,
     ) -> tuple[list[Example], list[Example]]:
-        """What is left to train on, and the part; which is carved out if it is empty."""
+        """Keep one evaluation part apart from the training examples.
+
+        Args:
+            train: The training examples.
+            held: The part's examples. If there are none, they are carved out of `train`.
+            part: `validation` or `test`.
+            notes: A list to which sentences about what was done are added.
+            may_carve: False leaves an empty part empty.
+
+        Returns:
+            What is left to train on, and the part's examples.
+        """
         aside: list[Example] = []
         if may_carve and train and not held:
             aside, held = self._carve(train, part)
@@ -127,12 +151,13 @@ class Splitter:
             if len(held) < len(aside):
                 note += f", and {len(held)} of them are scored"
             notes.append(note)
-        gone = set(map(id, aside))
-        rest = self.drop_overlap([example for example in train if id(example) not in gone], held)
+        aside_ids = set(map(id, aside))
+        not_aside = [example for example in train if id(example) not in aside_ids]
+        rest = self.drop_overlap(not_aside, held)
         if overlap := len(train) - len(aside) - len(rest):
-            shared = " or ".join(self.group_by)
+            fields = " or ".join(self.group_by)
             notes.append(
-                f"{overlap} training examples share a {shared} with {part} and are left out"
+                f"{overlap} training examples share a {fields} with {part} and are left out"
             )
         return rest, held
 
@@ -145,69 +170,117 @@ class Splitter:
             if keys.isdisjoint(all_keys(example) | all_keys(example, self.group_by))
         ]
 
+    def _has_rows_to_spare(self, examples: Sequence[Example]) -> bool:
+        """False only for a few labelled examples that are to be split in the usual way."""
+        if self.by_position or self.by_hash_alone or self.test_share or self.validation_share:
+            return True
+        if not examples or _labels(examples[0]) is None:
+            return True
+        return len(_distinct(self.seen.untrained(examples, self.group_by))) >= FEWEST_TO_SPLIT
+
     def _carve(self, examples: Sequence[Example], part: str) -> tuple[list[Example], list[Example]]:
-        """What is set aside, and what of that is scored."""
-        share = self.test_share if part == "test" else self.validation_share
+        """Choose examples for a missing part. Return all that are set aside, and those to score."""
+        asked_share = self.test_share if part == "test" else self.validation_share
         if self.by_position:
-            return (drawn := self._draw(examples, share)), drawn
+            drawn = self._draw(examples, asked_share)
+            return drawn, drawn
+
         groups: dict[float, list[Example]] = defaultdict(list)
         for example in examples:
             text = getattr(example, self.group_by[0])
             place = _place(text if self.by_hash_alone else _as_read(text, example))
             # The two parts take from opposite ends, so that neither depends on the other's share.
             groups[place if part == "test" else 1 - place].append(example)
+        share = asked_share or SHARE
         aside: list[Example] = []
-        for place, group in self._spare_groups(dict(sorted(groups.items())), share or SHARE):
-            if aside and place > (share or SHARE):  # even a small set has the part
+        for place, group in self._spare_groups(dict(sorted(groups.items())), share):
+            if aside and place > share:  # the first is always taken, so a small set has the part
                 break
             aside += group
-        most = None if share else self.most * (_TESTS_PER_VALIDATION if part == "test" else 1)
-        scored = set(map(id, (aside if self.by_hash_alone else _distinct(aside))[:most]))
-        return aside, [example for example in examples if id(example) in scored]
+
+        scored = aside if self.by_hash_alone else _distinct(aside)
+        if not asked_share:
+            most = self.most * _TESTS_PER_VALIDATION if part == "test" else self.most
+            scored = scored[:most]
+        scored_ids = set(map(id, scored))
+        return aside, [example for example in examples if id(example) in scored_ids]
 
     def _spare_groups(
         self, groups: Mapping[float, list[Example]], share: float
     ) -> Iterator[tuple[float, list[Example]]]:
-        """In their order, the groups that training can do without, along with those before them."""
+        """Yield, in order, each group that training can spare once those before it are gone.
+
+        The groups that it skips are the three exceptions in the class's docstring.
+        """
         if self.by_hash_alone:
             yield from groups.items()
             return
         firsts = [group[0] for group in groups.values()]
         if _labels(firsts[0]) is not None:
             firsts = self.seen.untrained(firsts, self.group_by)
-        new = set(map(id, firsts))
+        new_ids = set(map(id, firsts))
+
         copies = {place: len(group) - len(_distinct(group)) for place, group in groups.items()}
-        most_copies = max(share * sum(map(len, groups.values())), min(copies.values()))
-        labels = {
-            place: {label for example in group for label in _labels(example) or ()}
-            for place, group in groups.items()
-        }
-        whole = Counter(chain(*labels.values()))
-        left = whole.copy()
+        part_size = share * sum(map(len, groups.values()))
+        most_copies = max(part_size, min(copies.values()))
+
+        labels = {place: _label_set(group) for place, group in groups.items()}
+        groups_in_all = Counter(chain(*labels.values()))  # by label
+        groups_left = groups_in_all.copy()
         # A label keeps more than this share of its texts.
-        kept = 0.5 if share <= SHARE else (1 - share) / 2
+        kept_share = 0.5 if share <= SHARE else (1 - share) / 2
+
         for place, group in groups.items():
-            is_needed = any(left[label] - 1 <= whole[label] * kept for label in labels[place])
-            if id(group[0]) in new and copies[place] <= most_copies and not is_needed:
-                left.subtract(labels[place])
+            is_needed = any(
+                groups_left[label] - 1 <= groups_in_all[label] * kept_share
+                for label in labels[place]
+            )
+            if id(group[0]) in new_ids and copies[place] <= most_copies and not is_needed:
+                groups_left.subtract(labels[place])
                 yield place, group
 
     def _draw(self, examples: Sequence[Example], share: float | None) -> list[Example]:
-        """Whole groups if one field makes them. Otherwise, what overlaps is left out afterwards."""
+        """Draw a part by the rows' positions, with a fixed seed.
+
+        If `group_by` is one field, rows that share it are drawn together. Otherwise rows are drawn
+        singly, and the training rows that overlap with them are left out afterwards.
+        """
         groups = defaultdict(list)
         for number, example in enumerate(examples):
             key = keys_of([example], self.group_by).pop() if len(self.group_by) == 1 else number
             groups[key].append(example)
-        wanted = share * len(examples) if share else min(len(examples) // 10, self.most)
-        count = min(max(round(wanted * len(groups) / len(examples)), 1), len(groups))
-        return [e for group in Random(0).sample(list(groups.values()), count) for e in group]
+        wanted_rows = share * len(examples) if share else min(len(examples) // 10, self.most)
+        wanted_groups = round(wanted_rows * len(groups) / len(examples))
+        count = min(max(wanted_groups, 1), len(groups))
+        drawn = Random(0).sample(list(groups.values()), count)
+        return [example for group in drawn for example in group]
+
+
+def all_keys(example: Example, fields: Sequence[str] = ()) -> set[str]:
+    """The `text_keys` of these fields of an example, or by default of all its texts."""
+    texts = [getattr(example, name) for name in fields] or texts_of(example)
+    return {key for text in texts for key in text_keys(text)}
+
+
+def keys_in(examples: Iterable[Example]) -> Iterator[str]:
+    """The `text_keys` of all the examples' texts."""
+    return (key for example in examples for key in all_keys(example))
+
+
+def keys_of(examples: Iterable[Example], fields: Sequence[str]) -> set[str]:
+    """The `sentence_key` of each of these fields in each example."""
+    return {sentence_key(getattr(example, name)) for example in examples for name in fields}
 
 
 def _labels(example: Example) -> Sequence[str] | None:
-    """Its classes or tags; None if its task has none."""
+    """An example's classes or tags; None if its task has none."""
     if isinstance(example, Labelled | Inference):
         return classes_of(example)
     return example.tags if isinstance(example, Tokens) else None
+
+
+def _label_set(examples: Iterable[Example]) -> set[str]:
+    return {label for example in examples for label in _labels(example) or ()}
 
 
 def _distinct(examples: Iterable[Example]) -> list[Example]:
@@ -220,25 +293,10 @@ def _distinct(examples: Iterable[Example]) -> list[Example]:
 
 
 def _as_read(text: str, example: Example) -> str:
-    """To a classifier or a tagger, texts that differ only in a long number are copies."""
+    """Hide long numbers from a labelled text, so that texts which differ only so are copies."""
     return text if _labels(example) is None else numbers_hidden(text)
 
 
 def _place(text: str) -> float:
     """A number from 0 to 1 that depends on the text alone."""
     return xxh3_64_intdigest(sentence_key(text).encode(), seed=1) / 2**64
-
-
-def all_keys(example: Example, fields: Sequence[str] = ()) -> set[str]:
-    """The `text_keys` of these fields, or of all its texts."""
-    texts = [getattr(example, name) for name in fields] or texts_of(example)
-    return {key for text in texts for key in text_keys(text)}
-
-
-def keys_in(examples: Iterable[Example]) -> Iterator[str]:
-    """The `text_keys` of all their texts."""
-    return (key for example in examples for key in all_keys(example))
-
-
-def keys_of(examples: Iterable[Example], fields: Sequence[str]) -> set[str]:
-    return {sentence_key(getattr(example, name)) for example in examples for name in fields}

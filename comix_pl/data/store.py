@@ -1,9 +1,8 @@
 """The data folder: checked copies of public files, and what is prepared from them.
 
-The files about a model that would give its training text away.
-
-They stay with the prepared data, so that a model folder can be shared. Formats 1 and 2 kept them in
-the model folder.
+It also holds a model's private files: those that would give its training text away. They stay with
+the prepared data, so that a model folder can be shared. Formats 1 and 2 kept them in the model
+folder.
 """
 
 import logging
@@ -25,37 +24,47 @@ from comix_pl.runs import Run
 
 log = logging.getLogger(__name__)
 
-
-RETRY_SECONDS = (1, 3, 9)
+RETRY_SECONDS = (1, 3, 9)  # the wait before each further try of a download
+_PASSING_CLIENT_ERRORS = (408, 429)  # HTTP's "request timeout" and "too many requests"
 
 
 @dataclass(frozen=True)
 class Store:
-    """Files come from `mirror` if there is one, and otherwise from their pinned addresses."""
+    """The data folder at `root`.
+
+    Files come from the folder `mirror` if there is one, and otherwise from their pinned addresses.
+    """
 
     root: Path = Path("data")
     mirror: Path | None = None
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "Store":
-        """From the flags or arguments `data_dir` and `mirror`."""
-        mirror = Path(given["mirror"]).expanduser() if given.get("mirror") else None
-        return cls(Path(given.get("data_dir", cls.root)), mirror)
+    def of(cls, options: Mapping[str, Any]) -> "Store":
+        """Make a store from the flags or arguments `data_dir` and `mirror`."""
+        mirror = Path(options["mirror"]).expanduser() if options.get("mirror") else None
+        return cls(Path(options.get("data_dir", cls.root)), mirror)
 
     @property
     def prepared(self) -> Path:
         return self.root / "prepared"
 
     def tagger(self, language: str) -> Path:
+        """Where a language's POS tagger is kept, if one has been trained."""
         return self.prepared / "taggers" / f"{language}.pt"
 
     def fetch_set(
         self, name: str, kind: str | None = None, optional_too: bool = False
     ) -> dict[str, list[Files]]:
-        """The files of a catalogue set, by part.
+        """Fetch the files of a catalogue set.
 
-        An optional part is used if it is at hand, but downloaded only with `optional_too`, so that
-        a data folder filled from a mirror goes on working offline.
+        Args:
+            name: The set's name in the catalogue.
+            kind: The kind that the set must be of, if any.
+            optional_too: Download optional parts too. Otherwise they are used only if they are at
+                hand, so that a data folder filled from a mirror goes on working offline.
+
+        Returns:
+            By part, the files of each of its sources.
         """
         sets = {key: entry for key, entry in catalogue().sets.items() if kind in (None, entry.kind)}
         entry = choose(f"{kind or 'data'} set", name, sets)
@@ -69,10 +78,11 @@ class Store:
         return parts
 
     def fetch(self, name: str) -> Path:
-        """A catalogue file. It appears under its name only once its checksum is right."""
+        """Fetch a catalogue file. It appears under its name only once its checksum is right."""
         if extract := catalogue().extracts.get(name):
             return self._extract(extract, self.prepared / "extracts" / name)
-        file, path = catalogue().files[name], self.root / "raw" / name
+        file = catalogue().files[name]
+        path = self.root / "raw" / name
         if path.exists():
             if sha256(path) != file.sha256:
                 raise ComixError(f"{path} has changed; move it away to have it fetched again")
@@ -90,8 +100,9 @@ class Store:
             except OSError as error:
                 advice = "" if self.mirror else ". MIRROR=DIR copies the data from a folder instead"
                 raise ComixError(f"cannot fetch {origin}: {error}{advice}") from error
-            if (found := sha256(draft)) != file.sha256:
-                raise ComixError(f"{origin} has checksum {found}, not {file.sha256}")
+            checksum = sha256(draft)
+            if checksum != file.sha256:
+                raise ComixError(f"{origin} has checksum {checksum}, not {file.sha256}")
         return path
 
     def _extract(self, extract: Extract, path: Path) -> Path:
@@ -123,7 +134,8 @@ def _download(url: str, path: Path) -> None:
             return HTTPDownloader(progressbar=True)(url, str(path), None)
         except RequestException as error:
             status = 0 if error.response is None else error.response.status_code
-            if wait is None or (400 <= status < 500 and status not in (408, 429)):
+            is_refused = 400 <= status < 500 and status not in _PASSING_CLIENT_ERRORS
+            if wait is None or is_refused:
                 raise
             log.warning(
                 "the download failed (%s); trying again in %g s", type(error).__name__, wait
@@ -132,13 +144,21 @@ def _download(url: str, path: Path) -> None:
 
 
 def private_path(run_id: str, name: str, store: Store) -> Path:
-    """Where to write a model's file of this name."""
+    """Where to write the private file `name` of a run's model."""
     return store.prepared / "models" / Path(run_id).name / name
 
 
 def find_private(folder: Path, run: Run, name: str, store: Store) -> Path | None:
-    """A model's file, in this data folder or in the one that it was trained with."""
+    """Find a model's private file, in this data folder or in the one that it was trained with.
+
+    Args:
+        folder: The model's folder.
+        run: The record in that folder.
+        name: The file's name.
+        store: The data folder to look in first.
+    """
     stores = [store]
     if run.inputs["data_dir"]:
         stores.append(Store(folder.resolve() / run.inputs["data_dir"]))
-    return next(filter(Path.is_file, (private_path(run.id, name, s) for s in stores)), None)
+    paths = (private_path(run.id, name, candidate) for candidate in stores)
+    return next(filter(Path.is_file, paths), None)

@@ -37,32 +37,43 @@ def carry(
     piece. An answer survives if its new span reads the same as its text rewritten on its own,
     and a question is left out if it loses every answer. The log tells of both under `name`.
 
-    An answer that splits a word is first widened to hold it. With `cut_words`, that happens
-    only where the split falls inside a syllable or inside another answer.
+    Args:
+        examples: Examples of classification, NLI or QA.
+        rewrite: What translates or romanizes the texts.
+        name: The set's name, for messages.
+        cut_words: An answer that splits a word is first widened to hold it. With this, that happens
+            only where the split falls inside a syllable or inside another answer.
     """
     questions = [example for example in examples if isinstance(example, Question)]
-    contexts, spans = _place_answers(questions, cut_words)
+    spans_by_context, spans_by_question = _place_answers(questions, cut_words)
 
     texts = [text for example in examples for text in _whole_texts(example, name)]
-    for context, answers in contexts.items():
-        texts += (piece for _, piece in _cut(context, answers))
-        texts += (answer.text for answer in answers)
+    for context, spans in spans_by_context.items():
+        texts += (piece for _, piece in _cut(context, spans))
+        texts += (span.text for span in spans)
     distinct = list(dict.fromkeys(texts))
-    new = dict(zip(distinct, rewrite(distinct), strict=True))
+    rewritten = dict(zip(distinct, rewrite(distinct), strict=True))
 
-    joined = {context: _join(context, answers, new) for context, answers in contexts.items()}
-    kept = {question: joined[question.context].find(spans[question], new) for question in spans}
-    _report(name, questions, spans, kept)
+    joined = {
+        context: _join(context, spans, rewritten) for context, spans in spans_by_context.items()
+    }
+    kept = {
+        question: joined[question.context].find(spans, rewritten)
+        for question, spans in spans_by_question.items()
+    }
+    _report(name, questions, spans_by_question, kept)
 
     carried: list[Example] = []
     for example in examples:
         match example:
             case Labelled(text):
-                carried.append(replace(example, text=new[text]))
+                carried.append(replace(example, text=rewritten[text]))
             case Inference(premise, hypothesis):
-                carried.append(replace(example, premise=new[premise], hypothesis=new[hypothesis]))
+                carried.append(
+                    replace(example, premise=rewritten[premise], hypothesis=rewritten[hypothesis])
+                )
             case Question(id, asked, context) if kept[example] or not example.answers:
-                carried.append(Question(id, new[asked], joined[context].text, kept[example]))
+                carried.append(Question(id, rewritten[asked], joined[context].text, kept[example]))
     return carried
 
 
@@ -82,27 +93,28 @@ def _place_answers(
     questions: Sequence[Question], cut_words: bool
 ) -> tuple[dict[str, list[Answer]], dict[Question, list[Answer]]]:
     """The spans to carry, by context and by question. An answer at a wrong offset has none."""
-    given: defaultdict[str, list[Answer]] = defaultdict(list)
+    placed: defaultdict[str, list[Answer]] = defaultdict(list)
     for question in questions:
-        given[question.context] += (
+        placed[question.context] += (
             answer
             for answer in question.answers
             if answer.start >= 0 and question.context.startswith(answer.text, answer.start)
         )
-    spans = {context: _widen(context, answers, cut_words) for context, answers in given.items()}
-    return (
-        {context: list(spans[context].values()) for context in spans},
-        {q: [span for a in q.answers if (span := spans[q.context].get(a))] for q in questions},
-    )
+    widened = {context: _widen(context, answers, cut_words) for context, answers in placed.items()}
+    by_context = {context: list(spans.values()) for context, spans in widened.items()}
+    by_question = {}
+    for question in questions:
+        spans = widened[question.context]
+        by_question[question] = [spans[answer] for answer in question.answers if answer in spans]
+    return by_context, by_question
 
 
 def _widen(context: str, answers: Sequence[Answer], cut_words: bool) -> dict[Answer, Answer]:
     """Map each answer to a span at whose edges the context can be cut."""
-    split_words = {
-        edge: range(word.start("left"), word.end())
-        for edge in _edges(answers)
-        if (word := _INSIDE_WORD.match(context, edge))
-    }
+    split_words = {}  # by an edge that falls inside a word, the offsets of that word
+    for edge in _edges(answers):
+        if match := _INSIDE_WORD.match(context, edge):
+            split_words[edge] = range(match.start("left"), match.end())
     indivisible = {
         word
         for edge, word in split_words.items()
@@ -138,25 +150,29 @@ class _Joined:
     starts: Mapping[int, int]
     ends: Mapping[int, int]
 
-    def find(self, answers: Iterable[Answer], new: Mapping[str, str]) -> tuple[Answer, ...]:
-        """The answers whose new spans agree with their own rewritten texts."""
-        return tuple(
-            Answer(text, self.starts[answer.start])
-            for answer in answers
-            if (text := new[answer.text]).strip()
-            and text == self.text[self.starts[answer.start] : self.ends[answer.end]]
-        )
+    def find(self, answers: Iterable[Answer], rewritten: Mapping[str, str]) -> tuple[Answer, ...]:
+        """Move answers to their new spans, and keep those that read as their rewritten texts."""
+        moved = []
+        for answer in answers:
+            text = rewritten[answer.text]
+            start = self.starts[answer.start]
+            if text.strip() and text == self.text[start : self.ends[answer.end]]:
+                moved.append(Answer(text, start))
+        return tuple(moved)
 
 
-def _join(context: str, answers: Iterable[Answer], new: Mapping[str, str]) -> _Joined:
-    text, starts, ends = "", {}, {}
+def _join(context: str, answers: Iterable[Answer], rewritten: Mapping[str, str]) -> _Joined:
+    """Put a context together again from its rewritten pieces."""
+    text = ""
+    starts = {}
+    ends = {}
     for start, piece in _cut(context, answers):
         # A translator may drop the comma or bracket that kept two words apart.
-        words_touch = _INSIDE_WORD.match(text[-1:] + new[piece][:1], 1)
+        words_touch = _INSIDE_WORD.match(text[-1:] + rewritten[piece][:1], 1)
         if words_touch and not _INSIDE_WORD.match(context, start):
             text += " "
         starts[start] = len(text)
-        text += new[piece]
+        text += rewritten[piece]
         ends[start + len(piece)] = len(text)
     return _Joined(text, starts, ends)
 
@@ -171,9 +187,14 @@ def _report(
     if total := sum(len(question.answers) for question in questions):
         survivors = sum(len(kept[question]) for question in questions)
         log.info("%s: %d of %d answer spans carried and checked", name, survivors, total)
-    widened = [q.id for q in questions for span in spans[q] if span not in q.answers]
-    failed = [q.id for q in questions for _ in range(len(q.answers) - len(kept[q]))]
-    left_out = [q.id for q in questions if q.answers and not kept[q]]
+    widened = []
+    failed = []
+    left_out = []
+    for question in questions:
+        widened += [question.id for span in spans[question] if span not in question.answers]
+        failed += [question.id] * (len(question.answers) - len(kept[question]))
+        if question.answers and not kept[question]:
+            left_out.append(question.id)
     for mishap, ids in (
         ("answers widened to whole words", widened),
         ("spans dropped because they do not match their answer text", failed),

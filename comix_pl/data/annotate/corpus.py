@@ -1,11 +1,11 @@
 """Tagged, romanized parallel text in a memory-mapped Arrow file.
 
-Choose the sentences of a corpus that are most like a task's (Moore and Lewis 2010).
+`PreparedCorpus` reads it, and `nearest` chooses the pairs that are most like a task's text.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,7 +20,8 @@ from comix_pl.text.words import bare_words, tokenize
 _COLUMNS = ("matrix", "matrix_pos", "english", "english_pos")
 SCHEMA = pyarrow.schema([(name, pyarrow.list_(pyarrow.string())) for name in _COLUMNS])
 SIDES = ("matrix", "english")
-_AT_ONCE = 100_000
+_AT_ONCE = 100_000  # sentences that a scan holds in memory
+_PRIOR_WORDS = 4  # neutral words added to each sentence, so that the shortest do not all win
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,12 @@ class Sentences:
         return compute.if_else(compute.equal(bare, ""), self._joined(str, " "), bare)
 
     def has_key(self, keys: set[str]) -> NDArray[numpy.bool_]:
-        found = compute.is_in(self.keys(), pyarrow.array(list(keys), pyarrow.string()))
-        return found.to_numpy(zero_copy_only=False)
+        """By sentence, whether its `sentence_key` is among these."""
+        matches = compute.is_in(self.keys(), pyarrow.array(list(keys), pyarrow.string()))
+        return matches.to_numpy(zero_copy_only=False)
 
     def _joined(self, rewrite: Callable[[str], str], between: str) -> pyarrow.Array:
+        """Each sentence as a string: its words rewritten, and joined by `between`."""
         words = pyarrow.array(map(rewrite, self.vocabulary), pyarrow.string()).take(self.words)
         return compute.binary_join(pyarrow.ListArray.from_arrays(self.bounds, words), between)
 
@@ -60,21 +63,31 @@ class PreparedCorpus:
     """The examples in prepared files, read as they are asked for."""
 
     def __init__(self, table: pyarrow.Table) -> None:
-        self.table, self._columns = table, table.columns
+        self.table = table
+        self._columns = table.columns
 
     @classmethod
     def open(cls, *paths: Path) -> Self:
+        """Map prepared files into memory, as one corpus."""
         files = (pyarrow.ipc.open_file(pyarrow.memory_map(str(path))) for path in paths)
         return cls(pyarrow.concat_tables(file.read_all() for file in files))
 
     @classmethod
     def of(cls, examples: Iterable[Parallel]) -> Self:
-        """Held in memory."""
-        rows = ((*astuple(own.matrix)[:2], *astuple(own.english)) for own in examples)
+        """Make a corpus that is held in memory."""
+        rows = (
+            (pair.matrix.words, pair.matrix.tags, pair.english.words, pair.english.tags)
+            for pair in examples
+        )
         return cls(pyarrow.table(list(zip(*rows, strict=True)), schema=SCHEMA))
 
     def rewrite(self, side: str, write: Callable[[Sequence[str]], Sequence[str]]) -> None:
-        """Give one of `SIDES` other words, one for each. That side is then held in memory."""
+        """Replace the words of one side, which is then held in memory.
+
+        Args:
+            side: One of `SIDES`.
+            write: Takes a sentence's words, and returns a new word for each.
+        """
         column = self.table[side]
         chunks = [list(map(write, chunk.to_pylist())) for chunk in column.chunks]
         words = pyarrow.chunked_array(chunks, column.type)
@@ -85,42 +98,59 @@ class PreparedCorpus:
         return len(self.table)
 
     def __getitem__(self, index: int) -> Parallel:
-        values = [tuple(column[index].as_py()) for column in self._columns]
-        return Parallel(Tagged(*values[:2]), Tagged(*values[2:]))
+        matrix, matrix_tags, english, english_tags = (
+            tuple(column[index].as_py()) for column in self._columns
+        )
+        return Parallel(Tagged(matrix, matrix_tags), Tagged(english, english_tags))
 
     def scan(self, side: str, indices: NDArray[numpy.int64]) -> Iterator[Sentences]:
-        """One of `SIDES` of these examples, in their order, a bounded number at a time."""
+        """Yield one of `SIDES` of these examples, in their order, a bounded number at a time."""
         for start in range(0, len(indices), _AT_ONCE):
-            some = indices[start : start + _AT_ONCE]
-            span = self.table[side][some.min() : some.max() + 1]
-            lists = span.take(some - some.min()).combine_chunks()
+            chunk = indices[start : start + _AT_ONCE]
+            span = self.table[side][chunk.min() : chunk.max() + 1]
+            lists = span.take(chunk - chunk.min()).combine_chunks()
             words = lists.flatten().dictionary_encode()
             yield Sentences(
-                words.dictionary.to_pylist(), words.indices.to_numpy(), lists.offsets.to_numpy()
+                vocabulary=words.dictionary.to_pylist(),
+                words=words.indices.to_numpy(),
+                bounds=lists.offsets.to_numpy(),
             )
-
-
-_PRIOR_WORDS = 4  # that tell nothing, added to each sentence so that the shortest do not all win
 
 
 def nearest(
     corpus: PreparedCorpus, indices: NDArray[numpy.int64], english: Iterable[str], count: int
 ) -> NDArray[numpy.int64]:
-    """So many of `indices`, in their order, with one pair for each English sentence.
+    """Choose the pairs whose English is most like a task's (Moore and Lewis 2010).
 
     A sentence scores the mean log ratio of its words' frequencies in `english` and in the corpus.
+
+    Args:
+        corpus: The parallel text.
+        indices: The pairs to choose from.
+        english: The task's English texts.
+        count: How many pairs to choose.
+
+    Returns:
+        The chosen `indices`, in their order, with only one pair for each English sentence.
     """
-    task = Counter(word for text in english for word in tokenize(text.lower()))
-    general = Counter[str]()
-    for found in corpus.scan("english", indices):
-        for word, times in zip(found.vocabulary, numpy.bincount(found.words).tolist(), strict=True):
-            general[word.lower()] += times
-    scale, scores, keys = general.total() / max(task.total(), 1), [], []
-    for found in corpus.scan("english", indices):
-        words = map(str.lower, found.vocabulary)
-        ratios = numpy.log([(scale * task[word] / general[word] + 1) / 2 for word in words])
-        scores.append(found.sums(ratios) / (numpy.diff(found.bounds) + _PRIOR_WORDS))
-        keys += found.keys().to_pylist()
-    firsts = numpy.unique(numpy.array(keys, object), return_index=True)[1]
-    best = firsts[(-numpy.concatenate(scores)[firsts]).argsort(kind="stable")[:count]]
-    return indices[numpy.sort(best)]
+    task_counts = Counter(word for text in english for word in tokenize(text.lower()))
+    corpus_counts = Counter[str]()
+    for sentences in corpus.scan("english", indices):
+        counts = numpy.bincount(sentences.words).tolist()
+        for word, times in zip(sentences.vocabulary, counts, strict=True):
+            corpus_counts[word.lower()] += times
+
+    scale = corpus_counts.total() / max(task_counts.total(), 1)
+    scores = []
+    keys = []
+    for sentences in corpus.scan("english", indices):
+        words = map(str.lower, sentences.vocabulary)
+        # Averaging a ratio with 1 keeps the logarithm finite for a word that the task lacks.
+        ratios = [(scale * task_counts[word] / corpus_counts[word] + 1) / 2 for word in words]
+        lengths = numpy.diff(sentences.bounds)
+        scores.append(sentences.sums(numpy.log(ratios)) / (lengths + _PRIOR_WORDS))
+        keys += sentences.keys().to_pylist()
+
+    _, firsts = numpy.unique(numpy.array(keys, object), return_index=True)
+    best_first = (-numpy.concatenate(scores)[firsts]).argsort(kind="stable")
+    return indices[numpy.sort(firsts[best_first[:count]])]

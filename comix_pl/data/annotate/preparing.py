@@ -1,10 +1,12 @@
 """Tag and romanize parallel text once: in chunks, on every core, and going on where it stopped.
 
-POS tags for a language that has no tagger, from the English words that its words align with.
+If the matrix language has no tagger, its words take the POS tags of the English words that they
+align with.
 """
 
 import json
 import logging
+import math
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -37,9 +39,9 @@ from comix_pl.text.words import tokenize
 
 log = logging.getLogger(__name__)
 
-
+UNKNOWN = "X"  # the POS tag of a word that nothing has tagged
 _RECIPE = 4  # raise it when reading, tokenizing or romanizing changes, to have caches made again
-_CHUNK = 500
+_CHUNK = 500  # pairs
 _CHUNKS_PER_WORKER = 10  # fewer would not repay a worker's start
 
 
@@ -52,62 +54,54 @@ class Survey(NamedTuple):
 
 
 class Preparation:
-    """One parallel corpus on its way into the cache."""
+    """One parallel corpus on its way into the cache.
+
+    Args:
+        located: The corpus's files.
+        pair: Its languages.
+        store: The data folder, which has the taggers and gets the prepared file.
+        lexicon: A file of spellings for the romanizer to prefer to its rules.
+    """
 
     def __init__(self, located: Located, pair: Pair, store: Store, lexicon: Path | None) -> None:
-        self._located, self._pair, self._store, self._lexicon = located, pair, store, lexicon
-
-    @cached_property
-    def key(self) -> str:
-        """Changes with anything that the prepared text depends on."""
-        lexicon = self._lexicon and list(read_lexicon(self._lexicon))
-        taggers = {name: tagger_key(name, self._store) for name in self._tagged}
-        return digest([self._pair.romanizer, lexicon, self._content, taggers, self._projects])
-
-    @cached_property
-    def _projects(self) -> bool:
-        """Whether the matrix side lacks both tags and a tagger."""
-        pair = self._pair
-        is_untagged = pair.matrix in self.survey.untagged
-        return is_untagged and not has_tagger(pair.matrix, self._store, pair.stock_tagger)
-
-    @property
-    def _tagged(self) -> list[str]:
-        """The languages that a tagger is needed for."""
-        return [n for n in self.survey.untagged if not (self._projects and n == self._pair.matrix)]
+        self._located = located
+        self._pair = pair
+        self._store = store
+        self._lexicon = lexicon
 
     def run(self) -> Path:
-        """The prepared file, which is made if it is not there yet."""
+        """Return the prepared file, after making it if it is not there yet."""
         path = self._store.prepared / f"parallel-{self.key[:16]}.arrow"
         if not path.exists():
             with self._lock(path.stem):
                 if not path.exists():
-                    self._make(path, self._store.prepared / ".unfinished" / path.stem)
+                    self._make(path)
         return path
 
     def rows(self) -> Iterator[tuple[Side, Side]]:
         """English and matrix sentences, as the files have them."""
         return chain.from_iterable(self._readers())
 
-    def _readers(self) -> Iterator[Examples[tuple[Side, Side]]]:
-        form = parallel_text(self._pair)
-        return (Examples(source, form, self._located.reading) for source in self._located.sources)
-
     @cached_property
-    def _content(self) -> list[object]:
-        hashes = [[sha256(file) for file in source] for source in self._located.sources]
-        return [_RECIPE, hashes, self._located.reading.settings]
+    def key(self) -> str:
+        """A hash that changes with anything that the prepared text depends on."""
+        lexicon = list(read_lexicon(self._lexicon)) if self._lexicon else None
+        taggers = {name: tagger_key(name, self._store) for name in self._languages_to_tag}
+        return digest([self._pair.romanizer, lexicon, self._content, taggers, self._projects_tags])
 
     @cached_property
     def survey(self) -> Survey:
-        """Reading it all finds a bad file before hours of tagging. The answer is kept."""
+        """Read the whole corpus, to find a bad file before hours of tagging. The answer is kept."""
         name = digest([self._content, self._pair.settings])[:16]
         path = self._store.prepared / "surveys" / f"{name}.json"
         if not path.exists():
-            pairs, unusable, untagged = 0, 0, set[str]()
+            languages = (self._pair.embedded, self._pair.matrix)
+            pairs = 0
+            unusable = 0
+            untagged = set[str]()
             for reader in self._readers():
                 for row in progress(reader, desc="checking", unit="pair", delay=2, leave=False):
-                    sides = zip((self._pair.embedded, self._pair.matrix), row, strict=True)
+                    sides = zip(languages, row, strict=True)
                     untagged.update(language for language, side in sides if isinstance(side, str))
                     pairs += 1
                 unusable += reader.unusable
@@ -115,10 +109,34 @@ class Preparation:
                 draft.write_text(json.dumps([pairs, unusable, sorted(untagged)]))
         return Survey(*json.loads(path.read_text()))
 
+    def _readers(self) -> Iterator[Examples[tuple[Side, Side]]]:
+        form = parallel_text(self._pair)
+        return (Examples(source, form, self._located.reading) for source in self._located.sources)
+
+    @cached_property
+    def _content(self) -> list[object]:
+        """What tells this corpus, as it is read, from any other."""
+        hashes = [list(map(sha256, source)) for source in self._located.sources]
+        return [_RECIPE, hashes, self._located.reading.settings]
+
+    @cached_property
+    def _projects_tags(self) -> bool:
+        """Whether the matrix side lacks both tags and a tagger, and so takes the English tags."""
+        pair = self._pair
+        is_untagged = pair.matrix in self.survey.untagged
+        return is_untagged and not has_tagger(pair.matrix, self._store, pair.stock_tagger)
+
+    @property
+    def _languages_to_tag(self) -> list[str]:
+        """The languages that a tagger is needed for."""
+        if self._projects_tags:
+            return [language for language in self.survey.untagged if language != self._pair.matrix]
+        return self.survey.untagged
+
     @cached_property
     def _taggers(self) -> tuple[tuple[str, Path | None], ...]:
         """Each language that has untagged text, with its tagger; None is Stanza's stock one."""
-        models = {language: self._store.tagger(language) for language in self._tagged}
+        models = {language: self._store.tagger(language) for language in self._languages_to_tag}
         for language, model in models.items():
             with self._lock(f"tagger-{language}"):
                 if self._store.mirror and not model.exists():
@@ -129,42 +147,59 @@ class Preparation:
         )
 
     def _lock(self, name: str) -> AbstractContextManager[None]:
-        """So that of several processes one does the work, and the others wait for it."""
+        """A lock, so that one of several processes does the work and the others wait for it."""
         return locked(self._store.prepared / ".unfinished" / f"{name}.lock")
 
-    def _make(self, path: Path, work: Path) -> None:
+    def _make(self, path: Path) -> None:
+        """Prepare the corpus as a file for each chunk, and then join those into `path`."""
         for language, model in self._taggers:
             log.info("tagging %s with %s", language, model or "Stanza's stock model")
-        lexicon = self._lexicon and self._lexicon.absolute()
-        languages = self._pair.embedded, self._pair.matrix
-        recipe = _Recipe(self.key, languages, self._pair.romanizer, lexicon, self._taggers)
-        pairs = self.survey.pairs
-        files = [work.absolute() / f"{start}.arrow" for start in range(0, pairs, _CHUNK)]
+        work = self._store.prepared / ".unfinished" / path.stem
+        starts = range(0, self.survey.pairs, _CHUNK)
+        files = [work.absolute() / f"{start}.arrow" for start in starts]
+        self._prepare_chunks(files)
+
+        tables: Iterable[pyarrow.Table]
+        if self._projects_tags:
+            log.info("%s has no tagger, so its words take their partners' tags", self._pair.matrix)
+            tables = [PreparedCorpus.of(project_tags(PreparedCorpus.open(*files))).table]
+        else:
+            tables = (pyarrow.ipc.open_file(file.read_bytes()).read_all() for file in files)
+        with atomic(path) as draft, pyarrow.ipc.new_file(str(draft), SCHEMA) as writer:
+            for table in tables:
+                writer.write_table(table)
+        shutil.rmtree(work)
+
+    def _prepare_chunks(self, files: Sequence[Path]) -> None:
+        """Write each chunk's file that an earlier try has not left, on several cores if it pays."""
+        recipe = _Recipe(
+            key=self.key,
+            languages=(self._pair.embedded, self._pair.matrix),
+            romanizer=self._pair.romanizer,
+            lexicon=self._lexicon.absolute() if self._lexicon else None,
+            taggers=self._taggers,
+        )
         missing = {file for file in files if not file.exists()}
         if len(missing) < len(files):
             log.info("resuming: %d of %d chunks are left to prepare", len(missing), len(files))
         rows = self.rows()
         chunks = ((file, list(islice(rows, _CHUNK))) for file in files)
-        tasks = (joblib.delayed(_prepare)(recipe, *c) for c in chunks if c[0] in missing)
+        tasks = (
+            joblib.delayed(_prepare)(recipe, file, chunk)
+            for file, chunk in chunks
+            if file in missing
+        )
         workers = max(min(joblib.cpu_count(), len(missing) // _CHUNKS_PER_WORKER), 1)
         if workers > 1 and any(model is None for _, model in self._taggers):
             _tools(recipe)  # downloads the stock taggers, which the workers would all do at once
+        pairs = self.survey.pairs
         done = min((len(files) - len(missing)) * _CHUNK, pairs)
         with progress(desc="preparing", total=pairs, initial=done, unit="pair") as bar:
             for count in joblib.Parallel(workers, return_as="generator", batch_size=1)(tasks):
                 bar.update(count)
         _tools.cache_clear()
-        if workers > 1:  # or they would hold their taggers while training begins
+        if workers > 1:  # the workers would otherwise hold their taggers while training begins
             get_reusable_executor(reuse=True).shutdown()
-        tables: Iterable[pyarrow.Table]
-        tables = (pyarrow.ipc.open_file(file.read_bytes()).read_all() for file in files)
-        if self._projects:
-            log.info("%s has no tagger, so its words take their partners' tags", self._pair.matrix)
-            tables = [PreparedCorpus.of(projected(PreparedCorpus.open(*files))).table]
-        with atomic(path) as draft, pyarrow.ipc.new_file(str(draft), SCHEMA) as writer:
-            for table in tables:
-                writer.write_table(table)
-        shutil.rmtree(work)
 
 
 @dataclass(frozen=True)
@@ -180,24 +215,21 @@ class _Recipe:
 
 @lru_cache(maxsize=1)
 def _tools(recipe: _Recipe) -> tuple[Romanizer, dict[str, Tagger]]:
+    """Load the romanizer and the taggers by language, once in each process."""
     spellings = read_lexicon(recipe.lexicon) if recipe.lexicon else ()
     taggers = {language: Tagger(language, model) for language, model in recipe.taggers}
     return Romanizer(recipe.romanizer, spellings), taggers
 
 
 def _prepare(recipe: _Recipe, file: Path, rows: Sequence[tuple[Side, Side]]) -> int:
+    """Tag and romanize a chunk of rows, write it to `file`, and return how many it has."""
     romanize, taggers = _tools(recipe)
-
-    def tagged(language: str, sides: Sequence[Side]) -> list[Tagged]:
-        plain = [tuple(tokenize(side) or [side]) for side in sides if isinstance(side, str)]
-        unknown = [(UNKNOWN,) * len(words) for words in plain]
-        fresh = map(Tagged, plain, taggers[language](plain) if language in taggers else unknown)
-        return [next(fresh) if isinstance(side, str) else side for side in sides]
-
-    english = tagged(recipe.languages[0], [row[0] for row in rows])
+    embedded_language, matrix_language = recipe.languages
+    english = _tag([side for side, _ in rows], taggers.get(embedded_language))
     # Tag the native script first; romanizing word by word keeps the tags attached.
-    matrix = tagged(recipe.languages[1], [row[1] for row in rows])
-    spelled = {word: romanize(word) for word in {w for sentence in matrix for w in sentence.words}}
+    matrix = _tag([side for _, side in rows], taggers.get(matrix_language))
+    vocabulary = {word for sentence in matrix for word in sentence.words}
+    spelled = {word: romanize(word) for word in vocabulary}
     columns = [
         [[spelled[word] for word in sentence.words] for sentence in matrix],
         [sentence.tags for sentence in matrix],
@@ -209,18 +241,23 @@ def _prepare(recipe: _Recipe, file: Path, rows: Sequence[tuple[Side, Side]]) -> 
     return len(rows)
 
 
-UNKNOWN = "X"
+def _tag(sides: Sequence[Side], tagger: Tagger | None) -> list[Tagged]:
+    """Tag the sentences that are plain text, in one batch. With no tagger, words are `UNKNOWN`."""
+    plain = [tuple(tokenize(side) or [side]) for side in sides if isinstance(side, str)]
+    tags = [(UNKNOWN,) * len(words) for words in plain] if tagger is None else tagger(plain)
+    newly_tagged = map(Tagged, plain, tags)
+    return [next(newly_tagged) if isinstance(side, str) else side for side in sides]
 
 
-def projected(corpus: PreparedCorpus) -> Iterator[Parallel]:
-    """A word tagged `UNKNOWN` takes the tag of its likeliest partner (Yarowsky and Ngai 2001)."""
-    stride = -(-len(corpus) // MOST_PAIRS)
+def project_tags(corpus: PreparedCorpus) -> Iterator[Parallel]:
+    """Give each `UNKNOWN` matrix word its likeliest partner's tag (Yarowsky and Ngai 2001)."""
+    stride = math.ceil(len(corpus) / MOST_PAIRS)
     alignment = Alignment([corpus[number] for number in range(0, len(corpus), stride)])
-    for pair in map(corpus.__getitem__, range(len(corpus))):
-        tags = tuple(
-            pair.english.tags[row.index(max(row))]
-            if tag == UNKNOWN and max(row) >= WEAKEST
-            else tag
-            for tag, row in zip(pair.matrix.tags, alignment(pair), strict=True)
-        )
-        yield replace(pair, matrix=replace(pair.matrix, tags=tags))
+    for number in range(len(corpus)):
+        pair = corpus[number]
+        tags = []
+        for tag, strengths in zip(pair.matrix.tags, alignment(pair), strict=True):
+            if tag == UNKNOWN and max(strengths) >= WEAKEST:
+                tag = pair.english.tags[strengths.index(max(strengths))]
+            tags.append(tag)
+        yield replace(pair, matrix=replace(pair.matrix, tags=tuple(tags)))

@@ -20,6 +20,10 @@ from comix_pl.text.pos import Tagger
 log = logging.getLogger(__name__)
 
 STEPS = 1000
+_SEED = 1
+_SENTENCES_PER_VALIDATED = 20
+_MOST_VALIDATED = 400
+_VALIDATIONS = 10
 # Stanza's network, narrowed so that it trains in minutes on two cores.
 _OPTIONS = {
     "hidden_dim": 100,
@@ -44,23 +48,32 @@ def train_tagger(
     test: Sequence[Tagged],
     destination: Path,
     steps: int = STEPS,
-    seed: int = 1,
+    seed: int = _SEED,
 ) -> float | None:
-    """Train and save a tagger; return its accuracy on `test` in percent, if there is any.
+    """Train a tagger and save it.
 
-    Test sentences are removed from training, and a twentieth of the rest picks the checkpoint.
+    Args:
+        language: The language's code.
+        train: The sentences to learn from. A twentieth of them picks the checkpoint.
+        test: The sentences to score on, which are removed from `train`.
+        destination: The file to save the tagger in.
+        steps: How many updates to train for.
+        seed: For shuffling the sentences, and for Stanza.
+
+    Returns:
+        The accuracy on `test` in percent, or None if there are no test sentences.
     """
     from stanza.models import tagger
 
-    unseen = {sentence.words for sentence in test}
-    sentences = [sentence for sentence in train if sentence.words not in unseen]
+    test_words = {sentence.words for sentence in test}
+    sentences = [sentence for sentence in train if sentence.words not in test_words]
     if len(sentences) < 2 or steps < 1:
         raise ComixError("a tagger needs a step, and two training sentences outside the test set")
     log.info(
         "%s tagger: %d test sentences left out of training", language, len(train) - len(sentences)
     )
     random.Random(seed).shuffle(sentences)
-    held = min(max(len(sentences) // 20, 1), 400)
+    held = min(max(len(sentences) // _SENTENCES_PER_VALIDATED, 1), _MOST_VALIDATED)
 
     with atomic(destination) as model:
         options = _OPTIONS | {
@@ -71,7 +84,7 @@ def train_tagger(
             "save_dir": model.parent,
             "save_name": model.name,
             "max_steps": steps,
-            "eval_interval": max(steps // 10, 1),
+            "eval_interval": max(steps // _VALIDATIONS, 1),
             "seed": seed,
         }
         flags = ["--no_pretrain", "--char_bidirectional", "--fix_eval_interval"]
@@ -81,41 +94,56 @@ def train_tagger(
 
 
 def train_catalogue_tagger(
-    language: str, store: Store, steps: int = STEPS, seed: int = 1
+    language: str, store: Store, steps: int = STEPS, seed: int = _SEED
 ) -> float | None:
-    """Train on the catalogue's treebank for the language, and save where preparing looks."""
+    """Train on the catalogue's treebank for the language, and save where preparing looks.
+
+    The arguments and the result are as in `train_tagger`.
+    """
     name = _treebank(language)
     parts = store.fetch_set(name, "treebank")
     train = read_treebank(parts["train"][0][0])
     test = read_treebank(parts["test"][0][0]) if "test" in parts else []
     test = test[: catalogue().sets[name].test_sentences]
     model = store.tagger(language)
-    found = train_tagger(language, train, test, model, steps, seed)
+    test_accuracy = train_tagger(language, train, test, model, steps=steps, seed=seed)
+    # The recipe is kept beside the tagger, for `tagger_key`.
     with atomic(model.with_suffix(".json")) as draft:
         draft.write_text(json.dumps({sha256(model): [name, steps, seed]}))
-    return found
+    return test_accuracy
 
 
 def has_tagger(language: str, store: Store, has_stock: bool) -> bool:
-    """Whether there is one, or one can be had. A mirror folder has treebanks, but no stock ones."""
+    """Whether a language has a tagger, or one can be had.
+
+    Args:
+        language: The language's code.
+        store: The data folder. Its mirror has treebanks to train on, but no stock taggers.
+        has_stock: Whether Stanza has a stock tagger for the language.
+    """
     can_get = f"treebank-{language}" in catalogue().sets if store.mirror else has_stock
     return can_get or store.tagger(language).exists()
 
 
 def tagger_key(language: str, store: Store) -> object:
-    """What tells a language's tagger from others, for hashes. It trains none.
+    """Identify a language's tagger for hashes, without training or downloading it.
 
-    One from the catalogue's treebank goes by its recipe, which is known before it is trained.
+    A tagger from the catalogue's treebank goes by its recipe, which is known before it is trained.
     """
     model = store.tagger(language)
     if not model.exists():
-        return [_treebank(language), STEPS, 1] if store.mirror else "stock, fast"
-    recipe, checksum = model.with_suffix(".json"), sha256(model)
-    return json.loads(recipe.read_text()).get(checksum, checksum) if recipe.exists() else checksum
+        return [_treebank(language), STEPS, _SEED] if store.mirror else "stock, fast"
+    checksum = sha256(model)
+    recipe = model.with_suffix(".json")
+    if not recipe.exists():
+        return checksum
+    return json.loads(recipe.read_text()).get(checksum, checksum)
 
 
 def _treebank(language: str) -> str:
-    if (name := f"treebank-{language}") not in catalogue().sets:
+    """The catalogue's name for the language's treebank."""
+    name = f"treebank-{language}"
+    if name not in catalogue().sets:
         raise ComixError(
             f"the catalogue has no treebank for {language}: train a tagger on yours with "
             f"`comix tagger --lang {language} --train FILE`, or supply tagged parallel text"
@@ -124,9 +152,12 @@ def _treebank(language: str) -> str:
 
 
 def accuracy(tagger: Tagger, sentences: Sequence[Tagged]) -> float:
-    predicted = [tag for tags in tagger([s.words for s in sentences]) for tag in tags]
+    """The percentage of words that the tagger tags as the sentences have them."""
+    predictions = tagger([sentence.words for sentence in sentences])
+    predicted = [tag for tags in predictions for tag in tags]
     gold = [tag for sentence in sentences for tag in sentence.tags]
-    return 100 * sum(a == b for a, b in zip(predicted, gold, strict=True)) / len(gold)
+    correct = sum(guess == tag for guess, tag in zip(predicted, gold, strict=True))
+    return 100 * correct / len(gold)
 
 
 def _write_conllu(sentences: Sequence[Tagged], path: Path) -> Path:

@@ -35,6 +35,10 @@ log = logging.getLogger(__name__)
 BATCH_SIZE = 16
 #: Translation models learn from sentences, and skip parts of anything much longer.
 MAX_SOURCE_TOKENS = 200
+_USUAL_POSITIONS = 512  # for a model whose configuration names no limit
+# An output has room for a language that needs many more tokens, but not for endless repetition.
+_OUTPUT_TOKENS_PER_INPUT = 4
+_SPARE_OUTPUT_TOKENS = 16
 
 # Line ends, and the spaces after a sentence; but "Dr." and "J." do not end one.
 _SENTENCE_GAP = regex.compile(
@@ -53,10 +57,14 @@ class _Output(NamedTuple):
 def translate_examples(
     examples: Sequence[Example], model: str, pair: Pair, cache: Path | None, name: str
 ) -> list[Example]:
-    """Translate the set called `name` into the matrix language's own script, as `carry` describes.
+    """Translate examples into the matrix language, in its native script, as `carry` describes.
 
-    `model` is a hub name or a folder. Translations are kept under the folder `cache` as they
-    are made, and the model is opened only if some are missing.
+    Args:
+        examples: English examples of classification, NLI or QA.
+        model: A hub name or a folder. It is opened only if the cache lacks a translation.
+        pair: The languages.
+        cache: The folder that keeps translations as they are made, if any.
+        name: The set's name, for messages.
     """
     return carry(examples, partial(_translate, model, pair, cache, name), name)
 
@@ -77,12 +85,13 @@ def _translate(
     model: str, pair: Pair, cache: Path | None, name: str, texts: Sequence[str]
 ) -> list[str]:
     """Translate sentence by sentence. Spacing, and pieces without a letter, stay as they are."""
-    split = [_SENTENCE_GAP.split(text) for text in texts]
-    sentences = {part for parts in split for part in parts if any(map(str.isalpha, part))}
+    split_texts = [_SENTENCE_GAP.split(text) for text in texts]
+    sentences = {part for parts in split_texts for part in parts if any(map(str.isalpha, part))}
     try:
-        with closing(_Memory(cache, model, pair.matrix)) as memory, _alone(cache):
+        with closing(_Memory(cache, model, pair.matrix)) as memory, _lock(cache):
             outputs = memory.recall(sentences)
-            if missing := sorted(sentences - outputs.keys(), key=lambda text: (-len(text), text)):
+            missing = sorted(sentences - outputs.keys(), key=lambda text: (-len(text), text))
+            if missing:
                 translator = _Translator(model, pair)
                 for batch in _batches(missing, f"translating {name}"):
                     fresh = dict(zip(batch, translator(batch), strict=True))
@@ -91,24 +100,31 @@ def _translate(
     except sqlite3.Error as error:
         raise ComixError(f"cannot use the translations cached in {cache}: {error}") from error
     _report_faults(name, outputs)
-    return ["".join(outputs[p].text if p in outputs else p for p in parts) for parts in split]
+
+    def translated(part: str) -> str:
+        return outputs[part].text if part in sentences else part
+
+    return ["".join(map(translated, parts)) for parts in split_texts]
 
 
-def _alone(cache: Path | None) -> AbstractContextManager[None]:
-    """So that of a job's processes one translates, and the others find its work."""
+def _lock(cache: Path | None) -> AbstractContextManager[None]:
+    """A lock, so that one of a job's processes translates and the others find its work."""
     return locked(cache / "translating.lock") if cache else nullcontext()
 
 
 def _batches(sentences: Sequence[str], title: str) -> Iterator[Sequence[str]]:
     with progress(desc=title, total=len(sentences), unit="sentence") as bar:
         for start in range(0, len(sentences), BATCH_SIZE):
-            yield (batch := sentences[start : start + BATCH_SIZE])
+            batch = sentences[start : start + BATCH_SIZE]
+            yield batch
             bar.update(len(batch))
 
 
 def _report_faults(name: str, outputs: dict[str, _Output]) -> None:
-    for fault, count in Counter(out.fault for out in outputs.values() if out.fault).items():
-        example = min(sentence for sentence, out in outputs.items() if out.fault == fault)
+    """Warn once of each kind of fault, with a sentence that had it."""
+    faults = Counter(output.fault for output in outputs.values() if output.fault)
+    for fault, count in faults.items():
+        example = min(sentence for sentence, output in outputs.items() if output.fault == fault)
         message = "%s: %d of %d translations %s, such as that of %r"
         log.warning(message, name, count, len(outputs), fault, example)
 
@@ -142,7 +158,7 @@ class _Memory:
 
 
 def _identity(model: str) -> str:
-    """A hub model's name. A folder counts as a new model whenever a file in it changes."""
+    """Name a model for the cache. A folder counts as a new model when a file in it changes."""
     folder = Path(model)
     if not folder.is_dir():
         return model
@@ -158,7 +174,7 @@ class _Request:
     first_token: int | None = None
 
 
-def _request(
+def _choose_request(
     tokenizer: "transformers.PreTrainedTokenizerBase",
     config: "transformers.PreTrainedConfig",
     pair: Pair,
@@ -167,7 +183,7 @@ def _request(
     # M2M100 keeps its language tokens apart from the rest.
     vocabulary = tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
 
-    def target(form: str) -> str:
+    def matrix_token(form: str) -> str:
         if token := find_tag(vocabulary, pair.matrix, form):
             return token
         raise ComixError(f"{config.name_or_path} has no language token for {pair.matrix_name}")
@@ -175,10 +191,10 @@ def _request(
     for form in FORCED_FORMS:
         if english := find_tag(vocabulary, pair.embedded, form):
             tokenizer.src_lang = english.strip("_")
-            return _Request(first_token=vocabulary[target(form)])
+            return _Request(first_token=vocabulary[matrix_token(form)])
     for form in PREFIX_FORMS:
         if find_tag(vocabulary, ANY_LANGUAGE, form):
-            return _Request(f"{target(form)} ")
+            return _Request(f"{matrix_token(form)} ")
     if "t5" in config.model_type:
         return _Request(f"translate English to {pair.matrix_name.title()}: ")
     written = getattr(tokenizer, "target_lang", None)
@@ -203,8 +219,10 @@ class _Translator:
         except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
             raise ComixError(f"cannot open the translation model {model}: {error}") from error
         self._net.to(usual_device())
-        self._request = _request(self._tokenizer, self._net.config, pair)
-        self._positions: int = getattr(self._net.config, "max_position_embeddings", 512)
+        self._request = _choose_request(self._tokenizer, self._net.config, pair)
+        self._positions: int = getattr(
+            self._net.config, "max_position_embeddings", _USUAL_POSITIONS
+        )
 
     def __call__(self, sentences: Sequence[str]) -> list[_Output]:
         divided = [self._divide(sentence) for sentence in sentences]
@@ -213,31 +231,27 @@ class _Translator:
         for start in range(0, len(parts), BATCH_SIZE):
             batch = parts[start : start + BATCH_SIZE]
             outputs.update(zip(batch, self._generate(batch), strict=True))
-        return [
-            _Output(
-                " ".join(outputs[part].text for part in sentence).strip(),
-                max(outputs[part].fault for part in sentence),
-            )
-            for sentence in divided
-        ]
+        return [_joined([outputs[part] for part in sentence]) for sentence in divided]
 
     def _divide(self, text: str) -> list[str]:
         """Halve a text until its parts fit: at a clause if possible, or else between words."""
         tokens = self._tokenizer(self._request.prefix + text, verbose=False).input_ids
-        if len(tokens) <= min(MAX_SOURCE_TOKENS, self._positions // 2) or len(text) < 2:
+        most_tokens = min(MAX_SOURCE_TOKENS, self._positions // 2)
+        if len(tokens) <= most_tokens or len(text) < 2:
             return [text]
         gaps = [*regex.finditer(r"(?<=[,;:])\s+", text)] or [*regex.finditer(r"\s+", text)]
         half = len(text) // 2
         spans = (gap.span() for gap in gaps)
-        end, start = min(spans, key=lambda span: abs(span[0] - half), default=(half, half))
-        return self._divide(text[:end]) + self._divide(text[start:])
+        gap_start, gap_end = min(spans, key=lambda span: abs(span[0] - half), default=(half, half))
+        return self._divide(text[:gap_start]) + self._divide(text[gap_end:])
 
     def _generate(self, texts: Sequence[str]) -> list[_Output]:
-        tokenizer, first = self._tokenizer, self._request.first_token
         asked = [self._request.prefix + text for text in texts]
-        inputs = tokenizer(asked, padding=True, return_tensors="pt").to(self._net.device)
-        # Room for a language that needs many more tokens, but not for endless repetition.
-        limit = min(4 * inputs.input_ids.shape[1] + 16, self._positions)
+        inputs = self._tokenizer(asked, padding=True, return_tensors="pt").to(self._net.device)
+        room = _OUTPUT_TOKENS_PER_INPUT * inputs.input_ids.shape[1] + _SPARE_OUTPUT_TOKENS
+        limit = min(room, self._positions)
+        first_token = self._request.first_token
+        forced = {} if first_token is None else {"forced_bos_token_id": first_token}
         rows = self._net.generate(
             input_ids=inputs.input_ids,
             attention_mask=inputs.attention_mask,
@@ -245,17 +259,24 @@ class _Translator:
             max_new_tokens=None,
             do_sample=False,
             num_return_sequences=1,
-            **({} if first is None else {"forced_bos_token_id": first}),
+            **forced,
         )
-        return [self._read(row, limit) for row in rows.tolist()]
+        return [self._decode(row, limit) for row in rows.tolist()]
 
-    def _read(self, ids: list[int], limit: int) -> _Output:
+    def _decode(self, ids: list[int], limit: int) -> _Output:
+        """Turn generated ids, which begin with the decoder's start token, into text and a fault."""
         tokenizer = self._tokenizer
         written = [token for token in ids[1:] if token != tokenizer.pad_token_id]
-        skipped = int(self._request.first_token is not None)
+        skipped = 0 if self._request.first_token is None else 1  # the language's token
         text = tokenizer.decode(written[skipped:], skip_special_tokens=True).strip()
         if len(ids) == limit and tokenizer.eos_token_id not in ids[1:-1]:
             return _Output(text, "were stopped at the length limit")
         if tokenizer.unk_token_id in written:
             return _Output(text, "lack characters that the model cannot write")
         return _Output(text, "" if text else "are empty")
+
+
+def _joined(parts: Sequence[_Output]) -> _Output:
+    """Join the translations of a sentence's parts. If any has a fault, so does the whole."""
+    text = " ".join(part.text for part in parts).strip()
+    return _Output(text, max(part.fault for part in parts))

@@ -24,9 +24,9 @@ def ask(id, context, *answers):
 
 
 def spans(question):
-    found = [question.context[answer.start : answer.end] for answer in question.answers]
-    assert found == [answer.text for answer in question.answers]
-    return found
+    texts = [question.context[answer.start : answer.end] for answer in question.answers]
+    assert texts == [answer.text for answer in question.answers]
+    return texts
 
 
 def test_labels_stay_as_they_are():

@@ -56,10 +56,10 @@ def test_a_rows_part_depends_on_nothing_but_its_text(seed):
     random, rows = Random(seed), pairs(range(1000))
     whole = split({"train": rows}, "set")
     assert 70 < len(whole.test) < 130 and 70 < len(whole.validation) < 130
-    some = random.sample(rows, random.randint(200, 999))
-    other = split({"train": some + pairs(range(1000, 1000 + random.randint(0, 500)))}, "set")
+    subset = random.sample(rows, random.randint(200, 999))
+    other = split({"train": subset + pairs(range(1000, 1000 + random.randint(0, 500)))}, "set")
     for part in ("train", "validation", "test"):
-        assert set(getattr(other, part)) & set(rows) == set(getattr(whole, part)) & set(some)
+        assert set(getattr(other, part)) & set(rows) == set(getattr(whole, part)) & set(subset)
 
 
 def test_what_is_set_aside_but_not_scored_is_not_trained_on():
