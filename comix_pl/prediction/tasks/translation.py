@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from comix_pl.examples import Translation
 from comix_pl.formats.inputs import as_inputs
@@ -13,40 +14,50 @@ from comix_pl.prediction.search import Decoding
 from comix_pl.prediction.tasks.generation import Generation
 from comix_pl.prediction.tasks.task import Outcome
 from comix_pl.text.literals import lost
-from comix_pl.text.paragraphs import translate_texts
+from comix_pl.text.paragraphs import Translated, translate_texts
 from comix_pl.text.preparation import ROMANIZE, prepared_text
 from comix_pl.text.words import script_shares
 
 log = logging.getLogger(__name__)
 
+# An output may have so many pieces for each piece of its source, and then a few more.
+_LENGTH_RATIO = 3
+_EXTRA_PIECES = 8
+_LEAST_LATIN = 0.5  # the share of its letters from which a text counts as romanized
+
 
 class Translator(Generation):
+    """Translates texts of any length, sentence by sentence; see `text.paragraphs`."""
+
     name = "translation"
     if_long = "are left out of training"
 
     def longest_output(self, length: int) -> int:
-        return 3 * length + 8
+        return _LENGTH_RATIO * length + _EXTRA_PIECES
 
     def score(self, outputs: Sequence[str], examples: Sequence[Translation]) -> dict[str, Score]:
         references = [example.target for example in examples]
         scores = overlap_scores(outputs, references) | {"phosim": phosim(outputs, references)}
-        return self._own(scores, outputs, examples)
+        return self._adapt_scores(scores, outputs, examples)
 
     def every_score(
         self, outputs: Sequence[str], examples: Sequence[Translation], scheme: str
     ) -> dict[str, Score]:
-        return self._own(super().every_score(outputs, examples, scheme), outputs, examples)
+        scores = super().every_score(outputs, examples, scheme)
+        return self._adapt_scores(scores, outputs, examples)
 
-    def _own(
+    def _adapt_scores(
         self, scores: dict[str, Score], outputs: Sequence[str], examples: Sequence[Translation]
     ) -> dict[str, Score]:
-        """English has one spelling, so scores by sound are left out for it."""
-        is_english = self.model.languages[1] == "en"
-        kept = {
-            name: own for name, own in scores.items() if not (is_english and name.startswith("pho"))
-        }
+        """Add the score for copied literals, and drop the phonetic scores of English outputs.
+
+        English has one spelling, so there is no need to compare it by sound.
+        """
+        _, target_language = self.model.languages
+        if target_language == "en":
+            scores = {name: score for name, score in scores.items() if not name.startswith("pho")}
         sources = [self._romanized(example.source) for example in examples]
-        return kept | copy_scores(outputs, sources)
+        return scores | copy_scores(outputs, sources)
 
     def baselines(self, examples: Sequence[Translation]) -> dict[str, list[str]]:
         return {"echo": [example.source for example in examples]}
@@ -61,19 +72,17 @@ class Translator(Generation):
             partial(self._translate, decoding=replace(decoding, rank=rank), batch_size=batch_size)
             for rank in range(decoding.beams)
         )
-        results = translate_texts(sources, translate, runners_up, decoding.copy_literals)
+        as_typed = {source for source in sources if self._reads_as_typed(source)}
+        by_sentence = [source for source in sources if source not in as_typed]
+        results = translate_texts(by_sentence, translate, runners_up, decoding.copy_literals)
+        translations = dict(zip(by_sentence, results, strict=True))
+
         outcomes = []
-        for source, result in zip(sources, results, strict=True):
-            if self._reads_as_typed(source):
+        for source in sources:
+            if source in as_typed:
                 outcomes.append(Outcome(translate([source])[0]))
-                continue
-            flags = {
-                "lost": lost(source, result.text),
-                "placed": result.placed,
-                "untranslated": result.is_untranslated,
-            }
-            raised = {name: flag for name, flag in flags.items() if flag}
-            outcomes.append(Outcome(result.text if source.strip() else "", flags=raised))
+            else:
+                outcomes.append(_flagged_outcome(source, translations[source]))
         return outcomes
 
     def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
@@ -81,39 +90,70 @@ class Translator(Generation):
         return [outcome.prediction for outcome in outcomes]
 
     def _reads_as_typed(self, source: str) -> bool:
-        """A model into English that does not romanize may have learned the native script."""
-        romanizes = any(step.startswith(ROMANIZE) for step in self.tokenizer.preparation)
-        if self.model.languages[0] == "en" or romanizes:
+        """Whether the model gets this source as it is, with no search for sentences or literals.
+
+        That holds for text in a native script, if the model translates into English and does not
+        romanize, because such a model may have learned the script.
+        """
+        source_language, _ = self.model.languages
+        if source_language == "en" or self._romanizing_steps:
             return False
-        return script_shares([source]).get("Latin", 0) < 0.5 and any(map(str.isalpha, source))
+        has_letters = any(map(str.isalpha, source))
+        return has_letters and script_shares([source]).get("Latin", 0) < _LEAST_LATIN
+
+    @property
+    def _romanizing_steps(self) -> list[str]:
+        return [step for step in self.tokenizer.preparation if step.startswith(ROMANIZE)]
 
     def _romanized(self, text: str) -> str:
-        """Into English, the pair's native script is text to translate, and not a literal."""
-        steps = [step for step in self.tokenizer.preparation if step.startswith(ROMANIZE)]
-        return prepared_text(text, steps)
+        """Romanize the pair's native script, if the model was trained so.
+
+        Into English, that script is text to translate, and must not be taken for a literal.
+        """
+        return prepared_text(text, self._romanizing_steps)
 
     def _translate(self, texts: Sequence[str], decoding: Decoding, batch_size: int) -> list[str]:
-        split = [list(self._parts(text.split())) for text in texts]
-        if long := sum(len(parts) > 1 for parts in split):
-            log.warning(
-                "%d sentences are longer than the model reads, and are translated in parts", long
-            )
-        distinct = dict.fromkeys(part for parts in split for part in parts)
-        todo = [part for part in distinct if self._length(part.split()) <= self.limit]
-        if too_long := len(distinct) - len(todo):
-            log.warning("%d words are each longer than the model reads, and are copied", too_long)
-        done = self._write(todo, decoding, batch_size)
-        return [" ".join(done.get(part, part) for part in parts) for parts in split]
+        """Translate sentences. A long one goes in parts, and a word that cannot fit is copied."""
+        parts_by_text = [list(self._fitting_parts(text.split())) for text in texts]
+        split_count = sum(len(parts) > 1 for parts in parts_by_text)
+        if split_count:
+            message = "%d sentences are longer than the model reads, and are translated in parts"
+            log.warning(message, split_count)
 
-    def _parts(self, words: Sequence[str]) -> Iterator[str]:
+        readable = []
+        copied = {}
+        for part in dict.fromkeys(chain.from_iterable(parts_by_text)):
+            if self._length(part.split()) <= self.limit:
+                readable.append(part)
+            else:
+                copied[part] = part
+        if copied:
+            message = "%d words are each longer than the model reads, and are copied"
+            log.warning(message, len(copied))
+
+        outputs = self._write(readable, decoding, batch_size) | copied
+        return [" ".join(outputs[part] for part in parts) for parts in parts_by_text]
+
+    def _fitting_parts(self, words: Sequence[str]) -> Iterator[str]:
         """Cut between words, at a sentence's end where possible, so that both channels fit."""
         part: list[str] = []
         for word in words:
             while part and self._length([*part, word]) > self.limit:
-                ends = [n for n, earlier in enumerate(part, 1) if earlier[-1] in ".!?"]
+                ends = [count for count, earlier in enumerate(part, 1) if earlier[-1] in ".!?"]
                 cut = ends[-1] if ends else len(part)
                 yield " ".join(part[:cut])
                 part = part[cut:]
             part.append(word)
         if part:
             yield " ".join(part)
+
+
+def _flagged_outcome(source: str, translation: Translated) -> Outcome:
+    """A translation, with a flag for each thing that is or may be wrong with it."""
+    flags = {
+        "lost": lost(source, translation.text),
+        "placed": translation.placed,
+        "untranslated": translation.is_untranslated,
+    }
+    raised = {name: flag for name, flag in flags.items() if flag}
+    return Outcome(translation.text if source.strip() else "", flags=raised)

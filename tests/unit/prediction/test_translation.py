@@ -1,3 +1,5 @@
+"""Beam search, and how a translator hands texts to its model."""
+
 from dataclasses import replace
 
 import pytest
@@ -46,7 +48,7 @@ def test_a_runner_up_is_that_of_stock_generate(load):
     inputs, sentence = Translator(model).encode(TEXTS[:1]), Translator(model).read(TEXTS[0])
     stock = model.net.generate(**inputs, max_length=25, num_return_sequences=3).tolist()
     ours = [model.write([sentence], [24], replace(model.decoding, rank=n))[0] for n in range(3)]
-    assert ours == [row[: len(own)] for row, own in zip(stock, ours, strict=True)]
+    assert ours == [row[: len(target)] for row, target in zip(stock, ours, strict=True)]
     assert len(set(map(tuple, ours))) == 3
 
 
@@ -78,6 +80,22 @@ def test_long_texts_go_in_parts_that_fit_both_channels_and_lose_no_word(load, mo
     assert all(part.startswith("Where") for part in parts if "phone" in part)
     assert "translated in parts" in caplog.text
     assert "copied" in caplog.text
+
+
+def test_a_native_script_goes_into_english_once_and_as_typed(load, monkeypatch):
+    model = load()
+    monkeypatch.setattr(model, "languages", ("hi", "en"))
+    asked = []
+
+    def generate(_, texts, decoding):
+        asked.extend(texts)
+        return ["Sit here."] * len(texts)
+
+    monkeypatch.setattr(Translator, "_generate", generate)
+    native, romanized = "यहाँ बैठो ok", "yahan baitho"
+    outputs = Translator(model).predict([native, "", romanized])
+    assert outputs == ["Sit here.", "", "Sit here."]
+    assert sorted(asked) == [romanized, native]
 
 
 def test_one_string_is_not_taken_for_a_list_of_letters(load):
