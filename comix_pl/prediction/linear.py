@@ -1,9 +1,10 @@
-"""What the linear model sees, as hashes. Anyone can test a guess against a hash, so a text's
-identifiers are hidden before it gets here: see `text.preparation`.
+"""The linear model: its weights, its hashed features, and its blend with a transformer's logits.
 
-Stored weights go by these hashes. Other features need another `VERSION`, beside this one.
+A feature is stored only as a hash. Anyone can test a guess against a hash, so a text's identifiers
+are hidden before it gets here: see `text.preparation`.
 
-Weights over hashed features, and how they are blended with a transformer's logits. No torch.
+Stored weights are looked up by these hashes. So new features need a new `VERSION`, and the present
+ones must stay beside them. `training/linear.py` fits the weights.
 """
 
 import json
@@ -26,106 +27,33 @@ from comix_pl.text.preparation import mended, nfc
 from comix_pl.text.punctuation import Punctuation
 from comix_pl.text.words import tokenize
 
-VERSION = 1
-_REACH = 2  # words on either side
-Hashes = list[int]
-
-
-def _hash(feature: str, group: int = 0) -> int:
-    """The group is no seed, because short strings collide between neighbouring seeds."""
-    return xxh3_64_intdigest(f"{group} {feature}".encode(errors="replace"))
-
-
-def _folded(text: str) -> str:
-    return nfc(mended(text)).lower()
-
-
-def text_features(fields: Sequence[str]) -> list[Hashes]:
-    """Each field's words and word pairs, and then the character n-grams of the last."""
-    groups = []
-    for group, text in enumerate(fields, 1):
-        words = tokenize(_folded(text))
-        groups.append([_hash(gram, group) for gram in [*words, *map(" ".join, pairwise(words))]])
-    return [*groups, character_features(fields)]
-
-
-def single_word_features(fields: Sequence[str]) -> Hashes:
-    """The last field's words, without its marks."""
-    words = tokenize(_folded(fields[-1]))
-    return [_hash(word, len(fields)) for word in words if word[0].isalnum()]
-
-
-def character_features(fields: Sequence[str]) -> Hashes:
-    """The character n-grams of the last field's words."""
-    words = _folded(fields[-1]).split()
-    return [gram for word in words for gram in _character_grams(word)]
-
-
-@lru_cache(maxsize=1 << 14)
-def _character_grams(word: str) -> Hashes:
-    padded = f" {word} "
-    return [
-        _hash(padded[n : n + size]) for size in range(2, 6) for n in range(len(padded) - size + 1)
-    ]
-
-
-def word_features(tokens: Sequence[str]) -> list[Hashes]:
-    """For each word: its affixes, and the spelling and shape of the five words around it."""
-    words = [*[""] * _REACH, *(nfc(mended(token)) for token in tokens), *[""] * _REACH]
-    return [
-        [
-            *_affixes(words[at + _REACH]),
-            *(feature for n in range(2 * _REACH + 1) for feature in _neighbour(words[at + n], n)),
-        ]
-        for at in range(len(tokens))
-    ]
-
-
-@lru_cache(maxsize=1 << 14)
-def _affixes(word: str) -> Hashes:
-    ends = ((word.lower()[:size], word.lower()[-size:]) for size in range(1, 5))
-    return [_hash("bias"), *{_hash(end, side) for pair in ends for side, end in enumerate(pair, 1)}]
-
-
-@lru_cache(maxsize=1 << 16)
-def _neighbour(word: str, place: int) -> Hashes:
-    shape = re.sub(r"\d+", "9", re.sub("[a-z]+", "x", re.sub("[A-Z]+", "X", word)))
-    return [_hash(word.lower(), 10 + place), _hash(shape, 20 + place)]
-
-
 Floats = NDArray[numpy.float32]
+Hashes = list[int]
 Uses = Literal["transformer", "linear", "blend"]
-WEIGHTS, SETTINGS = "linear.safetensors", "blend.json"
 
+VERSION = 1
+WEIGHTS = "linear.safetensors"
+SETTINGS = "blend.json"
 
-def counts(rows: Sequence[Hashes], known: NDArray[numpy.uint64]) -> csr_array:
-    """[rows, known features]. `known` is sorted."""
-    hashes = numpy.fromiter(chain.from_iterable(rows), numpy.uint64)
-    owners = numpy.repeat(numpy.arange(len(rows)), list(map(len, rows)))
-    columns = known.searchsorted(hashes).clip(max=len(known) - 1)
-    found = known[columns] == hashes
-    places = owners[found].astype(numpy.int32), columns[found].astype(numpy.int32)
-    return csr_array((numpy.ones(found.sum(), numpy.float32), places), (len(rows), len(known)))
-
-
-def tfidf(texts: Sequence[list[Hashes]], known: NDArray[numpy.uint64], idf: Floats) -> csr_array:
-    """Each group of a text's features has a length of one."""
-    total = csr_array((len(texts), len(known)), dtype=numpy.float32)
-    for group in zip(*texts, strict=True):
-        table = counts(group, known)
-        table.data = (1 + numpy.log(table.data)) * idf[table.indices]
-        table.data /= numpy.repeat(numpy.sqrt(table.power(2).sum(1)), numpy.diff(table.indptr))
-        total += table
-    return total
+_CHARACTER_GRAM_SIZES = range(2, 6)
+_AFFIX_SIZES = range(1, 5)
+_CONTEXT = 2  # words on either side of the word that is tagged
+# The hash groups of a tagger's features. A neighbour's place is added to the last two.
+_PREFIX_GROUP = 1
+_SUFFIX_GROUP = 2
+_SPELLING_GROUP = 10
+_SHAPE_GROUP = 20
 
 
 @dataclass(frozen=True)
 class LinearModel:
-    """A classifier on TF-IDF, which has `idf`; or a CRF, which has `transitions`.
+    """A classifier on TF-IDF, which has `idf`; or a CRF tagger, which has `transitions`.
 
     Attributes:
-        features: Sorted hashes.
+        features: [features], sorted hashes.
         weight: [features, labels]
+        bias: [labels]
+        idf: [features], inverse document frequencies.
         transitions: [labels, labels], from one word's tag to the next word's.
     """
 
@@ -136,53 +64,60 @@ class LinearModel:
     transitions: Floats | None = None
 
     def table(self, rows: Sequence[list[Hashes]]) -> csr_array:
-        """[rows, features]. A row has the groups of a text's features, or a word's one group."""
+        """[rows, features], the values that `weight` multiplies.
+
+        A classifier's row has a text's groups of features. A tagger's has a word's single group.
+        """
         if self.idf is None:
             return counts([group for [group] in rows], self.features)
         return tfidf(rows, self.features, self.idf)
 
     def text_logits(self, texts: Sequence[Sequence[str]]) -> Floats:
-        """[texts, labels]. A text is given as its fields."""
+        """[texts, labels], a classifier's logits. Each text is a sequence of its fields."""
         return self.table(list(map(text_features, texts))) @ self.weight + self.bias
 
     def word_logits(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
-        """[words, labels] for each sentence."""
+        """A tagger's [words, labels] logits for each sentence of tokens."""
         rows = [row for tokens in sentences for row in word_features(tokens)]
         logits = counts(rows, self.features) @ self.weight + self.bias
-        return numpy.split(logits, numpy.cumsum(list(map(len, sentences))))[:-1]
+        sentence_ends = numpy.cumsum(list(map(len, sentences)))
+        return numpy.split(logits, sentence_ends)[:-1]
 
     def familiarity(self, texts: Sequence[Sequence[str]]) -> Floats:
-        """[texts]: the known share of a text's words, or if more, of its character n-grams."""
-        shares = []
-        for features in (single_word_features, character_features):
-            rows = list(map(features, texts))
-            known = counts(rows, self.features).sum(1)
-            shares.append(known / numpy.maximum(list(map(len, rows)), 1))
-        return numpy.maximum(*shares)
+        """[texts], the known share of a text's words or of its character n-grams, if greater."""
+        word_share = self._known_share(list(map(_single_word_features, texts)))
+        character_share = self._known_share(list(map(_character_features, texts)))
+        return numpy.maximum(word_share, character_share)
+
+    def _known_share(self, rows: Sequence[Hashes]) -> Floats:
+        known = counts(rows, self.features).sum(1)
+        return known / numpy.maximum(list(map(len, rows)), 1)
 
 
 def no_weights(is_tagger: bool, labels: int) -> LinearModel:
-    """A model that has learned nothing."""
+    """A model for so many labels that has learned nothing."""
     features = numpy.zeros(1, numpy.uint64)
     weight = numpy.zeros((1, labels), numpy.float32)
     if is_tagger:
         transitions = numpy.zeros((labels, labels), numpy.float32)
-        return LinearModel(features, weight, weight[0], transitions=transitions)
-    return LinearModel(features, weight, weight[0], idf=numpy.ones(1, numpy.float32))
+        return LinearModel(features, weight, bias=weight[0], transitions=transitions)
+    return LinearModel(features, weight, bias=weight[0], idf=numpy.ones(1, numpy.float32))
 
 
 @dataclass(frozen=True)
 class Blend:
-    """A prediction's logits are the transformer's and the linear model's, each times its scale.
+    """A folder's linear model, and how it is weighed against the transformer.
 
-    The scales are fitted on validation data, so they calibrate the probabilities too.
+    A prediction's logits are the sum of the two models' logits, each times its scale. The scales
+    are fitted on validation data, so they calibrate the probabilities too.
 
     Attributes:
+        scales: The transformer's, and the linear model's.
         punctuation: How a tagger's training data was cut into tokens.
         preparation: What is done to text before its features are made; see `text.preparation`.
         strength: The regularization that the linear model was fitted with.
-        is_format_2: Such a model is as sure of unfamiliar text as of any, and tags a word with
-            its punctuation attached.
+        is_format_2: Whether it was stored in format 2. Such a model is as sure of unfamiliar text
+            as of any, and tags a word with its punctuation attached.
     """
 
     linear: LinearModel
@@ -196,29 +131,154 @@ class Blend:
 
     @property
     def uses(self) -> Uses:
-        return "blend" if all(self.scales) else "transformer" if self.scales[0] else "linear"
+        """Which of the two models have a say in a prediction."""
+        transformer_scale, linear_scale = self.scales
+        if not transformer_scale:
+            return "linear"
+        return "blend" if linear_scale else "transformer"
 
     def save(self, folder: Path) -> None:
-        arrays = {name: own for name, own in vars(self.linear).items() if own is not None}
-        save_file({n: numpy.ascontiguousarray(a) for n, a in arrays.items()}, folder / WEIGHTS)
+        arrays = {
+            name: numpy.ascontiguousarray(array)
+            for name, array in vars(self.linear).items()
+            if array is not None
+        }
+        save_file(arrays, folder / WEIGHTS)
         settings = vars(self) | {"linear": VERSION, "punctuation": asdict(self.punctuation)}
         (folder / SETTINGS).write_text(json.dumps(settings, ensure_ascii=False), encoding="utf-8")
 
     @classmethod
     def find(cls, folder: Path) -> Self | None:
-        """That of a model folder whose checksums have been checked."""
+        """Load a model folder's blend, if it has one. Check the folder's checksums first."""
         if not (folder / SETTINGS).is_file():
             return None
-        own = json.loads((folder / SETTINGS).read_bytes())
-        if own["linear"] > VERSION:
+        settings = json.loads((folder / SETTINGS).read_bytes())
+        if settings["linear"] > VERSION:
             raise ComixError(f"{folder} has a newer linear model than this release reads")
         return cls(
-            LinearModel(**load_file(folder / WEIGHTS)),
-            tuple(own["labels"]),
-            own["multi_label"],
-            tuple(own["scales"]),
-            Punctuation(**own["punctuation"]),
-            tuple(own.get("preparation", ())),
-            own.get("strength"),
-            own.get("is_format_2", True),
+            linear=LinearModel(**load_file(folder / WEIGHTS)),
+            labels=tuple(settings["labels"]),
+            multi_label=settings["multi_label"],
+            scales=tuple(settings["scales"]),
+            punctuation=Punctuation(**settings["punctuation"]),
+            preparation=tuple(settings.get("preparation", ())),
+            strength=settings.get("strength"),
+            is_format_2=settings.get("is_format_2", True),
         )
+
+
+def counts(rows: Sequence[Hashes], known: NDArray[numpy.uint64]) -> csr_array:
+    """[rows, known], how often each of the sorted `known` hashes occurs in each row."""
+    hashes = numpy.fromiter(chain.from_iterable(rows), numpy.uint64)
+    row_numbers = numpy.repeat(numpy.arange(len(rows)), list(map(len, rows)))
+    columns = known.searchsorted(hashes).clip(max=len(known) - 1)
+    is_known = known[columns] == hashes
+    cells = row_numbers[is_known].astype(numpy.int32), columns[is_known].astype(numpy.int32)
+    ones = numpy.ones(is_known.sum(), numpy.float32)
+    return csr_array((ones, cells), shape=(len(rows), len(known)))
+
+
+def tfidf(texts: Sequence[list[Hashes]], known: NDArray[numpy.uint64], idf: Floats) -> csr_array:
+    """Weigh texts' features by sublinear TF-IDF.
+
+    Args:
+        texts: Each text's groups of features, from `text_features`.
+        known: [features], the sorted hashes that have a column.
+        idf: [features], their inverse document frequencies.
+
+    Returns:
+        [texts, features], in which each group of a text has a Euclidean length of one.
+    """
+    total = csr_array((len(texts), len(known)), dtype=numpy.float32)
+    for group in zip(*texts, strict=True):
+        table = counts(group, known)
+        table.data = (1 + numpy.log(table.data)) * idf[table.indices]
+        row_lengths = numpy.sqrt(table.power(2).sum(1))
+        table.data /= numpy.repeat(row_lengths, numpy.diff(table.indptr))
+        total += table
+    return total
+
+
+def text_features(fields: Sequence[str]) -> list[Hashes]:
+    """A classifier's features of a text, in groups.
+
+    Each field's words and word pairs are a group. A final group has the last field's character
+    n-grams.
+    """
+    groups = []
+    for group, text in enumerate(fields, 1):
+        words = tokenize(_folded(text))
+        word_pairs = map(" ".join, pairwise(words))
+        groups.append([_hash(gram, group) for gram in [*words, *word_pairs]])
+    return [*groups, _character_features(fields)]
+
+
+def _single_word_features(fields: Sequence[str]) -> Hashes:
+    """The last field's words, hashed as in `text_features`, without its punctuation marks."""
+    words = tokenize(_folded(fields[-1]))
+    return [_hash(word, group=len(fields)) for word in words if word[0].isalnum()]
+
+
+def _character_features(fields: Sequence[str]) -> Hashes:
+    """The character n-grams of the last field's words."""
+    words = _folded(fields[-1]).split()
+    return [gram for word in words for gram in _character_grams(word)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _character_grams(word: str) -> Hashes:
+    padded = f" {word} "
+    return [
+        _hash(padded[start : start + size])
+        for size in _CHARACTER_GRAM_SIZES
+        for start in range(len(padded) - size + 1)
+    ]
+
+
+def word_features(tokens: Sequence[str]) -> list[Hashes]:
+    """A tagger's features of each word in a sentence.
+
+    They are the word's affixes, and the spelling and shape of the five words centred on it.
+    """
+    words = [nfc(mended(token)) for token in tokens]
+    padding = [""] * _CONTEXT
+    padded = [*padding, *words, *padding]
+    rows = []
+    for position, word in enumerate(words):
+        features = list(_affix_features(word))  # a copy, since the list is cached
+        for place, neighbour in enumerate(padded[position : position + 2 * _CONTEXT + 1]):
+            features += _neighbour_features(neighbour, place)
+        rows.append(features)
+    return rows
+
+
+@lru_cache(maxsize=1 << 14)
+def _affix_features(word: str) -> Hashes:
+    """The word's distinct prefixes and suffixes, after a bias feature that every word has."""
+    lower = word.lower()
+    affixes = set()
+    for size in _AFFIX_SIZES:
+        affixes.add(_hash(lower[:size], _PREFIX_GROUP))
+        affixes.add(_hash(lower[-size:], _SUFFIX_GROUP))
+    return [_hash("bias"), *affixes]
+
+
+@lru_cache(maxsize=1 << 16)
+def _neighbour_features(word: str, place: int) -> Hashes:
+    """The word's spelling and its shape, which for "Riya21" is "Xx9"."""
+    shape = re.sub("[A-Z]+", "X", word)
+    shape = re.sub("[a-z]+", "x", shape)
+    shape = re.sub(r"\d+", "9", shape)
+    return [_hash(word.lower(), _SPELLING_GROUP + place), _hash(shape, _SHAPE_GROUP + place)]
+
+
+def _hash(feature: str, group: int = 0) -> int:
+    """Hash a feature together with its group.
+
+    The group is not used as the seed, because short strings collide between neighbouring seeds.
+    """
+    return xxh3_64_intdigest(f"{group} {feature}".encode(errors="replace"))
+
+
+def _folded(text: str) -> str:
+    return nfc(mended(text)).lower()

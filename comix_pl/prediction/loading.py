@@ -16,7 +16,15 @@ from comix_pl.runs import Run, require_whole
 
 
 def load_task(folders: Sequence[str | PathLike[str]], device: str | None = None) -> AnyTask:
-    """A fine-tuned model, or an ensemble of several."""
+    """Open a fine-tuned model, or an ensemble of several.
+
+    Args:
+        folders: The models or their exports, all for the same task.
+        device: Where a torch model runs. An export runs only on the CPU.
+
+    Returns:
+        The task that the models were fine-tuned for, ready to predict with them.
+    """
     runs = [Run.load(Path(folder)) for folder in folders]
     for folder, run in zip(folders, runs, strict=True):
         if not run.task:
@@ -26,11 +34,13 @@ def load_task(folders: Sequence[str | PathLike[str]], device: str | None = None)
             )
         if run.task != runs[0].task:
             raise ComixError(f"{folders[0]} is for {runs[0].task}, but {folder} for {run.task}")
-    task = choose("task", str(runs[0].task), TASKS).task_class
-    return task(*(_predicting(Path(folder), device) for folder in folders))
+    task_class = choose("task", str(runs[0].task), TASKS).task_class
+    models = [_open_model(Path(folder), device) for folder in folders]
+    return task_class(*models)
 
 
-def _predicting(folder: Path, device: str | None) -> TaskModel:
+def _open_model(folder: Path, device: str | None) -> TaskModel:
+    """Open a folder's torch model, its linear model if it has no other, or its export."""
     run = Run.load(folder)
     if run.has_transformer and not run.is_export:
         from comix_pl.models.opening import load_model
@@ -49,4 +59,6 @@ def _predicting(folder: Path, device: str | None) -> TaskModel:
             return CTranslateWriter(folder, run, export)
         from comix_pl.prediction.runtimes.onnx import OnnxScorer, OnnxWriter
 
-        return (OnnxScorer if export.head else OnnxWriter)(folder, run, export)
+        if export.head:
+            return OnnxScorer(folder, run, export)
+        return OnnxWriter(folder, run, export)

@@ -28,13 +28,19 @@ _NO_TRANSFORMER = "the folder has a linear model, and no transformer"
 
 Floats = NDArray[numpy.floating[Any]]
 Sentences = Sequence[Sequence[Word]]
-# The end of the stock class's name.
+# How the name of the head's `transformers` class ends, as in `BertForTokenClassification`.
 HeadKind = Literal["SequenceClassification", "TokenClassification", "QuestionAnswering"]
 
 
 @dataclass(frozen=True)
 class HeadConfig:
-    """What a task needs of a head. One that `abstains` may find that there is no answer."""
+    """The head that a task needs on an encoder.
+
+    Attributes:
+        crf: Whether a tagger scores the steps from tag to tag too.
+        abstains: Whether a question may get no answer.
+        multi_label: Whether a classifier gives any number of labels to a text.
+    """
 
     kind: HeadKind
     labels: tuple[str, ...] = ()
@@ -44,12 +50,14 @@ class HeadConfig:
 
     def extends(self, other: Self) -> bool:
         """Whether it is the same kind of head, with all of the other's labels and maybe more."""
-        mine, theirs = (list(map(meaning, config.labels)) for config in (self, other))
         if (self.kind, self.multi_label) != (other.kind, other.multi_label):
             return False
         if set(other.labels) <= set(self.labels):
             return True
-        return set(theirs) <= set(mine) and len(set(mine)) == len(mine)
+        # Labels may be spelled another way, as long as no two of them mean the same.
+        meanings = set(map(meaning, self.labels))
+        other_meanings = set(map(meaning, other.labels))
+        return other_meanings <= meanings and len(meanings) == len(self.labels)
 
 
 class TaskModel(Protocol):
@@ -63,7 +71,7 @@ class TaskModel(Protocol):
         """The most pieces that it was trained to read at once, in either channel."""
 
     def inputs(self, sentences: Sentences) -> dict[str, Tensor]:
-        """What its `transformers` model takes, if it has one."""
+        """The sentences as the tensors that its `transformers` model takes, if it has one."""
 
 
 class Scorer(TaskModel, Protocol):
@@ -74,10 +82,15 @@ class Scorer(TaskModel, Protocol):
     def head_config(self, task: str) -> HeadConfig: ...
 
     def transitions(self, task: str) -> Floats | None:
-        """Those of the head's CRF, as `crf.py` takes them."""
+        """[labels + 2, labels], the scores of the head's CRF if it has one; see `crf.py`."""
 
     def logits(self, task: str, sentences: Sentences) -> Sequence[Floats]:
-        """For each sentence, [labels]; or [pieces, labels, or start and end], perhaps padded."""
+        """Run the task's head on a batch.
+
+        Returns:
+            For each sentence, a classifier's [labels], a tagger's [pieces, labels], or [pieces, 2]
+            for an answer's start and end. The pieces may be followed by padding.
+        """
 
 
 class Writer(TaskModel, Protocol):
@@ -92,7 +105,16 @@ class Writer(TaskModel, Protocol):
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
     ) -> list[list[int]]:
-        """The best target for each source, which is made to end once it has its limit of tokens."""
+        """Find the best target for each source.
+
+        Args:
+            sentences: The sources.
+            limits: For each source, the number of tokens at which its target is made to end.
+            decoding: The settings of the search.
+
+        Returns:
+            Each target's token ids, with its prefix and its end token.
+        """
 
 
 @runtime_checkable
@@ -106,7 +128,7 @@ class EnsembleWriter(Protocol):
         limits: Sequence[int],
         decoding: Decoding,
     ) -> list[list[int]]:
-        """As `write`. Each of the `others` comes with its own reading of the sources."""
+        """As `write`. Each of the `others` comes with the sources as its tokenizer cut them."""
 
 
 @dataclass

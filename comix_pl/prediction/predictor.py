@@ -16,7 +16,7 @@ from comix_pl.formats.reading import ReadingArguments, check_names
 from comix_pl.hub import find_model
 from comix_pl.prediction.loading import load_task
 from comix_pl.prediction.tasks.table import TASKS
-from comix_pl.prediction.tasks.tagging import Entity, Tagger, find_entities
+from comix_pl.prediction.tasks.tagging import Entity, Sentence, Tagger, find_entities
 from comix_pl.prediction.tasks.task import Outcome
 from comix_pl.runs import Run
 from comix_pl.types import Data, JsonObject, Name
@@ -31,6 +31,8 @@ log = logging.getLogger(__name__)
 # A text; its tokens, for a tagger; or a pair of texts.
 Input = str | Sequence[str] | None
 
+_DECIMALS = 4  # of a confidence
+# What each flag says of the translations that have it.
 _FLAGS = {
     "lost": "lack a number, a placeholder or the like",
     "placed": "have a number, a placeholder or a tag in a guessed place",
@@ -39,10 +41,28 @@ _FLAGS = {
 
 
 class Predictor:
-    """
+    """A fine-tuned model that predicts, for any task.
+
+    `comix_pl.train` returns one, and `comix_pl.load` opens one from a folder or the Hub.
+
+    Args:
+        folder: A model's folder, its export, or a name on the Hub.
+        device: Where a transformer runs, such as "cpu" or "cuda". An export runs only on the CPU.
+        ensemble: Further models for the same task, whose logits are averaged with the first's.
+
     Attributes:
         folder: Where the model is.
-        run: Its record, with the `scores` that training found.
+        run: Its record, with its `scores` from training.
+
+    Example:
+        >>> import comix_pl
+        >>> model = comix_pl.train(task="sentiment", chain="linear")
+        >>> model.labels
+        ('negative', 'neutral', 'positive')
+        >>> model.predict(["khana bahut accha tha", "service bahut kharab thi"])
+        ['positive', 'negative']
+        >>> model.predict_proba(["khana bahut accha tha"]).shape
+        (1, 3)
     """
 
     def __init__(
@@ -53,28 +73,22 @@ class Predictor:
         self.run = Run.load(self.folder)
         self._task = load_task(self._members, device)
 
-    @property
-    def evaluator(self) -> Evaluator:
-        """Scoring reads data sets, so its code is loaded only when it is needed."""
-        from comix_pl.reports.evaluation import Evaluator
-
-        return Evaluator(self._task, self._members, self.run)
-
     def __repr__(self) -> str:
         return f"Predictor({str(self.folder)!r}, task={self.task!r})"
 
     @property
     def task(self) -> str:
+        """The name of the task, such as "sentiment" or "translation"."""
         return self._task.name
 
     @property
     def direction(self) -> str:
-        """Of a translation model: to-mixed or to-english."""
+        """Which way a translation model translates: "to-mixed" or "to-english"."""
         return self.run.direction
 
     @property
     def fields(self) -> tuple[str, ...]:
-        """What an input consists of."""
+        """The names of an input's parts, such as ("text",) or ("question", "context")."""
         return self._task.fields
 
     @property
@@ -90,38 +104,61 @@ class Predictor:
         beams: int | None = None,
         batch_size: int = 32,
     ) -> list[Any]:
-        """For each input, a string or a list of tags or labels. None and NaN are blank.
+        """Predict an output for each input.
 
-        A classifier gives None where its confidence is below `threshold`.
+        Args:
+            texts: Any iterable of texts, such as a DataFrame's column. For `nli` and `qa`, an
+                input is a pair of texts, and for a tagger it may be a list of tokens. None and
+                NaN count as blank.
+            threshold: For a classifier, the confidence below which it gives None. For a
+                multi-label one, the probability from which a label is given, in place of 0.5.
+            beams: For a model that writes text, the width of the search. By default, the model's.
+            batch_size: The most inputs that a transformer reads at once.
+
+        Returns:
+            An output for each input, in order: a string, a tagger's list with a tag for each
+            word, or a multi-label classifier's list of labels. A blank input's output is empty.
         """
         answers = self.answers(texts, threshold=threshold, beams=beams, batch_size=batch_size)
         return [answer["prediction"] for answer in answers]
 
     def predict_proba(self, texts: Iterable[Input], *, batch_size: int = 32) -> Any:
-        """Calibrated probabilities, in the order of `labels`.
+        """Give a classifier's or a tagger's calibrated probabilities, in the order of `labels`.
+
+        Args:
+            texts: The inputs, as for `predict`.
+            batch_size: The most inputs that a transformer reads at once.
 
         Returns:
             A classifier's array [texts, labels], in which a blank text has NaN; or for a tagger,
             a list with an array [words, labels] for each text.
         """
         self._require("probabilities", Labelled, Inference, Tokens)
-        rows = [own.probabilities for own in self._task.explain(texts, batch_size=batch_size)]
-        is_tagger = TASKS[self.task].example is Tokens
-        return rows if is_tagger else numpy.array(rows).reshape(-1, len(self.labels))
+        outcomes = self._task.explain(texts, batch_size=batch_size)
+        rows = [outcome.probabilities for outcome in outcomes]
+        if self._is_tagger:
+            return rows
+        return numpy.array(rows).reshape(-1, len(self.labels))
 
     def entities(
         self, texts: Iterable[Input], *, threshold: float | None = None, batch_size: int = 32
     ) -> list[list[Entity]]:
-        """A tagger's entities in each raw text, which is cut as its training data was."""
+        """Find a tagger's entities. For `pos` and `lid`, each word is an entity.
+
+        Args:
+            texts: Raw texts, which are cut into tokens as the training data was; or lists of
+                tokens, whose offsets count a space between each two.
+            threshold: The confidence below which an entity is left out.
+            batch_size: The most inputs that a transformer reads at once.
+
+        Returns:
+            For each text, its entities in order. Each is a dict with its `text`, its `label`, the
+            character offsets `start` and `end`, and the `confidence` of its least certain word.
+        """
         self._require("entities", Tokens)
         _check_threshold(threshold)
-        return self._entities(as_inputs(texts, self.fields, True), threshold, batch_size)
-
-    def _entities(
-        self, texts: list[Any], threshold: float | None, size: int, tagged: Sequence[Outcome] = ()
-    ) -> list[list[Entity]]:
-        found = find_entities(cast(Tagger, self._task), texts, size, tagged)
-        return [[one for one in own if one["confidence"] >= (threshold or 0)] for own in found]
+        inputs = as_inputs(texts, self.fields, takes_tokens=True)
+        return self._confident_entities(inputs, threshold, batch_size)
 
     def answers(
         self,
@@ -133,64 +170,68 @@ class Predictor:
         beams: int | None = None,
         batch_size: int = 32,
     ) -> list[JsonObject]:
-        """All that `comix predict --json` says of each input."""
-        spec, inputs = TASKS[self.task], as_inputs(texts, self.fields, self._task.takes_tokens)
-        with_entities &= spec.example is Tokens
+        """Predict, and give all that `comix predict --json` says of each prediction.
+
+        Args:
+            texts: The inputs, as for `predict`.
+            top: For a classifier, how many of the likeliest labels to list.
+            threshold: As for `predict`; or for a tagger `with_entities`, as for `entities`.
+            with_entities: For a tagger, list the entities too. Other models ignore it.
+            beams: For a model that writes text, the width of the search. By default, the model's.
+            batch_size: The most inputs that a transformer reads at once.
+
+        Returns:
+            A dict for each input, with its `prediction`. Where they apply, it also has
+            `confidence`, `top`, `entities`, `cut` if only a part of the input was read, and a
+            translation's flags `lost`, `placed` and `untranslated`.
+        """
+        inputs = as_inputs(texts, self.fields, self._task.takes_tokens)
+        with_entities = with_entities and self._is_tagger
         _check_threshold(threshold)
-        if threshold is not None and spec.example is Tokens and not with_entities:
-            raise ComixError(
-                "a tagger's threshold is for `entities`, which --json and --output give"
-            )
-        if top is not None or (threshold is not None and not with_entities):
-            self._require("top labels or take a threshold", Labelled, Inference)
-        if top is not None and top < 1:
-            raise ComixError("--top must be at least 1")
+        label_threshold = None if with_entities else threshold
+        self._check_label_options(top, label_threshold)
+
         outcomes = self._task.explain(inputs, beams=beams, batch_size=batch_size)
-        answers = [
-            self._answer(own, top, None if with_entities else threshold)
-            if spec.has_labels
-            else {"prediction": own.prediction} | own.flags
-            for own in outcomes
-        ]
-        for text, answer in zip(inputs, answers, strict=True):
+        answers = []
+        for text, outcome in zip(inputs, outcomes, strict=True):
+            if TASKS[self.task].has_labels:
+                answer = self._labelled_answer(outcome, top, label_threshold)
+            else:
+                answer = {"prediction": outcome.prediction} | outcome.flags
             if self._task.cuts(text):
                 answer["cut"] = True
+            answers.append(answer)
         _warn_of_flags(answers)
+
         if with_entities:
-            found = self._entities(inputs, threshold, batch_size, outcomes)
-            return [own | {"entities": one} for own, one in zip(answers, found, strict=True)]
+            entities_by_text = self._confident_entities(inputs, threshold, batch_size, outcomes)
+            for answer, entities in zip(answers, entities_by_text, strict=True):
+                answer["entities"] = entities
         return answers
 
     def as_text(self, prediction: str | list[str] | None) -> str:
+        """Write a prediction as `comix predict` prints it.
+
+        Args:
+            prediction: One of the outputs of `predict`.
+
+        Returns:
+            The string itself, a list's tags or labels joined into one, or "" for None.
+        """
         return self._task.as_text(prediction or "")
 
-    def _answer(self, outcome: Outcome, top: int | None, threshold: float | None) -> JsonObject:
-        prediction, confidence, ranked = outcome.prediction, outcome.confidence, []
-        if (
-            confidence is not None
-            and outcome.probabilities is not None
-            and (top or threshold is not None)
-        ):
-            ranked = sorted(
-                zip(self.labels, outcome.probabilities.tolist(), strict=True),
-                key=lambda pair: -pair[1],
-            )
-            if threshold is not None and isinstance(prediction, list):
-                prediction = sorted(label for label, chance in ranked if chance >= threshold)
-                confidence = math.prod(p if label in prediction else 1 - p for label, p in ranked)
-            elif threshold is not None and confidence < threshold:
-                prediction = None
-        likeliest = [{"label": label, "confidence": round(p, 4)} for label, p in ranked[:top]]
-        answer = {"prediction": prediction, "confidence": confidence and round(confidence, 4)}
-        return answer | ({"top": likeliest} if top else {})
-
-    def _require(self, what: str, *examples: type) -> None:
-        if TASKS[self.task].example not in examples:
-            tasks = ", ".join(name for name, spec in TASKS.items() if spec.example in examples)
-            raise ComixError(f"this is a {self.task} model; only those for {tasks} give {what}")
-
     def encode(self, texts: Iterable[Input]) -> dict[str, Tensor]:
-        """Input for the folder's `transformers` model, phonetic pieces included."""
+        """Tokenize inputs for the folder's `transformers` model, to call that model yourself.
+
+        An export and a model with no transformer refuse this.
+
+        Args:
+            texts: The inputs, as for `predict`.
+
+        Returns:
+            The model's keyword arguments, such as `input_ids`, as padded [texts, length] tensors.
+            They include the phonetic pieces, if the model reads any.
+        """
         return self._task.encode(texts)
 
     def evaluate(
@@ -202,16 +243,101 @@ class Predictor:
         batch_size: int = 32,
         **arguments: Unpack[ReadingArguments],
     ) -> JsonObject:
-        """Scores by name, with all else that `comix evaluate --json` gives for a file.
+        """Score the model on examples with known outputs.
 
         Args:
             data: As for `train`. By default, the test part of the model's own data.
             keep_trained: Score the examples that the model was trained on too.
+            beams: For a model that writes text, the width of the search. By default, the model's.
+            batch_size: The most inputs that a transformer reads at once.
             **arguments: How to read a file: `columns`, `header`, `sheet` and so on.
+
+        Returns:
+            The scores by name, with all else that `comix evaluate --json` gives for a file.
         """
         check_names(arguments, ReadingArguments)
         test = self.evaluator.test_set(data, keep_trained, arguments)
         return self.evaluator.score(test, beams, batch_size)
+
+    @property
+    def evaluator(self) -> Evaluator:
+        """What `evaluate` scores with. It reads data sets, so it is imported only when needed."""
+        from comix_pl.reports.evaluation import Evaluator
+
+        return Evaluator(self._task, self._members, self.run)
+
+    @property
+    def _is_tagger(self) -> bool:
+        return TASKS[self.task].example is Tokens
+
+    def _require(self, feature: str, *example_types: type) -> None:
+        """Refuse a feature unless the task's examples are of one of these types."""
+        if TASKS[self.task].example not in example_types:
+            tasks = ", ".join(name for name, spec in TASKS.items() if spec.example in example_types)
+            raise ComixError(f"this is a {self.task} model; only those for {tasks} give {feature}")
+
+    def _check_label_options(self, top: int | None, threshold: float | None) -> None:
+        """Refuse `top`, or a threshold for labels, unless the model is a classifier."""
+        if threshold is not None and self._is_tagger:
+            raise ComixError(
+                "a tagger's threshold is for `entities`, which --json and --output give"
+            )
+        if top is not None or threshold is not None:
+            self._require("top labels or take a threshold", Labelled, Inference)
+        if top is not None and top < 1:
+            raise ComixError("--top must be at least 1")
+
+    def _labelled_answer(
+        self, outcome: Outcome, top: int | None, threshold: float | None
+    ) -> JsonObject:
+        """A classifier's or a tagger's item of `answers`."""
+        prediction = outcome.prediction
+        confidence = outcome.confidence
+        if threshold is not None and confidence is not None:
+            if isinstance(prediction, list):
+                prediction, confidence = _label_set(self._ranked_labels(outcome), threshold)
+            elif confidence < threshold:
+                prediction = None
+        if confidence is not None:
+            confidence = round(confidence, _DECIMALS)
+
+        answer = {"prediction": prediction, "confidence": confidence}
+        if top:
+            answer["top"] = [
+                {"label": label, "confidence": round(probability, _DECIMALS)}
+                for label, probability in self._ranked_labels(outcome)[:top]
+            ]
+        return answer
+
+    def _ranked_labels(self, outcome: Outcome) -> list[tuple[str, float]]:
+        """A classifier's labels and their probabilities, likeliest first. A blank text has none."""
+        if outcome.confidence is None or outcome.probabilities is None:
+            return []
+        pairs = zip(self.labels, outcome.probabilities.tolist(), strict=True)
+        return sorted(pairs, key=lambda pair: -pair[1])
+
+    def _confident_entities(
+        self,
+        texts: Sequence[Sentence],
+        threshold: float | None,
+        batch_size: int,
+        tagged: Sequence[Outcome] = (),
+    ) -> list[list[Entity]]:
+        """The result of `find_entities`, without the entities below the threshold."""
+        least = threshold or 0
+        return [
+            [entity for entity in entities if entity["confidence"] >= least]
+            for entities in find_entities(cast(Tagger, self._task), texts, batch_size, tagged)
+        ]
+
+
+def _label_set(ranked: Sequence[tuple[str, float]], threshold: float) -> tuple[list[str], float]:
+    """The labels that reach the threshold, and the probability that just those are right."""
+    labels = sorted(label for label, probability in ranked if probability >= threshold)
+    confidence = math.prod(
+        probability if label in labels else 1 - probability for label, probability in ranked
+    )
+    return labels, confidence
 
 
 def _warn_of_flags(answers: Sequence[JsonObject]) -> None:

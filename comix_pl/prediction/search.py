@@ -27,7 +27,13 @@ class Decoding:
 
 
 class Next(NamedTuple):
-    """One row's likeliest next tokens with their log-probabilities, and that of ending."""
+    """What may follow one row of a decoder.
+
+    Attributes:
+        tokens: The likeliest next tokens, in any order.
+        scores: Their log-probabilities.
+        ending: The log-probability of the end token.
+    """
 
     tokens: list[int]
     scores: list[float]
@@ -35,71 +41,124 @@ class Next(NamedTuple):
 
 
 class Decoder(Protocol):
-    """A model's memory of some sources, and its cache. It starts with a row for each source."""
+    """A model that has read a batch of sources, with its cache. It starts with a row for each."""
 
     def step(self, fresh: list[list[int]], count: int) -> list[Next]:
-        """Read each row's fresh tokens, and rank so many of those that may follow."""
+        """Read each row's `fresh` tokens, and return the `count` likeliest ones to follow it."""
 
     def follow(self, origins: list[int], same_sentences: bool) -> None:
-        """Make each row a copy of the row in `origins`."""
+        """Make each row i a copy of the row `origins[i]`.
 
-
-class _Beam(NamedTuple):
-    score: float
-    row: int  # that it grew from
-    target: list[int]
+        With `same_sentences`, every row keeps its source, whose states need not be reordered.
+        """
 
 
 def beam_search(
     decoder: Decoder, frame: SpecialTokens, limits: Sequence[int], decoding: Decoding
 ) -> list[list[int]]:
-    """The best target for each source, which is made to end once it has its limit of tokens."""
-    width, penalty = decoding.beams, decoding.length_penalty
-    finished: list[list[tuple[float, list[int]]]] = [[] for _ in limits]
-    active = {n: [_Beam(0.0, n, list(frame.target_prefix))] for n in range(len(limits))}
-    fresh, length = [list(frame.target_prefix) for _ in limits], len(frame.target_prefix)
+    """Find the best target for each source that the decoder has read.
+
+    Args:
+        decoder: The model, before its first step.
+        frame: The tokens that begin and end a target.
+        limits: For each source, the number of tokens at which its target is made to end.
+        decoding: The settings of the search.
+
+    Returns:
+        Each target's token ids, with its prefix and its end token.
+    """
+    searches = [_SentenceSearch(row, limit, frame, decoding) for row, limit in enumerate(limits)]
+    running = searches
+    beams = [beam for search in running for beam in search.beams]  # one for each decoder row
+    fresh = [list(frame.target_prefix) for _ in beams]
     while True:
-        beams = [beam for own in active.values() for beam in own]
-        bans = [_repeats(beam.target, decoding.no_repeat_ngram_size) for beam in beams]
+        bans = [_repeating_tokens(beam.target, decoding.no_repeat_ngram_size) for beam in beams]
         # Twice the width, so that enough beams go on even if every one could end here.
-        ranked = decoder.step(fresh, 2 * width + max(map(len, bans)))
-        rows, going = iter(range(len(beams))), {}
-        for sentence, own in active.items():
-            is_last, grown = length >= limits[sentence], []
-            for beam, row in zip(own, rows, strict=False):
-                tokens, scores, ending = ranked[row]
-                pairs = zip(tokens, scores, strict=True)
-                allowed = [(frame.end, ending)] if is_last else pairs
-                grown += [
-                    _Beam(beam.score + score, row, [*beam.target, token])
-                    for token, score in allowed
-                    if is_last or token not in bans[row]
-                ]
-            grown.sort(key=lambda beam: -beam.score)
-            ended = finished[sentence]
-            ended += [
-                (beam.score / length**penalty, beam.target)
-                for beam in grown[:width]
-                if beam.target[-1] == frame.end
-            ]
-            ended[:] = sorted(ended, key=lambda entry: -entry[0])[:width]
-            running = [beam for beam in grown if beam.target[-1] != frame.end][:width]
-            if running and (
-                len(ended) < width or running[0].score / length**penalty > ended[-1][0]
-            ):
-                going[sentence] = running
-        if not going:
-            return [ended[: decoding.rank + 1][-1][1] for ended in finished]
-        origins = [beam.row for own in going.values() for beam in own]
-        decoder.follow(origins, going.keys() == active.keys() and len(origins) == len(beams))
-        active, length = going, length + 1
-        fresh = [beam.target[-1:] for own in going.values() for beam in own]
+        candidates = decoder.step(fresh, 2 * decoding.beams + max(map(len, bans)))
+        first_row = 0
+        for search in running:
+            row_count = len(search.beams)
+            search.advance(first_row, candidates, bans)
+            first_row += row_count
+
+        still_running = [search for search in running if search.beams]
+        if not still_running:
+            return [search.result() for search in searches]
+        next_beams = [beam for search in still_running for beam in search.beams]
+        same_sentences = len(still_running) == len(running) and len(next_beams) == len(beams)
+        decoder.follow([beam.origin for beam in next_beams], same_sentences)
+        running = still_running
+        beams = next_beams
+        fresh = [beam.target[-1:] for beam in beams]
 
 
-def _repeats(target: list[int], size: int) -> set[int]:
-    """The tokens that would repeat an n-gram of this size."""
+class _Beam(NamedTuple):
+    score: float
+    origin: int  # the decoder row that it grew from
+    target: list[int]
+
+
+class _SentenceSearch:
+    """The search for one source's target.
+
+    Attributes:
+        beams: The unfinished targets, best first. There are none once the search is done.
+        finished: The best targets that have ended, best first, scored with the length penalty.
+    """
+
+    def __init__(self, row: int, limit: int, frame: SpecialTokens, decoding: Decoding) -> None:
+        self.limit = limit
+        self.end = frame.end
+        self.decoding = decoding
+        self.beams = [_Beam(0.0, row, list(frame.target_prefix))]
+        self.finished: list[_Beam] = []
+
+    def advance(self, first_row: int, candidates: Sequence[Next], bans: Sequence[set[int]]) -> None:
+        """Grow the beams by a token, and keep the best.
+
+        `candidates` and `bans` are by decoder row. This search's rows begin at `first_row`.
+        """
+        width = self.decoding.beams
+        penalty = len(self.beams[0].target) ** self.decoding.length_penalty
+        grown = []
+        for row, beam in enumerate(self.beams, first_row):
+            for token, score in self._allowed_tokens(beam, candidates[row], bans[row]):
+                grown.append(_Beam(beam.score + score, row, [*beam.target, token]))
+        grown = _best_first(grown)
+
+        for beam in grown[:width]:
+            if beam.target[-1] == self.end:
+                self.finished.append(beam._replace(score=beam.score / penalty))
+        self.finished = _best_first(self.finished)[:width]
+
+        self.beams = [beam for beam in grown if beam.target[-1] != self.end][:width]
+        if self.beams and len(self.finished) == width:
+            may_improve = self.beams[0].score / penalty > self.finished[-1].score
+            if not may_improve:
+                self.beams = []
+
+    def result(self) -> list[int]:
+        """The finished target of the wanted rank, or the worst if there are too few."""
+        return self.finished[min(self.decoding.rank, len(self.finished) - 1)].target
+
+    def _allowed_tokens(
+        self, beam: _Beam, candidates: Next, banned: set[int]
+    ) -> list[tuple[int, float]]:
+        """The tokens that may follow a beam, with their scores. At the limit, it can only end."""
+        if len(beam.target) >= self.limit:
+            return [(self.end, candidates.ending)]
+        scored = zip(candidates.tokens, candidates.scores, strict=True)
+        return [(token, score) for token, score in scored if token not in banned]
+
+
+def _best_first(beams: list[_Beam]) -> list[_Beam]:
+    return sorted(beams, key=lambda beam: -beam.score)
+
+
+def _repeating_tokens(target: list[int], size: int) -> set[int]:
+    """The next tokens that would repeat one of the target's n-grams of this size."""
     if not size:
         return set()
-    last = target[len(target) - size + 1 :]
+    tail = target[len(target) - size + 1 :]
     ends = range(size - 1, len(target))
-    return {target[end] for end in ends if target[end - size + 1 : end] == last}
+    return {target[end] for end in ends if target[end - size + 1 : end] == tail}

@@ -16,11 +16,11 @@ class Window:
     """A stretch of a text, as one row of a batch.
 
     Attributes:
-        words: All that the model reads.
-        target: What the task wants for it.
+        words: All that the model reads: the lead, and then the stretch.
+        target: What the model should give for it, in a form that the task chooses.
         lead: How many of the words come before the stretch, as a question does.
-        start: Where in its text the stretch begins.
-        cut: Whether some of the text is in no window.
+        start: The number of the stretch's first word in its text.
+        cut: Whether part of the text is in no window.
     """
 
     words: list[Word]
@@ -31,6 +31,7 @@ class Window:
 
     @property
     def end(self) -> int:
+        """The number in its text of the first word after the stretch."""
         return self.start + len(self.words) - self.lead
 
 
@@ -41,42 +42,67 @@ def slide(
     overlap: float = 0.0,
     lead: Sequence[Word] = (),
 ) -> list[Window]:
-    """Windows that cover `words`, each after `lead`. A word too long for one loses its end."""
+    """Cover a text with windows that the model can read. A word too long for one loses its end.
+
+    Args:
+        tokenizer: The model's.
+        words: The text.
+        limit: The most pieces of a window in either channel, special tokens included.
+        overlap: The share of a window's words that the next window reads again.
+        lead: Words that begin every window, such as a question.
+
+    Returns:
+        At least one window, in the order of the text.
+    """
     if tokenizer.source_length([*lead, *words]) <= limit:
         return [Window([*lead, *words], lead=len(lead))]
-    text_room, phonetic_room = (max(limit - used, 1) for used in tokenizer.lengths(lead))
+    text_used, phonetic_used = tokenizer.lengths(lead)
+    text_room = max(limit - text_used, 1)
+    phonetic_room = max(limit - phonetic_used, 1)
     words = [Word(word.ids[:text_room], word.phonetic_ids[:phonetic_room]) for word in words]
-    windows, start = [], 0
+    windows = []
+    start = 0
     while True:
-        end, pieces, phonetic = start, 0, 0
-        while end < len(words):
-            pieces, phonetic = pieces + len(words[end].ids), phonetic + len(words[end].phonetic_ids)
-            if pieces > text_room or phonetic > phonetic_room:
-                break
-            end += 1
+        end = _window_end(words, start, text_room, phonetic_room)
         windows.append(Window([*lead, *words[start:end]], lead=len(lead), start=start))
         if end == len(words):
             return windows
         start = end - int((end - start) * overlap)
 
 
+def _window_end(words: Sequence[Word], start: int, text_room: int, phonetic_room: int) -> int:
+    """The number of the first word from `start` on for which a channel has no room left."""
+    for end in range(start, len(words)):
+        text_room -= len(words[end].ids)
+        phonetic_room -= len(words[end].phonetic_ids)
+        if text_room < 0 or phonetic_room < 0:
+            return end
+    return len(words)
+
+
 def truncate(
     tokenizer: WordTokenizer, words: Sequence[Word], limit: int, beside: Sequence[Word] = ()
 ) -> list[Word]:
-    """As many of the first words as fit, leaving room for those `beside` them."""
+    """As many of the first words as fit in `limit` pieces, together with the words `beside`."""
     return slide(tokenizer, words, limit, lead=beside)[0].words[len(beside) :]
 
 
 def stitch(windows: Sequence[Window], values: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """One row per word of a text, from a row per word of each window.
+    """Join the windows' values into one row for each word of their text.
 
     Neighbours meet in the middle of their overlap, so each word is read with the most context.
+
+    Args:
+        windows: A text's, from `slide`.
+        values: For each window, [words of its stretch, ...].
+
+    Returns:
+        [words of the text, ...]
     """
     seams = [(second.start + first.end) // 2 for first, second in pairwise(windows)]
-    shares = pairwise([0, *seams, windows[-1].end])
-    return numpy.concatenate(
-        [
-            rows[begin - window.start : end - window.start]
-            for window, rows, (begin, end) in zip(windows, values, shares, strict=True)
-        ]
-    )
+    kept_spans = pairwise([0, *seams, windows[-1].end])
+    kept_rows = [
+        rows[start - window.start : end - window.start]
+        for window, rows, (start, end) in zip(windows, values, kept_spans, strict=True)
+    ]
+    return numpy.concatenate(kept_rows)

@@ -26,8 +26,8 @@ def test_it_predicts_as_it_did(folder):
     model = comix_pl.load(folder)
     assert model.predict(saved["inputs"]) == saved["outputs"]
     if "probabilities" in saved:
-        found = model.predict_proba(saved["inputs"])
-        numpy.testing.assert_allclose(found, saved["probabilities"], atol=1e-3)
+        probabilities = model.predict_proba(saved["inputs"])
+        numpy.testing.assert_allclose(probabilities, saved["probabilities"], atol=1e-3)
 
 
 @every_folder
@@ -80,12 +80,12 @@ def test_python_takes_any_iterable_and_no_table(folder):
 
     model = comix_pl.load(folder)
     blank, output = model.predict(["", "kal aana"])
-    given = (None, "kal aana", float("nan"))
+    inputs = (None, "kal aana", float("nan"))
     for texts in (
-        given,
-        iter(given),
-        numpy.array(given, dtype=object),
-        pyarrow.array([*given[:2], None]),
+        inputs,
+        iter(inputs),
+        numpy.array(inputs, dtype=object),
+        pyarrow.array([*inputs[:2], None]),
     ):
         assert model.predict(texts) == [blank, output, blank]
     for wrong, name in [

@@ -1,4 +1,4 @@
-"""Stock encoder-decoders on CTranslate2, which has its own beam search."""
+"""Run stock encoder-decoders on CTranslate2, which has its own beam search."""
 
 import json
 from collections import defaultdict
@@ -16,6 +16,8 @@ VOCABULARY = "shared_vocabulary.json"
 
 
 class CTranslateWriter(Exported):
+    """An exported `Writer`. CTranslate2 takes and gives pieces as strings, and not as ids."""
+
     def __init__(self, folder: Path, run: Run, export: Export) -> None:
         super().__init__(folder, run, export)
         self._pieces = json.loads((folder / VOCABULARY).read_bytes())
@@ -25,7 +27,7 @@ class CTranslateWriter(Exported):
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
     ) -> list[list[int]]:
-        """Sources of one length share a batch, so that none is padded or gets another's limit."""
+        """Only sources of the same length and limit share a batch, so that none is padded."""
         sources = list(map(self.tokenizer.source, sentences))
         batches = defaultdict(list)
         for number, (source, limit) in enumerate(zip(sources, limits, strict=True)):
@@ -40,9 +42,10 @@ class CTranslateWriter(Exported):
         self, sources: Sequence[Sequence[int]], limit: int, decoding: Decoding
     ) -> list[list[int]]:
         start, *forced = self.tokenizer.special_tokens.target_prefix
+        forced_prefixes = [self._as_pieces(forced)] * len(sources) if forced else None
         results = self._translator.translate_batch(
-            [[self._pieces[own] for own in source] for source in sources],
-            [[self._pieces[own] for own in forced]] * len(sources) if forced else None,
+            [self._as_pieces(source) for source in sources],
+            forced_prefixes,
             beam_size=decoding.beams,
             num_hypotheses=decoding.rank + 1,
             length_penalty=decoding.length_penalty,
@@ -51,8 +54,12 @@ class CTranslateWriter(Exported):
             min_decoding_length=0,
             max_decoding_length=limit - 1,
         )
-        targets = (
-            [start, *map(self._ids.__getitem__, result.hypotheses[-1])] for result in results
-        )
-        end = self.tokenizer.special_tokens.end
-        return [[*target[:limit], end] for target in targets]
+        targets = []
+        for result in results:
+            pieces = result.hypotheses[-1]  # of the wanted rank
+            target = [start, *(self._ids[piece] for piece in pieces)]
+            targets.append([*target[:limit], self.tokenizer.special_tokens.end])
+        return targets
+
+    def _as_pieces(self, ids: Sequence[int]) -> list[str]:
+        return [self._pieces[token_id] for token_id in ids]

@@ -1,6 +1,7 @@
-"""An export's settings, and what its models share on every runtime.
+"""What exports share on every runtime: their settings, their base class and their tokenizers.
 
-Stand-ins for a `transformers` tokenizer, with the three members that `WordTokenizer` uses.
+An export runs without `transformers`. So two classes here stand in for its tokenizers, with the
+three members that `WordTokenizer` uses: `encode`, `decode` and `unk_token_id`.
 """
 
 import json
@@ -8,7 +9,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NoReturn, Self
+from typing import Literal, NoReturn, Self
 
 from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer
@@ -24,12 +25,23 @@ from comix_pl.types import JsonObject
 
 Precision = Literal["int8", "float32"]
 
+# The files of an export's subword tokenizer: its settings, and one of the other two.
+SETTINGS = "subwords.json"
+PIPELINE = "tokenizer.json"
+SENTENCEPIECE = "sentencepiece.model"
+
 
 @dataclass(frozen=True)
 class Export:
     """`export.json`: what the model's `transformers` config said, and how it was exported.
 
     Attributes:
+        limit: The most pieces that the model was trained to read at once, in either channel.
+        positions: The most tokens that it can read.
+        text_size: The rows of its text embeddings; phonetic ids start here.
+        head: An encoder's head.
+        transitions: [labels + 2, labels], the scores of the head's CRF; see `crf.py`.
+        decoding: The settings of a model that writes text.
         check: How the export compared with the model, if there was data to tell by.
     """
 
@@ -61,36 +73,47 @@ class Export:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        own = json.loads((folder / EXPORT).read_bytes())
-        own.pop("cut", None)  # format 2 could limit the vocabulary, by the texts of a batch
-        parts = {"special_tokens": SpecialTokens, "head": HeadConfig, "decoding": Decoding}
-        for name, kind in parts.items():
-            if fields := own[name]:
-                own[name] = kind(
-                    **{k: tuple(v) if type(v) is list else v for k, v in fields.items()}
-                )
-        return cls(**own)
+        settings = json.loads((folder / EXPORT).read_bytes())
+        settings.pop("cut", None)  # format 2 could limit the vocabulary, by the texts of a batch
+        nested = {"special_tokens": SpecialTokens, "head": HeadConfig, "decoding": Decoding}
+        for name, nested_class in nested.items():
+            if settings[name]:
+                settings[name] = nested_class(**_with_tuples(settings[name]))
+        return cls(**settings)
+
+
+def _with_tuples(fields: JsonObject) -> JsonObject:
+    """Turn lists back into the tuples that they were before JSON stored them."""
+    return {
+        name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
+    }
 
 
 class Exported:
-    """As much of a `Model` as predicting needs."""
+    """The base of exported models, with as much of a torch `Model` as predicting needs.
+
+    Args:
+        folder: The export's.
+        run: Its `run.json`.
+        export: Its `export.json`.
+    """
 
     def __init__(self, folder: Path, run: Run, export: Export) -> None:
-        self.export, self.task, self.limit = export, run.task, export.limit
-        self.blend, self.languages = (
-            Blend.find(folder),
-            run.language_pair.languages,
-        )
+        self.export = export
+        self.task = run.task
+        self.limit = export.limit
+        self.blend = Blend.find(folder)
+        self.languages = run.language_pair.languages
         phonetic = None
         if scheme := export.phonetic_scheme:
             phonetic = PhoneticTokenizer((folder / PhoneticTokenizer.FILE).read_bytes(), scheme)
         self.tokenizer = WordTokenizer(
-            open_subwords(folder),
-            export.special_tokens,
-            export.text_size,
-            export.positions,
-            phonetic,
-            run.text_preparation,
+            subwords=_open_subwords(folder),
+            special_tokens=export.special_tokens,
+            text_size=export.text_size,
+            positions=export.positions,
+            phonetic=phonetic,
+            preparation=run.text_preparation,
         )
 
     @property
@@ -103,20 +126,21 @@ class Exported:
 
 
 def threads() -> int:
-    """OMP_NUM_THREADS, as for torch; or else the cores that this process may use."""
-    if (given := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(given):
-        return int(given)
+    """How many threads to run: OMP_NUM_THREADS as for torch, or else this process's cores."""
+    setting = os.environ.get("OMP_NUM_THREADS", "")
+    if setting.isdecimal() and int(setting) > 0:
+        return int(setting)
     from joblib import cpu_count
 
     return cpu_count(only_physical_cores=True)
 
 
-SETTINGS, PIPELINE, SENTENCEPIECE = "subwords.json", "tokenizer.json", "sentencepiece.model"
+class _PipelineSubwords:
+    """A tokenizer that the `tokenizers` library runs."""
 
-
-class Pipeline:
     def __init__(self, folder: Path, unknown: int | None, special: Sequence[int]) -> None:
-        self.unk_token_id, self._special = unknown, set(special)
+        self.unk_token_id = unknown
+        self._special = set(special)
         self._tokenizer = Tokenizer.from_file(str(folder / PIPELINE))
         self._tokenizer.encode_special_tokens = True
 
@@ -124,27 +148,33 @@ class Pipeline:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def decode(self, ids: Sequence[int], **_: bool) -> str:
-        return self._tokenizer.decode([own for own in ids if own not in self._special])
+        text_ids = [token_id for token_id in ids if token_id not in self._special]
+        return self._tokenizer.decode(text_ids)
 
 
-class Renumbered:
-    """Marian and M2M100 cut text with sentencepiece, and give the `pieces` their own numbers."""
+class _SentencePieceSubwords:
+    """Marian and M2M100 cut text with sentencepiece, but take each piece's id from `pieces`."""
 
     def __init__(
         self, folder: Path, unknown: int, special: Sequence[int], pieces: dict[str, int]
     ) -> None:
-        self.unk_token_id, self._ids = unknown, pieces
-        self._pieces = {own: piece for piece, own in pieces.items() if own not in special}
+        self.unk_token_id = unknown
+        self._ids = pieces
+        self._pieces = {
+            token_id: piece for piece, token_id in pieces.items() if token_id not in special
+        }
         self._model = SentencePieceProcessor(model_proto=(folder / SENTENCEPIECE).read_bytes())
 
     def encode(self, text: str, **_: bool) -> list[int]:
         pieces = self._model.encode(text, out_type=str)
-        return [self._ids.get(own, self.unk_token_id) for own in pieces]
+        return [self._ids.get(piece, self.unk_token_id) for piece in pieces]
 
     def decode(self, ids: Sequence[int], **_: bool) -> str:
-        return "".join(self._pieces.get(own, "") for own in ids).replace("▁", " ")
+        return "".join(self._pieces.get(token_id, "") for token_id in ids).replace("▁", " ")
 
 
-def open_subwords(folder: Path) -> Any:
+def _open_subwords(folder: Path) -> _PipelineSubwords | _SentencePieceSubwords:
     settings = json.loads((folder / SETTINGS).read_bytes())
-    return (Renumbered if "pieces" in settings else Pipeline)(folder, **settings)
+    if "pieces" in settings:
+        return _SentencePieceSubwords(folder, **settings)
+    return _PipelineSubwords(folder, **settings)

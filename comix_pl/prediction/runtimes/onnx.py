@@ -1,7 +1,8 @@
-"""Models on ONNX Runtime.
+"""Run exported models on ONNX Runtime.
 
-A graph reads one text, and each core runs its own. So nothing is padded, activations stay in the
-cache, and int8's scales, which come from the input, never depend on other texts.
+A graph reads one text at a time, and each core works on a different text. So nothing is padded,
+activations stay in the cache, and int8's scales, which come from the input, never depend on other
+texts.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -20,103 +21,144 @@ from comix_pl.prediction.search import Decoding, Next, beam_search
 from comix_pl.prediction.tokenizer import Word, WordTokenizer
 from comix_pl.runs import Run
 
-MODEL, ENCODER, DECODER = "model.onnx", "encoder.onnx", "decoder.onnx"
-_SLOWER = ["SkipLayerNormFusion"]  # fused, the two steps take four times as long
 Arrays = dict[str, NDArray[Any]]
 Result = TypeVar("Result")
 
-
-def graph_inputs(tokenizer: WordTokenizer, words: Sequence[Word]) -> Arrays:
-    """Each is [1, length]. The channels come apart, since a graph cannot easily part them."""
-    inputs = tokenizer.inputs(words)
-    if tokenizer.phonetic:
-        ids, length = inputs["input_ids"], tokenizer.lengths(words)[0]
-        inputs = {name: own if name == "word_ids" else own[:length] for name, own in inputs.items()}
-        inputs["phonetic_ids"] = [own - tokenizer.text_size for own in ids[length:]]
-    return {name: numpy.array([own], numpy.int64) for name, own in inputs.items()}
-
-
-class Graph:
-    def __init__(self, file: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        self._session = onnxruntime.InferenceSession(
-            file, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER
-        )
-        self.shapes = {own.name: own.shape for own in self._session.get_inputs()}
-        self._outputs = [own.name for own in self._session.get_outputs()]
-
-    def __call__(self, inputs: Mapping[str, NDArray[Any]]) -> Arrays:
-        found = self._session.run(None, {name: inputs[name] for name in self.shapes})
-        return dict(zip(self._outputs, found, strict=True))
+MODEL = "model.onnx"
+ENCODER = "encoder.onnx"
+DECODER = "decoder.onnx"
+_SLOW_OPTIMIZERS = ["SkipLayerNormFusion"]  # fused, the two steps take four times as long
+_LOG_ONLY_ERRORS = 3
 
 
 class _Threaded(Exported):
+    """An export that shares out its texts among a pool of threads."""
+
     def __init__(self, folder: Path, run: Run, export: Export) -> None:
         super().__init__(folder, run, export)
         self._pool = ThreadPoolExecutor(threads())
 
-    def _each(
-        self, work: Callable[..., Result], sentences: Sentences, *more: Sequence[int]
+    def _map(
+        self, work: Callable[..., Result], sentences: Sentences, *arguments: Sequence[int]
     ) -> list[Result]:
+        """Call `work` with each sentence's `graph_inputs`, and its item of each of `arguments`."""
         inputs = [graph_inputs(self.tokenizer, words) for words in sentences]
-        return list((self._pool.map if inputs[1:] else map)(work, inputs, *more))
+        if len(inputs) > 1:
+            return list(self._pool.map(work, inputs, *arguments))
+        return list(map(work, inputs, *arguments))
 
 
 class OnnxScorer(_Threaded):
+    """An exported `Scorer`: an encoder with the head of a single task."""
+
     def __init__(self, folder: Path, run: Run, export: Export) -> None:
         super().__init__(folder, run, export)
-        self._graph = Graph(folder / MODEL)
+        self._graph = _Graph(folder / MODEL)
 
     def head_config(self, task: str) -> HeadConfig:
         assert self.export.head
         return self.export.head
 
     def transitions(self, task: str) -> Floats | None:
-        return numpy.array(own) if (own := self.export.transitions) else None
+        return numpy.array(self.export.transitions) if self.export.transitions else None
 
     def logits(self, task: str, sentences: Sentences) -> list[Floats]:
-        return [found["logits"][0] for found in self._each(self._graph, sentences)]
+        return [outputs["logits"][0] for outputs in self._map(self._graph, sentences)]
 
 
 class OnnxWriter(_Threaded):
-    """With no encoder, the decoder reads the source before the target."""
+    """An exported `Writer`. If it has no encoder, its decoder reads the source first."""
 
     def __init__(self, folder: Path, run: Run, export: Export) -> None:
         super().__init__(folder, run, export)
-        self._encoder = Graph(folder / ENCODER) if ENCODER in run.files else None
-        self._decoder = Graph(folder / DECODER)
+        self._encoder = _Graph(folder / ENCODER) if ENCODER in run.files else None
+        self._decoder = _Graph(folder / DECODER)
 
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
     ) -> list[list[int]]:
-        return self._each(partial(self._search, decoding), sentences, limits)
+        return self._map(partial(self._search, decoding), sentences, limits)
 
     def _search(self, decoding: Decoding, source: Arrays, limit: int) -> list[int]:
         frame = self.tokenizer.special_tokens
         if self._encoder:
-            beams = _Beams(self._decoder, self._encoder(source), [], frame.end)
+            memory = self._encoder(source)
+            decoder = _GraphDecoder(self._decoder, memory=memory, prompt=[], end=frame.end)
         else:
-            beams = _Beams(self._decoder, {}, source["input_ids"][0].tolist(), frame.end)
-        return beam_search(beams, frame, [limit], decoding)[0]
+            prompt = source["input_ids"][0].tolist()
+            decoder = _GraphDecoder(self._decoder, memory={}, prompt=prompt, end=frame.end)
+        return beam_search(decoder, frame, [limit], decoding)[0]
 
 
-class _Beams:
-    """The search's `Decoder` for one source. `past` is [rows, layers, 2, heads, length, width]."""
+def graph_inputs(tokenizer: WordTokenizer, words: Sequence[Word]) -> Arrays:
+    """A graph's inputs for one text, by name. Each is [1, length].
 
-    def __init__(self, graph: Graph, memory: Arrays, unread: list[int], end: int) -> None:
-        self.graph, self.memory, self.unread, self.end = graph, memory, unread, end
-        _, *each, _, width = graph.shapes["past"]
-        self.past = numpy.zeros((1, *each, 0, width), numpy.float32)
+    The phonetic channel is an input of its own, since a graph cannot easily split it off. Only
+    `word_ids` covers both channels.
+    """
+    inputs = tokenizer.inputs(words)
+    if tokenizer.phonetic:
+        text_length, _ = tokenizer.lengths(words)
+        phonetic_ids = inputs["input_ids"][text_length:]
+        inputs = {
+            name: values if name == "word_ids" else values[:text_length]
+            for name, values in inputs.items()
+        }
+        inputs["phonetic_ids"] = [token_id - tokenizer.text_size for token_id in phonetic_ids]
+    return {name: numpy.array([values], numpy.int64) for name, values in inputs.items()}
+
+
+class _Graph:
+    """An ONNX file that runs on one thread. A call ignores the inputs that the graph lacks."""
+
+    def __init__(self, file: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = _LOG_ONLY_ERRORS
+        self._session = onnxruntime.InferenceSession(
+            file, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOW_OPTIMIZERS
+        )
+        self.input_shapes = {node.name: node.shape for node in self._session.get_inputs()}
+        self._output_names = [node.name for node in self._session.get_outputs()]
+
+    def __call__(self, inputs: Mapping[str, NDArray[Any]]) -> Arrays:
+        outputs = self._session.run(None, {name: inputs[name] for name in self.input_shapes})
+        return dict(zip(self._output_names, outputs, strict=True))
+
+
+class _GraphDecoder:
+    """The search's `Decoder` for one source.
+
+    Args:
+        graph: The decoder's.
+        memory: The encoder's outputs, if there is an encoder.
+        prompt: The source's ids if there is none, which the first step reads before the target.
+        end: The id of the end token.
+
+    Attributes:
+        past: [rows, layers, 2, heads, length, width], the cached keys and values.
+    """
+
+    def __init__(self, graph: _Graph, memory: Arrays, prompt: list[int], end: int) -> None:
+        self.graph = graph
+        self.memory = memory
+        self.unread = prompt
+        self.end = end
+        _rows, *cache_sizes, _length, width = graph.input_shapes["past"]
+        self.past = numpy.zeros((1, *cache_sizes, 0, width), numpy.float32)
 
     def step(self, fresh: list[list[int]], count: int) -> list[Next]:
         ids = numpy.array([self.unread + row for row in fresh], numpy.int64)
-        found = self.graph(self.memory | {"target_ids": ids, "past": self.past})
-        scores, self.past, self.unread = found["log_probabilities"], found["present"], []
+        outputs = self.graph(self.memory | {"target_ids": ids, "past": self.past})
+        self.past = outputs["present"]
+        self.unread = []
+
+        scores = outputs["log_probabilities"]  # [rows, vocabulary]
         count = min(count, scores.shape[1])
-        tokens = scores.argpartition(-count)[:, -count:]
-        best = numpy.take_along_axis(scores, tokens, 1)
-        return list(map(Next, tokens.tolist(), best.tolist(), scores[:, self.end].tolist()))
+        best_tokens = scores.argpartition(-count)[:, -count:]
+        best_scores = numpy.take_along_axis(scores, best_tokens, 1)
+        end_scores = scores[:, self.end]
+        return list(map(Next, best_tokens.tolist(), best_scores.tolist(), end_scores.tolist()))
 
     def follow(self, origins: list[int], same_sentences: bool) -> None:
         self.past = self.past[origins]

@@ -18,6 +18,7 @@ from comix_pl.prediction.linear import Blend, Hashes, text_features
 from comix_pl.prediction.model import Floats, HeadConfig
 from comix_pl.prediction.tasks.labelling import Labelling, Scales
 from comix_pl.prediction.tasks.task import Outcome, Prediction
+from comix_pl.prediction.tokenizer import Word
 from comix_pl.prediction.windows import Window, truncate
 from comix_pl.text.labels import LABEL_SEPARATOR, respelled
 from comix_pl.text.preparation import prepared_text
@@ -27,9 +28,12 @@ Text = TypeVar("Text", str, tuple[str, str])
 
 _FAMILIAR = 0.5  # from this familiarity on, a text's features count in full
 _LEAST_FAMILIAR = 0.05  # above zero, so that the labels keep their order
+_EVEN_ODDS = 0.5  # from this probability on, a multi-label classifier gives a label
 
 
 class Classifier(Labelling[Classified, Text, Prediction], ABC):
+    """Labels an input as a whole. Its evidence for an input is [labels, 2]."""
+
     separator = LABEL_SEPARATOR
 
     def check_member(self, member: Self) -> None:
@@ -49,11 +53,14 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
         return HeadConfig("SequenceClassification", labels, multi_label=multi_label)
 
     def windows(self, example: Classified) -> list[Window]:
-        return [replace(self.read(self.input_of(example))[0], target=classes_of(example))]
+        window = self.read(self.input_of(example))[0]
+        return [replace(window, target=classes_of(example))]
 
     def target(self, window: Window) -> tuple[NDArray[Any]]:
-        flags = numpy.array([label in window.target for label in self.labels])
-        return (flags if self.multi_label else numpy.array(self.labels.index(*window.target)),)
+        """The number of the right label; or for multi-label data, [labels] flags."""
+        if self.multi_label:
+            return (numpy.array([label in window.target for label in self.labels]),)
+        return (numpy.array(self.labels.index(*window.target)),)
 
     def gather(self, windows: Sequence[Window], logits: Sequence[Floats]) -> Floats:
         return logits[0]
@@ -78,9 +85,10 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
     def evidence(
         self, texts: Sequence[Any], batch_size: int = 32, needed: Scales = (1, 1)
     ) -> list[Floats]:
-        """The less familiar a text, the less its logits count, which lowers its confidence.
+        """Scale down the logits of an unfamiliar text, which lowers its confidence.
 
-        Not so for several labels: there, smaller logits would make every absent label likelier.
+        A multi-label model's are not scaled as a whole, because smaller logits would make every
+        absent label likelier.
         """
         evidence = super().evidence(texts, batch_size, needed)
         blend = self.blend
@@ -89,7 +97,7 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
         table = numpy.array(evidence)  # [texts, labels, 2]
         inputs = [self.linear_input(text, blend.preparation) for text in texts]
         familiarity = blend.linear.familiarity(inputs)
-        if needed[1]:
+        if needed[1]:  # the linear model was run
             # TF-IDF makes much of the few n-grams that an unfamiliar text has by chance.
             trust = (familiarity / _FAMILIAR).clip(max=1) ** 2
             bias = blend.linear.bias
@@ -102,18 +110,23 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
     def scale_loss(
         self, examples: Sequence[Classified], evidence: Sequence[Floats]
     ) -> Callable[[Scales], float]:
-        table, labels = numpy.array(evidence, float), self.labels
-        given = numpy.array([[label in classes_of(e) for label in labels] for e in examples])
+        table = numpy.array(evidence, float)  # [examples, labels, 2]
+        labels = self.labels
+        is_right = numpy.array(
+            [[label in classes_of(example) for label in labels] for example in examples]
+        )
 
         def loss(scales: Scales) -> float:
             logits = table @ scales
             if self.multi_label:
-                return -float(self._log_chances(numpy.where(given, logits, -logits)).sum())
-            return -float(self._log_chances(logits)[given].sum())
+                right_logits = numpy.where(is_right, logits, -logits)
+                return -float(self._log_probabilities(right_logits).sum())
+            return -float(self._log_probabilities(logits)[is_right].sum())
 
         return loss
 
-    def _log_chances(self, logits: Floats) -> Floats:
+    def _log_probabilities(self, logits: Floats) -> Floats:
+        """The log-softmax of [texts, labels] logits, or for multi-label data the log-sigmoid."""
         if self.multi_label:
             return -numpy.logaddexp(0, -logits)
         return logits - numpy.logaddexp.reduce(logits, 1, keepdims=True)
@@ -121,16 +134,20 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
     def outcomes(
         self, texts: Sequence[Text], evidence: Sequence[Floats], scales: Scales
     ) -> list[Outcome]:
-        table = numpy.exp(self._log_chances(numpy.array(evidence, float) @ scales))
-        labels, multi_label, outcomes = self.labels, self.multi_label, []
-        for text, row in zip(texts, table, strict=True):
-            if not "".join(text).strip():
-                outcomes.append(Outcome([] if multi_label else "", None, row * math.nan))
-            elif multi_label:
-                given = [label for label, chance in zip(labels, row, strict=True) if chance >= 0.5]
-                outcomes.append(Outcome(given, float((0.5 + abs(row - 0.5)).prod()), row))
+        logits = numpy.array(evidence, float) @ scales
+        table = numpy.exp(self._log_probabilities(logits))  # [texts, labels]
+        head = self.head
+        outcomes = []
+        for text, probabilities in zip(texts, table, strict=True):
+            is_blank = not "".join(text).strip()
+            if is_blank:
+                no_label: Prediction = [] if head.multi_label else ""
+                outcomes.append(Outcome(no_label, probabilities=probabilities * math.nan))
+            elif head.multi_label:
+                outcomes.append(_label_set_outcome(head.labels, probabilities))
             else:
-                outcomes.append(Outcome(labels[row.argmax()], float(row.max()), row))
+                label = head.labels[probabilities.argmax()]
+                outcomes.append(Outcome(label, float(probabilities.max()), probabilities))
         return outcomes
 
     @staticmethod
@@ -143,27 +160,45 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
         if self.multi_label:
             gold = [respelled(classes_of(example), self.labels) for example in examples]
             return label_set_scores(outputs, gold)
-        return label_scores(list(map(str, outputs)), self._gold(examples))
+        return label_scores(list(map(str, outputs)), self._gold_labels(examples))
 
     def confusion(
         self, outputs: Sequence[Prediction], examples: Sequence[Classified]
     ) -> dict[str, dict[str, int]]:
-        return {} if self.multi_label else confusion(list(map(str, outputs)), self._gold(examples))
+        if self.multi_label:
+            return {}
+        return confusion(list(map(str, outputs)), self._gold_labels(examples))
 
-    def _gold(self, examples: Sequence[Classified]) -> list[str]:
+    def _gold_labels(self, examples: Sequence[Classified]) -> list[str]:
         """The right labels as the model spells them, so that another set can be scored too."""
         return respelled([example.label for example in examples], self.labels)
 
-    def _words(self, text: str) -> list[str]:
-        return prepared_text(text, self.tokenizer.preparation).split()
+    def _words(self, text: str) -> list[Word]:
+        return self.tokenizer.words(prepared_text(text, self.tokenizer.preparation).split())
+
+
+def _label_set_outcome(labels: Sequence[str], probabilities: Floats) -> Outcome:
+    """Give each label that is as likely as not. The confidence is that of all these decisions."""
+    chosen = [
+        label
+        for label, probability in zip(labels, probabilities, strict=True)
+        if probability >= _EVEN_ODDS
+    ]
+    decision_probabilities = _EVEN_ODDS + abs(probabilities - _EVEN_ODDS)  # p, or else 1 - p
+    return Outcome(chosen, float(decision_probabilities.prod()), probabilities)
 
 
 class TextClassifier(Classifier[Labelled, str]):
+    """Labels a single text, of which the transformer reads as much as fits."""
+
     name = "classification"
     fields = ("text",)
 
     def with_model_labels(self, examples: list[Labelled]) -> list[Labelled]:
-        """A small file may not show by itself that it is multi-label."""
+        """Read a test file's labels as sets if the model is multi-label, or else refuse sets.
+
+        A small file may not show by itself that it is multi-label.
+        """
         if self.multi_label:
             return [with_known_labels(example, self.labels) for example in examples]
         if any(len(classes_of(example)) > 1 for example in examples):
@@ -171,7 +206,7 @@ class TextClassifier(Classifier[Labelled, str]):
         return examples
 
     def read(self, text: str) -> list[Window]:
-        words = self.tokenizer.words(self._words(text))
+        words = self._words(text)
         kept = truncate(self.tokenizer, words, self.limit)
         return [Window(kept, cut=kept != words)]
 
@@ -185,19 +220,22 @@ class Sentiment(TextClassifier):
 
 
 class NLI(Classifier[Inference, tuple[str, str]]):
+    """Natural language inference: labels how a hypothesis relates to a premise."""
+
     name = "nli"
     fields = ("premise", "hypothesis")
 
     def read(self, text: tuple[str, str]) -> list[Window]:
-        """The premise gives way first, until it is down to half of the room."""
+        """If the pair does not fit, cut the premise first, down to half of the room."""
         tokenizer = self.tokenizer
-        premise, hypothesis = (tokenizer.words(self._words(part)) for part in text)
+        premise, hypothesis = map(self._words, text)
         whole = [*premise, tokenizer.separator, *hypothesis]
         if tokenizer.source_length(whole) <= self.limit:
             return [Window(whole)]
-        room = max(self.limit // 2, self.limit - tokenizer.source_length(premise))
-        tail = [tokenizer.separator, *truncate(tokenizer, hypothesis, room)]
-        return [Window([*truncate(tokenizer, premise, self.limit, tail), *tail], cut=True)]
+        hypothesis_room = max(self.limit // 2, self.limit - tokenizer.source_length(premise))
+        tail = [tokenizer.separator, *truncate(tokenizer, hypothesis, hypothesis_room)]
+        kept_premise = truncate(tokenizer, premise, self.limit, beside=tail)
+        return [Window([*kept_premise, *tail], cut=True)]
 
     @staticmethod
     def input_of(example: Inference) -> tuple[str, str]:

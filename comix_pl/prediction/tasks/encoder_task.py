@@ -3,6 +3,7 @@
 import logging
 from abc import abstractmethod
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, Self
 
 from numpy.typing import NDArray
@@ -16,11 +17,15 @@ from comix_pl.prediction.windows import Window
 
 log = logging.getLogger(__name__)
 
-_USUAL_LENGTH = 64
+_USUAL_LENGTH = 64  # in pieces; a batch of longer rows has fewer of them
+_CUT_WARNING = "%d inputs are longer than %d pieces, and are cut"
 
 
 class EncoderTask(Task[Example, Input, Output]):
-    """Members of an ensemble meet at the level of words, so their tokenizers may differ."""
+    """A task that `read`s an input as windows, scores each, and `gather`s their logits.
+
+    Gathered logits are for a text or for its words, so an ensemble's tokenizers may differ.
+    """
 
     model: Scorer
 
@@ -40,40 +45,51 @@ class EncoderTask(Task[Example, Input, Output]):
 
     @abstractmethod
     def target(self, window: Window) -> tuple[NDArray[Any], ...]:
-        """What the loss of its kind of head takes, in `method.losses`."""
+        """A window's target as the arrays that its head's loss takes, in `method.losses`."""
 
     @abstractmethod
     def read(self, text: Input) -> list[Window]:
-        """An input as the rows that the model reads."""
+        """Cut an input into the rows that the model reads."""
 
     @abstractmethod
     def gather(self, windows: Sequence[Window], logits: Sequence[Floats]) -> Floats:
-        """An input's logits, from those of its windows."""
+        """Join the logits of an input's windows into the input's logits."""
 
     def cuts(self, text: Input) -> bool:
         return any(window.cut for window in self.read(text))
 
     def _sentences(self, texts: Sequence[Input]) -> list[list[Word]]:
-        read = [self.read(text) for text in texts]
-        if long := sum(len(windows) > 1 or windows[0].cut for windows in read):
-            log.warning("%d inputs are longer than %d pieces, and are cut", long, self.limit)
-        return [windows[0].words for windows in read]
+        windows_by_text = [self.read(text) for text in texts]
+        cut_count = sum(len(windows) > 1 or windows[0].cut for windows in windows_by_text)
+        if cut_count:
+            log.warning(_CUT_WARNING, cut_count, self.limit)
+        return [windows[0].words for windows in windows_by_text]
 
     def logits(self, texts: Sequence[Input], batch_size: int = 32) -> list[Floats]:
-        """This member's logits for each input."""
-        read = [self.read(text) for text in texts]
-        windows = [window for windows in read for window in windows]
-        if cut := sum(window.cut for window in windows):
-            log.warning("%d inputs are longer than %d pieces, and are cut", cut, self.limit)
+        """Each input's logits as `gather` gives them, from this member of an ensemble alone."""
+        windows_by_text = [self.read(text) for text in texts]
+        all_windows = [window for windows in windows_by_text for window in windows]
+        cut_count = sum(window.cut for window in all_windows)
+        if cut_count:
+            log.warning(_CUT_WARNING, cut_count, self.limit)
+        window_logits = iter(self._window_logits(all_windows, batch_size))
+        return [
+            self.gather(windows, list(islice(window_logits, len(windows))))
+            for windows in windows_by_text
+        ]
+
+    def _window_logits(self, windows: Sequence[Window], batch_size: int) -> list[Floats]:
+        """Each window's logits. The model reads the longest first, so that little is padded."""
         lengths = [self.tokenizer.source_length(window.words) for window in windows]
-        todo = sorted(range(len(windows)), key=lambda number: -lengths[number])
-        done: dict[int, Floats] = {}
-        with progress(desc="predicting", total=len(todo), delay=2, leave=False) as bar:
-            while len(done) < len(todo):
-                fitting = batch_size * _USUAL_LENGTH // lengths[todo[len(done)]]
-                numbers = todo[len(done) : len(done) + max(min(batch_size, fitting), 1)]
-                found = self.model.logits(self.name, [windows[n].words for n in numbers])
-                done |= zip(numbers, found, strict=True)
+        order = sorted(range(len(windows)), key=lambda number: -lengths[number])
+        logits: dict[int, Floats] = {}
+        with progress(desc="predicting", total=len(order), delay=2, leave=False) as bar:
+            while len(logits) < len(order):
+                start = len(logits)
+                fitting = batch_size * _USUAL_LENGTH // lengths[order[start]]
+                size = max(min(batch_size, fitting), 1)
+                numbers = order[start : start + size]
+                batch = [windows[number].words for number in numbers]
+                logits |= zip(numbers, self.model.logits(self.name, batch), strict=True)
                 bar.update(len(numbers))
-        rows = (done[number] for number in range(len(windows)))
-        return [self.gather(own, [next(rows) for _ in own]) for own in read]
+        return [logits[number] for number in range(len(windows))]

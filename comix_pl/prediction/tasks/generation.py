@@ -16,12 +16,12 @@ from comix_pl.prediction.tasks.task import Task
 from comix_pl.prediction.tokenizer import Word
 from comix_pl.prediction.windows import Window
 
-_USUAL_LENGTH = 32
-_USUAL_FRAME = 2  # special tokens
+_USUAL_LENGTH = 32  # in pieces; a batch of longer sources has fewer of them
+_USUAL_FRAME = 2  # special tokens around a source; any more are a prompt
 
 
 class Generation(Task[Translation, str, str]):
-    """Decodes with the settings that were saved with the (first) model."""
+    """A task from text to text. It decodes with the settings saved with the (first) model."""
 
     fields = ("source",)
     model: Writer
@@ -42,14 +42,17 @@ class Generation(Task[Translation, str, str]):
         return min([super().limit, *(member.limit for member in self.members[1:])])
 
     def read(self, text: str) -> list[Word]:
+        """The words that the model reads of a source."""
         return self.tokenizer.words(text.split())
 
     @abstractmethod
     def longest_output(self, length: int) -> int:
-        """How many pieces to allow for a source of so many."""
+        """The most pieces to write for a source of `length` pieces."""
 
     def windows(self, example: Translation) -> list[Window]:
-        return [Window(self.read(example.source), self.tokenizer.words(example.target.split()))]
+        source = self.read(example.source)
+        target = self.tokenizer.words(example.target.split())
+        return [Window(source, target)]
 
     def every_score(
         self, outputs: Sequence[str], examples: Sequence[Translation], scheme: str
@@ -68,35 +71,40 @@ class Generation(Task[Translation, str, str]):
         return example.target
 
     def _length(self, words: Sequence[str]) -> int:
-        """In the longest channel of any member."""
-        return max(m.tokenizer.source_length(m.tokenizer.words(words)) for m in self.members)
+        """The length of a source in pieces, in the longest channel of any member."""
+        tokenizers = [member.tokenizer for member in self.members]
+        return max(tokenizer.source_length(tokenizer.words(words)) for tokenizer in tokenizers)
 
     def _decoding(self, beams: int | None) -> Decoding:
         return replace(self.model.decoding, beams=beams or self.model.decoding.beams)
 
     def _write(self, texts: Iterable[str], decoding: Decoding, batch_size: int) -> dict[str, str]:
-        """An output for each distinct text."""
+        """Write an output for each distinct text, longest first, and return them by text."""
         lengths = {text: min(self._length(text.split()), self.limit) for text in texts}
-        todo = sorted(lengths, key=lambda text: -lengths[text])
-        done: dict[str, str] = {}
-        with progress(desc="generating", total=len(todo), delay=2, leave=False) as bar:
-            while len(done) < len(todo):
-                # Fewer long texts, which would pad the rest and fill the memory.
-                fitting = batch_size * _USUAL_LENGTH // lengths[todo[len(done)]]
-                some = todo[
-                    len(done) : len(done) + max(min(batch_size, fitting), batch_size // 4, 1)
-                ]
-                done |= zip(some, self._generate(some, decoding), strict=True)
-                bar.update(len(some))
-        return done
+        order = sorted(lengths, key=lambda text: -lengths[text])
+        smallest_batch = max(batch_size // 4, 1)
+        outputs: dict[str, str] = {}
+        with progress(desc="generating", total=len(order), delay=2, leave=False) as bar:
+            while len(outputs) < len(order):
+                start = len(outputs)
+                # A batch has fewer long texts, which would pad the rest and fill the memory.
+                fitting = batch_size * _USUAL_LENGTH // lengths[order[start]]
+                size = max(min(batch_size, fitting), smallest_batch)
+                batch = order[start : start + size]
+                outputs |= zip(batch, self._generate(batch, decoding), strict=True)
+                bar.update(len(batch))
+        return outputs
 
     def _generate(self, texts: Sequence[str], decoding: Decoding) -> list[str]:
+        """Write the outputs of one batch."""
         # A long prompt is no reason for a long output.
-        prompt = max(self._length([]) - _USUAL_FRAME, 0)
-        lengths = (self._length(text.split()) - prompt for text in texts)
-        limits = [min(self.longest_output(n), self.tokenizer.positions - 1) for n in lengths]
+        prompt_length = max(self._length([]) - _USUAL_FRAME, 0)
+        lengths = [self._length(text.split()) - prompt_length for text in texts]
+        most_pieces = self.tokenizer.positions - 1
+        limits = [min(self.longest_output(length), most_pieces) for length in lengths]
         sentences = self._sentences(texts)
-        if others := [(member.model, member._sentences(texts)) for member in self.members[1:]]:
+        others = [(member.model, member._sentences(texts)) for member in self.members[1:]]
+        if others:
             assert isinstance(self.model, EnsembleWriter)
             targets = self.model.write_with(others, sentences, limits, decoding)
         else:

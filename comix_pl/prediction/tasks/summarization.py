@@ -14,6 +14,7 @@ from comix_pl.prediction.windows import Window, truncate
 log = logging.getLogger(__name__)
 
 _LONGEST_SUMMARY = 160  # pieces
+_EXTRA_PIECES = 16  # by which a short dialogue's summary may be longer than the dialogue
 
 
 class Summarizer(Generation):
@@ -32,13 +33,16 @@ class Summarizer(Generation):
         return [replace(window, cut=cut) for window in super().windows(example)]
 
     def longest_output(self, length: int) -> int:
-        return min(length + 16, _LONGEST_SUMMARY)
+        return min(length + _EXTRA_PIECES, _LONGEST_SUMMARY)
 
     def score(self, outputs: Sequence[str], examples: Sequence[Translation]) -> dict[str, Score]:
         return metrics.score(outputs, [example.target for example in examples])
 
     def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
-        if cut := sum(map(self.cuts, texts)):
-            log.warning("%d dialogues are longer than %d pieces, and are cut", cut, self.limit)
-        done = self._write(filter(str.strip, texts), self._decoding(beams), batch_size)
-        return [done.get(text, "") for text in texts]
+        cut_count = sum(map(self.cuts, texts))
+        if cut_count:
+            message = "%d dialogues are longer than %d pieces, and are cut"
+            log.warning(message, cut_count, self.limit)
+        dialogues = [text for text in texts if text.strip()]
+        summaries = self._write(dialogues, self._decoding(beams), batch_size)
+        return [summaries[text] if text.strip() else "" for text in texts]

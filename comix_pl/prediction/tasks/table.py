@@ -1,4 +1,4 @@
-"""The tasks: an entry each, with all that the rest of the library asks about one. No torch."""
+"""`TASKS`: an entry for each task, with all that the library asks about it without a model."""
 
 from __future__ import annotations
 
@@ -37,18 +37,22 @@ DEFAULT_TASK = "translation"
 
 @dataclass(frozen=True, kw_only=True)
 class TaskSpec:
-    """
+    """What is known of a task before any model is opened.
+
     Attributes:
-        implementation: Where its `Task` is, which imports torch.
+        implementation: Its `Task` class, as "module:name". It is imported on first use.
         model: The sort of backbone that it needs. Settings can be chosen by it.
+        example: The class of its examples.
         form: How its examples stand in files, for a language pair.
-        group_by: Examples that share one of these fields belong in one part.
-        scores: The names of those that these examples get; given none, of all that it may have.
+        group_by: Examples that share one of these fields belong in the same part of a split.
+        scores: Gives the names of the scores that these examples get. For no examples, it gives
+            all that the task may have.
         main_scores: What models are chosen and compared by; the first one present counts.
         pipeline: Its name in `transformers`, for the model card.
-        request: Its `instruction`, with places for English and the mixed language, as translated.
-        kinds: Those of the catalogue sets that it reads, if not just its own name. The first is
-            its folder in the sample.
+        request: The template of its `instruction`. `{source}` and `{target}` are English and the
+            mixed language, in the order in which the pair is translated.
+        kinds: The kinds of catalogue sets that it reads, if not just the kind of its own name.
+            The first is its folder in the sample.
         settings_of: The task whose settings it shares, under any of its own.
         is_parallel: Whether its examples pair English with mixed text, so that parallel text can
             be made into more of them.
@@ -77,9 +81,11 @@ class TaskSpec:
 
     def instruction(self, pair: Pair) -> str:
         """What a decoder-only model is told to do."""
-        names = pair.embedded_name.title(), pair.mixed_name.title()
-        source, target = reversed(names) if pair.writes_english else names
-        return self.request.format(source=source, target=target)
+        english = pair.embedded_name.title()
+        mixed = pair.mixed_name.title()
+        if pair.writes_english:
+            return self.request.format(source=mixed, target=english)
+        return self.request.format(source=english, target=mixed)
 
     @property
     def has_labels(self) -> bool:
@@ -88,7 +94,7 @@ class TaskSpec:
 
     def preparation(self, pair: Pair) -> tuple[str, ...]:
         """What is done to text before a new transformer reads it."""
-        if self.example is Tokens:  # which has to tell a person's handle from a party's
+        if self.example is Tokens:  # a tagger has to tell a person's handle from a party's
             return *encoder_steps(pair.romanizer), HIDE_BUT_HANDLES
         if self.has_labels:
             return self.linear_preparation(pair)
@@ -100,26 +106,33 @@ class TaskSpec:
 
     @staticmethod
     def linear_preparation(pair: Pair) -> tuple[str, ...]:
-        """What is done to text before features are made, whose hashes would give it away."""
+        """What is done to text for the linear model, whose hashes would give identifiers away."""
         return *encoder_steps(pair.romanizer), HIDE
 
     @property
     def most_validated(self) -> int:
-        """How many of the examples that are set aside to validate on. Generating is slow."""
+        """The most examples to validate on, of those that are set aside. Generating is slow."""
         return 200 if self.writes else 1000
 
 
-def _translation_scores(examples: Sequence[Translation]) -> list[str]:
-    has_literals = not examples or any(literals(example.source) for example in examples)
-    return [*scorers(), "phosim", *["copied"] * has_literals]
+# The scores' names are mostly read off the result of scoring a dummy example.
 
 
-def _label_scores(_: object) -> list[str]:
+def _translation_score_names(examples: Sequence[Translation]) -> list[str]:
+    names = [*scorers(), "phosim"]
+    if not examples or any(literals(example.source) for example in examples):
+        names.append("copied")
+    return names
+
+
+def _label_score_names(_: object) -> list[str]:
     return list(label_scores([""], [""]))
 
 
-def _tag_scores(examples: Sequence[Tokens]) -> list[str]:
-    tags = [list(example.tags) for example in examples] or [["B-X", "O"]]
+def _tag_score_names(examples: Sequence[Tokens]) -> list[str]:
+    tags = [list(example.tags) for example in examples]
+    if not tags:
+        tags = [["B-X", "O"]]  # with an entity, so that the scores of entities are named too
     return list(tag_scores(tags, tags))
 
 
@@ -130,7 +143,7 @@ TASKS = {
         example=Translation,
         form=translations,
         group_by=("source", "target"),
-        scores=_translation_scores,
+        scores=_translation_score_names,
         main_scores=("bleu",),
         pipeline="translation",
         request="Translate from {source} into {target}.",
@@ -153,7 +166,7 @@ TASKS = {
         example=Labelled,
         form=lambda _: LABELLED,
         group_by=("text",),
-        scores=_label_scores,
+        scores=_label_score_names,
         main_scores=("f1_weighted",),
         pipeline="text-classification",
         kinds=("sentiment", "classification"),
@@ -164,7 +177,7 @@ TASKS = {
         example=Tokens,
         form=lambda _: SENTENCES,
         group_by=("text",),
-        scores=_tag_scores,
+        scores=_tag_score_names,
         main_scores=("f1_entity", "f1_weighted"),
         pipeline="token-classification",
         kinds=("ner", "languages", "pos"),
@@ -175,7 +188,7 @@ TASKS = {
         example=Inference,
         form=lambda _: INFERENCES,
         group_by=("premise",),
-        scores=_label_scores,
+        scores=_label_score_names,
         main_scores=("accuracy",),
         pipeline="text-classification",
     ),

@@ -1,12 +1,11 @@
-"""A tag for every word: entities, languages or any other labelling.
+"""Give every word a tag: an entity's, a part of speech, a language or any other.
 
-Find a tagger's entities in raw text, with where they stand and how sure they are.
+`Tagger` tags the words, and `find_entities` turns the tags into spans of the raw text.
 """
 
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from itertools import accumulate
 from typing import TypedDict
 
@@ -28,14 +27,12 @@ from comix_pl.text.punctuation import Punctuation, Span
 
 # A text, which is split at spaces, or its tokens.
 Sentence = str | Sequence[str]
-_OVERLAP = 0.25
-
-
-def tokens_of(text: Sentence) -> Sequence[str]:
-    return text.split() if isinstance(text, str) else text
+_OVERLAP = 0.25  # the share of a window's words that the next one reads again
 
 
 class Tagger(Labelling[Tokens, Sentence, list[str]]):
+    """Tags words, and decodes the tags with a CRF. Its evidence is [words, labels, 2]."""
+
     name = "ner"
     fields = ("text",)
     takes_tokens = True
@@ -46,30 +43,39 @@ class Tagger(Labelling[Tokens, Sentence, list[str]]):
         return HeadConfig("TokenClassification", tuple(sorted(tags)), crf=True)
 
     def read(self, text: Sentence) -> list[Window]:
-        return slide(self.tokenizer, self.tokenizer.words(tokens_of(text)), self.limit, _OVERLAP)
+        words = self.tokenizer.words(tokens_of(text))
+        return slide(self.tokenizer, words, self.limit, overlap=_OVERLAP)
 
     def windows(self, example: Tokens) -> list[Window]:
-        return [replace(w, target=example.tags[w.start : w.end]) for w in self.read(example.tokens)]
+        windows = self.read(example.tokens)
+        for window in windows:
+            window.target = example.tags[window.start : window.end]
+        return windows
 
     def target(self, window: Window) -> tuple[NDArray[numpy.int64], ...]:
-        firsts, tags = (
-            self.tokenizer.starts(window.words)[:-1],
-            map(self.labels.index, window.target),
-        )
-        return numpy.array(firsts, numpy.int64), numpy.fromiter(tags, numpy.int64)
+        """Two arrays of [words]: the position of a word's first piece, and its tag's number."""
+        positions = numpy.array(self._first_pieces(window), numpy.int64)
+        tags = numpy.fromiter(map(self.labels.index, window.target), numpy.int64)
+        return positions, tags
 
     def gather(self, windows: Sequence[Window], logits: Sequence[Floats]) -> Floats:
-        pairs = zip(windows, logits, strict=True)
-        return stitch(windows, [rows[self.tokenizer.starts(w.words)[:-1]] for w, rows in pairs])
+        """[words, labels]. A word has the logits of its first piece."""
+        word_logits = [
+            piece_logits[self._first_pieces(window)]
+            for window, piece_logits in zip(windows, logits, strict=True)
+        ]
+        return stitch(windows, word_logits)
+
+    def _first_pieces(self, window: Window) -> list[int]:
+        return self.tokenizer.starts(window.words)[:-1]
 
     @staticmethod
     def linear_input(text: Sentence, steps: Sequence[str]) -> tuple[str, ...]:
         return tuple(prepared_word(token, steps) for token in tokens_of(text))
 
     def _linear_logits(self, blend: Blend, texts: Sequence[Sentence]) -> list[Floats]:
-        return blend.linear.word_logits(
-            [self.linear_input(text, blend.preparation) for text in texts]
-        )
+        sentences = [self.linear_input(text, blend.preparation) for text in texts]
+        return blend.linear.word_logits(sentences)
 
     def linear_rows(
         self, examples: Sequence[Tokens], steps: Sequence[str]
@@ -83,78 +89,100 @@ class Tagger(Labelling[Tokens, Sentence, list[str]]):
     def explain(
         self, texts: Iterable[Sentence | None], *, beams: int | None = None, batch_size: int = 32
     ) -> list[Outcome]:
-        """A raw text is tagged in tokens like those of training, and its words take their tags."""
+        """Cut a raw text into tokens as in training, and give each word a token's tag."""
         inputs = as_inputs(texts, self.fields, self.takes_tokens)
         if not self.blend or self.blend.is_format_2:
             return super().explain(inputs, beams=beams, batch_size=batch_size)
-        cut = [self.cut(text) for text in inputs]
-        tokens = [[text[start:end] for start, end in spans] for text, spans in cut]
+        cut_texts = [self.cut(text) for text in inputs]
+        tokens = [_tokens_at(text, spans) for text, spans in cut_texts]
         outcomes = super().explain(tokens, beams=beams, batch_size=batch_size)
         return [
-            self._by_word(outcome, text, spans) if isinstance(text, str) else outcome
-            for text, (_, spans), outcome in zip(inputs, cut, outcomes, strict=True)
+            self._outcome_by_word(outcome, text, spans) if isinstance(text, str) else outcome
+            for text, (_, spans), outcome in zip(inputs, cut_texts, outcomes, strict=True)
         ]
 
     def cut(self, text: Sentence) -> tuple[str, list[Span]]:
-        """A text, and where its tokens are. Tokens that are given get a space between each two."""
+        """The input as a string, and its tokens' spans. A list of tokens is joined by spaces."""
         if isinstance(text, str):
-            return text, (self.blend.punctuation if self.blend else Punctuation()).spans(text)
+            punctuation = self.blend.punctuation if self.blend else Punctuation()
+            return text, punctuation.spans(text)
         starts = accumulate((len(token) + 1 for token in text), initial=0)
         spans = [(start, start + len(token)) for start, token in zip(starts, text, strict=False)]
         return " ".join(text), spans
 
-    def _by_word(self, by_token: Outcome, text: str, spans: Sequence[Span]) -> Outcome:
-        """A word takes the tag of its first token in an entity, or else of its first word."""
+    def _outcome_by_word(self, by_token: Outcome, text: str, spans: Sequence[Span]) -> Outcome:
+        """Give each word between spaces the tag and the probabilities of one of its tokens.
+
+        That is its first token, preferring any that is in an entity, and then any that is no mark.
+        """
         assert by_token.probabilities is not None
-        tags, starts = by_token.prediction, [start for start, _ in spans]
-        outside = numpy.eye(len(self.labels))[self.labels.index("O") if "O" in self.labels else 0]
-        word_tags, rows = [], []
+        labels = self.labels
+        token_tags = by_token.prediction
+        starts = [start for start, _ in spans]
+        outside = labels.index("O") if "O" in labels else 0
+
+        def precedence(token: int) -> tuple[bool, bool]:
+            is_mark = not text[starts[token]].isalnum()
+            return token_tags[token] == "O", is_mark
+
+        word_tags = []
+        rows = []
         for word in re.finditer(r"\S+", text):
-            inside = range(bisect_left(starts, word.start()), bisect_left(starts, word.end()))
-            if not inside:  # it has only invisible characters
-                word_tags.append(self.labels[outside.argmax()])
-                rows.append(outside)
-                continue
-            chosen = min(inside, key=lambda n: (tags[n] == "O", not text[starts[n]].isalnum()))
-            word_tags.append(tags[chosen])
-            rows.append(by_token.probabilities[chosen])
-        probabilities = numpy.array(rows).reshape(-1, len(self.labels))
-        return Outcome(word_tags, by_token.confidence, probabilities, by_token)
+            tokens = range(bisect_left(starts, word.start()), bisect_left(starts, word.end()))
+            if tokens:
+                chosen = min(tokens, key=precedence)
+                word_tags.append(token_tags[chosen])
+                rows.append(by_token.probabilities[chosen])
+            else:  # the word has only invisible characters
+                word_tags.append(labels[outside])
+                rows.append(numpy.eye(len(labels))[outside])
+        probabilities = numpy.array(rows).reshape(-1, len(labels))
+        return Outcome(word_tags, by_token.confidence, probabilities, by_token=by_token)
 
     def _transitions(self) -> Floats:
-        """[labels + 2, labels, scales], blended as the evidence is. No CRF counts as zeros."""
-        count = len(self.labels)
-        table = numpy.zeros((count + 2, count, 2 * len(self.members)))
+        """[labels + 2, labels, scales], each model's CRF scores, to be blended as evidence is.
+
+        A model with no CRF has zeros, and so has a linear model for a first and a last tag.
+        """
+        label_count = len(self.labels)
+        table = numpy.zeros((label_count + 2, label_count, 2 * len(self.members)))
         for number, member in enumerate(self.members):
             if member.head.crf:
                 table[..., 2 * number] = member.model.transitions(self.name)
             if member.blend:
-                table[:count, :, 2 * number + 1] = member.blend.linear.transitions
+                table[:label_count, :, 2 * number + 1] = member.blend.linear.transitions
         return table
 
     def scale_loss(
         self, examples: Sequence[Tokens], evidence: Sequence[Floats]
     ) -> Callable[[Scales], float]:
-        transitions, labels, batches = self._transitions(), self.labels, []
-        for numbers, table in crf.batches(evidence):
-            tags = [list(map(labels.index, examples[n].tags)) for n in numbers]
-            batches.append((table.astype(float), numpy.array(tags)))
+        transitions = self._transitions()
+        labels = self.labels
+        batches = []
+        for numbers, batch_evidence in crf.batches(evidence):
+            tags = [list(map(labels.index, examples[number].tags)) for number in numbers]
+            batches.append((batch_evidence.astype(float), numpy.array(tags)))
 
         def loss(scales: Scales) -> float:
-            blended = transitions @ scales
-            return -sum(crf.log_likelihoods(t @ scales, tags, blended).sum() for t, tags in batches)
+            blended_transitions = transitions @ scales
+            return -sum(
+                crf.log_likelihoods(batch_evidence @ scales, tags, blended_transitions).sum()
+                for batch_evidence, tags in batches
+            )
 
         return loss
 
     def outcomes(
         self, texts: Sequence[Sentence], evidence: Sequence[Floats], scales: Scales
     ) -> list[Outcome]:
-        logits = [own.astype(float) @ scales for own in evidence]
-        labels, decoded = self.labels, crf.decode(logits, self._transitions() @ scales)
-        return [
-            Outcome([labels[number] for number in path], chance if path else None, rows)
-            for path, chance, rows in decoded
-        ]
+        logits = [text_evidence.astype(float) @ scales for text_evidence in evidence]
+        labels = self.labels
+        outcomes = []
+        for decoded in crf.decode(logits, self._transitions() @ scales):
+            tags = [labels[number] for number in decoded.tags]
+            confidence = decoded.probability if tags else None
+            outcomes.append(Outcome(tags, confidence, decoded.marginals))
+        return outcomes
 
     @staticmethod
     def input_of(example: Tokens) -> Sentence:
@@ -177,7 +205,10 @@ class WordLanguages(Tagger):
 
 
 class Entity(TypedDict):
-    """`text` is `input[start:end]`. `confidence` is the least of its words' probabilities."""
+    """A labelled span of a tagger's input.
+
+    `text` is `input[start:end]`. `confidence` is the least of its words' probabilities.
+    """
 
     text: str
     label: str
@@ -189,36 +220,68 @@ class Entity(TypedDict):
 def find_entities(
     tagger: Tagger, texts: Sequence[Sentence], batch_size: int, tagged: Sequence[Outcome] = ()
 ) -> list[list[Entity]]:
-    """Where tags mark no entities and there is no O, as with languages, each word is one.
+    """Find each text's entities, with where they stand and how sure they are.
 
-    `tagged` are the texts' outcomes, if they have been tagged already.
+    Each word is an entity by itself, unless the tags mark entities, or the task is `ner` and has
+    the tag O. So it is with languages and parts of speech.
+
+    Args:
+        tagger: The model.
+        texts: Raw texts, or lists of tokens.
+        batch_size: The most rows that the transformer reads at once.
+        tagged: The texts' outcomes, if they have been tagged already.
     """
-    cut = list(map(tagger.cut, texts))
-    tokens = [tuple(text[start:end] for start, end in spans) for text, spans in cut]
+    cut_texts = [tagger.cut(text) for text in texts]
+    sentences = [_tokens_at(text, spans) for text, spans in cut_texts]
+
+    # An earlier outcome serves only if it is for the very same tokens.
     outcomes = {}
-    for text, sentence, outcome in zip(texts, tokens, tagged, strict=False):
-        if outcome.by_token or sentence == tuple(tokens_of(text)):
-            outcomes[sentence] = outcome.by_token or outcome
-    fresh = [sentence for sentence in dict.fromkeys(tokens) if sentence not in outcomes]
-    outcomes |= zip(fresh, tagger.explain(map(list, fresh), batch_size=batch_size), strict=True)
-    labels, found = tagger.labels, []
+    for text, sentence, outcome in zip(texts, sentences, tagged, strict=False):
+        if outcome.by_token:
+            outcomes[sentence] = outcome.by_token
+        elif sentence == tuple(tokens_of(text)):
+            outcomes[sentence] = outcome
+    untagged = [sentence for sentence in dict.fromkeys(sentences) if sentence not in outcomes]
+    outcomes |= zip(untagged, tagger.explain(untagged, batch_size=batch_size), strict=True)
+
+    labels = tagger.labels
     joins_words = marks_entities(labels) or (tagger.name == Tagger.name and "O" in labels)
-    for (text, spans), outcome in zip(cut, map(outcomes.__getitem__, tokens), strict=True):
-        tags, rows = outcome.prediction, outcome.probabilities
-        assert rows is not None
-        chances = [float(row[labels.index(tag)]) for row, tag in zip(rows, tags, strict=True)]
-        words = ((0, n, n, tag) for n, tag in enumerate(tags))
-        own: list[Entity] = []
-        for _, first, last, label in entities([tags], marks_ends(labels)) if joins_words else words:
-            start, end, chance = spans[first][0], spans[last][1], min(chances[first : last + 1])
-            own.append(
-                Entity(
-                    text=text[start:end],
-                    label=label,
-                    start=start,
-                    end=end,
-                    confidence=round(chance, 4),
-                )
-            )
-        found.append(own)
-    return found
+    return [
+        _text_entities(text, spans, outcomes[sentence], labels, joins_words)
+        for (text, spans), sentence in zip(cut_texts, sentences, strict=True)
+    ]
+
+
+def _text_entities(
+    text: str, spans: Sequence[Span], outcome: Outcome, labels: Sequence[str], joins_words: bool
+) -> list[Entity]:
+    """One text's entities, from the `outcome` of its tokens, which are at `spans`."""
+    assert outcome.probabilities is not None
+    tags = outcome.prediction
+    tag_probabilities = [
+        float(row[labels.index(tag)]) for row, tag in zip(outcome.probabilities, tags, strict=True)
+    ]
+    if joins_words:
+        marked = entities([tags], marks_ends(labels))
+        runs = [(first, last, label) for _, first, last, label in marked]
+    else:
+        runs = [(token, token, tag) for token, tag in enumerate(tags)]
+
+    text_entities = []
+    for first, last, label in runs:
+        start, _ = spans[first]
+        _, end = spans[last]
+        confidence = round(min(tag_probabilities[first : last + 1]), 4)
+        text_entities.append(
+            Entity(text=text[start:end], label=label, start=start, end=end, confidence=confidence)
+        )
+    return text_entities
+
+
+def tokens_of(text: Sentence) -> Sequence[str]:
+    """The words of an input that get a tag each."""
+    return text.split() if isinstance(text, str) else text
+
+
+def _tokens_at(text: str, spans: Sequence[Span]) -> tuple[str, ...]:
+    return tuple(text[start:end] for start, end in spans)

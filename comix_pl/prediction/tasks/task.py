@@ -30,6 +30,7 @@ class Outcome:
     """A prediction, and for a classifier or a tagger, how sure it is.
 
     Attributes:
+        prediction: The task's output.
         confidence: The probability that all of it is right.
         probabilities: [labels], or for a tagger [words, labels].
         by_token: For a tagger's raw text, the outcome of the tokens that it was cut into.
@@ -44,13 +45,22 @@ class Outcome:
 
 
 class Task(ABC, Generic[Example, Input, Output]):
-    """A model at work on a task. With `others`, it predicts from the members' averaged logits.
+    """A model at work on a task.
+
+    A task has three types. An `Example` is what is trained on and scored against, an `Input` is
+    what a user asks about, and an `Output` is what the model answers.
+
+    Args:
+        model: The model that reads the inputs.
+        *others: The further members of an ensemble, which predicts from averaged logits.
+        limit: The most pieces to read at once, in place of the model's limit.
 
     Attributes:
-        fields: What an input consists of.
+        name: Its key in `TASKS`.
+        fields: The names of an input's parts.
+        if_long: What training does with examples that do not fit, as the end of a sentence.
         takes_tokens: Whether an input may be a list of tokens.
-        if_long: What training does with examples that do not fit, to end a sentence with.
-        separator: What stands between the items of a prediction that is a list, as text.
+        separator: What `as_text` puts between the items of a prediction that is a list.
     """
 
     name: ClassVar[str]
@@ -60,7 +70,8 @@ class Task(ABC, Generic[Example, Input, Output]):
     separator: ClassVar[str] = " "
 
     def __init__(self, model: TaskModel, *others: TaskModel, limit: int | None = None) -> None:
-        self.model, self._limit = model, limit
+        self.model = model
+        self._limit = limit
         self._others = [type(self)(other) for other in others]
         for member in self._others:
             self.check_member(member)
@@ -89,17 +100,19 @@ class Task(ABC, Generic[Example, Input, Output]):
 
     @abstractmethod
     def windows(self, example: Example) -> list[Window]:
-        """An example as rows to train on."""
+        """Cut an example into rows to train on, each with its target."""
 
     def fits(self, example: Example) -> bool:
-        """Whether the model reads, and writes, all of it at once."""
+        """Whether the model reads, and writes, the whole example at once."""
         first, *others = self.windows(example)
-        written = len(self.tokenizer.target(first.target)) if self.tokenizer.generative else 0
-        longest = max(self.tokenizer.source_length(first.words), written)
-        return not (others or first.cut or longest > self.limit)
+        if others or first.cut:
+            return False
+        if self.tokenizer.generative and len(self.tokenizer.target(first.target)) > self.limit:
+            return False
+        return self.tokenizer.source_length(first.words) <= self.limit
 
     def cuts(self, text: Input) -> bool:
-        """Whether predicting leaves some of it unread."""
+        """Whether predicting leaves part of this input unread."""
         return False
 
     def encode(self, texts: Iterable[Input | None]) -> dict[str, Tensor]:
@@ -109,22 +122,29 @@ class Task(ABC, Generic[Example, Input, Output]):
 
     @abstractmethod
     def _sentences(self, texts: Sequence[Input]) -> list[list[Word]]:
-        """One row for each input."""
+        """The words that the model reads of each input, as a single row."""
 
     def predict(
         self, texts: Iterable[Input | None], *, beams: int | None = None, batch_size: int = 32
     ) -> list[Output]:
-        """One output per input, in order. A blank input, None or NaN gives a blank output."""
+        """Predict an output for each input, in order.
+
+        Args:
+            texts: The inputs. A blank one, None or NaN gives a blank output.
+            beams: For a model that writes text, the width of the search. By default, the model's.
+            batch_size: The most rows that the model reads at once.
+        """
         self.check_decoding(beams, batch_size)
         return self._predict(as_inputs(texts, self.fields, self.takes_tokens), beams, batch_size)
 
     def explain(
         self, texts: Iterable[Input | None], *, beams: int | None = None, batch_size: int = 32
     ) -> list[Outcome]:
-        """As `predict`, with probabilities if the task has them."""
+        """As `predict`, with probabilities or flags if the task has them."""
         return list(map(Outcome, self.predict(texts, beams=beams, batch_size=batch_size)))
 
     def check_decoding(self, beams: int | None, batch_size: int) -> None:
+        """Refuse values of these two arguments that `predict` cannot use."""
         if batch_size < 1 or (beams is not None and beams < 1):
             raise ComixError("the beams and the batch size must be at least 1")
         if beams and not TASKS[self.name].writes:
@@ -134,9 +154,8 @@ class Task(ABC, Generic[Example, Input, Output]):
         return output if isinstance(output, str) else self.separator.join(output)
 
     @abstractmethod
-    def _predict(
-        self, texts: Sequence[Input], beams: int | None, batch_size: int
-    ) -> list[Output]: ...
+    def _predict(self, texts: Sequence[Input], beams: int | None, batch_size: int) -> list[Output]:
+        """Do the work of `predict`, whose arguments have been checked."""
 
     @staticmethod
     @abstractmethod
@@ -145,7 +164,7 @@ class Task(ABC, Generic[Example, Input, Output]):
     @staticmethod
     @abstractmethod
     def reference(example: Example) -> Output:
-        """A right output."""
+        """The output that the example counts as right, or the first if it has several."""
 
     @abstractmethod
     def score(self, outputs: Sequence[Output], examples: Sequence[Example]) -> dict[str, Score]: ...
@@ -158,15 +177,18 @@ class Task(ABC, Generic[Example, Input, Output]):
     def every_score(
         self, outputs: Sequence[Output], examples: Sequence[Example], scheme: str
     ) -> dict[str, Score]:
-        """For `evaluate`, with any that are too slow for training. `scheme` is the phonetic one."""
+        """The scores for `evaluate`, including any that are too slow for training.
+
+        `scheme` is the phonetic scheme of the scores that compare words by sound.
+        """
         return self.score(outputs, examples)
 
     def with_model_labels(self, examples: list[Example]) -> list[Example]:
-        """Examples from another file, as the model's own would be."""
+        """Return a test file's examples with their labels read as the model's training data was."""
         return examples
 
     def baselines(self, examples: Sequence[Example]) -> dict[str, list[Output]]:
-        """Outputs that need no transformer, to be scored beside the model's."""
+        """By name, outputs that need no transformer, to be scored beside the model's."""
         return {}
 
     def confusion(

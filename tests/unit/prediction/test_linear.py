@@ -1,3 +1,5 @@
+"""The linear model's features, and how its weights are fitted."""
+
 from dataclasses import replace
 
 import numpy
@@ -20,7 +22,9 @@ def test_the_features_are_scikit_learn_s_tf_idf():
     characters = TfidfVectorizer(
         analyzer="char_wb", ngram_range=(2, 5), min_df=2, sublinear_tf=True
     )
-    theirs = numpy.hstack([own.fit_transform(TEXTS).toarray() for own in (words, characters)])
+    theirs = numpy.hstack(
+        [vectorizer.fit_transform(TEXTS).toarray() for vectorizer in (words, characters)]
+    )
     assert ours @ ours.T == pytest.approx(theirs @ theirs.T, abs=1e-5)
 
 

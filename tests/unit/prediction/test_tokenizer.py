@@ -1,3 +1,5 @@
+"""Words to token ids and back, for each family of backbones."""
+
 import pytest
 from tiny import KINDS, sample_text
 
