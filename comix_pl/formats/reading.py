@@ -18,18 +18,20 @@ Files = list[Path]
 
 @dataclass(frozen=True)
 class Reading:
-    """Whatever is None is found from the file, which must then allow only one reading.
+    """The options for reading one file.
+
+    An option that is None is detected from the file, which must then allow only one reading.
 
     Attributes:
         columns: Names, or numbers from 1, in the order of the task's fields.
         header: Whether a row names the columns.
         sheet: A workbook's sheet, by name or by number from 1.
         separator: A key of `SEPARATORS`.
-        label_separator: One of `LABEL_MARKS`, which parts a cell's labels; "rows", if each of a
-            text's labels has a row; or "none".
         remembered: By field, the columns that a model was trained on; and its `sheet`. They are
             tried first, and passed over if the file lacks them.
         flags: What this file's command-line flags begin with, for advice. None if it has none.
+        label_separator: One of `LABEL_MARKS`, which parts a cell's labels; "rows", if each of a
+            text's labels has a row; or "none".
     """
 
     columns: Sequence[str] | None = None
@@ -42,27 +44,45 @@ class Reading:
     label_separator: str | None = None
 
     @classmethod
-    def of(cls, given: Mapping[str, Any], prefix: str = "") -> "Reading":
-        """From flags or arguments by name. Those of a command's further files have a `prefix`."""
-        names = "columns", "header", "sheet", "separator"
-        columns, header, sheet, separator = (given.get(prefix.replace("-", "_") + n) for n in names)
+    def of(cls, options: Mapping[str, Any], prefix: str = "") -> "Reading":
+        """Make a reading from a command's flags or a function's arguments.
+
+        Args:
+            options: Their values by name. Names that are not about reading are ignored.
+            prefix: What the flags of a command's further file begin with, such as `parallel-`.
+                Such a file shares the main file's encoding, and has no label separator.
+        """
+        key_prefix = prefix.replace("-", "_")
+        separator = options.get(f"{key_prefix}separator")
         if separator is not None:
             choose("separator", separator, SEPARATORS)
-        columns = columns.split(",") if isinstance(columns, str) else columns
-        columns = columns and [str(column).strip() for column in columns]
-        encoding = given.get("encoding", "utf-8")
-        if (mark := None if prefix else given.get("label_separator")) is not None:
-            choose("label separator", mark, dict.fromkeys([*LABEL_MARKS, "rows", "none"]))
-        return cls(columns, encoding, header, sheet, separator, {}, f"--{prefix}", mark)
+        columns = options.get(f"{key_prefix}columns")
+        if isinstance(columns, str):
+            columns = columns.split(",")
+        if columns:
+            columns = [str(column).strip() for column in columns]
+        label_separator = None if prefix else options.get("label_separator")
+        if label_separator is not None:
+            choices = dict.fromkeys([*LABEL_MARKS, "rows", "none"])
+            choose("label separator", label_separator, choices)
+        return cls(
+            columns=columns,
+            encoding=options.get("encoding", "utf-8"),
+            header=options.get(f"{key_prefix}header"),
+            sheet=options.get(f"{key_prefix}sheet"),
+            separator=separator,
+            flags=f"--{prefix}",
+            label_separator=label_separator,
+        )
 
     @property
     def settings(self) -> dict[str, object]:
-        """What the user gave, as plain data."""
+        """The options that a user can set, as plain data."""
         names = "columns", "encoding", "header", "sheet", "separator", "label_separator"
         return {name: getattr(self, name) for name in names}
 
     def without_flags(self) -> "Reading":
-        """For a further file of the same user, to which only the encoding applies."""
+        """The reading for a further file that has no flags, and shares only the encoding."""
         return Reading(encoding=self.encoding, flags=None)
 
 

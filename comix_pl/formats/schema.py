@@ -10,19 +10,11 @@ from typing import Literal
 from comix_pl.errors import ComixError
 
 
-def name_key(name: str) -> str:
-    """Column names count in any case, with or without spaces, `_` and `-`."""
-    return re.sub(r"[\s_-]+", "", name).casefold()
-
-
-@cache
-def _keys(names: str) -> frozenset[str]:
-    return frozenset(map(name_key, names.split()))
-
-
 @dataclass(frozen=True)
 class Field:
-    """One value of an example. Its names are separated by spaces.
+    """One value of an example, such as its text or its label, and how to find its column.
+
+    Each of the first three attributes is a list of column names, separated by spaces.
 
     Attributes:
         names: Names that leave no doubt. Of several in one table, the first listed wins.
@@ -31,7 +23,8 @@ class Field:
         borrowed: Other tasks' names, which count only in a table that has no other running text.
         holds: What the values look like, by which a table without a header is checked.
         role: An `input` is what a model reads, and a `target` what it learns to give. An `extra`
-            may be absent, and so may one that is `named`, which only a header or `--columns` finds.
+            field is optional. A `named` field is optional too, and is never found by position:
+            it needs a header or `--columns`.
         verbatim: Whether spaces at either end are kept.
     """
 
@@ -44,17 +37,18 @@ class Field:
 
     @cached_property
     def compounds(self) -> str:
-        """A name made of two of its names, as `review_text` and `sentiment_label` are."""
+        """Every name made of two of its names, as `review_text` and `sentiment_label` are."""
         names = f"{self.names} {self.general}".split()
         return " ".join(first + second for first, second in permutations(names, 2))
 
 
 @dataclass(frozen=True)
 class Schema:
-    """`fields` are in the order of a table without a header, and of `--columns`.
+    """The fields that make one kind of example, and the layouts that its tables may have.
 
     Attributes:
-        predicting: Whether targets may be absent.
+        fields: By name, in the order of a table without a header, and of `--columns`.
+        predicting: Whether the file is read for prediction, so that targets may be absent.
         by_token: Whether a row may be one token of a sentence.
         by_label: Whether each label may have a column of its own.
     """
@@ -73,22 +67,24 @@ class Schema:
 
     @cached_property
     def required(self) -> list[str]:
+        """The fields that a table must have."""
         return self.inputs if self.predicting else self.with_role("input", "target")
 
     @cached_property
     def positional(self) -> list[str]:
+        """The fields that a table without a header may have, in order."""
         return self.with_role("input", "target", "extra")
 
     @property
     def takes_lines(self) -> bool:
-        """Whether a whole line can be a row."""
+        """Whether only one field is required, so that a whole line can be a row."""
         return len(self.required) == 1
 
     def for_prediction(self) -> "Schema":
         return replace(self, predicting=True)
 
     def assign(self, columns: Sequence[str], flags: str | None) -> dict[str, str]:
-        """`--columns`, by field."""
+        """Map each field to its entry of `--columns`. `flags` is `Reading.flags`, for the error."""
         names = self.required if len(columns) == len(self.required) else list(self.fields)
         if not len(self.required) <= len(columns) <= len(self.fields):
             raise ComixError(
@@ -98,14 +94,36 @@ class Schema:
         return dict(zip(names, columns, strict=False))
 
     def candidates(self, name: str, header: Sequence[str], taken: Iterable[int]) -> list[int]:
-        """The columns that have the best of a field's names which the header has."""
+        """Find the columns that could hold a field, going by their names.
+
+        Args:
+            name: The field's name.
+            header: The names of the table's columns.
+            taken: The columns that other fields have, which are passed over.
+
+        Returns:
+            The columns, from 0, that have the best of the field's names which the header has.
+            More than one means that the header leaves a doubt.
+        """
         field = self.fields[name]
         borrowed = field.borrowed if self.predicting else ""
-        tiers = [*field.names.split(), field.general, field.compounds, borrowed]
-        keys = dict(enumerate(map(name_key, header)))
+        best_first = [*field.names.split(), field.general, field.compounds, borrowed]
+        free_columns = dict(enumerate(map(name_key, header)))
         for column in taken:
-            keys.pop(column, None)
-        for tier in tiers:
-            if found := [column for column, key in keys.items() if key in _keys(tier)]:
-                return found
+            free_columns.pop(column, None)
+        for names in best_first:
+            columns = [column for column, key in free_columns.items() if key in name_keys(names)]
+            if columns:
+                return columns
         return []
+
+
+def name_key(name: str) -> str:
+    """The form in which column names are compared: in one case, without spaces, `_` and `-`."""
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+@cache
+def name_keys(names: str) -> frozenset[str]:
+    """The `name_key` of each of several names that are separated by spaces."""
+    return frozenset(map(name_key, names.split()))

@@ -1,4 +1,12 @@
-"""Records become examples. Each other module here describes one kind, as a `Form`."""
+"""Turn a file's records into examples to train on, or into inputs to predict for.
+
+Each other module here defines the `Form` of one kind of example. Two readers take a form:
+
+    Examples        form.read, then form.build on each record; unusable rows are left out
+    stream_inputs   form.read, then form.input on each record; unusable rows give blank inputs
+
+Both stop if many rows are unusable, because that usually means that the wrong columns were read.
+"""
 
 import logging
 from collections import defaultdict
@@ -19,23 +27,38 @@ from comix_pl.types import JsonObject
 log = logging.getLogger(__name__)
 
 Example = TypeVar("Example")
+# A record's values, by the names of the schema's fields.
 Values = JsonObject
 
 # So many unusable rows are left out, or this share of them if that is more. Beyond, reading stops.
-FEW_ROWS, FEW_SHARE = 3, 0.1
-_LISTED = 10
+FEW_ROWS = 3
+FEW_SHARE = 0.1
+_MOST_LISTED = 10  # unusable rows whose places a message gives
 _CHUNK = 4096  # rows to predict for at once
 
 
 @dataclass(frozen=True)
 class Form(Generic[Example]):
-    """How one kind of example stands in files.
+    """The recipe for reading one kind of example, such as a labelled text, from any file.
+
+    Most forms need only the columns to look for, and a function that makes an example of a row:
+
+        Form(
+            schema=Schema({"text": Field("text tweet"), "label": Field("label", role="target")}),
+            build=lambda values: Labelled(filled(values, "text"), filled(values, "label")),
+        )
 
     Attributes:
-        build: An example from a record's values. It raises `Unusable` if they make none.
-        read: A source's records, one for each example.
-        input: What a model reads, from a record's values. By default, the input fields' texts.
-        settle: Given a named set's examples by part, what only all of them can tell.
+        schema: The example's fields, and the column names that they go by.
+        build: Makes an example from one record's values, or raises `Unusable` if they make none.
+        read: Reads a source into one record for each example. The default gives a record for each
+            row. A form replaces it to join rows, as those of a sentence's tokens, or to amend them.
+        input: Makes what a model reads from one record's values, in prediction. It must make a
+            blank input from no values. With None, the input is the text of each input field.
+        settle: Decides what no single row can tell, such as whether `a|b` is one label or two.
+            It is called as `settle(parts, name, reading)` once a whole data set is read, with the
+            examples by part and the set's name for messages. It returns the parts as they should
+            be, or raises `ComixError`. The default leaves them as they are.
     """
 
     schema: Schema
@@ -43,7 +66,7 @@ class Form(Generic[Example]):
     read: Callable[[Files, Schema, Reading], Selection] = read_records
     input: Callable[[Values], Sequence[str]] | None = None
     settle: Callable[[dict[str, list[Example]], str, Reading], dict[str, list[Example]]] = (
-        lambda parts, *_: parts
+        lambda parts, name, reading: parts
     )
 
 
@@ -53,12 +76,18 @@ AnyForm = Form[Any]
 class Examples(Generic[Example]):
     """A source's examples, read as they are asked for, once. Unusable rows are left out.
 
+    Args:
+        source: One file, or two that belong together.
+        form: The kind of example that it holds.
+        reading: What the user said about how to read it.
+
     Attributes:
         columns: Where the fields were found, for a model to remember.
     """
 
     def __init__(self, source: Files, form: Form[Example], reading: Reading) -> None:
-        self._form, self._reading = form, reading
+        self._form = form
+        self._reading = reading
         self._selection = form.read(source, form.schema, reading)
         self._faults = _Faults(source[0])
         self.columns = self._selection.columns
@@ -69,26 +98,36 @@ class Examples(Generic[Example]):
         return self._faults.count
 
     def __iter__(self) -> Iterator[Example]:
-        faults, rows = self._faults, 0
+        faults = self._faults
+        row_count = 0
         for record in self._selection.records:
             if record.values:
-                rows += 1
-                yield from faults.attempt(self._form.build, record)
-        if not rows:
+                row_count += 1
+                example = faults.attempt(self._form.build, record)
+                if example is not None:
+                    yield example
+        if not row_count:
             raise ComixError(f"{faults.path}: no examples")
-        if faults.are_many(rows):
+        if faults.are_many(row_count):
+            lacks_targets = faults.count == row_count and faults.unlabelled
             self._selection.table.ask(
-                faults.describe(rows),
+                faults.describe(row_count),
                 "If the wrong columns were read, give --columns; otherwise mend or remove the rows",
                 self._reading,
-                Unlabelled if faults.count == rows and faults.unlabelled else ComixError,
+                error=Unlabelled if lacks_targets else ComixError,
             )
         if self.unusable:
-            log.warning("%s: %s, and are left out", faults.path, faults.describe(rows))
+            log.warning("%s: %s, and are left out", faults.path, faults.describe(row_count))
 
 
 class InputRow(NamedTuple):
-    """What a model reads, the row's own `columns`, and the `names` of all its table's."""
+    """One row of a file that is read for prediction.
+
+    Attributes:
+        input: What a model reads: a text, a tuple of texts, or a list of tokens.
+        columns: All of the row's cells, by the names of their columns.
+        names: The names of all the table's columns.
+    """
 
     input: Any
     columns: Mapping[str, object]
@@ -96,45 +135,51 @@ class InputRow(NamedTuple):
 
 
 def read_inputs(source: Files, form: AnyForm, reading: Reading) -> list[Any]:
+    """List what a model reads of each row of a source, as `stream_inputs` finds it."""
     return [row.input for rows in stream_inputs(source, form, reading) for row in rows]
 
 
 def stream_inputs(source: Files, form: AnyForm, reading: Reading) -> Iterator[list[InputRow]]:
-    """Every row, in chunks. Targets are ignored.
+    """Yield every row of a source for prediction, in chunks. Targets are ignored.
 
     A row that is blank or cannot be read gives a blank input, so that outputs line up.
     """
     schema = form.schema.for_prediction()
-    selection, faults = form.read(source, schema, reading), _Faults(source[0])
+    selection = form.read(source, schema, reading)
+    faults = _Faults(source[0])
 
-    def usual(values: Values) -> str | tuple[str, ...]:
-        kept = (selection.table.plain or schema.fields[name].verbatim for name in schema.inputs)
-        found = (as_text(values.get(name)) for name in schema.inputs)
-        texts = [text if keep else text.strip() for text, keep in zip(found, kept, strict=True)]
+    def input_texts(values: Values) -> str | tuple[str, ...]:
+        texts = []
+        for name in schema.inputs:
+            text = as_text(values.get(name))
+            keeps_spaces = selection.table.plain or schema.fields[name].verbatim
+            texts.append(text if keeps_spaces else text.strip())
         return tuple(texts) if len(texts) > 1 else texts[0]
 
-    build = form.input or usual
-    rows = (
-        InputRow(
-            (faults.attempt(build, record) or [build({})])[0],
-            record.values.get(WHOLE_ROW, {}),
-            selection.names,
-        )
-        for record in selection.records
-    )
-    count = 0
+    build_input = form.input or input_texts
+
+    def input_row(record: Record) -> InputRow:
+        model_input = faults.attempt(build_input, record)
+        if model_input is None:
+            model_input = build_input({})
+        return InputRow(model_input, record.values.get(WHOLE_ROW, {}), selection.names)
+
+    rows = map(input_row, selection.records)
+    row_count = 0
     while chunk := list(islice(rows, _CHUNK)):
-        is_first, count = not count, count + len(chunk)
-        if faults.are_many(count):
+        is_first_chunk = row_count == 0
+        row_count += len(chunk)
+        if faults.are_many(row_count):
             advice = "If the wrong columns were read, give --columns or --separator"
-            selection.table.ask(faults.describe(count), advice, reading)
-        is_empty = is_first and count > FEW_ROWS and not any(any(row.input) for row in chunk)
-        if is_empty and selection.columns:
-            cause = f"the column {next(iter(selection.columns.values()))!r} is empty"
-            selection.table.ask(cause, "If it is the wrong one, give --columns", reading)
+            selection.table.ask(faults.describe(row_count), advice, reading)
+        if is_first_chunk and row_count > FEW_ROWS:
+            is_blank = not any(any(row.input) for row in chunk)
+            if is_blank and selection.columns:
+                cause = f"the column {next(iter(selection.columns.values()))!r} is empty"
+                selection.table.ask(cause, "If it is the wrong one, give --columns", reading)
         yield chunk
     if faults.count:
-        log.warning("%s: %s, and count as blank", faults.path, faults.describe(count))
+        log.warning("%s: %s, and count as blank", faults.path, faults.describe(row_count))
 
 
 class NoTarget(Unusable):
@@ -142,7 +187,7 @@ class NoTarget(Unusable):
 
 
 def filled(values: Values, name: str, error: type[Unusable] = Unusable) -> str:
-    """A field's text, without spaces at either end, if it has any."""
+    """Return a field's text without spaces at either end, or raise `error` if it is empty."""
     if text := as_text(values.get(name)).strip():
         return text
     raise error(f"the {name} is empty")
@@ -150,7 +195,14 @@ def filled(values: Values, name: str, error: type[Unusable] = Unusable) -> str:
 
 @dataclass
 class _Faults:
-    """The rows of a file that could not be used: the first places, by reason."""
+    """A tally of the rows of a file that could not be used.
+
+    Attributes:
+        count: How many there are in all.
+        unlabelled: How many of them lack only their target, the skipped ones included.
+        skipped: How many of them their labeller passed over.
+        places: Where the first few are, by reason.
+    """
 
     path: Path
     count: int = 0
@@ -158,24 +210,28 @@ class _Faults:
     skipped: int = 0
     places: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    def attempt(self, build: Callable[[Values], Example], record: Record) -> list[Example]:
-        """What `build` gives, or nothing."""
+    def attempt(self, build: Callable[[Values], Example], record: Record) -> Example | None:
+        """Return what `build` makes of a record. If that is unusable, count it and return None."""
         try:
-            return [build(record.values)]
+            return build(record.values)
         except Unusable as error:
             self.count += 1
             self.unlabelled += isinstance(error, NoTarget | Skipped)
             self.skipped += isinstance(error, Skipped)
-            if self.count <= _LISTED:
+            if self.count <= _MOST_LISTED:
                 self.places[str(error)].append(error.where or record.where)
-            return []
+            return None
         except ComixError as error:
             raise ComixError(f"{record.where}: {error}") from error
 
-    def are_many(self, rows: int) -> bool:
-        return self.count - self.skipped > max(FEW_ROWS, FEW_SHARE * rows) or self.count == rows > 0
+    def are_many(self, row_count: int) -> bool:
+        """Whether reading should stop: more than a few rows are faulty, or none is usable."""
+        most_allowed = max(FEW_ROWS, FEW_SHARE * row_count)
+        none_is_usable = row_count > 0 and self.count == row_count
+        return self.count - self.skipped > most_allowed or none_is_usable
 
-    def describe(self, rows: int) -> str:
+    def describe(self, row_count: int) -> str:
         listed = [f"{', '.join(places)}: {reason}" for reason, places in self.places.items()]
-        more = [f"and {self.count - _LISTED} more"] if self.count > _LISTED else []
-        return f"{self.count} of {rows} rows cannot be used ({'; '.join(listed + more)})"
+        if self.count > _MOST_LISTED:
+            listed.append(f"and {self.count - _MOST_LISTED} more")
+        return f"{self.count} of {row_count} rows cannot be used ({'; '.join(listed)})"

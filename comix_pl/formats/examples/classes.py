@@ -1,4 +1,4 @@
-"""Examples that have labels: texts, and premises with hypotheses."""
+"""Read examples that have one label: texts, and premises with hypotheses."""
 
 import logging
 import re
@@ -22,11 +22,20 @@ log = logging.getLogger(__name__)
 
 _LABEL = Field(
     "label sentiment",
-    "category class polarity gold_label labels intent",
+    general="category class polarity gold_label labels intent",
     holds="label",
     role="target",
 )
-_BY_ID = Schema({"id": Field("uid id", holds="other"), "label": _LABEL})
+_INFERENCE_SCHEMA = Schema(
+    {
+        "premise": Field("premise sentence1"),
+        "hypothesis": Field("hypothesis sentence2 hypo"),
+        "label": Field("gold_label label", general="class relation", holds="label", role="target"),
+    }
+)
+# The two files of SentiMix's test set.
+_TWEETS_SCHEMA = Schema({"text": TEXT, "id": Field("id")})
+_LABELS_BY_ID_SCHEMA = Schema({"id": Field("uid id", holds="other"), "label": _LABEL})
 # What spreadsheets, pandas, R, databases and SNLI write for a missing value. "None" is a class.
 _MISSING = re.compile(r"#?n/a|na|<na>|nan|null|\\n|-+|\?|#[\w/]+[!?]", re.IGNORECASE)
 _COUNT_OR_DATE = re.compile(r"\d[\d.,/:-]*")
@@ -38,10 +47,81 @@ _FOOTER = re.compile(
 )
 
 
+def _build_labelled(values: Values) -> Labelled:
+    return Labelled(filled(values, "text"), _label(values))
+
+
+def _build_inference(values: Values) -> Inference:
+    return Inference(
+        filled(values, "premise"),
+        filled(values, "hypothesis"),
+        _label(values, missing=["-1"]),  # Hugging Face's mark; in sentiment, it is a class
+    )
+
+
+def _read_labelled(source: Files, schema: Schema, reading: Reading) -> Selection:
+    """Read the records of labelled texts. A table's footer is marked as unusable."""
+    if len(source) > 1 and conll.announces_itself(Document(source[0], reading.encoding)):
+        return _read_tweets_and_labels(source, reading)
+    selection = read_records(source, schema, reading)
+    may_have_footer = selection.table.names is None and not schema.predicting
+    if may_have_footer:
+        return replace(selection, records=_with_footer_marked(selection.records))
+    return selection
+
+
+LABELLED = Form(Schema({"text": TEXT, "label": _LABEL}), build=_build_labelled, read=_read_labelled)
+INFERENCES = Form(_INFERENCE_SCHEMA, build=_build_inference)
+
+
+def multi_labelled(text: str, labels: Iterable[str]) -> MultiLabelled:
+    """Make an example whose labels are sorted and singly spaced, and none blank or repeated."""
+    distinct = tuple(sorted({" ".join(label.split()) for label in labels} - {""}))
+    return MultiLabelled(text, LABEL_SEPARATOR.join(distinct), distinct)
+
+
+def renamed(example: Labelled | Inference, labels: Mapping[str, str]) -> Labelled | Inference:
+    """Copy an example, with each of its labels replaced by what `labels` maps it to."""
+    if isinstance(example, MultiLabelled):
+        return multi_labelled(example.text, (labels[label] for label in example.labels))
+    return replace(example, label=labels[example.label])
+
+
+def spellings(parts: Iterable[Iterable[str]], name: str) -> dict[str, str]:
+    """Map each label to its class's spelling: the commonest in the first part that has the class.
+
+    Labels that differ only as `label_key` allows are one class. So are "Good." and "good".
+
+    Args:
+        parts: For each part of a data set, the labels of all its examples.
+        name: The data set's name, for the log.
+    """
+    counts_by_part = [Counter(labels) for labels in parts]
+    key_of = {label: label_key(label) for counts in counts_by_part for label in counts}
+    all_keys = set(key_of.values())
+    class_of = {}
+    for label, key in key_of.items():
+        without_stop = key.rstrip(".")
+        class_of[label] = without_stop if without_stop in all_keys else key
+
+    class_spellings: dict[str, str] = {}
+    for counts in counts_by_part:
+        for label, _ in counts.most_common():
+            if class_of[label] == key_of[label]:  # so "Good." never names the class of "good"
+                class_spellings.setdefault(class_of[label], label)
+
+    spelling_of = {label: class_spellings[class_of[label]] for label in key_of}
+    for label, spelling in spelling_of.items():
+        if spelling != label:
+            log.info("%s: the label %r is read as %r", name, label, spelling)
+    return spelling_of
+
+
 def _label(values: Values, missing: Iterable[str] = ()) -> str:
+    """A record's only label. `missing` has further labels that mean that there is none."""
     match unpacked(values["label"]):
-        case [one] | {"choices": [one]}:  # as doccano and Label Studio write it
-            values = {"label": one}
+        case [choice] | {"choices": [choice]}:  # as doccano and Label Studio write it
+            values = {"label": choice}
         case []:
             raise NoTarget("the label is empty")
         case list() | {"choices": list()}:
@@ -52,96 +132,52 @@ def _label(values: Values, missing: Iterable[str] = ()) -> str:
     return label
 
 
-def _without_footer(records: Iterable[Record]) -> Iterator[Record]:
-    """A last row such as "Total,200" has a label of its own, and that or its text is a footer's.
-
-    Any other last row is an example, even of a new class.
-    """
-    counts, last = Counter[str](), None
-    for record in (record for record in records if record.values):
+def _with_footer_marked(records: Iterable[Record]) -> Iterator[Record]:
+    """Yield the records that are not blank. If the last is a footer, its label becomes a fault."""
+    earlier_labels: set[str] = set()
+    last = None
+    for record in records:
+        if not record.values:
+            continue
         if last:
-            counts[label_key(str(last.values["label"]))] += 1
+            earlier_labels.add(label_key(str(last.values["label"])))
             yield last
         last = record
     if not last:
         return
-    label = label_key(str(last.values["label"]))
-    is_count = _COUNT_OR_DATE.fullmatch(label) and not any(n[-1:].isdecimal() for n in counts)
-    is_footer = is_count or _FOOTER.fullmatch(str(last.values["text"]))
-    if is_footer and len(counts) > 1 and label and label not in counts:
+    if _is_footer(last.values, earlier_labels):
         reason = f"no other row has the label {last.values['label']!r}, so it is taken for a footer"
         last = Record(last.where, last.values | {"label": Fault(reason)})
     yield last
 
 
-def _read_labelled(source: Files, schema: Schema, reading: Reading) -> Selection:
-    """The tweets of SentiMix's test file have their labels in a second file, by id."""
-    if len(source) == 1 or not conll.announces_itself(Document(source[0], reading.encoding)):
-        selection = read_records(source, schema, reading)
-        may_have_footer = selection.table.names is None and not schema.predicting
-        records = _without_footer(selection.records) if may_have_footer else selection.records
-        return replace(selection, records=records)
-    by_id: dict[str, str] = {}
-    for where, row in read_records(source[1:], _BY_ID, reading.without_flags()).records:
-        if row and by_id.setdefault(as_text(row["id"]).strip(), row["label"]) != row["label"]:
-            raise ComixError(f"{where}: tweet {row['id']} already has another label")
-    tweets = read_records(source[:1], Schema({"text": TEXT, "id": Field("id")}), reading)
+def _is_footer(values: Values, earlier_labels: set[str]) -> bool:
+    """Whether a last row is a footer such as "Total,200".
 
-    def labelled(records: Iterable[Record]) -> Iterator[Record]:
-        for where, row in records:
-            yield Record(where, {"text": row["text"], "label": by_id.get(row["id"], "")})
-
-    return replace(tweets, records=labelled(tweets.records))
-
-
-LABELLED = Form(
-    Schema({"text": TEXT, "label": _LABEL}),
-    lambda values: Labelled(filled(values, "text"), _label(values)),
-    _read_labelled,
-)
-
-
-def multi_labelled(text: str, labels: Iterable[str]) -> MultiLabelled:
-    distinct = tuple(sorted({" ".join(label.split()) for label in labels} - {""}))
-    return MultiLabelled(text, LABEL_SEPARATOR.join(distinct), distinct)
-
-
-INFERENCES = Form(
-    Schema(
-        {
-            "premise": Field("premise sentence1"),
-            "hypothesis": Field("hypothesis sentence2 hypo"),
-            "label": Field("gold_label label", "class relation", holds="label", role="target"),
-        }
-    ),
-    lambda values: Inference(
-        filled(values, "premise"),
-        filled(values, "hypothesis"),
-        _label(values, missing=["-1"]),  # Hugging Face's mark; in sentiment, it is a class
-    ),
-)
-
-
-def renamed(example: Labelled | Inference, labels: Mapping[str, str]) -> Labelled | Inference:
-    if isinstance(example, MultiLabelled):
-        return multi_labelled(example.text, (labels[label] for label in example.labels))
-    return replace(example, label=labels[example.label])
-
-
-def spellings(parts: Iterable[Iterable[str]], name: str) -> dict[str, str]:
-    """For each label, its class's spelling: the commonest in the first part that has the class.
-
-    Labels that differ only as `label_key` allows are one class. So are "Good." and "good".
+    A footer has a label that no other row has. Either that label is a count or a date among words,
+    or the text is a footer's. Any other last row is an example, even of a new class.
     """
-    counts = [Counter(labels) for labels in parts]
-    keys = {label: label_key(label) for own in counts for label in own}
-    known = set(keys.values())
-    classes = {n: k.rstrip(".") if k.rstrip(".") in known else k for n, k in keys.items()}
-    chosen: dict[str, str] = {}
-    for own in counts:
-        for label, _ in own.most_common():
-            if classes[label] == keys[label]:
-                chosen.setdefault(classes[label], label)
-    for label in (label for label in keys if chosen[classes[label]] != label):
-        log.info("%s: the label %r is read as %r", name, label, chosen[classes[label]])
-    return {label: chosen[classes[label]] for label in keys}
+    label = label_key(str(values["label"]))
+    if not label or label in earlier_labels or len(earlier_labels) < 2:
+        return False
+    labels_are_words = not any(earlier[-1:].isdecimal() for earlier in earlier_labels)
+    if labels_are_words and _COUNT_OR_DATE.fullmatch(label):
+        return True
+    return bool(_FOOTER.fullmatch(str(values["text"])))
+
+
+def _read_tweets_and_labels(source: Files, reading: Reading) -> Selection:
+    """Read SentiMix's test set, whose tweets have their labels in a second file, by id."""
+    label_by_id: dict[str, str] = {}
+    labels = read_records(source[1:], _LABELS_BY_ID_SCHEMA, reading.without_flags())
+    for where, values in labels.records:
+        if values:
+            first_label = label_by_id.setdefault(as_text(values["id"]).strip(), values["label"])
+            if first_label != values["label"]:
+                raise ComixError(f"{where}: tweet {values['id']} already has another label")
+    tweets = read_records(source[:1], _TWEETS_SCHEMA, reading)
+    records = (
+        Record(where, {"text": values["text"], "label": label_by_id.get(values["id"], "")})
+        for where, values in tweets.records
+    )
+    return replace(tweets, records=records)

@@ -1,8 +1,12 @@
-"""Texts that may have any number of labels: in a list, in one cell, in columns or on rows."""
+"""Read texts that may have any number of labels: in a list, in one cell, in columns or on rows.
+
+One row cannot tell whether `a|b` is one label or two, or whether an empty list is a missing label.
+So `_build` takes each row as it stands, and `_settle` decides once the whole data set is read.
+"""
 
 import logging
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -20,18 +24,22 @@ log = logging.getLogger(__name__)
 
 Parts = dict[str, list[Labelled]]
 
-_SURELY_NONE = "none ticked"  # until the set is settled; an empty list may be a missing label
+# The label of a row that has no tick in any label's column, until the set is settled. It tells that
+# row from one with an empty list, which may be a missing label.
+_SURELY_NONE = "none ticked"
 _MANY_CONFLICTS = 0.05  # of the texts; fewer are labellers' slips
+_ANY_MARK = re.compile(f"[{LABEL_MARKS}]")
 
 
 def _build(values: Values) -> Labelled:
-    """A list that has one label says nothing yet about the set."""
+    """Make an example. A list of one label gives a plain one, as it says nothing about the set."""
     match unpacked(values["label"]):
         case Ticked([]):
             return MultiLabelled(filled(values, "text"), _SURELY_NONE, ())
         case list(listed) | {"choices": list(listed)} if len(listed) != 1:
             labels = list(map(as_text, listed))
-            if len(set(labels)) < len(labels) and set(map(label_key, labels)) <= {"0", "1"}:
+            has_repeats = len(set(labels)) < len(labels)
+            if has_repeats and set(map(label_key, labels)) <= {"0", "1"}:
                 raise ComixError(
                     "the labels are a 0 or a 1 for each class; list their names instead"
                 )
@@ -39,27 +47,93 @@ def _build(values: Values) -> Labelled:
     return LABELLED.build(values)
 
 
-def _mark(examples: Iterable[Labelled], name: str) -> str:
-    """The mark of at least two different cells, most of whose parts are labels by themselves."""
-    cells = {label_key(e.label): e.label for e in examples if not isinstance(e, MultiLabelled)}
-    doubtful = []
+def _settle(parts: Parts, name: str, reading: Reading) -> Parts:
+    """Make every example multi-label if any text has several labels, or else none of them."""
+    separator = reading.label_separator
+    if separator == "rows":
+        parts = {part: _join_rows(examples) for part, examples in parts.items()}
+    elif not separator:
+        _require_one_row_each(next(iter(parts.values())), name)
+    all_examples = list(chain(*parts.values()))
+
+    if separator in ("none", "rows"):
+        mark = ""
+    elif separator:
+        mark = separator
+    else:
+        mark = _detect_mark(all_examples, name)
+    has_label_sets = any(
+        len(classes_of(example)) > 1 or example.label == _SURELY_NONE for example in all_examples
+    )
+    if not (mark or has_label_sets or separator == "rows"):
+        return _drop_unlabelled(parts, name)
+    between = f", with {mark!r} between" if mark else ""
+    log.info("%s: a text may have several labels%s", name, between)
+
+    parts = {
+        part: [_split_at(mark, example) for example in examples] for part, examples in parts.items()
+    }
+    known_keys: set[str] = set()
+    if not separator:  # a file may mix its marks, unless the user has named one
+        for example in chain(*parts.values()):
+            known_keys.update(map(label_key, classes_of(example)))
+    return {
+        part: [_split_further(example, known_keys) for example in examples]
+        for part, examples in parts.items()
+    }
+
+
+ANY_LABELS = replace(
+    LABELLED, schema=replace(LABELLED.schema, by_label=True), build=_build, settle=_settle
+)
+
+
+def with_known_labels(example: Labelled, labels: Iterable[str]) -> MultiLabelled:
+    """Make an example multi-label, for a model that has `labels`.
+
+    Its cell is split as little as it takes to give only such labels, or failing that at every mark.
+    """
+    if isinstance(example, MultiLabelled):
+        return example
+    known_keys = set(map(label_key, labels))
+    splits = [[example.label], *(example.label.split(mark) for mark in LABEL_MARKS)]
+    for pieces in splits:
+        if set(map(label_key, pieces)) <= known_keys:
+            return multi_labelled(example.text, pieces)
+    return multi_labelled(example.text, _ANY_MARK.split(example.label))
+
+
+def _detect_mark(examples: Iterable[Labelled], name: str) -> str:
+    """Find the mark that separates the labels in a cell, or return "" if none does.
+
+    It must be in at least two different cells, most of whose pieces are labels by themselves.
+    Weaker signs of a mark give a warning.
+    """
+    cells = {
+        label_key(example.label): example.label
+        for example in examples
+        if not isinstance(example, MultiLabelled)
+    }
+    doubts = []
     for mark in LABEL_MARKS:
-        joined = {cell: own for cell in cells if len(own := set(cell.split(mark)) - {""}) > 1}
-        parts = [part for own in joined.values() for part in own]
-        alone = cells.keys() & parts
-        if len(joined) > 1 and 2 * len(alone) > len(set(parts)):
-            # "Yes, partly" and "No, partly" are worded as people write, and nothing is just partly.
-            for cell in (cell for cell in joined if not joined[cell] <= alone):
-                if mark in ",;" and f"{mark} " in cells[cell]:
+        pieces_by_key = {key: set(key.split(mark)) - {""} for key in cells}
+        joined = {key: pieces for key, pieces in pieces_by_key.items() if len(pieces) > 1}
+        piece_counts = Counter(chain(*joined.values()))
+        lone_labels = cells.keys() & piece_counts.keys()
+        if len(joined) > 1 and 2 * len(lone_labels) > len(piece_counts):
+            for key, pieces in joined.items():
+                # "Yes, partly" is worded as people write, and no row's label is just "partly".
+                is_prose = mark in ",;" and f"{mark} " in cells[key]
+                if is_prose and not pieces <= lone_labels:
                     raise ComixError(
-                        f"{name}: {cells[cell]!r} could be one label or several. Give "
+                        f"{name}: {cells[key]!r} could be one label or several. Give "
                         f"--label-separator none for one, or --label-separator {mark!r} for several"
                     )
             return mark
-        doubtful += [
-            (cells[cell], mark) for cell in joined if alone or len(set(parts)) < len(parts)
-        ]
-    for cell, mark in doubtful[:1]:
+        if lone_labels or any(count > 1 for count in piece_counts.values()):
+            doubts += [(cells[key], mark) for key in joined]
+    if doubts:
+        cell, mark = doubts[0]
         message = "%s: %r is read as one label. If it is several, give --label-separator %r"
         log.warning(message, name, cell, mark)
     return ""
@@ -72,13 +146,19 @@ def _labels_by_text(examples: Iterable[Labelled]) -> dict[str, list[str]]:
     return labels
 
 
-def _rows_joined(examples: Iterable[Labelled]) -> list[Labelled]:
+def _join_rows(examples: Iterable[Labelled]) -> list[Labelled]:
+    """Make one example of each text, with the labels of all its rows."""
     return [multi_labelled(text, labels) for text, labels in _labels_by_text(examples).items()]
 
 
 def _require_one_row_each(examples: Sequence[Labelled], name: str) -> None:
-    """Texts on several rows may have several labels each, or labellers who disagree."""
-    by_text = _labels_by_text(e for e in examples if not isinstance(e, MultiLabelled))
+    """Stop if many texts are on several rows with different labels.
+
+    Such texts may have several labels each, or labellers who disagree. Only the user can tell.
+    """
+    by_text = _labels_by_text(
+        example for example in examples if not isinstance(example, MultiLabelled)
+    )
     repeated = [text for text, labels in by_text.items() if len(labels) > 1]
     conflicts = [text for text in repeated if len(set(map(label_key, by_text[text]))) > 1]
     if len(conflicts) >= max(2, _MANY_CONFLICTS * len(by_text), len(repeated) / 2):
@@ -89,55 +169,30 @@ def _require_one_row_each(examples: Sequence[Labelled], name: str) -> None:
         )
 
 
-def _settled(parts: Parts, name: str, reading: Reading) -> Parts:
-    """A set is multi-label if any of its texts has several labels."""
-    given = reading.label_separator
-    if given == "rows":
-        parts = {part: _rows_joined(examples) for part, examples in parts.items()}
-    elif not given:
-        _require_one_row_each(next(iter(parts.values())), name)
-    examples = list(chain(*parts.values()))
-    mark = "" if given in ("none", "rows") else given or _mark(examples, name)
-    is_multi = any(len(classes_of(e)) > 1 or e.label == _SURELY_NONE for e in examples)
-    if not (mark or is_multi or given == "rows"):
-        if (unlabelled := sum(not example.label for example in examples)) == len(examples):
-            raise ComixError(f"{name}: no row has a label")
-        if unlabelled:
-            log.warning(
-                "%s: %d rows have an empty list of labels, and are left out", name, unlabelled
-            )
-        return {part: [e for e in own if e.label] for part, own in parts.items()}
-    log.info("%s: a text may have several labels%s", name, f", with {mark!r} between" * bool(mark))
-
-    def split(example: Labelled) -> MultiLabelled:
-        if isinstance(example, MultiLabelled):
-            return example
-        return multi_labelled(example.text, example.label.split(mark) if mark else [example.label])
-
-    known = {label_key(label) for example in examples for label in split(example).labels}
-    further = () if given else known
-    return {part: [_split_further(split(e), further) for e in own] for part, own in parts.items()}
+def _drop_unlabelled(parts: Parts, name: str) -> Parts:
+    """Leave out the rows with an empty list, which in a single-label set is a missing label."""
+    labels = [example.label for example in chain(*parts.values())]
+    if not any(labels):
+        raise ComixError(f"{name}: no row has a label")
+    if unlabelled := labels.count(""):
+        log.warning("%s: %d rows have an empty list of labels, and are left out", name, unlabelled)
+    return {
+        part: [example for example in examples if example.label] for part, examples in parts.items()
+    }
 
 
-def _split_further(example: MultiLabelled, known: Collection[str]) -> MultiLabelled:
-    """At the other marks too, where that gives only known labels."""
-    labels: list[str] = []
-    for label in example.labels:
-        parts = re.split(f"[{LABEL_MARKS}]", label)
-        labels += parts if all(label_key(part) in known for part in parts) else [label]
-    return multi_labelled(example.text, labels)
-
-
-def with_known_labels(example: Labelled, labels: Iterable[str]) -> MultiLabelled:
-    """For a multi-label model. A cell is split as little as it takes to give its `labels`."""
+def _split_at(mark: str, example: Labelled) -> MultiLabelled:
+    """Make an example multi-label, by splitting its cell at `mark` unless that is empty."""
     if isinstance(example, MultiLabelled):
         return example
-    known = set(map(label_key, labels))
-    cuts = [[example.label], *(example.label.split(mark) for mark in LABEL_MARKS)]
-    fitting = (cut for cut in cuts if set(map(label_key, cut)) <= known)
-    return multi_labelled(example.text, next(fitting, re.split(f"[{LABEL_MARKS}]", example.label)))
+    return multi_labelled(example.text, example.label.split(mark) if mark else [example.label])
 
 
-ANY_LABELS = replace(
-    LABELLED, schema=replace(LABELLED.schema, by_label=True), build=_build, settle=_settled
-)
+def _split_further(example: Labelled, known_keys: Collection[str]) -> MultiLabelled:
+    """Split an example's labels at the other marks too, where that gives only known labels."""
+    labels: list[str] = []
+    for label in classes_of(example):
+        pieces = _ANY_MARK.split(label)
+        are_known = all(label_key(piece) in known_keys for piece in pieces)
+        labels += pieces if are_known else [label]
+    return multi_labelled(example.text, labels)

@@ -1,8 +1,8 @@
-"""Questions whose answers are spans of a context."""
+"""Read questions whose answers are spans of a context."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import count
 
 from comix_pl.examples import Answer, Question
 from comix_pl.formats.examples import Form, NoTarget, Values, filled
@@ -25,30 +25,34 @@ _SCHEMA = Schema(
 
 
 def _read(source: Files, schema: Schema, reading: Reading) -> Selection:
-    """A question without an id gets the file's name and its number."""
+    """Read the records, and give a question without an id the file's name and its number."""
     selection = read_records(source, schema, reading)
-    numbers = count(1)
-
-    def named(values: Values) -> Values:
-        number = next(numbers)
-        return values | {"id": values.get("id") or f"{source[0].stem}-{number}"}
-
-    records = (Record(where, values and named(values)) for where, values in selection.records)
-    return replace(selection, records=records)
+    return replace(selection, records=_with_ids(selection.records, source[0].stem))
 
 
-def _question(values: Values) -> Question:
-    question, _ = filled(values, "question"), filled(values, "context")
-    answers = (
-        answer
-        for text, start in _given_answers(values)
-        for answer in _spans(as_text(text), as_text(start).strip(), values["context"])
-    )
-    return Question(as_text(values["id"]).strip(), question, values["context"], tuple(answers))
+def _with_ids(records: Iterable[Record], prefix: str) -> Iterator[Record]:
+    number = 0
+    for where, values in records:
+        if values:
+            number += 1
+            values = values | {"id": values.get("id") or f"{prefix}-{number}"}
+        yield Record(where, values)
 
 
-def _given_answers(values: Values) -> list[tuple[object, object]]:
-    """Each answer's text and offset. An offset that is not given is empty."""
+def _build(values: Values) -> Question:
+    question = filled(values, "question")
+    filled(values, "context")  # only a check: the context keeps its spaces, which offsets count
+    context = values["context"]
+    stated_answers = _stated_answers(values)
+    question_id = as_text(values["id"]).strip()
+    answers = []
+    for text, start in stated_answers:
+        answers += _locate(as_text(text), as_text(start).strip(), context)
+    return Question(question_id, question, context, tuple(answers))
+
+
+def _stated_answers(values: Values) -> list[tuple[object, object]]:
+    """Each answer's text and offset, as the record has them. A missing offset is empty."""
     match values["answer"]:
         case {"text": list(texts), "answer_start": list(starts)}:  # Hugging Face's layout
             if len(texts) != len(starts):
@@ -68,8 +72,8 @@ def _given_answers(values: Values) -> list[tuple[object, object]]:
     ]
 
 
-def _spans(text: str, start: str, context: str) -> list[Answer]:
-    """The answer at its offset or, if it has none, at every place where it occurs."""
+def _locate(text: str, start: str, context: str) -> list[Answer]:
+    """Find an answer in its context: at its offset or, if it has none, wherever it occurs."""
     if not text.strip():
         raise NoTarget("the answer is empty; JSON marks having none by `answers: []`")
     if not start:
@@ -82,9 +86,10 @@ def _spans(text: str, start: str, context: str) -> list[Answer]:
     in_utf16 = Answer(text, from_utf16(context, answer.start))  # as tools in a browser count
     if not context.startswith(text, answer.start) and context.startswith(text, in_utf16.start):
         return [in_utf16]
-    if (found := context[answer.start : answer.end]) != text:
-        raise Unusable(f"the context has {found!r} at {answer.start}, not the answer {text!r}")
+    covered = context[answer.start : answer.end]
+    if covered != text:
+        raise Unusable(f"the context has {covered!r} at {answer.start}, not the answer {text!r}")
     return [answer]
 
 
-QUESTIONS = Form(_SCHEMA, _question, _read)
+QUESTIONS = Form(_SCHEMA, build=_build, read=_read)

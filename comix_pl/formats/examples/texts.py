@@ -1,4 +1,4 @@
-"""The names that a column of text goes by, and text without labels to learn from."""
+"""Read text that has no labels, and list the names that a column of text goes by."""
 
 from comix_pl.formats.examples import Form, Values, filled, read_inputs
 from comix_pl.formats.reading import Files, Reading
@@ -7,23 +7,25 @@ from comix_pl.formats.schema import Field, Schema
 
 TEXT_NAMES = "tweet sentence review comment utterance message content"
 DIALOGUE_NAMES = "dialogue dialog transcript conversation"
-ENGLISH_NAMES, SOURCE_NAMES = "english en eng en_query", "source src input"
+ENGLISH_NAMES = "english en eng en_query"
+SOURCE_NAMES = "source src input"
 # For prediction, a model that reads one text takes any of these if its own names are absent.
 ANY_TEXT = f"text {TEXT_NAMES} {DIALOGUE_NAMES} english en_query {SOURCE_NAMES}"
 
-TEXT = Field("text", TEXT_NAMES, ANY_TEXT)
+TEXT = Field("text", general=TEXT_NAMES, borrowed=ANY_TEXT)
 
 
 def _texts(values: Values) -> list[str]:
-    """A JSON list, such as a dialogue's turns, holds several."""
+    """The texts of a record: one, or several if it has a JSON list, such as a dialogue's turns."""
     cell = values.get("text")
-    return [as_text(text).strip() for text in (cell if isinstance(cell, list) else [cell])]
+    texts = cell if isinstance(cell, list) else [cell]
+    return [as_text(text).strip() for text in texts]
 
 
 # What follows the text in a table without a header is its label or its translation.
 _TEXTS = Form(
     Schema({"text": TEXT, "label": Field("label", holds="other", role="target")}),
-    lambda values: filled(values, "text"),
+    build=lambda values: filled(values, "text"),
     input=_texts,
 )
 

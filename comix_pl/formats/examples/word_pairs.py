@@ -1,4 +1,4 @@
-"""The pairs of words that the similarity probe compares."""
+"""Read the pairs of words that the similarity probe compares."""
 
 from dataclasses import dataclass
 
@@ -20,27 +20,37 @@ _SCHEMA = Schema(
 
 @dataclass(frozen=True)
 class WordPair:
-    """Each word comes with the words that it is read among, and its place in them."""
+    """Two words to compare.
+
+    Attributes:
+        contexts: For each word, the words of the sentence that it is read in, and its place there.
+        group: The kind of pair, in lower case. It is empty if the file does not say.
+    """
 
     words: tuple[str, ...]
     contexts: tuple[tuple[list[str], int], ...]
     group: str
 
 
-def _word_pair(values: Values) -> WordPair:
-    words = filled(values, "word1"), filled(values, "word2")
-    first = as_text(values.get("sentence1")).strip()
-    second = as_text(values.get("sentence2", first)).strip()
-    contexts = _find(words[0], first or words[0]), _find(words[1], second or words[1])
-    return WordPair(words, contexts, as_text(values.get("group")).strip().lower())
+def _build(values: Values) -> WordPair:
+    """Make a pair. A table's only sentence column serves both words; with none, each is alone."""
+    word1 = filled(values, "word1")
+    word2 = filled(values, "word2")
+    sentence1 = as_text(values.get("sentence1")).strip()
+    sentence2 = as_text(values.get("sentence2", sentence1)).strip()
+    contexts = _locate(word1, sentence1 or word1), _locate(word2, sentence2 or word2)
+    group = as_text(values.get("group")).strip().lower()
+    return WordPair((word1, word2), contexts, group)
 
 
-def _find(word: str, sentence: str) -> tuple[list[str], int]:
+def _locate(word: str, sentence: str) -> tuple[list[str], int]:
+    """The sentence's words, and the first place of `word` there, case and punctuation aside."""
+    bare = bare_words(word)
     words = sentence.split()
     for place, candidate in enumerate(words):
-        if bare_words(candidate) == bare_words(word) != []:
+        if bare and bare_words(candidate) == bare:
             return words, place
     raise Unusable(f"{word!r} is not one word of {sentence!r}")
 
 
-WORD_PAIRS = Form(_SCHEMA, _word_pair)
+WORD_PAIRS = Form(_SCHEMA, build=_build)

@@ -1,4 +1,4 @@
-"""Where bytes become lines of text, for every reader."""
+"""Open a file or standard input, and decode its bytes into lines of text for every reader."""
 
 import codecs
 import io
@@ -18,15 +18,9 @@ from comix_pl.formats.reading import STDIN
 
 LONGEST = 1_000_000  # characters in a line or a text
 HEAD = 500  # how many rows a table's layout is found from
-_CHUNK = 1 << 16
+_CHUNK = 1 << 16  # bytes to read at once
 
 Item = TypeVar("Item")
-
-
-@lru_cache(maxsize=1)
-def read_once(stream: TextIO) -> bytes:
-    """All of a stream such as standard input, however often it is asked for."""
-    return stream.buffer.read()
 
 
 @dataclass(frozen=True)
@@ -70,35 +64,41 @@ class Document:
         return text.lstrip().partition("\n")[0].rstrip()
 
     def chunks(self) -> Iterator[str]:
-        """The text, piece by piece, with LF line ends. A byte-order mark names the encoding."""
-        line, newlines = 1, io.IncrementalNewlineDecoder(None, translate=True)
+        """Yield the text in pieces, with LF line ends. A byte-order mark overrules the encoding."""
+        line_number = 1
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
         with self.open() as file:
-            data = iter(partial(file.read, _CHUNK), b"")
+            blocks = iter(partial(file.read, _CHUNK), b"")
             try:
-                for text in webencodings.iter_decode(data, self._codec, errors="strict")[0]:
-                    if line == 1 and text.partition("\n")[0].count("\0") > 1:  # UTF-16, unmarked
-                        raise self._not_text(line, "plain")
-                    yield (text := newlines.decode(text))
-                    line += text.count("\n")
+                texts, _ = webencodings.iter_decode(blocks, self._codec, errors="strict")
+                for text in texts:
+                    # NULs in the first line are a sign of UTF-16 without a byte-order mark.
+                    if line_number == 1 and text.partition("\n")[0].count("\0") > 1:
+                        raise self._not_text(line_number, "plain")
+                    chunk = newlines.decode(text)
+                    yield chunk
+                    line_number += chunk.count("\n")
             except UnicodeError as error:
                 if isinstance(error, UnicodeDecodeError):
-                    line += error.object.count(b"\n", 0, error.start)
-                raise self._not_text(line, self.encoding) from error
+                    line_number += error.object.count(b"\n", 0, error.start)
+                raise self._not_text(line_number, self.encoding) from error
         yield newlines.decode("", final=True)
 
     def lines(self) -> Iterator[str]:
-        """Every line, blank ones too. Unlike with `str.splitlines`, only line ends end one."""
-        number, rest = 1, ""
-        for text in self.chunks():
-            *whole, rest = (rest + text).split("\n")
-            if len(whole[0] if whole else rest) > LONGEST:  # the others are shorter than a chunk
+        """Yield every line, blank ones too. Unlike in `str.splitlines`, only line ends end one."""
+        number = 1
+        unfinished = ""
+        for chunk in self.chunks():
+            *finished, unfinished = (unfinished + chunk).split("\n")
+            first_line = finished[0] if finished else unfinished
+            if len(first_line) > LONGEST:  # the others are shorter than a chunk
                 raise ComixError(
                     f"{self.path}:{number}: a line may have {LONGEST:,} characters at most"
                 )
-            yield from whole
-            number += len(whole)
-        if rest:
-            yield rest
+            yield from finished
+            number += len(finished)
+        if unfinished:
+            yield unfinished
 
     @property
     def _codec(self) -> webencodings.Encoding:
@@ -114,6 +114,12 @@ class Document:
         )
 
 
+@lru_cache(maxsize=1)
+def read_once(stream: TextIO) -> bytes:
+    """All of a stream such as standard input, however often it is asked for."""
+    return stream.buffer.read()
+
+
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
     return list(Document(path, encoding).lines())
 
@@ -121,17 +127,27 @@ def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
 def side_by_side(
     paths: Sequence[Path], streams: Sequence[Iterable[Item]], blank: Item, unit: str = "lines"
 ) -> Iterator[tuple[Item, ...]]:
-    """The items of several files, which must be equally long but for `blank` ones at the end."""
+    """Zip the items of several files, which must be equally long but for blank ones at the end.
+
+    Args:
+        paths: The files, for the error.
+        streams: Each file's items.
+        blank: The item that does not count at the end of a file, such as an empty line.
+        unit: What the error calls the items.
+    """
     rows: Iterator[tuple[Any, ...]] = zip_longest(*streams)
-    for whole, row in enumerate(rows):
+    for shortest, row in enumerate(rows):
         if None not in row:
             yield row
             continue
-        counts = [whole] * len(paths)
-        for number, rest in enumerate(chain([row], rows), whole + 1):
-            counts = [
-                n if x in (None, blank) else number for n, x in zip(counts, rest, strict=True)
-            ]
-        if max(counts) > whole:
-            found = ", ".join(f"{path} has {n}" for path, n in zip(paths, counts, strict=True))
-            raise ComixError(f"the files must have the same number of {unit}: {found}")
+        # A file has ended. Go through the rest, to find each file's last item that is not blank.
+        lengths = [shortest] * len(paths)
+        for number, items in enumerate(chain([row], rows), shortest + 1):
+            for index, item in enumerate(items):
+                if item not in (None, blank):
+                    lengths[index] = number
+        if max(lengths) > shortest:
+            listed = ", ".join(
+                f"{path} has {length}" for path, length in zip(paths, lengths, strict=True)
+            )
+            raise ComixError(f"the files must have the same number of {unit}: {listed}")

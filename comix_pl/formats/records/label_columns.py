@@ -11,10 +11,12 @@ from comix_pl.formats.schema import Schema, name_key
 
 log = logging.getLogger(__name__)
 
-_TICKS = dict.fromkeys(["1", "1.0", "true", "yes", "y", "x"], True)
-_ZEROS = "0", "0.0", "false", "no", "n"
-_TICKS |= dict.fromkeys([*_ZEROS, ""], False)
-_LEAST_TICKS = 0.7  # of a label's filled cells; a row with any other is reported
+_ONES = frozenset(["1", "1.0", "true", "yes", "y", "x"])
+_ZEROS = frozenset(["0", "0.0", "false", "no", "n"])
+_ALLOWED_CELLS = _ONES | _ZEROS | {""}
+# In a label's column, more than this share of the filled cells are ones and zeros. A row that has
+# any other value there is reported.
+_LEAST_SHARE = 0.7
 
 
 class Ticked(list[str]):
@@ -22,75 +24,108 @@ class Ticked(list[str]):
 
 
 def with_label_list(table: Table, schema: Schema, reading: Reading) -> tuple[Table, Reading]:
-    """The table with just its text and a list of labels; or as it is, if it is of another kind.
+    """Gather a table's columns of 0 and 1 into one column that lists each row's labels.
 
     With `--columns`, the first is the text's and the rest are the labels'.
+
+    Returns:
+        A table of just `text` and `label`, and the reading for it. If the table is of another
+        kind, it and the reading come back as they are.
     """
     has_one_label = reading.columns and len(reading.columns) <= 2
     if reading.header is False or table.plain or has_one_label:
         return table, reading
-    top = [Row("", table.names)] if table.names else table.head[:HEADER_WITHIN]
-    for header in top:
-        body = table.head if table.names else table.head[table.head.index(header) + 1 :]
-        if columns := _find_columns(table, header.texts, body, schema, reading):
-            text, *labels = columns
-            names = {column: header.texts[column] for column in labels}
-            log.info("%s: each label has a column: %s", table.path, ", ".join(names.values()))
-            rows = table.rows
-            if not table.names:
-                next(row for row in rows if row is header)
-            has_zeros = any(_cell(row, column) in _ZEROS for row in body for column in labels)
-            listed = (Row(row.where, _listed(row, text, names, has_zeros)) for row in rows)
-            plain = Table(table.path, listed, ["text", "label"], chosen=table.chosen, arranged=True)
-            return plain, replace(reading, columns=None, remembered={})
+    possible_headers = [Row("", table.names)] if table.names else table.head[:HEADER_WITHIN]
+    for header in possible_headers:
+        body = table.head if table.names else table.head_below(header)
+        if reading.columns:
+            columns = _requested_columns(header.texts, reading.columns)
+        else:
+            columns = _detect_columns(table, header.texts, body, schema, reading)
+        if columns:
+            gathered = _gather_labels(table, header, body, columns)
+            return gathered, replace(reading, columns=None, remembered={})
     return table, reading
 
 
-def _find_columns(
+def _requested_columns(header: Sequence[str], requested: Sequence[str]) -> list[int]:
+    """The columns that `--columns` gives by name or number, or none if the header lacks any."""
+    by_name = {name_key(name): column for column, name in enumerate(header)}
+    by_number = {str(column + 1): column for column in range(len(header))}
+    columns = by_name | by_number
+    keys = list(map(name_key, requested))
+    return [columns[key] for key in keys] if set(keys) <= columns.keys() else []
+
+
+def _detect_columns(
     table: Table, header: Sequence[str], body: Sequence[Row], schema: Schema, reading: Reading
 ) -> list[int]:
-    """The text's column and then the labels', if there are several."""
+    """The text's column and then the labels', or none unless several labels have a column.
+
+    A table that names a single column for the label is not of this kind.
+    """
     keys = list(map(name_key, header))
-    if reading.columns:
-        numbered = {str(number + 1): number for number in range(len(keys))}
-        places = {key: number for number, key in enumerate(keys)} | numbered
-        given = list(map(name_key, reading.columns))
-        return [places[key] for key in given] if set(given) <= places.keys() else []
-    texts = schema.candidates("text", header, [])
-    is_remembered = name_key(reading.remembered.get("label", "?")) in keys
-    if len(texts) != 1 or is_remembered or schema.candidates("label", header, texts):
+    text_columns = schema.candidates("text", header, taken=[])
+    if len(text_columns) != 1:
         return []
-    ticked, others = [], []
-    for column in (column for column, key in enumerate(keys) if key and column != texts[0]):
-        cells = [cell for row in body if row.texts != header and (cell := _cell(row, column))]
-        if sum(cell in _TICKS for cell in cells) > _LEAST_TICKS * len(cells):
-            ticked.append(column)
+    has_remembered_label = name_key(reading.remembered.get("label", "?")) in keys
+    if has_remembered_label or schema.candidates("label", header, taken=text_columns):
+        return []
+
+    rows = [row for row in body if row.texts != header]
+    label_columns = []
+    rival_names = []
+    for column, key in enumerate(keys):
+        if not key or column in text_columns:
+            continue
+        cells = list(filter(None, (_cell(row, column) for row in rows)))
+        if sum(cell in _ALLOWED_CELLS for cell in cells) > _LEAST_SHARE * len(cells):
+            label_columns.append(column)
         elif len(set(cells)) < len(cells):  # it is no id, and may be the label
-            others.append(header[column])
-    if len(ticked) < 2:
+            rival_names.append(header[column])
+    if len(label_columns) < 2:
         return []
-    if others:
-        names = [header[column] for column in [*texts, *ticked]]
+
+    columns = text_columns + label_columns
+    if rival_names:
+        names = [header[column] for column in columns]
         table.ask(
-            f"the labels could be the columns of 0 and 1, or be in {' or '.join(others)}",
-            f"Give --columns {','.join(names)} or --columns {names[0]},{others[0]}",
+            f"the labels could be the columns of 0 and 1, or be in {' or '.join(rival_names)}",
+            f"Give --columns {','.join(names)} or --columns {names[0]},{rival_names[0]}",
             reading,
         )
-    return [*texts, *ticked]
+    return columns
+
+
+def _gather_labels(table: Table, header: Row, body: Sequence[Row], columns: list[int]) -> Table:
+    """Make the table of texts and lists of labels. `columns` are the text's, then the labels'."""
+    text_column, *label_columns = columns
+    labels = {column: header.texts[column] for column in label_columns}
+    log.info("%s: each label has a column: %s", table.path, ", ".join(labels.values()))
+    has_zeros = any(_cell(row, column) in _ZEROS for row in body for column in label_columns)
+
+    def gathered(row: Row) -> Row:
+        if not row.width:
+            return Row(row.where, [])
+        return Row(row.where, [row.cell(text_column), _ticked_labels(row, labels, has_zeros)])
+
+    rows = table.rows if table.names else table.rows_below(header)
+    return Table(
+        table.path, map(gathered, rows), names=["text", "label"], chosen=table.chosen, arranged=True
+    )
+
+
+def _ticked_labels(row: Row, labels: dict[int, str], has_zeros: bool) -> Ticked | Fault:
+    """A row's labels. In a table that `has_zeros`, a row of empty cells is not labelled yet."""
+    cells = {label: _cell(row, column) for column, label in labels.items()}
+    unreadable = [label for label, cell in cells.items() if cell not in _ALLOWED_CELLS]
+    if unreadable:
+        label = unreadable[-1]
+        return Fault(f"expected 0 or 1 for {label}, found {cells[label][:20]!r}")
+    if has_zeros and not any(cells.values()):
+        return Fault("no label has a 0 or a 1")
+    return Ticked(label for label, cell in cells.items() if cell in _ONES)
 
 
 def _cell(row: Row, column: int) -> str:
     return row.texts[column].lower() if column < len(row.cells) else ""
-
-
-def _listed(row: Row, text: int, names: dict[int, str], has_zeros: bool) -> list[object]:
-    """In a table that `has_zeros`, a row with only empty cells is not labelled yet."""
-    if not row.width:
-        return []
-    cells = {name: _cell(row, column) for column, name in names.items()}
-    labels: object = Ticked(name for name, cell in cells.items() if _TICKS.get(cell))
-    if has_zeros and not any(cells.values()):
-        labels = Fault("no label has a 0 or a 1")
-    for name in (name for name, cell in cells.items() if cell not in _TICKS):
-        labels = Fault(f"expected 0 or 1 for {name}, found {cells[name][:20]!r}")
-    return [row.cells[text] if text < len(row.cells) else "", labels]

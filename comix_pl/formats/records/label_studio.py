@@ -1,6 +1,4 @@
-"""Read what the annotators of a Label Studio task gave."""
-
-from typing import Any
+"""Read the answers in Label Studio's JSON export, where each row is a task with annotations."""
 
 from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.tables import Fault, Skipped, Table
@@ -13,41 +11,52 @@ class Choices(list[object]):
 
 
 def task_values(data: JsonObject, annotations: object) -> JsonObject:
-    """A task's `data` and its answers, under the names that readers look for."""
-    done = [
-        _results(annotation["result"])
-        for annotation in (annotations if isinstance(annotations, list) else [])
+    """Join a task's `data` and its answers, under the names that readers look for.
+
+    An answer is a `Fault` if the annotations differ on it, or if the task has none.
+    """
+    if not isinstance(annotations, list):
+        annotations = []
+    completed = [
+        _answers(annotation["result"])
+        for annotation in annotations
         if isinstance(annotation, dict)
         and isinstance(annotation.get("result"), list)
         and not annotation.get("was_cancelled")
     ]
-    if not done:
+    if not completed:
         fault = Fault("the task was skipped, or is not annotated yet", error=Skipped)
         return data | {name: fault for name in ("tags", "label", "target") if name not in data}
-    answers = {}
-    for name in dict.fromkeys(name for results in done for name in results):
-        agree = all(other.get(name) == done[0].get(name) for other in done)
-        answers[name] = done[0].get(name) if agree else Fault("its annotations differ")
-    return data | answers
+    agreed = {}
+    for name in dict.fromkeys(name for answers in completed for name in answers):
+        answer = completed[0].get(name)
+        all_agree = all(answers.get(name) == answer for answers in completed)
+        agreed[name] = answer if all_agree else Fault("its annotations differ")
+    return data | agreed
 
 
-def _results(results: list[Any]) -> JsonObject:
-    found: JsonObject = {"tags": []}
+def _answers(results: list[object]) -> JsonObject:
+    """One annotation's spans as `tags`, its written text as `target`, and its choices.
+
+    Choices stand under their question's name. The first question's are the `label` too.
+    """
+    answers: JsonObject = {"tags": []}
     for result in results:
         match result:
             case {"value": {"labels": list(), "start": _, "end": _} as span}:
-                found["tags"] = sorted([*found["tags"], span], key=lambda tag: str(tag["start"]))
-            case {"value": {"choices": list(choices)}}:
-                question = str(result.get("from_name", "label"))
-                found[question] = Choices(found.get(question, []) + choices)
-                found.setdefault("label", choices)
+                spans = [*answers["tags"], span]
+                answers["tags"] = sorted(spans, key=lambda tag: str(tag["start"]))
+            case {"value": {"choices": list(choices)}, **details}:
+                question = str(details.get("from_name", "label"))
+                answers[question] = Choices(answers.get(question, []) + choices)
+                answers.setdefault("label", choices)
             case {"value": {"text": [written]}}:
-                found["target"] = written
-    return found
+                answers["target"] = written
+    return answers
 
 
 def require_one_question(table: Table, schema: Schema, reading: Reading) -> None:
-    """Where the annotators answered several, the user must say which one gives the labels."""
+    """Stop if the tasks answer several questions, and nothing says which one gives the labels."""
     if "label" not in schema.required or reading.columns:
         return
     questions = dict.fromkeys(

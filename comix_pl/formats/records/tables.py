@@ -1,12 +1,17 @@
-"""What every format is read into, before any column is chosen: rows of cells."""
+"""Define what every format is read into, before any column is chosen: a `Table` of rows of cells.
+
+A reader puts a `Fault` in a cell that it cannot read. If that cell is ever used, `as_text` or
+`as_list` raises `Unusable`, and the row is left out.
+"""
 
 import ast
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from textwrap import shorten
 from typing import Any, NamedTuple, NoReturn
@@ -17,13 +22,22 @@ from comix_pl.formats.records.documents import HEAD, LONGEST
 from comix_pl.types import JsonObject
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-_SHOWN = 3
+_OBJECTS_FOR_NAMES = 10 * HEAD  # how many objects a table's columns are found from
+# How much of a table a question to the user shows.
+_SHOWN_ROWS = 3
+_SHOWN_COLUMNS = 8
 _STRING = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
+# A list of strings and whole numbers as Python prints it, or as NumPy does, without commas.
 _PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_STRING}|-?\d+)[,\s]*)*\]")
 
 
 class Unusable(ComixError):
-    """A row that cannot be an example. The message does not say where it is, unless in `where`."""
+    """A row that cannot be an example.
+
+    Args:
+        reason: Why not. It does not say where the row is.
+        where: The file and line of the cause, if that is more exact than the record's own place.
+    """
 
     def __init__(self, reason: str, where: str | None = None) -> None:
         super().__init__(reason)
@@ -40,7 +54,7 @@ class Unlabelled(ComixError):
 
 @dataclass(frozen=True)
 class Fault:
-    """In place of a value that could not be read. It matters only if that value is used."""
+    """A stand-in for a value that could not be read. It matters only if that value is used."""
 
     reason: str
     where: str | None = None
@@ -59,14 +73,19 @@ class NamedCells(list[object]):
 
 
 class Row(NamedTuple):
-    """`where` is its file and line. A cell is text, or in JSON whatever that holds."""
+    """One row of a table.
+
+    Attributes:
+        where: Its file and line, for messages.
+        cells: Texts or faults; or, in a format such as JSON, whatever values that holds.
+    """
 
     where: str
     cells: list[Any]
 
     @property
     def width(self) -> int:
-        """Up to the last cell that is filled."""
+        """The number of cells, up to the last that is filled."""
         width = len(self.cells)
         while width and is_blank(self.cells[width - 1]):
             width -= 1
@@ -75,6 +94,10 @@ class Row(NamedTuple):
     @property
     def texts(self) -> list[str]:
         return [cell.strip() if isinstance(cell, str) else str(cell) for cell in self.cells]
+
+    def cell(self, column: int) -> object:
+        """The cell in a column, which is empty if the row ends before it."""
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 class Record(NamedTuple):
@@ -86,10 +109,11 @@ class Record(NamedTuple):
 
 @dataclass
 class Table:
-    """`rows` can be gone through once.
+    """A file's rows, with what its reader knows about them.
 
     Attributes:
-        names: Of the columns, in a format that has them apart from the rows, as JSON has.
+        rows: All of them, blank ones and any header too. They can be gone through once.
+        names: The columns' names, in a format that has them apart from the rows, as JSON has.
         plain: Whether the file may be mere lines of text, which have no header.
         chosen: What was chosen on the way here, such as a sheet, for a model to remember.
         arranged: Whether the format's own reader has already obeyed `--columns`.
@@ -104,9 +128,9 @@ class Table:
 
     @classmethod
     def of_objects(cls, path: Path, objects: Iterable[tuple[str, Mapping[str, object]]]) -> "Table":
-        """The columns are the keys that the first objects have."""
+        """Make a table of objects and their places. The columns are the first objects' keys."""
         objects = iter(objects)
-        first = list(islice(objects, 10 * HEAD))
+        first = list(islice(objects, _OBJECTS_FOR_NAMES))
         names = list(dict.fromkeys(key for _, values in first for key in values))
         rows = (Row(where, NamedCells(values, names)) for where, values in chain(first, objects))
         return cls(path, rows, names)
@@ -114,28 +138,60 @@ class Table:
     @cached_property
     def head(self) -> list[Row]:
         """The first rows that are not blank. They stay among `rows`."""
-        taken, filled = [], list[Row]()
+        taken = []
+        filled = []
         for row in self.rows:
             taken.append(row)
-            filled += [row] if row.width else []
+            if row.width:
+                filled.append(row)
             if len(filled) == HEAD:
                 break
         self.rows = chain(taken, self.rows)
         return filled
 
+    def head_below(self, header: Row) -> list[Row]:
+        """The rows of `head` that follow the header."""
+        return self.head[self.head.index(header) + 1 :]
+
+    def rows_below(self, header: Row) -> Iterator[Row]:
+        """All the rows that follow the header. They can be gone through once."""
+        from_header = dropwhile(lambda row: row is not header, self.rows)
+        return islice(from_header, 1, None)
+
     def ask(
         self, cause: str, advice: str, reading: Reading, error: type[ComixError] = ComixError
     ) -> NoReturn:
-        """Stop, with the first rows and what settles the doubt. `advice` names flags as `--x`."""
+        """Stop with an error that shows the first rows, and tells the user how to settle a doubt.
+
+        Args:
+            cause: What is wrong or in doubt.
+            advice: What to do. It names flags plainly, as in `--columns`.
+            reading: Its `flags` turn those into this file's, such as `--parallel-columns`.
+            error: The class to raise.
+        """
         if reading.flags is None:
             advice = "Save it as one table, with a header that names the columns as the docs do"
         else:
-            advice = re.sub(r"--(no-)?", rf"--\1{reading.flags[2:]}", advice)
+            prefix = reading.flags[len("--") :]
+            advice = re.sub(r"--(no-)?", rf"--\1{prefix}", advice)
         rows = [self.names] if self.names else []
-        rows += [row.texts for row in self.head[:_SHOWN]]
-        shown = (" | ".join(shorten(repr(cell[:200]), 60) for cell in row[:8]) for row in rows)
-        lines = [f"{self.path}: {cause}. It begins:", *(f"  {row}" for row in shown), advice]
-        raise error("\n".join(lines))
+        rows += [row.texts for row in self.head[:_SHOWN_ROWS]]
+        lines = [f"{self.path}: {cause}. It begins:"]
+        for row in rows:
+            cells = (shorten(repr(cell[:200]), width=60) for cell in row[:_SHOWN_COLUMNS])
+            lines.append(f"  {' | '.join(cells)}")
+        raise error("\n".join([*lines, advice]))
+
+
+def most(facts: Iterable[bool]) -> bool:
+    """Whether more than half of the facts are true."""
+    counts = Counter(facts)
+    return counts[True] > counts[False]
+
+
+def mostly_repeat(values: Sequence[str]) -> bool:
+    """Whether each value comes at least twice on average, as labels do and texts do not."""
+    return 2 * len(set(values)) <= len(values)
 
 
 def is_blank(value: object) -> bool:
@@ -143,13 +199,18 @@ def is_blank(value: object) -> bool:
 
 
 def unpacked(value: object) -> object:
-    """What a cell holds as JSON, or as Python or NumPy prints a list; or else the value."""
-    if not isinstance(value, str) or not (text := value.strip()).startswith(("[", '{"')):
+    """Parse a cell that holds JSON, or a list as Python or NumPy prints it.
+
+    Whole numbers in it become text. Any other value comes back as it is.
+    """
+    if not isinstance(value, str):
         return value
+    text = value.strip()
+    if not text.startswith(("[", '{"')):
+        return value
+    is_printed_spans = text.startswith("[[") and '"' not in text  # as in [[0, 3, 'PER']]
     try:
-        return json.loads(
-            text.replace("'", '"') if _is_printed_spans(text) else text, parse_int=str
-        )
+        return json.loads(text.replace("'", '"') if is_printed_spans else text, parse_int=str)
     except (ValueError, RecursionError):
         if not _PRINTED_LIST.fullmatch(text):
             return value
@@ -159,11 +220,8 @@ def unpacked(value: object) -> object:
         return value
 
 
-def _is_printed_spans(text: str) -> bool:
-    return text.startswith("[[") and '"' not in text
-
-
 def as_text(value: object) -> str:
+    """Return a cell's text, or raise `Unusable` if it holds something else. None is empty."""
     if isinstance(value, str):
         if len(value) > LONGEST:
             raise ComixError(f"a text may have {LONGEST:,} characters at most")
@@ -178,13 +236,18 @@ def as_text(value: object) -> str:
 
 
 def as_list(value: object) -> list[Any]:
+    """Return a cell's list, or raise `Unusable` if it holds something else."""
     if not isinstance(value, list):
         raise _unexpected("a list", value)
     return value
 
 
-def _unexpected(wanted: str, value: object) -> Unusable:
+def json_excerpt(value: object) -> str:
+    """The start of a value as JSON, to show in an error."""
+    return json.dumps(value, ensure_ascii=False, default=str)[:40]
+
+
+def _unexpected(expected: str, value: object) -> Unusable:
     if isinstance(value, Fault):
         return value.error(value.reason, value.where)
-    found = json.dumps(value, ensure_ascii=False, default=str)[:40]
-    return Unusable(f"expected {wanted}, found {found}")
+    return Unusable(f"expected {expected}, found {json_excerpt(value)}")

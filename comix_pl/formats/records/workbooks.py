@@ -17,39 +17,45 @@ Cells = list[list[str | Fault]]
 
 
 def read_workbook(document: Document, schema: Schema, reading: Reading) -> Table:
-    """The sheet that was asked for, or the only visible one that could hold the data."""
-    path, (sheets, visible) = document.path, _sheets(document)
+    """Read the sheet that was asked for, or the only visible one that could hold the data."""
+    path = document.path
+    sheets, visible = _read_sheets(document)
 
-    def table(name: str) -> Table:
+    def table_of(name: str) -> Table:
         rows = (Row(f"{path}:{number}", cells) for number, cells in enumerate(sheets[name], 1))
         return Table(path, rows, chosen={"sheet": name} if len(visible) > 1 else {})
 
-    asked = reading.sheet or reading.remembered.get("sheet", "")
-    named = [name for name in sheets if asked and name_key(name) == name_key(asked)]
-    if not named and asked.isdecimal() and 0 < int(asked) <= len(visible):
-        named = [visible[int(asked) - 1]]
-    if named:
-        return table(asked if asked in named else named[0])
+    if requested := reading.sheet or reading.remembered.get("sheet", ""):
+        if requested in sheets:
+            return table_of(requested)
+        for name in sheets:
+            if name_key(name) == name_key(requested):
+                return table_of(name)
+        if requested.isdecimal() and 0 < int(requested) <= len(visible):
+            return table_of(visible[int(requested) - 1])
     if reading.sheet:
         raise ComixError(f"{path} has no sheet {reading.sheet!r}, only: {', '.join(sheets)}")
 
     filled = [name for name in visible if any(sheets[name])]
-    able = [name for name in filled if _could_hold(sheets[name], schema)] or filled[:1]
-    if len(able) > 1:
-        cause = f"the sheets {', '.join(map(repr, able))} could each hold the data"
-        table(able[0]).ask(cause, "Choose one with --sheet NAME", reading)
+    if not filled:
+        return Table(path, rows=iter(()))
+    candidates = [name for name in filled if _could_hold(sheets[name], schema)] or filled[:1]
+    if len(candidates) > 1:
+        cause = f"the sheets {', '.join(map(repr, candidates))} could each hold the data"
+        table_of(candidates[0]).ask(cause, "Choose one with --sheet NAME", reading)
     if len(filled) > 1:
-        log.info("%s: of %d sheets, only %s is read", path, len(filled), able[0])
-    return table(able[0]) if able else Table(path, iter(()))
+        log.info("%s: of %d sheets, only %s is read", path, len(filled), candidates[0])
+    return table_of(candidates[0])
 
 
 def _could_hold(rows: Cells, schema: Schema) -> bool:
+    """Whether a sheet has several filled cells, and a row with enough of them for an example."""
     counts = [sum(not is_blank(cell) for cell in row) for row in rows]
     return sum(counts) > 1 and max(counts) >= len(schema.required)
 
 
-def _sheets(document: Document) -> tuple[dict[str, Cells], list[str]]:
-    """Each sheet's rows from the first, and which sheets are visible."""
+def _read_sheets(document: Document) -> tuple[dict[str, Cells], list[str]]:
+    """Each sheet's rows by its name, and the names of the sheets that are visible."""
     import openpyxl
 
     with document.open() as file, warnings.catch_warnings(action="ignore"):  # about styles
@@ -64,13 +70,14 @@ def _sheets(document: Document) -> tuple[dict[str, Cells], list[str]]:
 
 
 def _rows(sheet: Any) -> Cells:
+    """A sheet's rows from the first. Blank rows have no cells, and the others are equally wide."""
     sheet.reset_dimensions()  # some programs state them wrongly, and the rest would be lost
     rows = [list(map(_text, row)) for row in sheet.iter_rows()]
     for row in rows:
         while row and is_blank(row[-1]):
             row.pop()
     width = max(map(len, rows), default=0)
-    return [row and row + [""] * (width - len(row)) for row in rows]
+    return [row + [""] * (width - len(row)) if row else [] for row in rows]
 
 
 def _text(cell: Any) -> str | Fault:

@@ -29,7 +29,7 @@ def table(*rows):
 
 
 def task(text, *annotations):
-    done = [{"result": [{"value": value} for value in own]} for own in annotations]
+    done = [{"result": [{"value": value} for value in values]} for values in annotations]
     return {"id": 1, "data": {"text": text}, "annotations": done}
 
 

@@ -123,7 +123,8 @@ def test_a_tenth_of_the_rows_may_be_unusable_and_no_more(write):
 def test_a_class_keeps_its_commonest_spelling_in_every_part(write):
     write("set/train.tsv", "a\tget_weather\nb\tGET_WEATHER\nc\tGET_WEATHER \nd\tNot  OK\ne\t-1")
     write("set/test.tsv", "text\tlabel\nf\tGet_Weather\ng\tnot ok\nh\tnot ok\ni\t-1.0")
-    assert {part: [e.label for e in own] for part, own in parts("sentiment", "set").items()} == {
+    by_part = parts("sentiment", "set")
+    assert {part: [row.label for row in rows] for part, rows in by_part.items()} == {
         "train": ["GET_WEATHER"] * 3 + ["Not OK", "-1"],
         "test": ["GET_WEATHER", "Not OK", "Not OK", "-1"],
     }

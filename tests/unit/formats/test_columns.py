@@ -69,8 +69,8 @@ def read(task, path, *columns, **reading):
     ],
 )
 def test_files_with_one_reading(name, task, columns, count, first):
-    found = read(task, CASES / name, *columns.split())
-    assert (len(found), found[0]) == (count, first)
+    rows = read(task, CASES / name, *columns.split())
+    assert (len(rows), rows[0]) == (count, first)
 
 
 def test_a_text_on_several_lines_gets_no_warning(caplog):
@@ -173,20 +173,20 @@ def test_a_header_that_contradicts_the_order_is_not_taken_in_order(write):
 
 
 def test_remembered_columns_come_first_and_are_passed_over_if_absent(write):
-    own = {"remembered": {"text": "Feedback", "label": "Mood"}}
+    reading = {"remembered": {"text": "Feedback", "label": "Mood"}}
     path = write("a.csv", "text,feedback,MOOD\nT-1,khana accha,positive")
-    assert read("sentiment", path, **own) == FOOD[:1]
-    assert inputs("sentiment", CASES / "predict-ticket-first.csv", **own)[1] == "service bekaar"
-    assert inputs("sentiment", write("b.csv", "id,text\n1,kya"), **own) == ["kya"]
+    assert read("sentiment", path, **reading) == FOOD[:1]
+    assert inputs("sentiment", CASES / "predict-ticket-first.csv", **reading)[1] == "service bekaar"
+    assert inputs("sentiment", write("b.csv", "id,text\n1,kya"), **reading) == ["kya"]
     numbers = {"remembered": {"text": "2", "label": "1"}}
     assert inputs("sentiment", CASES / "label-first.csv", **numbers)[0] == "super haadu guru"
     assert inputs("sentiment", write("c.csv", "a b,x\nc d,x"), **numbers) == ["a b", "c d"]
 
 
 def test_a_remembered_general_name_is_checked_too():
-    own = {"remembered": {"source": "source", "target": "target"}}
+    reading = {"remembered": {"source": "source", "target": "target"}}
     with pytest.raises(ComixError, match="'source' and 'english' could each be the source"):
-        inputs("translation", CASES / "source-is-origin.csv", **own)
+        inputs("translation", CASES / "source-is-origin.csv", **reading)
 
 
 def test_columns_are_obeyed_for_a_public_set(comix):

@@ -104,8 +104,8 @@ def test_parquet_with_nested_fields(read):
 @pytest.mark.parametrize("text", ['"wah kya baat', '"wah" kya baat', 'wah "kya', '5" phone"'])
 def test_a_stray_quote_is_text_and_swallows_nothing(read, write, separator, text):
     rows = [["text", "label"], [text, "a"], ["plain", "b"], [f'"x{separator} y"', "c"], [text, "d"]]
-    found = read(write("a.csv", "\n".join(map(separator.join, rows))))
-    assert [row["text"] for row in found] == [text, "plain", f"x{separator} y", text]
+    records = read(write("a.csv", "\n".join(map(separator.join, rows))))
+    assert [record["text"] for record in records] == [text, "plain", f"x{separator} y", text]
 
 
 def test_two_stray_quotes_that_pair_up_get_a_warning(read, write):

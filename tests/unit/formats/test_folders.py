@@ -11,7 +11,7 @@ from comix_pl.formats.folders import find_candidates
 
 
 def labels(path, task="sentiment"):
-    return {part: [e.label for e in own] for part, own in parts(task, path).items()}
+    return {part: [row.label for row in rows] for part, rows in parts(task, path).items()}
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,8 @@ def labels(path, task="sentiment"):
 def test_files_that_belong_together(write, expected):
     folder = write("set/README.txt", "").parent
     sources = {name: [[write(f"set/{f}", "") for f in files]] for name, files in expected.items()}
-    assert {one.name: one.sources for one in find_candidates(folder)} == sources
+    candidates = find_candidates(folder)
+    assert {candidate.name: candidate.sources for candidate in candidates} == sources
 
 
 def test_texts_find_their_labels(write):
@@ -58,8 +59,8 @@ def test_else_the_one_labelled_candidate_wins(write, caplog):
 
 
 def test_an_unlabelled_test_file_is_passed_over(caplog):
-    found = parts("ner", CASES / "lince-folder")
-    assert {part: len(own) for part, own in found.items()} == {"train": 4, "validation": 2}
+    by_part = parts("ner", CASES / "lince-folder")
+    assert {part: len(rows) for part, rows in by_part.items()} == {"train": 4, "validation": 2}
     assert "passed over as unlabelled" in caplog.text and "test.conll" in caplog.text
 
 
@@ -100,10 +101,10 @@ def test_a_folder_from_save_to_disk(write):
     for part, shard, text, label in SHARDS:
         for name in ("state.json", "dataset_info.json", "cache-1f3a.arrow"):
             write(f"set/{part}/{name}", "{}")
-        own = table([text], [label])
+        rows = table([text], [label])
         with pyarrow.ipc.new_stream(
-            f"set/{part}/data-0000{shard}-of-00002.arrow", own.schema
+            f"set/{part}/data-0000{shard}-of-00002.arrow", rows.schema
         ) as out:
-            out.write_table(own)
+            out.write_table(rows)
     assert parts("sentiment", "set") == EXPECTED
     assert parts("sentiment", "set/train") == {"train": EXPECTED["train"]}

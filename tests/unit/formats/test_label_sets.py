@@ -9,8 +9,8 @@ from comix_pl.examples import classes_of
 
 def read(write, cells, **reading):
     rows = (json.dumps({"text": f"text {n}", "label": cell}) for n, cell in enumerate(cells))
-    found = examples("classification", write("a.jsonl", "\n".join(rows)), **reading)
-    return [" ".join(classes_of(example)) for example in found]
+    labelled = examples("classification", write("a.jsonl", "\n".join(rows)), **reading)
+    return [" ".join(classes_of(example)) for example in labelled]
 
 
 @pytest.mark.parametrize(
