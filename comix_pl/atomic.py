@@ -12,16 +12,20 @@ from filelock import FileLock, Timeout
 
 from comix_pl.errors import ComixError
 
-_PARTIAL = ".partial-"
+_PARTIAL = ".partial-"  # with eight random characters, the name of a draft's folder
 
 
 @contextmanager
 def atomic(destination: Path, drafts: Path | None = None) -> Iterator[Path]:
     """Yield a path to create, and move it to `destination` if the block succeeds.
 
-    The path is under `drafts`, which must be on the same disk; by default, beside the destination.
-    What a killed writer has left there is cleared away. A file that is replaced keeps its mode, and
-    a link to it stays a link. If the block fails, no folder that was made for it is left.
+    A file that is replaced keeps its mode, and a link to it stays a link. If the block fails, no
+    folder that was made for it is left.
+
+    Args:
+        destination: The file or folder to write.
+        drafts: The folder that the yielded path is under, on the destination's disk. By default,
+            it is the destination's parent. What a killed writer has left there is cleared away.
     """
     if destination.is_symlink() and destination.is_file():
         destination = destination.resolve()
@@ -35,25 +39,29 @@ def atomic(destination: Path, drafts: Path | None = None) -> Iterator[Path]:
         with locked(scratch.with_suffix(".lock")):
             try:
                 scratch.mkdir(0o700)
-                yield (draft := scratch / destination.name)
+                draft = scratch / destination.name
+                yield draft
                 _move(draft, destination)
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
     except BaseException:
-        with suppress(OSError):  # which another writer has filled meanwhile
+        with suppress(OSError):  # another writer may have filled a folder meanwhile
             for folder in new_folders:
                 folder.rmdir()
         raise
 
 
 def _move(draft: Path, destination: Path) -> None:
-    (usual := draft.with_name(".mode")).touch()  # some libraries write for their owner alone
+    """Flush a draft's files to the disk, and put it in the destination's place."""
+    # Some libraries write files for their owner alone, so each gets the mode of a plain new file.
+    plain_file = draft.with_name(".mode")
+    plain_file.touch()
     for path in filter(Path.is_file, [draft, *draft.rglob("*")]):
         with path.open("r+b") as file:
             os.fsync(file)
-        with suppress(OSError):  # a disk that has no modes
-            shutil.copymode(usual, path)
-    with suppress(OSError):  # or nothing to replace
+        with suppress(OSError):  # the disk may have no modes
+            shutil.copymode(plain_file, path)
+    with suppress(OSError):  # likewise, or there may be nothing to replace
         shutil.copymode(destination, draft)
     if destination.is_dir() and draft.is_dir():
         destination.replace(draft.with_name(".replaced"))
@@ -70,18 +78,21 @@ def clear_partial(folder: Path) -> None:
 
 @contextmanager
 def locked(path: Path, timeout: float = -1) -> Iterator[None]:
-    """Keep other processes out. The lock's file is gone afterwards."""
+    """Hold a lock file, which keeps other processes out and is gone afterwards.
+
+    Raises `filelock.Timeout` after waiting for `timeout` seconds. By default, it waits for ever.
+    """
     with FileLock(path, timeout=timeout):
         try:
             yield
         finally:
             with suppress(OSError):
-                path.unlink()  # whoever was waiting for it finds that, and makes a new one
+                path.unlink()  # a waiting process notices, and makes a new file
 
 
 @contextmanager
 def writing(destination: Path) -> Iterator[None]:
-    """Report a failure to save. Each library has its own exception for a full disk."""
+    """Turn any failure to save into a `ComixError`: libraries differ in how a full disk fails."""
     try:
         yield
     except Exception as error:

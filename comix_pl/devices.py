@@ -1,10 +1,12 @@
-"""Which device to work on, and what to say when its memory runs out."""
+"""Which device to work on, and how to tell that its memory has run out."""
 
 import sys
 
+_OUT_OF_MEMORY_PHRASES = ("MPS backend out of memory", "DefaultCPUAllocator")
+
 
 def usual_device() -> str:
-    """cuda, mps or cpu."""
+    """The first of `cuda`, `mps` and `cpu` that this machine has."""
     import torch
 
     if torch.cuda.is_available():
@@ -13,9 +15,12 @@ def usual_device() -> str:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """Only CUDA has an exception of its own for that."""
-    torch = sys.modules.get("torch")
-    if isinstance(error, (MemoryError, torch.OutOfMemoryError) if torch else MemoryError):
+    """Whether an error says that a device's memory ran out. This does not import torch."""
+    if isinstance(error, MemoryError):
         return True
-    phrases = "MPS backend out of memory", "DefaultCPUAllocator"
-    return isinstance(error, RuntimeError) and any(phrase in str(error) for phrase in phrases)
+    torch = sys.modules.get("torch")
+    if torch and isinstance(error, torch.OutOfMemoryError):  # which only CUDA raises
+        return True
+    return isinstance(error, RuntimeError) and any(
+        phrase in str(error) for phrase in _OUT_OF_MEMORY_PHRASES
+    )

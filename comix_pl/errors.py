@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
-T = TypeVar("T")
+Choice = TypeVar("Choice")
 
 
 class ComixError(Exception):
     """A fault that the user can mend. The command line prints it without a traceback."""
 
 
-def choose(kind: str, name: str, known: Mapping[str, T]) -> T:
-    """Look `name` up, or say what the choices are."""
+def choose(kind: str, name: str, known: Mapping[str, Choice]) -> Choice:
+    """Return `known[name]`, or raise an error that lists the choices of this `kind`."""
     if name not in known:
         raise ComixError(f"unknown {kind} {name!r}; choose from: {', '.join(sorted(known))}")
     return known[name]
@@ -20,7 +20,7 @@ def choose(kind: str, name: str, known: Mapping[str, T]) -> T:
 
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
-    """Around imports: if one is missing, say how to install it."""
+    """If an import in the block fails, tell the user to install this `extra` of comix-pl."""
     try:
         yield
     except ModuleNotFoundError as error:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+# The Universal POS tags.
 UPOS = (
     "X", "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN",
     "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB",

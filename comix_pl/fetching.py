@@ -1,4 +1,4 @@
-"""A way to find out how far a job gets with what is on this machine already."""
+"""Forbid downloads, so that a dry run sees how far a job gets with what is on this machine."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ class NotFetched(ComixError):
 
 @contextmanager
 def fetching_nothing() -> Iterator[None]:
-    """Within it, whatever would fetch a file raises `NotFetched`."""
+    """Within the block, whatever would fetch a file raises `NotFetched`."""
     token = _allowed.set(False)
     try:
         yield

@@ -16,7 +16,7 @@ def digest(value: object) -> str:
 
 
 def model_key(name: str) -> str:
-    """A hub model is known by its name, and a folder by its contents."""
+    """What identifies a model: a Hub model's name, or a hash of a folder's files."""
     if not Path(name).is_dir():
         return name
     return digest({file.name: sha256(file) for file in Path(name).iterdir() if file.is_file()})

@@ -14,14 +14,18 @@ from comix_pl.text.pairs import Pair, stored_pair
 from comix_pl.types import JsonObject
 
 FORMAT_VERSION = 3
-RECORD, EXPORT = "run.json", "export.json"
+RECORD = "run.json"
+EXPORT = "export.json"
+# The values of a record's `predictor`, as messages call them.
 PREDICTORS = {
     "transformer": "the transformer",
     "linear": "the linear model",
     "blend": "a blend of the transformer and the linear model",
 }
-# Only people and reports read these. Settings files may be edited, so they need only be sound.
-_UNCHECKED, _EDITABLE = (RECORD, "README.md", "details.json"), "config.json"
+# These files have no checksum, because only people and reports read them.
+_UNCHECKED = (RECORD, "README.md", "details.json")
+# A file whose name ends so holds settings that may be edited. It need only be valid JSON.
+_EDITABLE_ENDING = "config.json"
 
 
 @dataclass(frozen=True)
@@ -60,8 +64,9 @@ class Run:
 
     @property
     def lineage(self) -> list[Self]:
-        """The runs that led to this one, first first, and then itself."""
-        return [*(self.of(self.parent).lineage if self.parent else ()), self]
+        """The runs that led to this run, oldest first, and then itself."""
+        ancestors = self.of(self.parent).lineage if self.parent else []
+        return [*ancestors, self]
 
     @property
     def language_pair(self) -> Pair:
@@ -92,7 +97,7 @@ class Run:
 
     @classmethod
     def of(cls, record: JsonObject) -> Self:
-        """From a stored record of any format."""
+        """Make a `Run` of a stored record of any format."""
         return cls(**upgrade(record))
 
     @classmethod
@@ -102,6 +107,7 @@ class Run:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """The record of a model folder. Raises `ComixError` if it is missing or damaged."""
         try:
             return cls.of(read_record(folder))
         except (KeyError, TypeError) as error:
@@ -112,15 +118,17 @@ def upgrade(record: JsonObject) -> JsonObject:
     """A stored record with all of today's fields. `format_version` still says what wrote it."""
     if record["format_version"] == 1:
         inputs = record["inputs"]
-        named = [inputs["data"], *inputs["parallel"]]  # the whole chain's
-        unsaid = {"sets": list(filter(None, named)), "data_path": None, "validation_share": None}
-        lacking: dict[str, object] = {"confusion": {}, "parts": {}, "columns": {}}
-        record = (
-            lacking
-            | {"text_preparation": [], "predictor": "transformer", "direction": "to-mixed"}
-            | record
-            | {"inputs": unsaid | inputs}
-        )
+        chain_sets = [name for name in [inputs["data"], *inputs["parallel"]] if name]
+        default_inputs = {"sets": chain_sets, "data_path": None, "validation_share": None}
+        defaults: JsonObject = {
+            "confusion": {},
+            "parts": {},
+            "columns": {},
+            "text_preparation": [],
+            "predictor": "transformer",
+            "direction": "to-mixed",
+        }
+        record = defaults | record | {"inputs": default_inputs | inputs}
     if record["format_version"] <= 2:
         record = record | {"inputs": {"data_dir": None} | record["inputs"]}
     return record
@@ -130,8 +138,8 @@ def read_record(folder: Path) -> JsonObject:
     """A record's fields, just as they are stored."""
     path = folder / RECORD
     if not path.is_file():
-        lack = f"it has no {RECORD}" if folder.exists() else "there is no such folder"
-        raise ComixError(f"{folder} is not a comix model folder: {lack}")
+        reason = f"it has no {RECORD}" if folder.exists() else "there is no such folder"
+        raise ComixError(f"{folder} is not a comix model folder: {reason}")
     try:
         fields = json.loads(path.read_text(encoding="utf-8"))
         if fields["format_version"] > FORMAT_VERSION:
@@ -145,14 +153,18 @@ def read_record(folder: Path) -> JsonObject:
 
 
 def require_whole(folder: Path) -> None:
+    """Raise `ComixError` if a file of a model folder is missing or changed."""
     if damage := find_damage(folder):
         raise ComixError(f"{folder} is damaged: {damage}")
 
 
 def checksums(folder: Path) -> dict[str, str | None]:
-    """For a record's `files`."""
-    files = (f for f in sorted(folder.iterdir()) if f.is_file() and f.name not in _UNCHECKED)
-    return {f.name: None if f.name.endswith(_EDITABLE) else _checksum(f) for f in files}
+    """A record's `files`: each file's checksum by its name, or None if it may be edited."""
+    return {
+        file.name: None if file.name.endswith(_EDITABLE_ENDING) else _checksum(file)
+        for file in sorted(folder.iterdir())
+        if file.is_file() and file.name not in _UNCHECKED
+    }
 
 
 def find_damage(folder: Path) -> str | None:
@@ -163,9 +175,11 @@ def find_damage(folder: Path) -> str | None:
     settings = ["tokenizer_config.json", *map(str, folder.glob("generation_config.json"))]
     run = Run.load(folder)
     for name, checksum in (run.files or dict.fromkeys(settings)).items():
-        if not (file := folder / Path(name).name).is_file():
+        file = folder / Path(name).name
+        if not file.is_file():
             return f"{file.name} is missing"
-        if not (_checksum(file) == checksum if checksum else _is_json(file)):
+        is_sound = _checksum(file) == checksum if checksum else _is_json(file)
+        if not is_sound:
             return f"{file.name} is not as it was written"
     return None
 
@@ -180,10 +194,11 @@ def _is_json(file: Path) -> bool:
 
 def _checksum(file: Path) -> str:
     status = file.stat()
-    return _hashed(file.resolve(), status.st_ino, status.st_size, status.st_ctime_ns)
+    return _cached_checksum(file.resolve(), status.st_ino, status.st_size, status.st_ctime_ns)
 
 
 @lru_cache(maxsize=256)
-def _hashed(file: Path, *version: int) -> str:
+def _cached_checksum(file: Path, *version: int) -> str:
+    """Hash a file. `version` is only part of the cache's key, so a changed file is read again."""
     with file.open("rb") as opened:
         return hashlib.file_digest(opened, xxhash.xxh3_128).hexdigest()

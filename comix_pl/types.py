@@ -8,5 +8,6 @@ from typing import Any
 JsonObject = dict[str, Any]
 # A path; or the name of a model, a language pair or a data set.
 Name = str | PathLike[str]
-# A name or a path; rows, as dicts or tuples; a DataFrame or a `datasets` object; or those by part.
+# A data set: its name or path; rows, as dicts or tuples; a DataFrame or a `datasets` object; or a
+# mapping from the names of its parts to any of these.
 Data = Name | Iterable[object]

@@ -1,4 +1,4 @@
-"""A step's LightningModule and DataModule, and the check of a chain before any of it trains."""
+"""Build a step's LightningModule and DataModule, and check a chain before any of it trains."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,13 +20,31 @@ from comix_pl.training.datamodule import BaseData, StageData
 from comix_pl.training.folders import Trained, write_folder
 from comix_pl.training.module import BaseModule
 
+# A stage that comes again in a chain gets another seed, and so sees its data in another order.
+_SEEDS_PER_REPEAT = 1000
+# What a model's record says of a Trainer that the user made.
+_RECORDED_TRAINER_SETTINGS = (
+    "precision",
+    "accumulate_grad_batches",
+    "gradient_clip_val",
+    "max_steps",
+    "max_epochs",
+)
+
 
 class Assembly:
-    """What `comix_pl.stage` returns, and what the runner trains."""
+    """A step, ready for a Trainer. `comix_pl.stage` returns it, and the runner trains it.
+
+    Attributes:
+        module: The stage's LightningModule, which holds the parent's model.
+        datamodule: The stage's DataModule.
+        sets: The names of the data that the step reads.
+    """
 
     def __init__(self, job: Job, step: Step) -> None:
-        self._job, self._step = job, step
-        seed = step.seed + 1000 * step.repeat  # a second pass sees the data in another order
+        self._job = job
+        self._step = step
+        seed = step.seed + _SEEDS_PER_REPEAT * step.repeat
         torch.manual_seed(seed)
         self.module, self.datamodule = _construct(job, step, _open_parent(job, step), seed)
         if step.parent:
@@ -35,14 +53,16 @@ class Assembly:
         self.sets = list(dict.fromkeys(self.datamodule.set_names))
 
     def trained(self) -> Trained:
-        module, trainer = self.module, self.module.trainer
+        """Collect what goes into the step's folder, once a Trainer has run."""
+        module = self.module
+        trainer = module.trainer
         return Trained(
-            module.model,
-            module.report,
-            self.sets,
-            self.datamodule.training_keys(),
-            self.datamodule.validation_keys(),
-            module.generated,
+            model=module.model,
+            report=module.report,
+            sets=self.sets,
+            keys=self.datamodule.training_keys(),
+            validation_keys=self.datamodule.validation_keys(),
+            generated=module.generated,
             meter=module.meter,
             device=trainer.strategy.root_device,
             precision=trainer.precision,
@@ -57,18 +77,11 @@ class Assembly:
         if processes.broadcast(path.exists()):
             raise ComixError(f"{path} exists already; name a new folder")
         if processes.is_global_zero():
-            names = (
-                "precision",
-                "accumulate_grad_batches",
-                "gradient_clip_val",
-                "max_steps",
-                "max_epochs",
-            )
-            own = {name: getattr(self.module.trainer, name) for name in names}
-            write_folder(
-                self._job, self._step, replace(self.trained(), trainer_settings=own), path, None
-            )
-        return processes.broadcast(path)  # once it is written
+            trainer = self.module.trainer
+            settings = {name: getattr(trainer, name) for name in _RECORDED_TRAINER_SETTINGS}
+            trained = replace(self.trained(), trainer_settings=settings)
+            write_folder(self._job, self._step, trained, path, work=None)
+        return processes.broadcast(path)  # the other processes wait here until it is written
 
 
 def preflight(job: Job, steps: Sequence[Step]) -> None:
@@ -84,7 +97,7 @@ def preflight(job: Job, steps: Sequence[Step]) -> None:
 
 
 def unfit_steps(job: Job, steps: Sequence[Step]) -> dict[str, str]:
-    """The steps that the first one's parent cannot go through, by label, each with the reason."""
+    """Find the steps that the first step's parent is unfit for. Returns the reasons, by label."""
     model = _open_parent(job, steps[0])
     reasons = {}
     for step in steps:
@@ -96,13 +109,14 @@ def unfit_steps(job: Job, steps: Sequence[Step]) -> dict[str, str]:
 
 
 def _rehearse(job: Job, step: Step, model: Model | LinearOnly) -> None:
-    """Construct a step, and leave the model as able as training would have made it."""
+    """Construct a step without training it, and mark the model as able to do what it teaches."""
     _, datamodule = _construct(job, step, model, step.seed)
     if isinstance(datamodule, StageData) and datamodule.masks_words:
         datamodule.model.predicts_words = True
 
 
 def _open_parent(job: Job, step: Step) -> Model | LinearOnly:
+    """Load the model that a step starts from. It forgets a task of the other direction."""
     if not step.stage.has_transformer:
         return LinearOnly()
     pair = job.pair_for(step)
@@ -118,7 +132,7 @@ def _open_parent(job: Job, step: Step) -> Model | LinearOnly:
 def _construct(
     job: Job, step: Step, model: Model | LinearOnly, seed: int
 ) -> tuple[BaseModule, BaseData]:
-    """No data is read."""
+    """Make the stage's module and DataModule around the model. No data is read."""
     if isinstance(model, Model):
         backbone = step.options("backbone")
         model.keep_layers(backbone.encoder_layers, backbone.decoder_layers)

@@ -27,15 +27,12 @@ from comix_pl.training.scoring import Report
 
 log = logging.getLogger(__name__)
 
-
-# With few validation examples, these hold the scales' sum near one, and a blend near to even.
+# A blend's logits are the transformer's and the linear model's, each times its scale. With few
+# validation examples, these penalties hold the scales' sum near 1, and a blend near to even.
 _SUM_PRIOR = 1.0
 _EVEN_PRIOR = 25.0
-_NEGLIGIBLE = 0.05  # of the two scales' sum
-
-
-def evidence(task: AnyLabelling, examples: Sequence[Example]) -> list[Floats]:
-    return divided(task.evidence, list(map(task.input_of, examples)))
+_LEAST_SCALE = 0.01  # of a model that is in use
+_NEGLIGIBLE_SHARE = 0.05  # of the two scales' sum
 
 
 def blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] | None) -> Report:
@@ -57,26 +54,40 @@ def blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] | Non
     else:
         steps = TASKS[inputs.task].linear_preparation(inputs.pair)
         linear = fit_linear(task, splits.train, splits.validation, steps, inputs.known_labels)
-        scales = UNCALIBRATED["blend" if uses == "auto" else uses or "transformer"]
-        task.model.blend = replace(linear, scales=scales)
+        predictor: Uses = "blend" if uses == "auto" else (uses or "transformer")
+        task.model.blend = replace(linear, scales=UNCALIBRATED[predictor])
     if uses is None or not splits.validation:
         return Report()
-    found = evidence(task, splits.validation)
+    logits = evidence(task, splits.validation)
     if not inputs.remembered:  # the new rows alone cannot say what suits the old ones
-        scores = choose_scales(task, splits.validation, found, uses)
+        scores = choose_scales(task, splits.validation, logits, uses)
         listed = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
         log.info("on validation: %s", listed)
-    outputs = task.outputs(splits.validation, found, task.scales)
+    outputs = task.outputs(splits.validation, logits, task.scales)
     return scoring.scored(task, splits.validation, outputs, "val")
 
 
+def evidence(task: AnyLabelling, examples: Sequence[Example]) -> list[Floats]:
+    """For each example, [..., labels, 2]: the transformer's logits and the linear model's.
+
+    The processes share the work, so all of them must call this.
+    """
+    return divided(task.evidence, list(map(task.input_of, examples)))
+
+
 def refit_linear(task: AnyLabelling, inputs: Inputs, scored: Blend) -> None:
-    """Fit the linear part to these inputs, with the settings of the one that was `scored`."""
+    """Fit the linear part to these inputs, with the settings of the blend that was `scored`."""
     if inputs.remembered:
         continuing.update_blend(task, inputs, scored.uses)
         return
-    train = inputs.splits.train
-    linear = fit_linear(task, train, [], scored.preparation, task.labels, scored.strength)
+    linear = fit_linear(
+        task,
+        inputs.splits.train,
+        validation=[],
+        steps=scored.preparation,
+        known=task.labels,
+        strength=scored.strength,
+    )
     task.model.blend = replace(linear, scales=scored.scales)
 
 
@@ -92,6 +103,12 @@ def choose_scales(
     one model predicts alone only if it leads by more than a standard error, or if the other has
     next to no weight.
 
+    Args:
+        task: The model, with its linear part. It is given the chosen scales.
+        validation: The examples that choose.
+        evidence: Both models' logits for each of them.
+        uses: What is to predict, or `auto` to settle that here.
+
     Returns:
         Each candidate's main score on the validation examples.
     """
@@ -102,12 +119,13 @@ def choose_scales(
     scores = {name: task.main_score(outputs[name], validation) for name in scales}
     if uses == "auto":
         better: Uses = "linear" if scores["linear"] >= scores["transformer"] else "transformer"
-        differing = sum(a != b for a, b in zip(outputs[better], outputs["blend"], strict=True))
-        standard_error = 100 * math.sqrt(differing) / len(validation)
+        paired_outputs = zip(outputs[better], outputs["blend"], strict=True)
+        disagreements = sum(alone != blended for alone, blended in paired_outputs)
+        standard_error = 100 * math.sqrt(disagreements) / len(validation)  # in points of score
         leads = scores[better] - scores["blend"] > standard_error
         transformer_scale, linear_scale = scales["blend"]
         other_scale = linear_scale if better == "transformer" else transformer_scale
-        is_other_negligible = other_scale / sum(scales["blend"]) < _NEGLIGIBLE
+        is_other_negligible = other_scale / sum(scales["blend"]) < _NEGLIGIBLE_SHARE
         uses = better if leads or is_other_negligible else "blend"
     assert task.model.blend
     task.model.blend = replace(task.model.blend, scales=scales[uses])
@@ -115,21 +133,27 @@ def choose_scales(
 
 
 def _fit_scales(loss: Callable[[Scales], float], start: Scales) -> tuple[float, float]:
-    """The scales of least loss. One that starts at zero stays there, and no other gets there."""
+    """Find the two scales of least loss. A scale ends at zero only if it starts there."""
 
     def penalized(scales: Scales) -> float:
         unevenness = (scales[0] - scales[1]) ** 2 if all(start) else 0
         return loss(scales) + _SUM_PRIOR * (sum(scales) - 1) ** 2 + _EVEN_PRIOR * unevenness
 
-    bounds = [(0.01, None) if scale else (0, 0) for scale in start]
-    transformer, linear = minimize(penalized, start, bounds=bounds, tol=1e-7).x.round(3).tolist()
-    return transformer, linear
+    bounds = [(_LEAST_SCALE, None) if scale else (0, 0) for scale in start]
+    optimum = minimize(penalized, start, bounds=bounds, tol=1e-7)
+    transformer_scale, linear_scale = optimum.x.round(3).tolist()
+    return transformer_scale, linear_scale
 
 
-def tested(task: AnyLabelling, examples: Sequence[Example], found: Sequence[Floats]) -> Report:
-    """The scores of what predicts, and beside them those of each model alone."""
-    outcomes = task.outcomes(list(map(task.input_of, examples)), found, task.scales)
-    alone = ({"transformer": TRANSFORMER} if task.has_transformer else {}) | {"baseline": LINEAR}
-    rivals = {name: task.outputs(examples, found, scales) for name, scales in alone.items()}
+def tested(task: AnyLabelling, examples: Sequence[Example], evidence: Sequence[Floats]) -> Report:
+    """Score the test examples from their `evidence`: with the chosen scales, and each model alone.
+
+    The linear model's scores are named `baseline/*`, and the transformer's `transformer/*`.
+    """
+    outcomes = task.outcomes(list(map(task.input_of, examples)), evidence, task.scales)
+    rivals = {}
+    if task.has_transformer:
+        rivals["transformer"] = task.outputs(examples, evidence, TRANSFORMER)
+    rivals["baseline"] = task.outputs(examples, evidence, LINEAR)
     report = scoring.tested(task, examples, [outcome.prediction for outcome in outcomes], rivals)
     return report | Report(confidences=[round(outcome.confidence or 0, 4) for outcome in outcomes])

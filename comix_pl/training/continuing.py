@@ -1,13 +1,12 @@
 """Teach a classifier or a tagger new rows, without its old rows and without forgetting them.
 
-The transformer is fine-tuned as usual, and then averaged with its old self, each counting by its
-number of examples (Wortsman et al. 2022). After a small file it is nearly the old one. So it is the
-linear part that learns such a file: see `training.continuing`.
+**The transformer** is fine-tuned as usual, and then averaged with its old self, each counting by
+its number of examples (Wortsman et al. 2022; `average_weights`). After a small file it is nearly
+the old transformer, so it is the linear part that learns such a file.
 
-Teach a linear model new rows without its old ones, and without forgetting them.
-
-The old rows are stood for by a Gaussian prior around the old weights, as in elastic weight
-consolidation (Kirkpatrick et al. 2017). The change D of the weights minimizes
+**The linear part** (`update_blend`) has a Gaussian prior around its old weights in place of the old
+rows, as in elastic weight consolidation (Kirkpatrick et al. 2017). The change D of the weights
+minimizes
 
     -sum_i log p(label_i | logits_i + x_i D)  +  1/2 sum_f stiffness_f |D_f|^2
 
@@ -38,12 +37,20 @@ from comix_pl.training.processes import divided
 
 log = logging.getLogger(__name__)
 
+Doubles = NDArray[numpy.float64]
 
-_LEAST_LINEAR = 0.3  # of the scales' sum, so that what the linear part learns can count
-_SUREST = 1e-12  # the least probability that is told from zero
+_LEAST_LINEAR_SHARE = 0.3  # of the scales' sum, so that what the linear part learns can count
+_LEAST_PROBABILITY = 1e-12  # so that its logarithm is finite
+# The stiffness of a feature that no old row had, and what each old row with it adds: for a
+# classifier, whose rows are texts, and for a tagger, whose rows are words.
+_TEXT_STIFFNESS = 0.01
+_TEXT_STIFFNESS_PER_ROW = 0.003
+_WORD_STIFFNESS = 1.0
+_WORD_STIFFNESS_PER_ROW = 0.05
 
 
 def announce(inputs: Inputs) -> None:
+    """Tell the user what going on from an earlier model keeps, and what would be better."""
     assert inputs.earlier
     log.info(
         "going on from %s: it keeps its %d labels, and what it learned from %d examples that %s "
@@ -71,60 +78,73 @@ def copy_weights(model: nn.Module) -> dict[str, Tensor]:
 
 @torch.no_grad()
 def average_weights(model: nn.Module, old: Mapping[str, Tensor], inputs: Inputs) -> None:
-    """Take the trained `model` back towards its `old` weights."""
+    """Move the trained `model` back towards its `old` weights, by the old rows' share of all."""
     old_share = inputs.remembered / (inputs.remembered + len(inputs.splits.train))
     for name, weight in model.named_parameters():
         weight.lerp_(old[name].to(weight.device), old_share)
 
 
 def update_blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"]) -> None:
-    """Give the model the earlier one's linear part and scales, updated with the training rows."""
+    """Give the model the earlier model's linear part and scales, updated with the training rows.
+
+    Args:
+        task: The model, with its final weights if it has a transformer.
+        inputs: The job's data, with the `earlier` model that it goes on from.
+        uses: What is to predict. With `auto`, it is a blend.
+    """
     assert inputs.earlier
-    old, examples = inputs.earlier.blend, inputs.splits.train
+    old = inputs.earlier.blend
+    examples = inputs.splits.train
     if task.has_transformer:
         labels = task.labels
     else:
         labels = task.head_config([*examples, *inputs.splits.validation], old.labels).labels
     steps = TASKS[inputs.task].linear_preparation(inputs.pair)
-    features, targets = zip(*task.linear_rows(examples, steps), strict=True)
-    right = numpy.array([[label in target for label in labels] for target in targets])
-    old_rows = inputs.remembered * len(features) // len(examples)  # a tagger's rows are words
-    linear, stiffness = with_features(
-        with_labels(old.linear, old.labels, labels), features, old_rows
-    )
-    scales = _scales(old.scales, uses)
+    rows, targets = zip(*task.linear_rows(examples, steps), strict=True)
+    is_right = numpy.array([[label in target for label in labels] for target in targets])
+    old_rows = inputs.remembered * len(rows) // len(examples)  # a tagger's rows are words
+    linear = with_labels(old.linear, old.labels, labels)
+    linear, stiffness = with_features(linear, rows, old_rows)
+    scales = _adjusted_scales(old.scales, uses)
     blend = replace(old, labels=labels, scales=scales, preparation=steps, is_format_2=False)
 
-    # First to be right by itself, and then to make up for what the transformer has not learned.
-    texts, total = list(map(task.input_of, examples)), sum(scales)
-    for goal in dict.fromkeys([(0.0, total), scales if scales[1] else (0.0, total)]):
+    # The linear part first learns to be right by itself. In a blend, it then learns to make up for
+    # what the transformer has not learned.
+    linear_alone = (0.0, sum(scales))
+    scales_by_pass = [linear_alone]
+    if scales[1] and scales != linear_alone:
+        scales_by_pass.append(scales)
+    texts = list(map(task.input_of, examples))
+    for pass_scales in scales_by_pass:
         task.model.blend = replace(blend, linear=linear)
-        evidence = divided(partial(task.evidence, needed=goal), texts)
-        outcomes = task.outcomes(texts, evidence, goal)
-        chances = numpy.vstack([numpy.asarray(outcome.probabilities) for outcome in outcomes])
-        logits = numpy.log(chances.clip(min=_SUREST))
-        if old.multi_label:
-            logits -= numpy.log((1 - chances).clip(min=_SUREST))
-        change = weight_change(linear, features, logits, right, stiffness, old.multi_label)
-        linear = replace(linear, weight=linear.weight + change / numpy.float32(goal[1]))
+        logits = _present_logits(task, texts, pass_scales, old.multi_label)
+        change = weight_change(linear, rows, logits, is_right, stiffness, old.multi_label)
+        _, linear_scale = pass_scales
+        linear = replace(linear, weight=linear.weight + change / numpy.float32(linear_scale))
     task.model.blend = replace(blend, linear=linear)
 
 
-def _scales(old: tuple[float, float], uses: Uses | Literal["auto"]) -> tuple[float, float]:
+def _adjusted_scales(old: tuple[float, float], uses: Uses | Literal["auto"]) -> tuple[float, float]:
     """The old scales, changed no more than it takes to predict with what is asked for."""
     total = sum(old)
     if uses == "transformer" or uses == "linear":
-        first, second = UNCALIBRATED[uses]
-        return first * total, second * total
-    linear = max(old[1], _LEAST_LINEAR * total)
-    return total - linear, linear
+        transformer_share, linear_share = UNCALIBRATED[uses]
+        return transformer_share * total, linear_share * total
+    linear_scale = max(old[1], _LEAST_LINEAR_SHARE * total)
+    return total - linear_scale, linear_scale
 
 
-Doubles = NDArray[numpy.float64]
-
-# The stiffness of a feature that no old row had, and what each old row with it adds.
-_TEXT_STIFFNESS = 0.01, 0.003
-_WORD_STIFFNESS = 1.0, 0.05
+def _present_logits(
+    task: AnyLabelling, texts: Sequence[object], scales: tuple[float, float], multi_label: bool
+) -> Doubles:
+    """[rows, labels]: logits that give the model's probabilities, when it has these scales."""
+    evidence = divided(partial(task.evidence, needed=scales), texts)
+    outcomes = task.outcomes(texts, evidence, scales)
+    probabilities = numpy.vstack([numpy.asarray(outcome.probabilities) for outcome in outcomes])
+    logits = numpy.log(probabilities.clip(min=_LEAST_PROBABILITY))
+    if multi_label:
+        logits -= numpy.log((1 - probabilities).clip(min=_LEAST_PROBABILITY))
+    return logits
 
 
 def with_labels(linear: LinearModel, old: Sequence[str], new: Sequence[str]) -> LinearModel:
@@ -144,31 +164,36 @@ def with_labels(linear: LinearModel, old: Sequence[str], new: Sequence[str]) -> 
 def with_features(
     linear: LinearModel, rows: Sequence[list[Hashes]], old_rows: int
 ) -> tuple[LinearModel, Doubles]:
-    """The model with zeros for the features that only `rows` have, and each feature's stiffness.
+    """Add to a model the features that only `rows` have, with weights of zero.
 
     Args:
         linear: The old model.
         rows: The features of the new texts or words.
         old_rows: How many rows the old model learned from.
+
+    Returns:
+        The wider model, and [features], each feature's stiffness.
     """
-    each_once = chain.from_iterable(set(chain(*groups)) for groups in rows)
-    hashes, frequency = numpy.unique(numpy.fromiter(each_once, numpy.uint64), return_counts=True)
+    once_per_row = chain.from_iterable(set(chain(*groups)) for groups in rows)
+    hashes, frequency = numpy.unique(numpy.fromiter(once_per_row, numpy.uint64), return_counts=True)
     features = numpy.union1d(linear.features, hashes)
-    old, new = features.searchsorted(linear.features), features.searchsorted(hashes)
+    old_places = features.searchsorted(linear.features)
+    new_places = features.searchsorted(hashes)
     weight = numpy.zeros((len(features), len(linear.bias)), numpy.float32)
-    weight[old] = linear.weight
+    weight[old_places] = linear.weight
     shares = numpy.zeros(len(features))  # of the old rows that had each feature
-    if linear.idf is None:  # a CRF does not say, so the new words stand in for the old
-        shares[new] = frequency / len(rows)
-        least, each = _WORD_STIFFNESS
-        return replace(linear, features=features, weight=weight), least + each * old_rows * shares
-    shares[old] = numpy.exp(1 - linear.idf)
+
+    if linear.idf is None:  # a CRF keeps no frequencies, so the new words stand in for the old
+        shares[new_places] = frequency / len(rows)
+        stiffness = _WORD_STIFFNESS + _WORD_STIFFNESS_PER_ROW * old_rows * shares
+        return replace(linear, features=features, weight=weight), stiffness
+
+    shares[old_places] = numpy.exp(1 - linear.idf)
+    stiffness = _TEXT_STIFFNESS + _TEXT_STIFFNESS_PER_ROW * old_rows * shares
     idf = numpy.zeros(len(features), numpy.float32)
-    idf[new] = 1 + numpy.log((1 + old_rows + len(rows)) / (1 + frequency))
-    idf[old] = linear.idf
-    least, each = _TEXT_STIFFNESS
-    widened = replace(linear, features=features, weight=weight, idf=idf)
-    return widened, least + each * old_rows * shares
+    idf[new_places] = 1 + numpy.log((1 + old_rows + len(rows)) / (1 + frequency))
+    idf[old_places] = linear.idf
+    return replace(linear, features=features, weight=weight, idf=idf), stiffness
 
 
 def weight_change(
@@ -179,7 +204,7 @@ def weight_change(
     stiffness: Doubles,
     multi_label: bool,
 ) -> Floats:
-    """D of the equation above, [features, labels].
+    """Solve for D, [features, labels], in the equation at the top of this file.
 
     Args:
         linear: A model that has all the features of `rows`.
@@ -195,16 +220,17 @@ def weight_change(
     scaled = table[:, used] * slack  # so that the prior is a plain sum of squares
     shape = len(used), targets.shape[1]
 
-    def loss_and_gradient(flat: Doubles) -> tuple[float, Doubles]:
-        changed = logits + scaled @ flat.reshape(shape)
+    def loss_and_gradient(flat_change: Doubles) -> tuple[float, Doubles]:
+        changed = logits + scaled @ flat_change.reshape(shape)
         if multi_label:
             loss = -log_expit(numpy.where(targets, changed, -changed)).sum()
-            chances = expit(changed)
+            probabilities = expit(changed)
         else:
-            log_chances = log_softmax(changed, 1)
-            loss = -log_chances[targets].sum()
-            chances = numpy.exp(log_chances)
-        return loss + flat @ flat / 2, (scaled.T @ (chances - targets)).ravel() + flat
+            log_probabilities = log_softmax(changed, 1)
+            loss = -log_probabilities[targets].sum()
+            probabilities = numpy.exp(log_probabilities)
+        gradient = (scaled.T @ (probabilities - targets)).ravel()
+        return loss + flat_change @ flat_change / 2, gradient + flat_change
 
     start = numpy.zeros(shape).ravel()
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 100})

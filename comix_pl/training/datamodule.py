@@ -1,11 +1,15 @@
-"""The base of every stage's DataModule."""
+"""The bases of the stages' DataModules.
+
+`BaseData` is what the runner asks of any stage. `StageData` plans the batches that train a
+transformer. `ExampleData` makes those from examples of a single kind, and most stages subclass it.
+"""
 
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from random import Random
 from typing import Any, Generic, TypeVar
 
@@ -37,7 +41,12 @@ Example = TypeVar("Example")
 
 @dataclass
 class Part(Generic[Example]):
-    """Some examples out of an indexable collection, which may stay on disk."""
+    """A selection of examples from a collection, which may stay on disk.
+
+    Attributes:
+        collection: A sequence of examples, or a `PreparedCorpus`.
+        indices: [examples], where each selected example is in the collection.
+    """
 
     collection: Any
     indices: Integers
@@ -55,7 +64,7 @@ class Part(Generic[Example]):
 
 @dataclass
 class Planned:
-    """A training batch before it is collated: which examples of which DataModule."""
+    """A training batch before it is collated: the `numbers` of its examples in `data.train`."""
 
     data: "ExampleData[Any]"
     numbers: Integers
@@ -67,6 +76,12 @@ class Planned:
 
 class BaseData(LightningDataModule, ABC):
     """What the runner asks of any stage's DataModule.
+
+    Args:
+        inputs: The job's data.
+        model: The model that the step starts from, which it shares with the stage's module.
+        seed: It decides the order of the batches, and their noise.
+        options: The stage's `--data.*` options.
 
     Attributes:
         generated: Examples that an earlier step made, for fine-tuning to add to the task's.
@@ -103,6 +118,7 @@ class StageData(BaseData, ABC):
     comes round in it. Constructing a DataModule reads no data, and refuses what would fail.
 
     Attributes:
+        batches: All the training batches, in order, once `setup` has run.
         ids_in_use: The token ids that training will look up.
     """
 
@@ -136,6 +152,7 @@ class StageData(BaseData, ABC):
 
     @property
     def epochs(self) -> int:
+        """How many epochs Lightning runs, which is not how often the data comes round."""
         return max(self.validations, 1)
 
     @property
@@ -145,19 +162,21 @@ class StageData(BaseData, ABC):
 
     @property
     def tasks(self) -> dict[str, AnyTask]:
-        """Those whose scores a validation computes, besides the loss."""
+        """The tasks whose scores a validation computes besides the loss, by name."""
         return {}
 
     def examples_of(self, task: str) -> tuple[Sequence[TaskExample], Sequence[TaskExample]]:
-        """For training and for validation, of one of `tasks`."""
+        """The training and validation examples of a task in `tasks`."""
         raise KeyError(task)
 
     def heads(self) -> dict[str, HeadConfig]:
-        """What `tasks` need of an encoder."""
-        examples = {name: list(chain(*self.examples_of(name))) for name in self.tasks}
-        return {
-            n: head for n, task in self.tasks.items() if (head := task.head_config(examples[n]))
-        }
+        """The heads that an encoder needs for `tasks`, by the task's name."""
+        heads = {}
+        for name, task in self.tasks.items():
+            train, validation = self.examples_of(name)
+            if head := task.head_config([*train, *validation]):
+                heads[name] = head
+        return heads
 
     @property
     def objectives(self) -> list[str]:
@@ -165,14 +184,13 @@ class StageData(BaseData, ABC):
         return []
 
     def validation_keys(self) -> Iterable[str]:
-        """Those of the tasks' examples that choose the weights."""
-        return keys_in(
-            e for name in self.tasks if self.validations for e in self.examples_of(name)[1]
-        )
+        """The `text_keys` of the tasks' validation examples, if validation chooses the weights."""
+        tasks = self.tasks if self.validations else {}
+        return keys_in(example for name in tasks for example in self.examples_of(name)[1])
 
     @abstractmethod
     def measure(self) -> tuple[int, int]:
-        """Read the examples with the present tokenizer. Returns an epoch's tokens and batches."""
+        """Read the examples with the present tokenizer, and count a pass's tokens and batches."""
 
     @abstractmethod
     def stream(self, budget: int) -> Iterator[Planned]:
@@ -184,6 +202,7 @@ class StageData(BaseData, ABC):
 
     @property
     def accumulation(self) -> int:
+        """How many batches make an update."""
         return self.trainer.accumulate_grad_batches if self.trainer else 1
 
     @property
@@ -192,36 +211,37 @@ class StageData(BaseData, ABC):
         steps = len(self.batches) // self.accumulation
         if not self.trainer:
             return steps
-        limits = (
-            steps,
-            self.trainer.max_steps,
-            (self.trainer.max_epochs or -1) * steps // self.epochs,
-        )
+        steps_in_max_epochs = (self.trainer.max_epochs or -1) * steps // self.epochs
+        limits = steps, self.trainer.max_steps, steps_in_max_epochs  # negative for no limit
         return min((limit for limit in limits if limit > 0), default=0)
 
     @property
     def batches_done(self) -> int:
-        """Those of the updates made so far."""
+        """How many batches have gone into the updates made so far."""
         return self.trainer.global_step * self.accumulation if self.trainer else 0
 
     def setup(self, stage: str) -> None:
-        if self._planned_for != (needed := (self.tokenizer, self.accumulation)):
-            self._planned_for = needed
+        """Plan the batches, unless they are planned for this tokenizer and accumulation."""
+        conditions = self.tokenizer, self.accumulation
+        if self._planned_for != conditions:
+            self._planned_for = conditions
             self.plan()
 
     def plan(self) -> None:
-        """Lay out enough batches for the budget, and as many whole updates in each epoch."""
-        (epoch, batches), self.batches = self.measure(), []
-        left = budget = token_budget(self.options, epoch, batches // self.accumulation)
+        """Lay out enough batches for the budget, with equally many whole updates in each epoch."""
+        pass_tokens, pass_batches = self.measure()
+        budget = token_budget(self.options, pass_tokens, pass_batches // self.accumulation)
+        self.batches = []
         stream = self.stream(budget)
-        while left > 0 or len(self.batches) % (self.epochs * self.accumulation):
+        planned_tokens = 0
+        while planned_tokens < budget or len(self.batches) % (self.epochs * self.accumulation):
             self.batches.append(next(stream))
-            left -= self.batches[-1].tokens
+            planned_tokens += self.batches[-1].tokens
         if self.batches:
-            log.info("%d steps, %.1f epochs", self.steps, (budget - left) / epoch)
+            log.info("%d steps, %.1f epochs", self.steps, planned_tokens / pass_tokens)
 
     def idle(self, number: int) -> bool:
-        """Whether a batch has fewer examples than it takes to give this process one.
+        """Whether the batch of this `number` is too small to give this process an example.
 
         The process then computes the loss of the first, to stay in step, with a weight of zero.
         """
@@ -229,9 +249,10 @@ class StageData(BaseData, ABC):
 
     def train_dataloader(self) -> Loader:
         def collate(number: int) -> object:
-            data, numbers = self.batches[number].data, self.batches[number].numbers
+            planned = self.batches[number]
+            data = planned.data
             share = slice(1) if self.idle(number) else processes.share()
-            return data.batch(data.train, numbers, f"{self.seed}/{number}", share)
+            return data.batch(data.train, planned.numbers, f"{self.seed}/{number}", share)
 
         return planned_loader(collate, len(self.batches), self.epochs, lambda: self.batches_done)
 
@@ -239,18 +260,29 @@ class StageData(BaseData, ABC):
         """Batches for the loss, and then each task's examples for its scores."""
         if not self.validations and self.trainer and self.trainer.state.fn == "fit":
             return []
-        turns = processes.rank(), None, processes.count()
-        return [
-            stream_loader(lambda: islice(self.validation_batches(), *turns)),
-            *(stream_loader(partial(chunks, self.examples_of(n)[1], n)) for n in self.tasks),
+        share = processes.share()
+        loaders = [
+            stream_loader(lambda: islice(self.validation_batches(), share.start, None, share.step))
         ]
+        for name in self.tasks:
+            _, examples = self.examples_of(name)
+            loaders.append(stream_loader(partial(chunks, examples, name)))
+        return loaders
 
     def transfer_batch_to_device(self, batch: object, device: torch.device, _: int) -> object:
         return moved(batch, device)
 
 
 class ExampleData(StageData, ABC, Generic[Example]):
-    """Batches of one sort of example."""
+    """Makes batches of a single kind of example. A stage writes `parts`, `sides` and `collate`.
+
+    Attributes:
+        train: The training examples that fit in `max_length`, once `measure` has run.
+        lengths: [examples, 2], their source and target lengths.
+        validation: The validation examples that fit.
+        validation_lengths: [examples, 2], likewise.
+        batch_limit: The most that a batch holds.
+    """
 
     @abstractmethod
     def parts(self) -> tuple[Part[Example], Part[Example]]:
@@ -262,7 +294,13 @@ class ExampleData(StageData, ABC, Generic[Example]):
 
     @abstractmethod
     def collate(self, examples: list[Example], random: Random, share: slice) -> object:
-        """A share of the batch. Noise comes from `random`, and must not depend on the share."""
+        """Make this process's share of a batch into tensors.
+
+        Args:
+            examples: All examples of the batch.
+            random: The source of any noise, which must not depend on the share.
+            share: The examples that this process trains on.
+        """
 
     def measure(self) -> tuple[int, int]:
         train, validation = self.parts()
@@ -271,9 +309,10 @@ class ExampleData(StageData, ABC, Generic[Example]):
         if not self.options.trains:
             return 0, 0
         self.train, self.lengths = self._fitting(train, "training")
-        frame = self.tokenizer.special_tokens
-        framing = {*frame.source_prefix, *frame.source_suffix, *frame.target_prefix, frame.mask}
-        self.ids_in_use = framing.union(frame.sentinels, [frame.end]) | self.token_ids(self.train)
+        special = self.tokenizer.special_tokens
+        special_ids = {*special.source_prefix, *special.source_suffix, *special.target_prefix}
+        special_ids |= {special.mask, *special.sentinels, special.end}
+        self.ids_in_use = special_ids | self.token_ids(self.train)
         log.info("%d training examples", len(self.train))
         return int(self.lengths.sum()), sum(1 for _ in pack(self.lengths, self.batch_limit))
 
@@ -282,36 +321,37 @@ class ExampleData(StageData, ABC, Generic[Example]):
             yield Planned(self, numbers)
 
     def validation_batches(self) -> Iterator[object]:
-        for number, batch in enumerate(pack(self.validation_lengths, self.batch_limit)):
-            yield self.batch(self.validation, batch, f"validation/{number}")
+        for index, numbers in enumerate(pack(self.validation_lengths, self.batch_limit)):
+            yield self.batch(self.validation, numbers, f"validation/{index}")
 
     def batch(
         self, part: Part[Example], numbers: Integers, seed: str, share: slice = WHOLE
     ) -> object:
+        """Collate a share of the examples that have these `numbers`, with noise from `seed`."""
         return self.collate([part[number] for number in numbers.tolist()], Random(seed), share)
 
     def sizes(self, part: Part[Example]) -> Integers:
-        """[examples, 3]: the source's text channel, its phonetic one, and the target's pieces."""
-        sides = (self.sides(part[number]) for number in range(len(part)))
-        rows = [
-            (*self.tokenizer.lengths(source), self._written(target)) for source, target in sides
-        ]
+        """[examples, 3]: the pieces in the source's text and phonetic channels, and the target."""
+        rows = []
+        for number in range(len(part)):
+            source, target = self.sides(part[number])
+            target_length = len(ids_of(target)) if self.tokenizer.generative else 0
+            rows.append((*self.tokenizer.lengths(source), target_length))
         return numpy.array(rows, dtype=int).reshape(-1, 3)
 
     def token_ids(self, part: Part[Example]) -> set[int]:
         """The text pieces in these examples."""
         pieces: set[int] = set()
-        for source, target in (self.sides(part[number]) for number in range(len(part))):
+        for number in range(len(part)):
+            source, target = self.sides(part[number])
             pieces.update(ids_of([*source, *target] if self.tokenizer.generative else source))
         return pieces
 
-    def _written(self, target: list[Word]) -> int:
-        return len(ids_of(target)) if self.tokenizer.generative else 0
-
     def _fitting(self, part: Part[Example], name: str) -> tuple[Part[Example], Integers]:
-        """The examples that fit, and their source and target lengths."""
+        """The examples that fit in `max_length`, and [examples, 2]: source and target lengths."""
         text, phonetic, target = self.sizes(part).T
-        longest = numpy.max([text, phonetic, target + len(self.tokenizer.target([]))], 0)
+        framed_target = target + len(self.tokenizer.target([]))
+        longest = numpy.max([text, phonetic, framed_target], 0)
         fits = longest <= self.max_length
         if len(part) and not fits.any():
             raise ComixError(f"no {name} example fits in --data.max_length={self.max_length}")
@@ -320,5 +360,6 @@ class ExampleData(StageData, ABC, Generic[Example]):
                 "%d of %d %s examples exceed --data.max_length=%d and are left out of the loss"
             )
             log.warning(message, (~fits).sum(), len(part), name, self.max_length)
-        lengths = numpy.stack([text, target + self.tokenizer.generative], 1)
+        end_tokens = 1 if self.tokenizer.generative else 0
+        lengths = numpy.stack([text, target + end_tokens], 1)
         return Part(part.collection, part.indices[fits]), lengths[fits]

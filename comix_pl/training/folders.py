@@ -31,15 +31,16 @@ _LIBRARIES = ("comix-pl", "torch", "lightning", "transformers", "sacrebleu", "py
 
 @dataclass
 class Trained:
-    """What a step has come to.
+    """The result of a step, from which its folder is written.
 
     Attributes:
         sets: The names of the data that it read.
         keys: The `text_keys` of what it learned from.
-        validation_keys: Those of what chose or calibrated it.
-        refitted: The parts that were fitted again after scoring: linear, and maybe transformer.
+        validation_keys: The `text_keys` of what chose or calibrated it.
+        generated: Examples that it hands on to the next fine-tuning.
         others: The scores of other tasks' best models, by the folder that each is saved in.
-        trainer_settings: Those of a user's own Trainer, in place of the step's.
+        trainer_settings: The settings of a Trainer that the user made, in place of the step's.
+        refitted: The parts that were fitted again after scoring: linear, and maybe transformer.
     """
 
     model: Model | LinearOnly
@@ -77,28 +78,53 @@ def facts(job: Job, step: Step) -> JsonObject:
 
 
 def write_folder(job: Job, step: Step, trained: Trained, target: Path, work: Path | None) -> None:
-    """Without a `work` folder, it was the user's own Trainer that trained."""
-    run, report = _record(job, step, trained, target), trained.report
+    """Write a model folder, whole or not at all: weights, record, details and card.
+
+    The fingerprints of the texts that the model has seen go into the store. So do its samples and
+    outputs, unless the job may share its texts.
+
+    Args:
+        job: The job that the step is part of.
+        step: The step that was run.
+        trained: Its result.
+        target: The folder to write.
+        work: The step's work folder, or None if the user trained with a Trainer of theirs.
+    """
+    run = _record(job, step, trained, target)
     details = Details(
-        trained.meter.curves, report.outputs, report.attention, [], report.confidences
+        curves=trained.meter.curves,
+        outputs=trained.report.outputs,
+        attention=trained.report.attention,
+        confidences=trained.report.confidences,
     )
     store = job.inputs.store
     seen = Seen(
-        fingerprints(trained.keys), fingerprints(trained.validation_keys), job.inputs.seen.trained
+        trained=fingerprints(trained.keys),
+        validated=fingerprints(trained.validation_keys),
+        at_start=job.inputs.seen.trained,
     )
     seen |= Seen.load(Path(step.parent), store) if run.parent else Seen()
     with writing(target), atomic(target, work) as folder:
         folder.mkdir()
         trained.model.save(folder)
-        if not work:  # the step's hash knows nothing of that Trainer
+        if not work:  # the step's hash knows nothing of the user's Trainer
             run = replace(run, id=f"{run.stage}-{digest([run.id, checksums(folder)])[:12]}")
         write_generated(trained.generated, run.id, store)
         for saved, scores in trained.others.items():
-            own = replace(run, id=f"{run.id}-{saved.name}", task=saved.name, scores=scores)
-            moved = saved.replace(folder / f"best-{saved.name}")
-            inputs = moved_data(run, target, target / moved.name)
-            _seal(moved, replace(own, samples=[], confusion={}, columns={}, inputs=inputs))
-            seen.save(own.id, store)
+            task = saved.name
+            subfolder = saved.replace(folder / f"best-{task}")
+            task_run = replace(
+                run,
+                id=f"{run.id}-{task}",
+                task=task,
+                scores=scores,
+                samples=[],
+                confusion={},
+                columns={},
+                inputs=moved_data(run, target, target / subfolder.name),
+            )
+            _seal(subfolder, task_run)
+            seen.save(task_run.id, store)
         seen.save(run.id, store)
         if shares_texts(job, trained.sets):
             details.save(folder)
@@ -110,27 +136,37 @@ def write_folder(job: Job, step: Step, trained: Trained, target: Path, work: Pat
 
 
 def _record(job: Job, step: Step, trained: Trained, folder: Path) -> Run:
-    inputs, model, report = job.inputs, trained.model, trained.report
+    """The step's record, but for its files' checksums. Paths in it are relative to `folder`."""
+    inputs = job.inputs
+    model = trained.model
+    report = trained.report
     parent = read_record(Path(step.parent)) if Run.find(step.parent) else None
     parts = inputs.sizes(step.stage.uses)
     if trained.generated:
         parts["made"] = {"examples": len(trained.generated), "unusable": 0}
     learned = inputs.splits.everything if trained.refitted else inputs.splits.train
+    settings = dict(step.settings)
+    if trained.trainer_settings:
+        settings["trainer"] = dict(trained.trainer_settings)
+    described_inputs = inputs.describe() | {
+        "sets": list(trained.sets),
+        "data_path": data_path(inputs.data, folder),
+        "data_dir": relative_path(inputs.store.root, folder),
+    }
+    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    earlier_spellings = inputs.earlier.run.tag_spellings if inputs.earlier else {}
     return Run(
         id=step.id,
         task=model.task,
         predictor=model.blend.uses if model.blend else "transformer",
-        settings=step.settings
-        | ({"trainer": dict(own)} if (own := trained.trainer_settings) else {}),
-        inputs=inputs.describe()
-        | {"sets": list(trained.sets), "data_path": data_path(inputs.data, folder)}
-        | {"data_dir": relative_path(inputs.store.root, folder)},
+        settings=settings,
+        inputs=described_inputs,
         data=step.data,
         parts=parts,
         definition=inputs.pair.settings,
         columns=inputs.data_set.columns,
         text_preparation=list(model.tokenizer.preparation) if isinstance(model, Model) else [],
-        versions={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
+        versions=versions,
         scores=report.scores,
         signatures=report.signatures,
         samples=report.samples,
@@ -144,25 +180,26 @@ def _record(job: Job, step: Step, trained: Trained, folder: Path) -> Run:
             "precision": trained.precision,
             "processes": trained.processes,
         },
-        parent=parent and _ancestry(parent, job),
+        parent=_without_private_samples(parent, job) if parent else None,
         refitted=list(trained.refitted),
         learned_from=inputs.remembered + len(learned) if model.blend else None,
-        tag_spellings=(inputs.earlier.run.tag_spellings if inputs.earlier else {})
-        | inputs.data_set.tag_spellings,
+        tag_spellings=earlier_spellings | inputs.data_set.tag_spellings,
         **facts(job, step),
     )
 
 
-def _ancestry(record: JsonObject, job: Job) -> JsonObject:
-    """A parent's record for its child to hold, without any texts of the user's own."""
+def _without_private_samples(record: JsonObject, job: Job) -> JsonObject:
+    """A parent's record for its child to hold, with none of the user's texts in any ancestor's."""
+    parent = record["parent"]
     return record | {
         "samples": record["samples"] if shares_texts(job, Run.of(record).sets) else [],
-        "parent": record["parent"] and _ancestry(record["parent"], job),
+        "parent": _without_private_samples(parent, job) if parent else parent,
     }
 
 
 def _seal(folder: Path, run: Run) -> Run:
-    """Add the model's record with the files' checksums, and its card."""
-    (run := replace(run, files=checksums(folder))).save(folder)
-    write_card(folder, run)
-    return run
+    """Write the model's record, with the files' checksums, and its card. Returns that record."""
+    sealed = replace(run, files=checksums(folder))
+    sealed.save(folder)
+    write_card(folder, sealed)
+    return sealed

@@ -1,4 +1,4 @@
-"""What this machine offers."""
+"""Choose the accelerator, precision and kernels that suit this machine, and describe it."""
 
 import logging
 import os
@@ -23,20 +23,34 @@ Precision = Literal["32-true", "bf16-mixed", "16-mixed"]
 
 
 def accelerator(asked: str, devices: int = 1) -> str:
-    """cuda, mps or cpu, if there are enough of it. A Mac has one GPU."""
+    """Settle on `cuda`, `mps` or `cpu`, and refuse if this node has too few such devices.
+
+    Args:
+        asked: Any of those three, or `auto`.
+        devices: How many the job needs on each node.
+    """
+    chosen = asked
     if asked == "auto":
-        asked = usual_device()
-        asked = "cpu" if asked == "mps" and devices > 1 else asked
-    found = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}
-    if found.get(asked, devices) < devices:
-        raise ComixError(f"the job needs {devices} GPUs a node, but torch finds {found[asked]}")
-    return asked
+        chosen = usual_device()
+        if chosen == "mps" and devices > 1:  # a Mac has a single GPU
+            chosen = "cpu"
+    gpus = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}
+    if chosen in gpus and gpus[chosen] < devices:
+        raise ComixError(f"the job needs {devices} GPUs a node, but torch finds {gpus[chosen]}")
+    return chosen
 
 
 def precision(
     accelerator: str = "auto", asked: Precision | Literal["auto"] = "auto", takes_fp16: bool = True
 ) -> Precision:
-    """Unless asked for, bf16 only where the hardware has it; emulated, it is slower than fp32."""
+    """Settle on the precision to train in.
+
+    Args:
+        accelerator: `cuda`, `mps`, `cpu` or `auto`.
+        asked: The user's choice. `auto` takes bf16 only where the hardware has it, because
+            emulated bf16 is slower than fp32.
+        takes_fp16: Whether `auto` may take fp16 on a CUDA GPU that has no bf16.
+    """
     device = usual_device() if accelerator == "auto" else accelerator
     if asked == "16-mixed" and device == "cpu":
         raise ComixError("--trainer.precision=16-mixed needs a GPU; a CPU takes bf16-mixed")
@@ -47,19 +61,24 @@ def precision(
             return "bf16-mixed"
         return "16-mixed" if takes_fp16 else "32-true"
     features = torch.cpu.get_capabilities()
-    is_native = device == "cpu" and (features.get("avx512_bf16") or features.get("amx_bf16"))
-    return "bf16-mixed" if is_native else "32-true"
+    cpu_has_bf16 = features.get("avx512_bf16") or features.get("amx_bf16")
+    return "bf16-mixed" if device == "cpu" and cpu_has_bf16 else "32-true"
 
 
 @contextmanager
 def quick_kernels(device: torch.device) -> Iterator[None]:
-    """In bf16 on a CPU, fused attention's backward pass is slower than plain matrix products."""
-    slow = device.type == "cpu" and torch.is_autocast_enabled("cpu")
-    with sdpa_kernel(SDPBackend.MATH) if slow else nullcontext(), quick_products(device):
+    """Within the block, use the kernels that train fastest on this device.
+
+    In bf16 on a CPU, fused attention's backward pass is slower than plain matrix products.
+    """
+    is_fused_slow = device.type == "cpu" and torch.is_autocast_enabled("cpu")
+    attention_kernel = sdpa_kernel(SDPBackend.MATH) if is_fused_slow else nullcontext()
+    with attention_kernel, quick_products(device):
         yield
 
 
 def describe(device: torch.device) -> str:
+    """The device's name, for the log and for a model's record."""
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
     name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
@@ -67,8 +86,9 @@ def describe(device: torch.device) -> str:
 
 
 def announce(device: torch.device, precision: str, processes: int) -> None:
-    several = f" x {processes}" * (processes > 1)
-    log.info("on %s%s, in %s", describe(device), several, precision, extra=ONCE)
+    """Log what training runs on, and warn if there may be a GPU that torch cannot use."""
+    times = f" x {processes}" if processes > 1 else ""
+    log.info("on %s%s, in %s", describe(device), times, precision, extra=ONCE)
     is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     if shutil.which("nvidia-smi") and not (torch.cuda.is_available() or is_hidden):
         build = f"for CUDA {torch.version.cuda}" if torch.version.cuda else "without CUDA"
@@ -82,5 +102,5 @@ def peak_memory_gb() -> float | None:
         return None
     import resource
 
-    unit = 1 if sys.platform == "darwin" else 1024
-    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9, 2)
+    unit_bytes = 1 if sys.platform == "darwin" else 1024
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit_bytes / 1e9, 2)

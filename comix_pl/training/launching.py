@@ -34,13 +34,14 @@ def launch(work: Work, placement: Placement) -> None:
 
 
 def environment(placement: Placement) -> ClusterEnvironment:
+    """Lightning's view of whatever started the processes."""
     if placement.launcher == "srun":
         return SLURMEnvironment(auto_requeue=False)  # the same command resumes a run
     return TorchElasticEnvironment() if placement.launcher else LightningEnvironment()
 
 
 def _join(work: Work, placement: Placement) -> None:
-    """The group outlives each step's Trainer, which finds it ready."""
+    """Join the process group, and run `work` in it. The group outlives each step's Trainer."""
     cluster = environment(placement)
     os.environ.update(MASTER_ADDR=cluster.main_address, MASTER_PORT=str(cluster.main_port))
     backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
@@ -53,12 +54,11 @@ def _join(work: Work, placement: Placement) -> None:
 
 def _spawn(work: Work, placement: Placement) -> None:
     """Do what torchrun would, but end with one message if the job fails."""
-    size = str(placement.processes)
     variables = {
         "MASTER_ADDR": "127.0.0.1",
         "MASTER_PORT": str(LightningEnvironment().main_port),
-        "WORLD_SIZE": size,
-        "LOCAL_WORLD_SIZE": size,
+        "WORLD_SIZE": str(placement.processes),
+        "LOCAL_WORLD_SIZE": str(placement.processes),
     }
     threads = max(torch.get_num_threads() // placement.devices, 1)
     faults = multiprocessing.get_context("spawn").SimpleQueue()
@@ -85,6 +85,7 @@ def _run_spawned(
     threads: int,
     faults: "SimpleQueue[str]",
 ) -> None:
+    """The body of a spawned process. It puts an error for the user in `faults`, and exits."""
     os.environ.update(variables, RANK=str(rank), LOCAL_RANK=str(rank))
     torch.set_num_threads(threads)
     try:

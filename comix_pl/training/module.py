@@ -47,9 +47,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-
-_ADAPTER = ".lora_"  # in the name of such a weight
-_MPS_CLEARING = 20  # batches; a Mac's GPU keeps memory for each shape of batch that it has seen
+_ADAPTER_MARK = ".lora_"  # the name of an adapter's weight has this in it
+# A Mac's GPU keeps memory for each shape of batch that it has seen, so its cache is cleared often.
+_BATCHES_PER_MPS_CLEARING = 20
+_SEED_STRIDE = 1_000_003  # it keeps the dropout seeds of runs with neighbouring seeds apart
 
 
 class BaseModule(LightningModule):
@@ -57,6 +58,8 @@ class BaseModule(LightningModule):
 
     Attributes:
         model: What the stage leaves in its folder.
+        pair: The job's languages.
+        options: The stage's `--model.*` options.
         report: What the latest validation found, and then any test.
         generated: Examples that the stage hands on to the next fine-tuning.
         meter: What the stage has cost.
@@ -77,9 +80,13 @@ class StageModule(BaseModule, ABC):
 
     Attributes:
         monitors: By the name of each model to keep, the validation score that chooses its
-            weights. The first is passed on. With none, the last weights are.
+            weights. The first model is passed on. With no monitors, the last weights are.
         tolerance: Later weights are kept even if they score so much less than the best.
         decodes: Whether a training step decodes, for as many steps as its batch needs.
+        rows: The embedding rows that are trained in place of the whole table, if any are.
+        adapters: The LoRA adapters, while they are being trained.
+        batch_parts: How many parts a batch is taken in. It doubles when memory runs out.
+        validation_beams: The width of the beam search in validation.
     """
 
     model: Model
@@ -120,6 +127,7 @@ class StageModule(BaseModule, ABC):
 
     @property
     def vocabulary(self) -> Vocabulary:
+        """The tokens that a softmax is over. In validation, it is always all of them."""
         return self.rows if self.rows and self.training else WholeVocabulary(self.model.net)
 
     @property
@@ -132,7 +140,7 @@ class StageModule(BaseModule, ABC):
             self.model.blend = None
             self.model.task = None  # training on anything but the task unfits a model for it
             self.model.set_dropout(self.options.dropout, self.options.inner_dropout)
-            self._choose_weights()
+            self._choose_trained_weights()
             if self.options.gradient_checkpointing:
                 device = self.trainer.strategy.root_device
                 self.model.net.activation_checkpointing_enable(checkpoint_options(device))
@@ -140,9 +148,10 @@ class StageModule(BaseModule, ABC):
             torch.backends.cuda.enable_cudnn_sdp(False)
             self.train()
 
-    def _choose_weights(self) -> None:
-        """Those to train, if not all."""
-        model, data = self.model, self.data
+    def _choose_trained_weights(self) -> None:
+        """Train adapters alone, or only the embedding rows in use, if the options say so."""
+        model = self.model
+        data = self.data
         # The output layer of a model of no known family always reads the whole table.
         can_spare_rows = model.family or not (model.tokenizer.generative or data.masks_words)
         if self.options.lora:
@@ -163,20 +172,21 @@ class StageModule(BaseModule, ABC):
             self.adapters.merge(self.model)
         if self.model.net.is_activation_checkpointing:
             self.model.net.activation_checkpointing_disable()
-        self.rows = self.adapters = None
+        self.rows = None
+        self.adapters = None
         self.eval()
 
     def on_train_batch_start(self, batch: object, batch_idx: int) -> None:
         accumulated = batch_idx % self.trainer.accumulate_grad_batches
-        number = self._batch_number = self.data.batches_done + accumulated
+        number = self.data.batches_done + accumulated
+        self._batch_number = number
         # Dropout depends on the batch and the process, and so not on where a run was resumed.
-        torch.manual_seed(
-            self.data.seed * 1_000_003 + number * processes.count() + processes.rank()
-        )
+        seed_offset = number * processes.count() + processes.rank()
+        torch.manual_seed(self.data.seed * _SEED_STRIDE + seed_offset)
         self.report = Report()  # the weights are about to change
         if self.rows:
             self.rows.turn = number
-        if self.device.type == "mps" and not number % _MPS_CLEARING:
+        if self.device.type == "mps" and number % _BATCHES_PER_MPS_CLEARING == 0:
             torch.mps.empty_cache()
         if not accumulated:
             self.zero_grad()  # Lightning would keep the last step's through the forward pass
@@ -188,10 +198,11 @@ class StageModule(BaseModule, ABC):
             prepared = self.prepare_batch(batch)
             output = loss_in_parts(self.compute_loss, prepared, self.batch_parts)
 
+        # What is logged is of the whole batch, so each process's sums are added up.
         local_count = 0 if self.idle else output.count
         local_tokens = 0 if self.idle else prepared.source.tokens + output.written
         accuracy = 0 if output.accuracy is None else output.accuracy.item()
-        count, total_loss, right, tokens = processes.all_reduce(
+        count, total_loss, correct, tokens = processes.all_reduce(
             [local_count, local_count * output.loss.item(), local_count * accuracy, local_tokens]
         )
         count = max(count, 1)
@@ -201,7 +212,7 @@ class StageModule(BaseModule, ABC):
         if prepared.task:
             self.log(f"train/{prepared.task}_loss", total_loss / count)
         if output.accuracy is not None:
-            self.log("train/accuracy", 100 * right / count)
+            self.log("train/accuracy", 100 * correct / count)
 
         # Gradients are averaged over processes, so this makes them those of the whole batch's mean.
         weight = processes.count() * local_count / count
@@ -210,11 +221,14 @@ class StageModule(BaseModule, ABC):
     def optimizer_step(
         self, epoch: int, batch_idx: int, optimizer: Any, optimizer_closure: Any = None
     ) -> None:
-        optimizer.step(closure=partial(self._within_memory, optimizer_closure))
+        optimizer.step(closure=partial(self._run_within_memory, optimizer_closure))
 
-    def _within_memory(self, forward_and_backward: Callable[[], object]) -> object:
-        """Try again in more parts, unless other processes or batches have a share in the update."""
-        is_alone = processes.count() == self.trainer.accumulate_grad_batches == 1
+    def _run_within_memory(self, forward_and_backward: Callable[[], object]) -> object:
+        """Run both passes. If memory runs out, try again with the batch in twice as many parts.
+
+        That cannot be done if other processes or batches have a share in the update.
+        """
+        is_alone = processes.count() == 1 and self.trainer.accumulate_grad_batches == 1
         while True:
             try:
                 return forward_and_backward()
@@ -227,7 +241,8 @@ class StageModule(BaseModule, ABC):
             log.warning("out of memory: each batch is now taken in %d parts", self.batch_parts)
 
     def on_train_epoch_end(self) -> None:
-        self.trainer.should_stop |= self.current_epoch + 1 >= self.data.epochs
+        if self.current_epoch + 1 >= self.data.epochs:
+            self.trainer.should_stop = True
 
     def on_validation_epoch_start(self) -> None:
         if self.rows:
@@ -262,16 +277,22 @@ class StageModule(BaseModule, ABC):
     def learning_rates(self) -> dict[Parameter, float]:
         """Each weight's peak rate."""
         options = self.options
-        new = set(self.model.phonetic.parameters()) if self.model.phonetic else set()
+        phonetic_weights = set(self.model.phonetic.parameters()) if self.model.phonetic else set()
         lr = usual_rate(self.model.net.config) if options.lr == "auto" else options.lr
-        rates = {p: (p in new and options.phonetic_lr) or lr for p in self.parameters()}
-        rates |= {p: options.lora_lr for name, p in self.named_parameters() if _ADAPTER in name}
+        rates: dict[Parameter, float] = {}
+        for name, weight in self.named_parameters():
+            if _ADAPTER_MARK in name:
+                rates[weight] = options.lora_lr
+            elif weight in phonetic_weights:
+                rates[weight] = options.phonetic_lr or lr
+            else:
+                rates[weight] = lr
         embeddings = self.rows or self.model.net.get_input_embeddings()
         return rates | {embeddings.weight: options.embedding_lr or lr}
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         # Lightning would not unscale a fused optimizer's gradients before they are clipped.
-        optimizer = adamw(self.learning_rates(), self.options, not self._scales_loss)
+        optimizer = adamw(self.learning_rates(), self.options, fused=not self._scales_loss)
         scheduler = warm_up_and_decay(optimizer, max(self.data.steps, 1), self.options.warmup)
         return {
             "optimizer": optimizer,
@@ -284,8 +305,10 @@ class StageModule(BaseModule, ABC):
         gradient_clip_val: float | None = None,
         gradient_clip_algorithm: str | None = None,
     ) -> None:
-        """As Lightning's, which declines to clip for a fused optimizer in mixed precision."""
-        limit = (GRADIENT_CLIP if gradient_clip_val is None else gradient_clip_val) or math.inf
+        """Clip as Lightning would, which declines to for a fused optimizer in mixed precision."""
+        limit = GRADIENT_CLIP if gradient_clip_val is None else gradient_clip_val
+        if limit == 0:
+            limit = math.inf
         if gradient_clip_algorithm == "value":
             torch.nn.utils.clip_grad_value_(self.parameters(), limit)
             return
@@ -294,15 +317,18 @@ class StageModule(BaseModule, ABC):
             raise self._divergence()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        self.report, self.model.blend = Report(), None  # they were of other weights
+        # The report and the blend belong to the weights that are being replaced.
+        self.report = Report()
+        self.model.blend = None
         weights = checkpoint.get("state_dict", {})  # FSDP has taken them by now
-        if any(_ADAPTER in name for name in weights):
+        if any(_ADAPTER_MARK in name for name in weights):
             self._add_adapters()
         if not self.rows:  # as when a checkpoint from `fit` is tested
             RowsInUse.merge(weights, "rows.", self.model.net, "model.net.")
 
     @property
     def _scales_loss(self) -> bool:
+        """Whether a gradient scaler is in use, as in fp16."""
         return getattr(self.trainer.precision_plugin, "scaler", None) is not None
 
     def _divergence(self) -> ComixError:
@@ -310,7 +336,11 @@ class StageModule(BaseModule, ABC):
 
 
 class SupervisedModule(StageModule, ABC):
-    """Gives the model a head for each of the DataModule's `tasks`. The first is passed on."""
+    """Trains on the DataModule's `tasks`, with a head for each. The first task is passed on.
+
+    Attributes:
+        crf: Whether a tagger's head may have a CRF.
+    """
 
     crf = True
     _has_heads = False
@@ -321,15 +351,19 @@ class SupervisedModule(StageModule, ABC):
             self.set_heads(self.model)
             self._has_heads = True
         super().setup(stage)
-        main = next(iter(tasks.values()))
-        self.model.attach(main.name, main.limit)
+        main_task = next(iter(tasks.values()))
+        self.model.attach(main_task.name, main_task.limit)
         self.monitors = {
             name: f"val/{score_prefix(name, self.data.objectives)}{TASKS[name].main_scores[0]}"
             for name in tasks
         }
 
     def set_heads(self, model: Encoder) -> None:
-        """Called once, before any weight is trained."""
-        crf = self.crf and bool(model.family)  # no other could be saved with one
-        heads = {n: replace(c, crf=c.crf and crf) for n, c in self.data.heads().items()}
+        """Give an encoder the tasks' heads. It is called once, before any weight is trained."""
+        # A model of no known family could not be saved with a CRF.
+        may_have_crf = self.crf and bool(model.family)
+        heads = {
+            name: replace(head, crf=head.crf and may_have_crf)
+            for name, head in self.data.heads().items()
+        }
         model.set_heads(heads, next(iter(self.data.tasks)))

@@ -12,7 +12,10 @@ from comix_pl.training.chain.options import ModelOptions
 
 
 def usual_rate(config: PreTrainedConfig) -> float:
-    """For fine-tuning: 1e-4 for MiniLM, 5e-5 for a base model, and 2.7e-5 for a large one."""
+    """The learning rate for fine-tuning: 5e-5 for a base model, of width 768 and 12 layers.
+
+    It is lower for a wider or deeper model: 1e-4 for MiniLM, and 2.7e-5 for a large model.
+    """
     config = config.get_text_config()
     return 5e-5 * 768 / config.hidden_size * (12 / config.num_hidden_layers) ** 0.5
 
@@ -37,8 +40,11 @@ def adamw(rates: Mapping[Parameter, float], options: ModelOptions, fused: bool) 
 
 def warm_up_and_decay(optimizer: Optimizer, steps: int, warmup: float) -> LambdaLR:
     """A straight rise over the first `warmup` share of the steps, then a straight fall."""
-    rising = max(round(steps * warmup), 1)
-    return LambdaLR(
-        optimizer,
-        lambda step: min((step + 1) / rising, max(steps - step, 0) / (steps - rising + 1)),
-    )
+    rising_steps = max(round(steps * warmup), 1)
+
+    def share_of_peak(step: int) -> float:
+        rise = (step + 1) / rising_steps
+        fall = max(steps - step, 0) / (steps - rising_steps + 1)
+        return min(rise, fall)
+
+    return LambdaLR(optimizer, share_of_peak)

@@ -23,11 +23,15 @@ from comix_pl.training.datamodule import ExampleData, Part
 
 log = logging.getLogger(__name__)
 
-_MOST_VALIDATION = 100
+_PAIRS_PER_VALIDATION_PAIR = 20
+_MOST_VALIDATION_PAIRS = 100
 
 
 class ParallelData(ExampleData[Parallel], ABC):
-    """Leaves out the task's evaluation sentences, and its own validation sentences."""
+    """The job's parallel text, with a few pairs set aside for validation.
+
+    No training pair has a sentence of those, or any of the task's evaluation sentences.
+    """
 
     options: ParallelOptions
 
@@ -39,15 +43,17 @@ class ParallelData(ExampleData[Parallel], ABC):
         return [*self.inputs.parallel, *filter(None, others)]
 
     def training_keys(self) -> Iterator[str]:
-        train = self.parts()[0]
-        for side in SIDES if self.options.trains else ():
+        train, _ = self.parts()
+        if not self.options.trains:
+            return
+        for side in SIDES:
             for sentences in train.collection.scan(side, train.indices):
                 yield from sentences.keys().to_pylist()
 
     @cached_property
     def resources(self) -> MixingResources:
-        """Learned from the training pairs, or from `MOST_PAIRS` of them."""
-        train = self._parts[0]
+        """What mixing needs, learned from the training pairs, or from `MOST_PAIRS` of them."""
+        train, _ = self._parts
         numbers = sorted(Random(0).sample(range(len(train)), min(len(train), MOST_PAIRS)))
         pairs = [train[number] for number in numbers]
         return MixingResources(self.inputs, pairs, self.options.dictionary, self.options.like)
@@ -66,23 +72,29 @@ class ParallelData(ExampleData[Parallel], ABC):
         if self.options.nearest and len(usable):
             english = (english for _, english in self.inputs.mixed_texts)
             usable = nearest(corpus, usable, english, self.options.nearest)
-        count = min(max(len(usable) // 20, 1), _MOST_VALIDATION, len(usable))
+
+        count = max(len(usable) // _PAIRS_PER_VALIDATION_PAIR, 1)
+        count = min(count, _MOST_VALIDATION_PAIRS, len(usable))
         validation = usable[Random(0).sample(range(len(usable)), count)]
         sentences = (getattr(corpus[index], side) for index in validation for side in SIDES)
-        train = _without(corpus, usable, {sentence_key(" ".join(s.words)) for s in sentences})
+        validation_keys = {sentence_key(" ".join(sentence.words)) for sentence in sentences}
+        train = _without_keys(corpus, usable, validation_keys)
         if not len(train):
             raise ComixError(
                 "no parallel text is left to train on once evaluation text is held out"
             )
         if self.options.task_style:
             self._restyle(corpus)
-            train = _without(corpus, train, self.inputs.splits.held_out)  # once respelled
+            # Respelled, a sentence may have become an evaluation sentence.
+            train = _without_keys(corpus, train, self.inputs.splits.held_out)
         return Part(corpus, train), Part(corpus, validation)
 
     def without_held_out(self, corpus: PreparedCorpus) -> Integers:
-        return _without(corpus, numpy.arange(len(corpus)), self.inputs.splits.held_out)
+        """The indices of the pairs that have none of the task's evaluation sentences."""
+        return _without_keys(corpus, numpy.arange(len(corpus)), self.inputs.splits.held_out)
 
     def _restyle(self, corpus: PreparedCorpus) -> None:
+        """Give both sides of the corpus the spellings, capitals and spacing of the task's text."""
         mixed, english = zip(*self.inputs.mixed_texts, strict=True)
         spellings = Spellings(self.inputs.mixed_texts) if self.inputs.pair.romanizer else None
         corpus.rewrite("matrix", Orthography.learn(mixed, spellings))
@@ -93,29 +105,36 @@ class ParallelData(ExampleData[Parallel], ABC):
 
     def sizes(self, part: Part[Parallel]) -> Integers:
         """As the base class's, but word by word, since there may be millions of sentences."""
-        totals = {side: self.side_lengths(part, side) for side in SIDES}
+        matrix = self.side_lengths(part, "matrix")
+        english = self.side_lengths(part, "english")
         framing = numpy.array(self.tokenizer.lengths([self.tokenizer.separator]))[:, None]
-        source = totals["matrix"] + totals["english"] + framing
-        return numpy.stack([*source, totals["matrix"][0] * self.tokenizer.generative], 1)
+        text, phonetic = matrix + english + framing
+        target = matrix[0] if self.tokenizer.generative else numpy.zeros_like(matrix[0])
+        return numpy.stack([text, phonetic, target], 1)
 
     def side_lengths(self, part: Part[Parallel], side: str) -> Integers:
-        """[2, examples]: one side's pieces in the text channel and in the phonetic one."""
+        """[2, examples]: how many pieces a side has in the text and in the phonetic channel."""
         sums = []
         for sentences in part.collection.scan(side, part.indices):
             words = self.tokenizer.words(sentences.vocabulary)
-            counts = [len(w.ids) for w in words], [len(w.phonetic_ids) for w in words]
-            sums.append(numpy.stack([sentences.sums(count) for count in counts]))
+            text = sentences.sums([len(word.ids) for word in words])
+            phonetic = sentences.sums([len(word.phonetic_ids) for word in words])
+            sums.append(numpy.stack([text, phonetic]))
         return numpy.concatenate(sums, 1)
 
     def token_ids(self, part: Part[Parallel]) -> set[int]:
-        scans = (found for side in SIDES for found in part.collection.scan(side, part.indices))
-        words = (word for found in scans for word in self.tokenizer.words(found.vocabulary))
-        return {*self.tokenizer.separator.ids, *(piece for word in words for piece in word.ids)}
+        pieces = set(self.tokenizer.separator.ids)
+        for side in SIDES:
+            for sentences in part.collection.scan(side, part.indices):
+                for word in self.tokenizer.words(sentences.vocabulary):
+                    pieces.update(word.ids)
+        return pieces
 
 
-def _without(corpus: PreparedCorpus, indices: Integers, keys: set[str]) -> Integers:
-    """Those of the pairs that have no sentence with one of these keys."""
+def _without_keys(corpus: PreparedCorpus, indices: Integers, keys: set[str]) -> Integers:
+    """Drop from `indices` each pair that has a sentence whose `sentence_key` is in `keys`."""
     for side in SIDES:
-        found = [sentences.has_key(keys) for sentences in corpus.scan(side, indices)]
-        indices = indices[~numpy.concatenate(found)] if found else indices
+        has_key = [sentences.has_key(keys) for sentences in corpus.scan(side, indices)]
+        if has_key:
+            indices = indices[~numpy.concatenate(has_key)]
     return indices

@@ -21,7 +21,7 @@ def count() -> int:
 
 
 def is_global_zero() -> bool:
-    """Whether this is the one process that logs and writes files."""
+    """Whether this is the leader: the only process that logs and writes files."""
     return rank() == 0
 
 
@@ -31,7 +31,7 @@ def share() -> slice:
 
 
 def exchange_device() -> torch.device:
-    """Where numbers go between processes. A user's own Trainer may have NCCL and no CPU backend."""
+    """The device for tensors that go between processes. A user's Trainer may have NCCL alone."""
     if count() > 1 and distributed.get_backend() == "nccl":
         return torch.device("cuda", torch.cuda.current_device())
     return torch.device("cpu")
@@ -46,18 +46,19 @@ def broadcast(value: Item) -> Item:
 
 
 def all_reduce(values: Sequence[float]) -> list[float]:
+    """Each value's sum over the processes."""
     totals = torch.tensor(values, dtype=torch.float64, device=exchange_device())
     if count() > 1:
         distributed.all_reduce(totals)
     return totals.tolist()
 
 
-def all_gather(own: Sequence[Item]) -> list[Item]:
-    """Every process's share, in the order in which the items were dealt."""
-    shares: list[Any] = [own] * count()
+def all_gather(local_items: Sequence[Item]) -> list[Item]:
+    """Join every process's share, in the order in which the items were dealt."""
+    shares: list[Any] = [local_items] * count()
     if count() > 1:
-        distributed.all_gather_object(shares, own)
-    gap = object()
+        distributed.all_gather_object(shares, local_items)
+    gap = object()  # it fills up the shorter shares
     return [
         item for turn in zip_longest(*shares, fillvalue=gap) for item in turn if item is not gap
     ]
@@ -66,16 +67,16 @@ def all_gather(own: Sequence[Item]) -> list[Item]:
 def work_on_share(
     work: Callable[[list[Item]], list[Result]], items: Sequence[Item]
 ) -> list[Result]:
-    """`work` on this process's share of the items. Its warnings are shown, leader or not."""
-    own_items = list(items[share()])
+    """Run `work` on this process's share of the items. Its warnings are shown, leader or not."""
+    local_items = list(items[share()])
     muted_level = logging.root.manager.disable
     logging.disable(logging.NOTSET)
     try:
-        return work(own_items) if own_items else []
+        return work(local_items) if local_items else []
     finally:
         logging.disable(muted_level)
 
 
 def divided(work: Callable[[list[Item]], list[Result]], items: Sequence[Item]) -> list[Result]:
-    """`work(items)`, with each process doing its share."""
+    """Return `work(items)` in every process, though each does only its share."""
     return all_gather(work_on_share(work, items))

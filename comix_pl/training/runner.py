@@ -43,51 +43,63 @@ log = logging.getLogger(__name__)
 
 
 def run_chains(chains: Sequence[tuple[Job, Sequence[Step], int]], placement: Placement) -> None:
-    """Run the stale ones among each chain's first so many steps."""
-    job = chains[0][0]
-    log.info("profile %s: %s", job.profile.name, job.profile.note)
-    log.info("task %s, on %s", job.inputs.task, job.inputs.data)
-    if first := chains[0][1][0].settings.get("trainer"):
-        limit_kernel_cache(hardware.precision(first["accelerator"], first["precision"]))
-    trained: set[str] = set()
+    """Run the stale steps of each chain. Every process of the job calls this.
+
+    Args:
+        chains: For each chain, its job, all its steps, and how many of the first are to be run.
+        placement: The job's processes, and this process's place among them.
+    """
+    first_job, first_steps, _ = chains[0]
+    log.info("profile %s: %s", first_job.profile.name, first_job.profile.note)
+    log.info("task %s, on %s", first_job.inputs.task, first_job.inputs.data)
+    if settings := first_steps[0].settings.get("trainer"):
+        limit_kernel_cache(hardware.precision(settings["accelerator"], settings["precision"]))
+    already_run: set[str] = set()
     with exiting_on_sigterm():
         for job, steps, count in chains:
             if len(chains) > 1:
                 log.info("chain %s, seed %d", ",".join(steps[-1].lineage), job.seed)
             for number in range(count):
-                _run_if_stale(job, steps, number, placement, trained)
+                _run_if_stale(job, steps, number, placement, already_run)
     if processes.is_global_zero():
         tidy(job.runs)
 
 
 def _run_if_stale(
-    job: Job, steps: Sequence[Step], number: int, placement: Placement, trained: set[str]
+    job: Job, steps: Sequence[Step], number: int, placement: Placement, already_run: set[str]
 ) -> None:
-    """`trained` are the steps that this command has run, which `force` does not run again."""
-    step, lineage = steps[number], ",".join(steps[-1].lineage)
-    is_forced = job.force and step.id not in trained
+    """Run `steps[number]` unless it is done, and add its id to `already_run`.
+
+    `--force` runs a step that is done too, but not again for another chain of the same command.
+    """
+    step = steps[number]
+    is_forced = job.force and step.id not in already_run
     if processes.broadcast(step.done) and not is_forced:
         return
-    origin = f" from {step.parent}" * bool(step.parent)
+    origin = f" from {step.parent}" if step.parent else ""
     log.info("step %d of %d: %s%s", number + 1, len(steps), step.lineage[-1], origin)
+    lineage = ",".join(steps[-1].lineage)
     group = f"{job.profile.name}/{job.inputs.task}/{lineage}/seed{job.seed}"
     with claimed(step.folder) as work, redirect_stdout(sys.stderr):
         if is_forced or not processes.broadcast(step.done):  # another job may have just finished it
             _run(job, step, placement, group, work)
-    trained.add(step.id)
+    already_run.add(step.id)
 
 
 def _run(job: Job, step: Step, placement: Placement, group: str, work: Path) -> None:
+    """Train a step in its `work` folder, log it under W&B's `group`, and write its model folder."""
     assembly = Assembly(job, step)
     task = job.inputs.task
     parent = Run.find(step.parent)
-    config = facts(job, step) | step.settings | {"task": task, "parent": parent and parent.id}
+    parent_id = parent.id if parent else None
+    config = facts(job, step) | step.settings | {"task": task, "parent": parent_id}
     config[SERIES] = series(",".join(step.lineage), task, assembly.sets, step.data)
     is_leader = processes.is_global_zero()
-    shares = shares_texts(job, assembly.sets)
-    with tracked(job.runs, work, group, config) if is_leader else nullcontext() as logger:
-        trained = _train(assembly, step, placement, logger, work, shares)
-        log_report(logger, "final", trained.report, shares)
+    logs_texts = shares_texts(job, assembly.sets)
+    tracking = tracked(job.runs, work, group, config) if is_leader else nullcontext()
+    with tracking as logger:
+        trained = _train(assembly, step, placement, work, logger=logger, logs_texts=logs_texts)
+        log_report(logger, "final", trained.report, with_texts=logs_texts)
     if step.refits:
         trained = _refit(trained, job, step, placement, work / "refit")
     if is_leader:
@@ -95,17 +107,21 @@ def _run(job: Job, step: Step, placement: Placement, group: str, work: Path) -> 
 
 
 def _refit(scored: Trained, job: Job, step: Step, placement: Placement, work: Path) -> Trained:
-    """Fit a classifier or a tagger again, with the rows that were set aside. Its scores stay."""
+    """Fit a classifier or a tagger again, with the rows that were set aside. Its scores stay.
+
+    The transformer is trained again only if it predicts, and took no more than `refit_tokens`.
+    """
     inputs = job.inputs.with_nothing_set_aside()
-    model, blend, refitted = scored.model, scored.model.blend, ["linear"]
+    model = scored.model
+    blend = model.blend
     assert blend
     log.info("the scores are taken; fitting again on all %d rows", len(inputs.splits.train))
+    refitted = ["linear"]
     is_cheap = 0 < scored.meter.tokens <= step.settings["model"].get("refit_tokens", 0)
     if is_cheap and blend.uses != "linear":
-        again = _train(
-            Assembly(replace(job, inputs=inputs), step), step, placement, None, work, False
-        )
-        model, refitted = again.model, ["transformer", "linear"]
+        assembly = Assembly(replace(job, inputs=inputs), step)
+        model = _train(assembly, step, placement, work, logger=None, logs_texts=False).model
+        refitted = ["transformer", "linear"]
     task = cast(AnyLabelling, TASKS[inputs.task].task_class(model))
     blending.refit_linear(task, inputs, blend)
     keys = chain(scored.keys, keys_in(inputs.splits.train))
@@ -116,15 +132,19 @@ def _train(
     assembly: Assembly,
     step: Step,
     placement: Placement,
-    logger: Logger | None,
     work: Path,
-    shares: bool,
+    *,
+    logger: Logger | None,
+    logs_texts: bool,
 ) -> Trained:
     """Call a Trainer's `fit`, `test` and `predict`, as far as the stage's module has them."""
-    module, data, options = assembly.module, assembly.datamodule, step.trainer_options
+    module = assembly.module
+    data = assembly.datamodule
+    options = step.trainer_options
     if not (isinstance(data, StageData) and data.options.trains):
         placement = replace(placement, strategy="ddp")  # there is nothing to shard
-    best_of_other_tasks, scores_before = {}, {}
+    best_of_other_tasks = {}
+    scores_before = {}
     with _advice_on_memory(step):
         if isinstance(module, StageModule):
             assert isinstance(data, StageData)
@@ -132,11 +152,11 @@ def _train(
             checkpoints = Checkpoints(work, module, options.checkpoint_minutes, placement.strategy)
             callbacks = [
                 Progress(step.name, module),
-                Dashboard(step.name, module, shares),
+                Dashboard(step.name, module, logs_texts),
                 best,
                 checkpoints,
             ]
-            takes_fp16 = "t5" not in module.model.net.config.model_type  # it would overflow
+            takes_fp16 = "t5" not in module.model.net.config.model_type  # T5 overflows in fp16
             trainer = new_trainer(options, placement, logger, callbacks, takes_fp16)
             hardware.announce(trainer.strategy.root_device, trainer.precision, trainer.world_size)
             if step.stage.validates_parent:
@@ -144,7 +164,7 @@ def _train(
             _fit(trainer, module, data, checkpoints)
             best_of_other_tasks = best.others
         else:
-            trainer = new_trainer(options, placement, logger, [])
+            trainer = new_trainer(options, placement, logger, callbacks=[])
         if is_overridden("test_step", module):
             trainer.test(module, data, verbose=False)
         if is_overridden("predict_step", module):
@@ -169,6 +189,7 @@ def _fit(trainer: Trainer, module: StageModule, data: StageData, checkpoints: Ch
 
 @contextmanager
 def _advice_on_memory(step: Step) -> Iterator[None]:
+    """If a transformer runs out of memory in the block, tell the user which options need less."""
     try:
         yield
     except (RuntimeError, MemoryError) as error:

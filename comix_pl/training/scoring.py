@@ -1,4 +1,4 @@
-"""What a validation or a test finds."""
+"""Score a task's outputs, and hold what a validation or a test finds in a `Report`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,17 @@ _SAMPLES = 12
 
 @dataclass(frozen=True)
 class Report:
-    """Scores by name, how they were computed, some outputs, and a classifier's confusions."""
+    """What a validation or a test finds. In `earlier | later`, the later report's entries win.
+
+    Attributes:
+        scores: By names such as `val/loss`.
+        signatures: How each score was computed.
+        samples: A few inputs, each with its output and its reference.
+        confusion: How often each label was predicted, by the right label.
+        outputs: For the test examples, in order.
+        confidences: Of the `outputs`, for a classifier or a tagger.
+        attention: A DKGA attention map.
+    """
 
     scores: dict[str, float] = field(default_factory=dict)
     signatures: dict[str, str] = field(default_factory=dict)
@@ -27,19 +37,20 @@ class Report:
 
     def __or__(self, later: "Report") -> "Report":
         return Report(
-            self.scores | later.scores,
-            self.signatures | later.signatures,
-            later.samples or self.samples,
-            later.confusion or self.confusion,
-            later.outputs or self.outputs,
-            later.confidences or self.confidences,
-            later.attention or self.attention,
+            scores=self.scores | later.scores,
+            signatures=self.signatures | later.signatures,
+            samples=later.samples or self.samples,
+            confusion=later.confusion or self.confusion,
+            outputs=later.outputs or self.outputs,
+            confidences=later.confidences or self.confidences,
+            attention=later.attention or self.attention,
         )
 
 
 def spaced(items: Sequence[Item]) -> Sequence[Item]:
-    """A dozen of them to show, evenly spaced."""
-    return items[:: max(len(items) // _SAMPLES, 1)][:_SAMPLES]
+    """At most a dozen of the items, evenly spaced, to show as samples."""
+    stride = max(len(items) // _SAMPLES, 1)
+    return items[::stride][:_SAMPLES]
 
 
 def scored(
@@ -49,13 +60,17 @@ def scored(
     part: str,
     prefix: str = "",
 ) -> Report:
-    """Scores are named `part/prefixNAME`."""
+    """Score an output for each example, and pick a few as samples.
+
+    A score is named `{part}/{prefix}{metric}`, as in `val/bleu` or `val/nli_accuracy`.
+    """
     scores = task.score(outputs, examples)
+    shown = zip(spaced(examples), spaced(outputs), strict=True)
     return Report(
-        {f"{part}/{prefix}{name}": float(score) for name, score in scores.items()},
-        {prefix + name: score.signature for name, score in scores.items()},
-        [_sample(task, *pair) for pair in zip(spaced(examples), spaced(outputs), strict=True)],
-        task.confusion(outputs, examples),
+        scores={f"{part}/{prefix}{name}": float(score) for name, score in scores.items()},
+        signatures={prefix + name: score.signature for name, score in scores.items()},
+        samples=[_sample(task, example, output) for example, output in shown],
+        confusion=task.confusion(outputs, examples),
     )
 
 
@@ -65,17 +80,20 @@ def tested(
     outputs: list[Prediction],
     rivals: Mapping[str, Sequence[Prediction]],
 ) -> Report:
-    """The test part's scores and outputs, and beside them the scores of each rival's outputs."""
+    """Score the test part's outputs as `test/*`, and keep them in the report.
+
+    `rivals` has other models' outputs for the same examples. Each is scored under its name.
+    """
     report = scored(task, examples, outputs, "test") | Report(outputs=outputs)
-    for name, own in rivals.items():
-        report |= Report(scored(task, examples, own, name).scores)
+    for name, rival_outputs in rivals.items():
+        report |= Report(scored(task, examples, rival_outputs, name).scores)
     return report
 
 
 def _sample(task: AnyTask, example: Example, output: Prediction) -> dict[str, str]:
+    """An example's input fields, its output and its reference, each as text."""
     text = task.input_of(example)
-    values = [*(text if len(task.fields) > 1 else [text]), output, task.reference(example)]
-    return {
-        name: task.as_text(value)
-        for name, value in zip([*task.fields, "output", "reference"], values, strict=True)
-    }
+    field_values = text if len(task.fields) > 1 else [text]
+    names = [*task.fields, "output", "reference"]
+    values = [*field_values, output, task.reference(example)]
+    return {name: task.as_text(value) for name, value in zip(names, values, strict=True)}

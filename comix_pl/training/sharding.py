@@ -22,7 +22,7 @@ class Sharding(ModelParallelStrategy):
     processes may take different numbers of steps: in validation, and in WSG's training.
     """
 
-    _units: Sequence[FSDPModule] = ()
+    _units: Sequence[FSDPModule] = ()  # the linear layers, and last the whole module
 
     def setup(self, trainer: Trainer) -> None:
         if trainer.state.fn == "fit":
@@ -33,10 +33,18 @@ class Sharding(ModelParallelStrategy):
         warnings.filterwarnings("ignore", message="FSDP2.*view tensor")  # none is changed in place
         module.strict_loading = False  # unused heads have no optimizer state
         # FSDP cannot be undone, so a copy without weights waits for the trained ones.
-        hollow = {id(w): nn.Parameter(w.to("meta"), w.requires_grad) for w in module.parameters()}
-        self._plain = deepcopy((module.model, module.rows), hollow)
-        output = module.model.net.get_output_embeddings()  # its weights are read, never called
-        linear = [m for m in module.modules() if isinstance(m, nn.Linear) and m is not output]
+        placeholders = {
+            id(weight): nn.Parameter(weight.to("meta"), weight.requires_grad)
+            for weight in module.parameters()
+        }
+        self._plain_copy = deepcopy((module.model, module.rows), memo=placeholders)
+        # The output layer is no unit, because its weights are read and it is never called.
+        output_layer = module.model.net.get_output_embeddings()
+        linear_layers = [
+            layer
+            for layer in module.modules()
+            if isinstance(layer, nn.Linear) and layer is not output_layer
+        ]
         frozen = {weight for weight in module.parameters() if not weight.requires_grad}
         mesh = self.device_mesh["data_parallel"]
         self._units = [
@@ -46,14 +54,18 @@ class Sharding(ModelParallelStrategy):
                 reshard_after_forward=unit is not module and not module.decodes,
                 ignored_params=frozen,
             )
-            for unit in [*linear, module]
+            for unit in [*linear_layers, module]
         ]
         for unit in self._units:
-            # By default it goes by the order of calls, which decoding makes differ by process.
+            # By default, prefetching follows the order of calls. Decoding makes that differ
+            # between processes.
             unit.set_modules_to_backward_prefetch([unit])
         register_fsdp_forward_method(module, "training_step")
 
     def on_validation_start(self) -> None:
+        self._gather_weights()
+
+    def _gather_weights(self) -> None:
         self._keep_whole(True)
         for unit in self._units:
             unit.unshard()
@@ -64,18 +76,21 @@ class Sharding(ModelParallelStrategy):
             unit.reshard()
 
     def _keep_whole(self, whole: bool) -> None:
+        """Set whether a linear layer's weights stay gathered after a forward pass."""
         for unit in self._units[:-1]:
             unit.set_reshard_after_forward(not whole)
 
     @torch.no_grad()
     def on_train_end(self) -> None:
-        self.on_validation_start()
-        module, self._units = cast(StageModule, self.lightning_module), ()
+        """Put the plain copy in the module, in place of the sharded model, with its weights."""
+        self._gather_weights()
+        self._units = ()
+        module = cast(StageModule, self.lightning_module)
         trained = dict(module.named_parameters())
-        model, module.rows = self._plain
-        for name, part in model.named_children():
-            setattr(module.model, name, part)
-        for name, weight in module.named_parameters():
-            own = nn.Parameter(trained[name].detach().clone(), weight.requires_grad)
-            torch.utils.swap_tensors(weight, own)
+        plain_model, module.rows = self._plain_copy
+        for name, child in plain_model.named_children():
+            setattr(module.model, name, child)
+        for name, placeholder in module.named_parameters():
+            weight = nn.Parameter(trained[name].detach().clone(), placeholder.requires_grad)
+            torch.utils.swap_tensors(placeholder, weight)
         module.to(self.root_device)

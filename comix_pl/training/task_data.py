@@ -20,11 +20,11 @@ log = logging.getLogger(__name__)
 
 
 def task_batch(task: AnyTask, windows: Sequence[Window]) -> Batch:
+    """Make a batch of a task's windows, with a target for its head or for a decoder."""
     source = Source.of(task.tokenizer, [window.words for window in windows])
     if not isinstance(task, EncoderTask):
-        return Batch(
-            source, DecoderTarget.of(task.tokenizer, [window.target for window in windows])
-        )
+        sentences = [window.target for window in windows]
+        return Batch(source, DecoderTarget.of(task.tokenizer, sentences))
     target = HEAD_TARGETS[task.head.kind](list(map(task.target, windows)))
     return Batch(source, target, task=task.name)
 
@@ -42,7 +42,7 @@ class TaskData(ExampleData[Window]):
 
     @property
     def examples(self) -> tuple[list[Example], list[Example]]:
-        """For training and for validation."""
+        """The training and validation examples."""
         return self.inputs.splits.train, self.inputs.splits.validation
 
     @cached_property
@@ -60,6 +60,7 @@ class TaskData(ExampleData[Window]):
         return Part.whole(self.windows(train)), Part.whole(self.windows(validation))
 
     def windows(self, examples: Sequence[Example]) -> list[Window]:
+        """Make the examples into rows to train on, and warn if any text is cut off."""
         task = self.task
         windows = [window for example in examples for window in task.windows(example)]
         if cut := sum(window.cut for window in windows):

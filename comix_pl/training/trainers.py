@@ -1,7 +1,4 @@
-"""The Lightning Trainer for a step.
-
-One progress bar for a whole step, and a line for each validation.
-"""
+"""Make the Lightning Trainer for a step, and show its progress."""
 
 import logging
 import warnings
@@ -29,6 +26,15 @@ def new_trainer(
     callbacks: list[Callback],
     takes_fp16: bool = True,
 ) -> Trainer:
+    """A Trainer that runs until the module's data ends.
+
+    Args:
+        options: The step's `--trainer.*` options.
+        placement: The job's processes, and how they share the model.
+        logger: What gets the metrics, if anything does.
+        callbacks: They join the callbacks that the module brings.
+        takes_fp16: Whether a precision of `auto` may mean fp16 for this model.
+    """
     _quieten_libraries()
     accelerator = hardware.accelerator(options.accelerator, placement.devices)
     strategy: Strategy | str = "auto"
@@ -38,7 +44,11 @@ def new_trainer(
             raise ComixError("--strategy=fsdp trains in bf16-mixed or 32-true, and not in 16-mixed")
         from comix_pl.training.sharding import Sharding
 
-        strategy = Sharding(placement.processes, 1, save_distributed_checkpoint=False)
+        strategy = Sharding(
+            data_parallel_size=placement.processes,
+            tensor_parallel_size=1,
+            save_distributed_checkpoint=False,
+        )
     elif placement.processes > 1:
         # A step leaves other tasks' heads unused. Validation's batches need not divide evenly.
         strategy = DDPStrategy(
@@ -74,8 +84,11 @@ def _quieten_libraries() -> None:
 
 
 class Progress(Callback):
+    """Shows a single progress bar for a whole step, and a line for each validation."""
+
     def __init__(self, title: str, module: StageModule) -> None:
-        self.title, self._module = title, module
+        self.title = title
+        self._module = module
 
     def on_train_start(self, trainer: Trainer, *_: object) -> None:
         self._bar = progress(
@@ -87,15 +100,17 @@ class Progress(Callback):
         )
 
     def on_train_batch_end(self, trainer: Trainer, *_: object) -> None:
-        loss, meter = trainer.callback_metrics["train/loss"], self._module.meter
+        loss = trainer.callback_metrics["train/loss"]
+        meter = self._module.meter
         speed = f", {meter.tokens / meter.seconds:.0f} tokens/s" if meter.seconds else ""
         self._bar.set_postfix_str(f"loss {loss:.2f}{speed}", refresh=False)
         self._bar.update(trainer.global_step - self._bar.n)
 
     def on_validation_end(self, trainer: Trainer, *_: object) -> None:
-        scores = "  ".join(f"{name} {v:.2f}" for name, v in self._module.report.scores.items())
         if trainer.is_global_zero:
-            write(f"{self.title}, step {trainer.global_step}: {scores}")
+            scores = self._module.report.scores
+            listed = "  ".join(f"{name} {score:.2f}" for name, score in scores.items())
+            write(f"{self.title}, step {trainer.global_step}: {listed}")
 
     def on_train_end(self, *_: object) -> None:
         self._bar.close()

@@ -23,11 +23,11 @@ def score_prefix(task: str, objectives: Sequence[str]) -> str:
 
 
 class Validation:
-    """The metrics of one validation.
+    """The metrics of a single validation.
 
     Args:
-        objectives: Those of a multi-task run. Any other run has none.
-        tasks: Those whose outputs are scored.
+        objectives: The kinds of batch in a multi-task run. Any other run has none.
+        tasks: The tasks whose outputs are scored, by name.
     """
 
     def __init__(self, objectives: Sequence[str], tasks: Mapping[str, AnyTask]) -> None:
@@ -97,7 +97,7 @@ class TaskScores(Metric):
         self.add_state("lines", [], dist_reduce_fx="cat")
 
     def update(self, examples: Sequence[Example], outputs: Sequence[Prediction]) -> None:
-        """Add examples, which every process is given, and the outputs for this one's share."""
+        """Add a chunk: all its examples, and the outputs for this process's share of them."""
         first = len(self._examples)
         self._examples += examples
         numbers = range(first, len(self._examples))[processes.share()]

@@ -1,5 +1,4 @@
 import io
-import itertools
 import sys
 
 import tqdm.std
@@ -11,7 +10,7 @@ def test_a_log_gets_a_plain_line_each_minute(capsys, monkeypatch):
     now = 0
     monkeypatch.setattr(tqdm.std, "time", lambda: now)
     with progress(desc="step", total=15) as bar:
-        for now in itertools.islice(itertools.count(10, 10), 15):
+        for now in range(10, 151, 10):
             bar.update()
             if now == 70:
                 write("validated")
@@ -25,6 +24,7 @@ def test_a_terminal_gets_a_bar(monkeypatch):
         def isatty(self):
             return True
 
-    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    terminal = Terminal()
+    monkeypatch.setattr(sys, "stderr", terminal)
     assert list(progress("ab", desc="step")) == ["a", "b"]
     assert "\rstep: 100%" in terminal.getvalue()
