@@ -10,7 +10,17 @@ References = Sequence[str | Sequence[str]]
 
 
 class Score(float):
-    """A number that knows how it was computed."""
+    """A float that also says how it was computed.
+
+    Args:
+        value: The score, from 0 to 100.
+        signature: The metric and its settings. Compare only scores that have the same signature.
+
+    Example:
+        >>> score = Score(41.5, "bleu|text:raw")
+        >>> score + 1, score.signature
+        (42.5, 'bleu|text:raw')
+    """
 
     signature: str
 
@@ -21,7 +31,7 @@ class Score(float):
 
 
 def with_signatures(scores: Mapping[str, Score]) -> dict[str, object]:
-    """As the commands' JSON has them."""
+    """The scores by name, and their signatures under `signatures`, as commands print in JSON."""
     return {**scores, "signatures": {name: score.signature for name, score in scores.items()}}
 
 
@@ -38,7 +48,7 @@ def check_aligned(**sides: Sized) -> None:
 
 
 def reference_lists(hypotheses: Sequence[str], references: References) -> list[Sequence[str]]:
-    """A list of one or more references for each hypothesis."""
+    """Check that every hypothesis has a reference, and return a list of references for each."""
     check_aligned(hypotheses=hypotheses, references=references)
     lists = [[entry] if isinstance(entry, str) else entry for entry in references]
     if not all(lists):

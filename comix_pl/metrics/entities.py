@@ -7,7 +7,7 @@ from comix_pl.errors import ComixError
 from comix_pl.metrics.base import Score, check_aligned
 from comix_pl.metrics.labels import Matches, label_scores
 
-# What each prefix means: a first word, a middle one, a last one, or an entity of one word.
+# Each prefix's role: to Begin an entity, be Inside it, End it, or be its Single word.
 _ROLES = {"B-": "B", "I-": "I", "M-": "I", "E-": "E", "L-": "E", "S-": "S", "U-": "S"}
 _PREFIXES = tuple(_ROLES)
 
@@ -15,15 +15,25 @@ _PREFIXES = tuple(_ROLES)
 def tag_scores(
     predicted: Sequence[Sequence[str]], gold: Sequence[Sequence[str]]
 ) -> dict[str, Score]:
-    """Scores over entities if the tags mark any (B-PER, I-PER), and otherwise over words."""
+    """Score a tagger: over entities if the tags mark any (B-PER, I-PER), and otherwise over words.
+
+    Args:
+        predicted: For each sentence, a tag for each word.
+        gold: The right tags, likewise.
+
+    Returns:
+        With entities, their `f1_entity`, `precision` and `recall`, and the words' `f1_weighted` and
+        `accuracy`. Without, the words' `label_scores`.
+    """
     _check_sentences(predicted, gold)
-    predicted_tags, gold_tags = list(chain(*predicted)), list(chain(*gold))
-    words = {
+    predicted_tags = list(chain(*predicted))
+    gold_tags = list(chain(*gold))
+    word_scores = {
         name: Score(score, f"{score.signature}|over:words")
         for name, score in label_scores(predicted_tags, gold_tags).items()
     }
     if not marks_entities({*predicted_tags, *gold_tags}):
-        return words
+        return word_scores
     strict = marks_ends(gold_tags)
     matches = entity_matches(predicted, gold, strict)
     method = f"mean:micro|mode:{'strict' if strict else 'conlleval'}|over:entities"
@@ -31,12 +41,13 @@ def tag_scores(
         "f1_entity": Score(matches.f1, f"f1|{method}"),
         "precision": Score(matches.precision, f"precision|{method}"),
         "recall": Score(matches.recall, f"recall|{method}"),
-        "f1_weighted": words["f1_weighted"],
-        "accuracy": words["accuracy"],
+        "f1_weighted": word_scores["f1_weighted"],
+        "accuracy": word_scores["accuracy"],
     }
 
 
 def marks_entities(tags: Iterable[str]) -> bool:
+    """Whether any tag has a prefix such as `B-`."""
     return any(tag.startswith(_PREFIXES) for tag in tags)
 
 
@@ -49,22 +60,32 @@ def marks_ends(tags: Iterable[str]) -> bool:
 def entity_matches(
     predicted: Sequence[Sequence[str]], gold: Sequence[Sequence[str]], strict: bool
 ) -> Matches:
+    """Count the entities whose type and both ends are right. `strict` is as for `entities`."""
     return Matches.between(entities(predicted, strict), entities(gold, strict))
 
 
 def _check_sentences(predicted: Sequence[Sequence[str]], gold: Sequence[Sequence[str]]) -> None:
     check_aligned(predictions=predicted, sentences=gold)
-    for number, (found, wanted) in enumerate(zip(predicted, gold, strict=True), 1):
-        if isinstance(found, str) or isinstance(wanted, str):
+    for number, (tags, gold_tags) in enumerate(zip(predicted, gold, strict=True), 1):
+        if isinstance(tags, str) or isinstance(gold_tags, str):
             raise ComixError("pass a list of tags for each sentence, not one string")
-        if len(found) != len(wanted):
-            raise ComixError(f"sentence {number}: {len(found)} tags for {len(wanted)} words")
+        if len(tags) != len(gold_tags):
+            raise ComixError(f"sentence {number}: {len(tags)} tags for {len(gold_tags)} words")
 
 
 def entities(
     sentences: Sequence[Sequence[str]], strict: bool
 ) -> Iterator[tuple[int, int, int, str]]:
-    """Each one's sentence, first word, last word and type. Unless `strict`, any tag starts one."""
+    """Read the entities that tags mark.
+
+    Args:
+        sentences: For each sentence, a tag for each word.
+        strict: Whether an entity needs both its opening and its closing tag. If not, any tag but
+            `O` can start an entity.
+
+    Yields:
+        The indices of an entity's sentence, first word and last word, and its type.
+    """
     for number, tags in enumerate(sentences):
         first = 0
         for position, (tag, following) in enumerate(zip(tags, [*tags[1:], "O"], strict=False)):
@@ -76,6 +97,7 @@ def entities(
 
 
 def _continues(tag: str, following: str) -> bool:
+    """Whether two neighbouring tags belong to the same entity."""
     return (
         "O" not in (tag, following)
         and _role(tag) not in ("E", "S")

@@ -9,16 +9,26 @@ from comix_pl.metrics.base import Score
 
 
 def cmi(sentences: Iterable[Iterable[str | None]]) -> Score:
-    """The mean share of a sentence's words that are not in its main language.
+    """The Code-Mixing Index: the share of a sentence's words that are not in its main language.
 
     Args:
-        sentences: Each word's language, or None for a word that has none.
+        sentences: For each sentence, each word's language, or None for a word that has none.
+            Such words are not counted.
+
+    Returns:
+        The mean over all sentences, from 0 to 100. A sentence that mixes nothing counts as 0.
+
+    Example:
+        >>> cmi([["hi", "en", "hi", "hi", None], ["en", "en"]])
+        12.5
     """
-    if not (shares := list(map(mixed_share, sentences))):
+    shares = [mixed_share(languages) for languages in sentences]
+    if not shares:
         raise ComixError("there is nothing to score")
     return Score(100 * fmean(shares), "cmi|mean:all-sentences")
 
 
 def mixed_share(languages: Iterable[str | None]) -> float:
-    count = Counter(filter(None, languages))
-    return 1 - max(count.values()) / count.total() if count else 0.0
+    """The index of a single sentence, from 0 to 1."""
+    counts = Counter(filter(None, languages))
+    return 1 - max(counts.values()) / counts.total() if counts else 0.0

@@ -1,7 +1,9 @@
-"""Words: their languages, spellings, scripts, phonetic codes and POS tags. No torch at import.
+"""Work on words: their languages, spellings, scripts, phonetic codes and POS tags.
 
-Users get `detect`, `normalize`, `romanize` and `phonetic` from here. Since some read the catalogue,
-which is built on this package, they are defined in `comix_pl.data.text_tools`.
+Importing this package does not load torch.
+
+Users get `detect`, `normalize`, `romanize` and `phonetic` from here. They are defined in
+`comix_pl.data.text_tools`, because they may read the catalogue, which is built on this package.
 """
 
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""When two spellings are one class, and what a label means however a data set words it."""
+"""Tell when two labels name the same class, however data sets spell or word it."""
 
 import re
 import unicodedata
@@ -18,20 +18,30 @@ NOT_ENTAILMENT = "notentailment"
 
 
 def label_key(label: str) -> str:
-    """Equal for labels that differ only in case or spacing, and for 1, +1 and 1.0."""
+    """A key that is equal for labels that differ only in case or spacing, and for 1, +1 and 1.0."""
     key = "".join(unicodedata.normalize("NFKC", label).casefold().split())
     return re.sub(r"^\+?(-?\d+)(\.0+)?$", r"\1", key)
 
 
 def meaning(label: str) -> str:
-    """One key for "Contradiction" and "contradictory", or "not entailment" and "NOT_ENTAILED"."""
+    """A key that is equal for synonyms too.
+
+    "Contradiction" and "contradictory" share a key, as do "not entailment" and "NOT_ENTAILED".
+    """
     key = re.sub(r"(?<=\w)[_-]+(?=\w)", "", label_key(label))
     return _MEANINGS.get(key, key)
 
 
 def respelled(labels: Sequence[str], known: Iterable[str]) -> list[str]:
-    """Each label as the `known` one of its class, or else of its meaning, if there is one."""
+    """Spell labels as the `known` labels are spelled.
+
+    A label becomes the known label that has its `label_key`, or else its `meaning`. If there is
+    neither, it stays as it is.
+    """
     by_key = {label_key(label): label for label in known}
     by_meaning = {meaning(label): label for label in by_key.values()}
-    new = {n: by_key.get(label_key(n)) or by_meaning.get(meaning(n), n) for n in set(labels)}
-    return [new[label] for label in labels]
+    spellings = {
+        label: by_key.get(label_key(label)) or by_meaning.get(meaning(label), label)
+        for label in set(labels)
+    }
+    return [spellings[label] for label in labels]

@@ -1,6 +1,6 @@
-"""What a translation must copy unchanged.
+"""Find literals: the parts of a text that a translation must copy unchanged.
 
-That is numbers, ids, links, addresses, handles and emoji; a template's placeholders; markup; and
+They are numbers, ids, links, addresses, handles and emoji; a template's placeholders; markup; and
 words in another script than Latin.
 """
 
@@ -10,14 +10,15 @@ from collections.abc import Callable, Sequence
 
 import regex
 
-LiteralMatch = re.Match[str]  # as `regex` gives it
+LiteralMatch = re.Match[str]  # `regex` has no types, and its matches work like these
 
 _OTHER_SCRIPT = (
     r"[\p{L}--[\p{Latin}\p{Common}\p{Inherited}]][[\p{L}\p{M}\p{Nd}\p{Cf}]--[\p{Latin}0-9]]*+"
 )
-# Those of sites and files. Any other word after a dot more likely begins a sentence.
+# The endings of sites and files. Any other word after a dot more likely begins a sentence.
 _ENDINGS = "com|org|net|edu|gov|info|in|io|co|ai|app|ly|pdf|docx?|xlsx?|csv|txt|jpe?g|png|zip|apk"
-_SIGN = r"(?:(?:(?<![^\s(])[-+−])?\p{Sc}?(?=\d))?"  # and currency, which belong to a number's value
+# A sign and a currency symbol belong to a number's value.
+_SIGN = r"(?:(?:(?<![^\s(])[-+−])?\p{Sc}?(?=\d))?"
 _LITERAL = regex.compile(
     rf"""
     (?P<code> <(?P<name>code|kbd|samp|var)\b[^<>]*+>[^<]*+</(?P=name)> )
@@ -50,7 +51,11 @@ _LITERAL = regex.compile(
 
 
 def find_literals(text: str) -> list[LiteralMatch]:
-    """A match's `lastgroup` is its kind; a number or an id has none."""
+    """Find a text's literals, in order.
+
+    A match's `lastgroup` is its kind: `code`, `tag`, `placeholder`, `script`, `address` or `emoji`.
+    For a number or an id it is None.
+    """
     return [match for match in _LITERAL.finditer(text) if match.lastgroup or not match[0].isalpha()]
 
 
@@ -59,31 +64,40 @@ def literals(text: str) -> list[str]:
 
 
 def without_literals(text: str) -> str:
-    """With a space in the place of each."""
+    """The text with a space in the place of each literal."""
     return replace_literals(text, find_literals(text), lambda _: " ")
 
 
 def replace_literals(
     text: str, matches: Sequence[LiteralMatch], replacement: Callable[[LiteralMatch], str]
 ) -> str:
-    """With a replacement for each of the `matches`, which are in the text's order."""
-    pieces, place = [], 0
+    """Replace literals in a text.
+
+    Args:
+        text: The text that was searched.
+        matches: The literals to replace, in the text's order.
+        replacement: Says what to write for a literal.
+    """
+    pieces = []
+    copied_up_to = 0
     for match in matches:
-        pieces += [text[place : match.start()], replacement(match)]
-        place = match.end()
-    return "".join(pieces) + text[place:]
+        pieces += [text[copied_up_to : match.start()], replacement(match)]
+        copied_up_to = match.end()
+    return "".join(pieces) + text[copied_up_to:]
 
 
 def has_words(text: str) -> bool:
-    """Whether anything in it is to be translated."""
+    """Whether the text has any letter outside its literals, and so anything to translate."""
     return any(map(str.isalpha, without_literals(text)))
 
 
 def lost(source: str, output: str) -> list[str]:
     """The source's literals that the output lacks, or has less often."""
-    wanted = find_literals(source)
+    source_literals = find_literals(source)
     written = Counter(literals(output)) | Counter(output.split())
-    for match in wanted:
-        if match.lastgroup == "script":  # which may have come to stand beside another
+    for match in source_literals:
+        # Two runs of another script may have come to stand side by side, and then match as one.
+        if match.lastgroup == "script":
             written[match[0]] = output.count(match[0])
-    return list((Counter(match[0] for match in wanted) - written).elements())
+    wanted = Counter(match[0] for match in source_literals)
+    return list((wanted - written).elements())

@@ -1,13 +1,14 @@
-"""Phonetic keys for the ways in which people spell Hindi in Latin letters.
+"""Phonetic codes, which give the spellings of a word (nahi, nhi, nai) the same form (N80).
 
-Models store a key's version, so its codes must never change. Other rules need another version.
+`soundex` is the Refined Soundex of the CoMix paper. The `hinglish` schemes are rules for the ways
+in which people spell Hindi in Latin letters.
 
-Phonetic codes, which give the spellings of one word (nahi, nhi, nai) one form (N80).
+Models store a scheme's version, so its codes must never change. Other rules need another version.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from pyphonetics import RefinedSoundex
@@ -18,9 +19,12 @@ from comix_pl.text.romanizing.devanagari import RULES, romanize_hindi
 from comix_pl.text.words import bare_words
 
 # Chat forms that have too few letters left for any rule to restore.
-_SHORT = {"h": "hai", "k": "ke", "m": "mein", "b": "bhi", "nai": "nahi"}
-_SHORT |= {"bi": "bhi", "bohot": "bahut", "bohut": "bahut"}
-_FIRST = [
+_CHAT_FORMS = {
+    "h": "hai", "k": "ke", "m": "mein", "b": "bhi", "nai": "nahi",
+    "bi": "bhi", "bohot": "bahut", "bohut": "bahut",
+}  # fmt: skip
+# A rule is a regular expression and its replacement. The rules are applied in order.
+_HINGLISH_1_RULES = [
     # Letters that stand for one sound.
     ("ph", "f"),
     ("ck|q", "k"),
@@ -51,8 +55,8 @@ _FIRST = [
     ("(?<=....)[iu](?=.)", ""),
     (r"(.)\1+", r"\1"),
 ]
-# The first's rules, rearranged and added to by a search on Dakshina's training lexicon.
-_SECOND = [
+# The rules above, rearranged and added to by a search on Dakshina's training lexicon.
+_HINGLISH_2_RULES = [
     ("(?<=^[td])h", "H"),  # kept from the next rules, since breath at the start is seldom left out
     ("^ksh", "sh"),
     ("rh", "d"),
@@ -95,38 +99,49 @@ _SECOND = [
     ("(?<=[^aeiou])m(?=...)", "n"),
     ("H", "h"),
 ]
+_HINGLISH_1 = [(re.compile(pattern), replacement) for pattern, replacement in _HINGLISH_1_RULES]
+_HINGLISH_2 = [(re.compile(pattern), replacement) for pattern, replacement in _HINGLISH_2_RULES]
+NEWEST = {"hinglish": "hinglish-2"}  # what users mean by a name without a version
+
 _LATIN = re.compile("[a-z]+")
-
-
-def _key(rules: list[tuple[str, str]]) -> Callable[[str], str]:
-    """For a lower-case word. Digits and other scripts stay as they are."""
-    compiled = [(re.compile(pattern), replacement) for pattern, replacement in rules]
-
-    def rewrite(found: re.Match[str]) -> str:
-        letters = found[0]
-        for pattern, replacement in compiled:
-            letters = pattern.sub(replacement, letters)
-        return letters
-
-    return lambda word: _LATIN.sub(rewrite, _SHORT.get(word, word))
-
-
-first_key, second_key = _key(_FIRST), _key(_SECOND)
-
-
-_REFINED_SOUNDEX = RefinedSoundex()
 _ACCENT = re.compile("[\u0300-\u036f]")
+_DIGITS = re.compile(r"(\d+)")
+_REFINED_SOUNDEX = RefinedSoundex()
 
 
-def _by_rule(word: str) -> str:
-    """Codes must never change, so only Devanagari is romanized for them, and by the rules alone."""
-    return word if word.isascii() else RULES.rewrite(word, romanize_hindi)
+def phonetic(text: str, scheme: str = "soundex") -> str:
+    """The codes of a text's words, separated by spaces. Punctuation has no code."""
+    return " ".join(map(SCHEMES[versioned(scheme)], bare_words(text)))
+
+
+def versioned(scheme: str) -> str:
+    """A scheme's name with its version, as models and signatures store it."""
+    return choose("phonetic scheme", scheme, {name: name for name in SCHEMES} | NEWEST)
+
+
+def scored_codes(text: str, scheme: str = "soundex") -> str:
+    """The codes that scores compare: those of `phonetic`, but always with a word's digits.
+
+    Soundex alone would make Rs500 and Rs9000 the same word.
+    """
+    if scheme != "soundex":
+        return phonetic(text, scheme)
+    codes = []
+    for word in bare_words(text):
+        runs = [run for run in _DIGITS.split(word) if run]  # digits and the rest, by turns
+        codes.append("_".join(map(soundex, runs)))
+    return " ".join(codes)
+
+
+def scored_name(scheme: str) -> str:
+    """What a score's signature calls the codes from `scored_codes`."""
+    return "soundex+digits" if scheme == "soundex" else versioned(scheme)
 
 
 @lru_cache(maxsize=1 << 18)
 def soundex(word: str) -> str:
-    """The Refined Soundex code of a word; a word without letters is its own code."""
-    word = _by_rule(word)
+    """The Refined Soundex code of a word. A word without letters is returned as it is."""
+    word = _romanized(word)
     if not any(character.isalpha() for character in word):
         return word
     try:
@@ -135,19 +150,16 @@ def soundex(word: str) -> str:
         return word
 
 
-def _plain(word: str) -> str:
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", _by_rule(word)).lower())
-
-
 @lru_cache(maxsize=1 << 18)
 def hinglish_1(word: str) -> str:
-    """A code that keeps the vowels which tell Hindi words apart."""
-    return first_key(_plain(word))
+    """A word's code, which keeps the vowels that tell Hindi words apart."""
+    return _apply_rules(_HINGLISH_1, word)
 
 
 @lru_cache(maxsize=1 << 18)
 def hinglish_2(word: str) -> str:
-    return second_key(_plain(word))
+    """A word's code, which keeps fewer of a long word's vowels than `hinglish_1` does."""
+    return _apply_rules(_HINGLISH_2, word)
 
 
 SCHEMES: dict[str, Callable[[str], str]] = {
@@ -155,28 +167,21 @@ SCHEMES: dict[str, Callable[[str], str]] = {
     "hinglish-1": hinglish_1,
     "hinglish-2": hinglish_2,
 }
-NEWEST = {"hinglish": "hinglish-2"}  # what users mean by a name without a version
-_DIGITS = re.compile(r"(\d+)")
 
 
-def versioned(scheme: str) -> str:
-    """The name that models store, and that signatures have."""
-    return choose("phonetic scheme", scheme, {name: name for name in SCHEMES} | NEWEST)
+def _apply_rules(rules: Sequence[tuple[re.Pattern[str], str]], word: str) -> str:
+    """Rewrite a word's Latin letters, without case or accents. Digits and other scripts stay."""
+
+    def rewrite(run: re.Match[str]) -> str:
+        letters = run[0]
+        for pattern, replacement in rules:
+            letters = pattern.sub(replacement, letters)
+        return letters
+
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _romanized(word)).lower())
+    return _LATIN.sub(rewrite, _CHAT_FORMS.get(plain, plain))
 
 
-def phonetic(text: str, scheme: str = "soundex") -> str:
-    """The codes of a text's words, separated by spaces. Punctuation has none."""
-    return " ".join(map(SCHEMES[versioned(scheme)], bare_words(text)))
-
-
-def scored_codes(text: str, scheme: str = "soundex") -> str:
-    """The codes that scores compare. Soundex alone would make Rs500 and Rs9000 one word."""
-    if scheme != "soundex":
-        return phonetic(text, scheme)
-    runs = (filter(None, _DIGITS.split(word)) for word in bare_words(text))
-    return " ".join("_".join(map(soundex, word)) for word in runs)
-
-
-def scored_name(scheme: str) -> str:
-    """Those codes' name in a signature."""
-    return "soundex+digits" if scheme == "soundex" else versioned(scheme)
+def _romanized(word: str) -> str:
+    """Romanize only Devanagari, and by the fixed rules alone, since codes must never change."""
+    return word if word.isascii() else RULES.rewrite(word, romanize_hindi)

@@ -1,7 +1,8 @@
-"""Universal POS tags from Stanza."""
+"""Tag words with their Universal parts of speech (POS), using Stanza."""
 
 import json
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,7 +11,8 @@ import regex
 
 from comix_pl.errors import ComixError
 
-# Treebanks cut "don't" into "do" and "n't". Taggers get that form, and the word its host's tag.
+# Treebanks cut "don't" into "do" and "n't". A tagger reads the two parts, and the whole word
+# gets the tag of the first.
 _CLITIC = regex.compile(r"(.+?)(n['’]t|['’](?:s|m|d|re|ve|ll))", regex.IGNORECASE)
 CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
 
@@ -24,18 +26,23 @@ class Tagger:
     """
 
     def __init__(self, language: str, model: Path | None = None) -> None:
-        self._pipeline = _own_pipeline(language, model) if model else _stock_pipeline(language)
+        self._pipeline = _trained_pipeline(language, model) if model else _stock_pipeline(language)
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
+        """For each sentence, a tag for each of its words."""
         if not sentences:
             return []
-        parts = [[_split_clitic(word) for word in words] for words in sentences]
-        document = self._pipeline([[part for word in words for part in word] for words in parts])
-        tags = []
-        for words, sentence in zip(parts, document.sentences, strict=True):
-            predicted = iter(sentence.words)
-            tags.append(tuple([next(predicted) for _ in word][0].upos for word in words))  # noqa: RUF015
-        return tags
+        split_sentences = [[_split_clitic(word) for word in words] for words in sentences]
+        document = self._pipeline([list(chain(*words)) for words in split_sentences])
+        tagged = []
+        for words, sentence in zip(split_sentences, document.sentences, strict=True):
+            tags = []
+            first_part = 0
+            for parts in words:
+                tags.append(sentence.words[first_part].upos)
+                first_part += len(parts)
+            tagged.append(tuple(tags))
+        return tagged
 
 
 def _split_clitic(word: str) -> tuple[str, ...]:
@@ -56,7 +63,7 @@ def _pipeline(language: str, **options: object) -> Any:
     )
 
 
-def _own_pipeline(language: str, model: Path) -> Any:
+def _trained_pipeline(language: str, model: Path) -> Any:
     with TemporaryDirectory() as folder:  # Stanza wants an index even when given the model
         (Path(folder) / "resources.json").write_text(json.dumps({language: {}}))
         return _pipeline(language, dir=folder, pos_model_path=str(model), download_method=None)

@@ -1,4 +1,4 @@
-"""What is done to text before a model's tokenizer sees it.
+"""The steps that rewrite text before a model's tokenizer sees it.
 
 A model folder lists its steps by name and keeps them for good, so a step must never change.
 """
@@ -19,13 +19,12 @@ HIDE = "hide-identifiers"
 HIDE_BUT_HANDLES = "hide-identifiers-but-handles"
 TEXT_PREPARATION = (NFC, SPLIT_UNKNOWN, MEND, SHORTEN)  # for every model that is trained now
 
-# Some sets have spaces around every mark. After "@ ", a short word is more likely no handle.
+# Handles in a row. A data set may have spaces around every mark, but after "@ ", a short word is
+# more likely no handle.
 _HANDLES = re.compile(r"(?:(?<!\w)@(?:\w+| [A-Za-z_]\w{4,})(?: _(?: \w+)?(?!\S))* ?)+")
 _LINKS = re.compile(r"\bhttps?(?:://\S+| (?:: )?// ?t (?:\. )?co /(?: \S+)?)|\bwww\.\S+")
-
-
 _HANDLE = re.compile(r"(?<!\w)@\w+(?:\.\w+)*")
-# For e-mail, even with spaces around its @, or for payments.
+# An address for e-mail, even with spaces around its @, or for payments.
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+(?:@| ?@ (?=[\w-]+\.[A-Za-z]{2}))[\w-]+(?:\.[\w-]+)*")
 _OTHER_LINKS = re.compile(
     r"\b[a-z]{2,12}://\S+|\bwww\.\S+|(?<![\w.-])[\w-]+(?:\.[\w-]+)*\.(?:(?:com|org|net)\b|[a-z]{2,6}/)\S*",
@@ -37,6 +36,34 @@ _STYLED_NAME = re.compile(
     r"(?:NEGATIVE \w+ LATIN CAPITAL LETTER|LATIN LETTER SMALL CAPITAL) ([A-Z])"
 )
 _STROKES = re.compile("[\u0332-\u0338]")
+
+
+def prepared_text(text: str, steps: Collection[str]) -> str:
+    """Rewrite a text by the named steps. Their order is fixed, whatever the order of `steps`.
+
+    `SPLIT_UNKNOWN` rewrites nothing here, and is left to the tokenizer.
+    """
+    if MEND in steps:
+        text = mended(text)
+    if PLAIN_LETTERS in steps:
+        text = plain_letters(text)
+    for step in steps:
+        if step.startswith(ROMANIZE) and not text.isascii():
+            text = _romanizer(step.removeprefix(ROMANIZE))(text)
+    hides = HIDE in steps or HIDE_BUT_HANDLES in steps
+    if hides and SHORTEN in steps:
+        # Shortening alone would leave a part of an address, or of @riya.sharma.
+        text = _HANDLE.sub("@x", _ADDRESS.sub("x@x", text))
+    if SHORTEN in steps:
+        text = shortened(text)
+    if NFC in steps:
+        text = nfc(text)
+    return _identifiers_hidden(text, handles=HIDE in steps) if hides else text
+
+
+def prepared_word(word: str, steps: Collection[str]) -> str:
+    """Rewrite a word as `prepared_text` would, but without the step that could split it."""
+    return prepared_text(word, [step for step in steps if step != SHORTEN])
 
 
 def encoder_steps(romanizer: str | None) -> tuple[str, ...]:
@@ -54,7 +81,7 @@ def nfc(text: str) -> str:
 
 
 def mended(text: str) -> str:
-    """As it was before its UTF-8 was read as another encoding, if that happened."""
+    """Repair a text whose UTF-8 was read as another encoding. Other texts stay as they are."""
     if text.isascii():
         return text
     from ftfy import fix_encoding
@@ -63,12 +90,12 @@ def mended(text: str) -> str:
 
 
 def shortened(text: str) -> str:
-    """With "@" for each run of handles, and "http" for each link."""
+    """The text with "@" for each run of handles, and "http" for each link."""
     return _LINKS.sub("http", _HANDLES.sub("@ ", text))
 
 
 def plain_letters(text: str) -> str:
-    """With ordinary letters for bold, full-width, circled and other styled ones."""
+    """The text with ordinary letters for bold, full-width, circled and other styled letters."""
     if text.isascii():
         return text
     return "".join(map(_plain_letter, unicodedata.normalize("NFKC", _STROKES.sub("", text))))
@@ -80,8 +107,8 @@ def _plain_letter(character: str) -> str:
     return styled[1].lower() if styled else character
 
 
-def identifiers_hidden(text: str, handles: bool = True) -> str:
-    """With a shape for each link, address, handle and number of four or more digits."""
+def _identifiers_hidden(text: str, handles: bool) -> str:
+    """Keep only the shape of links, addresses, long numbers and, if asked, handles."""
     text = _LINKS.sub("http", _ADDRESS.sub("x@x", text))
     text = _OTHER_LINKS.sub("http", text)
     if handles:
@@ -90,36 +117,12 @@ def identifiers_hidden(text: str, handles: bool = True) -> str:
 
 
 def numbers_hidden(text: str) -> str:
-    """With zeros for the digits of each number that has four or more."""
+    """The text with zeros for the digits of each number that has four or more."""
     return _LONG_NUMBER.sub(lambda number: re.sub(r"\d", "0", number[0]), text)
 
 
 @cache
 def _romanizer(language: str) -> Callable[[str], str]:
-    from comix_pl.text.romanizing import Romanizer  # which is built on this module
+    from comix_pl.text.romanizing import Romanizer  # at the top, the import would be circular
 
     return Romanizer(language, native_only=True)
-
-
-def prepared_text(text: str, steps: Collection[str]) -> str:
-    """A text or a word after those of the `steps` that rewrite it."""
-    if MEND in steps:
-        text = mended(text)
-    if PLAIN_LETTERS in steps:
-        text = plain_letters(text)
-    for step in steps:
-        if step.startswith(ROMANIZE) and not text.isascii():
-            text = _romanizer(step.removeprefix(ROMANIZE))(text)
-    hides = HIDE in steps or HIDE_BUT_HANDLES in steps
-    if hides and SHORTEN in steps:  # which would leave a part of an address, or of @riya.sharma
-        text = _HANDLE.sub("@x", _ADDRESS.sub("x@x", text))
-    if SHORTEN in steps:
-        text = shortened(text)
-    if NFC in steps:
-        text = nfc(text)
-    return identifiers_hidden(text, handles=HIDE in steps) if hides else text
-
-
-def prepared_word(word: str, steps: Collection[str]) -> str:
-    """As `prepared_text`, for a word that must stay one word."""
-    return prepared_text(word, [step for step in steps if step != SHORTEN])

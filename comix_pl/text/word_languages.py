@@ -8,35 +8,39 @@ from comix_pl.text.words import bare_words
 
 
 class WordLanguages:
-    """Built from romanized sentences by language.
+    """Gives each word the language in which it is relatively more frequent.
 
-    A word goes to the language in which it is relatively more frequent. A spelling that neither
-    side has is judged by its phonetic code. Numbers, emoji and unknown words have no language.
+    A spelling that neither side has is judged by its phonetic code.
+
+    Args:
+        sentences: Romanized sentences, by language.
     """
 
     def __init__(self, sentences: Mapping[str, Iterable[str]]) -> None:
-        words = {
-            language: [word for text in texts for word in bare_words(text)]
-            for language, texts in sentences.items()
-        }
-        self._by_spelling = _likeliest({name: Counter(side) for name, side in words.items()})
-        self._by_sound = _likeliest(
-            {name: Counter(map(soundex, side)) for name, side in words.items()}
-        )
+        spelling_counts = {}
+        code_counts = {}
+        for language, texts in sentences.items():
+            words = [word for text in texts for word in bare_words(text)]
+            spelling_counts[language] = Counter(words)
+            code_counts[language] = Counter(map(soundex, words))
+        self._by_spelling = _likeliest_languages(spelling_counts)
+        self._by_sound = _likeliest_languages(code_counts)
 
     def __call__(self, text: str) -> list[str | None]:
-        return [
-            self._by_spelling.get(word) or self._by_sound.get(soundex(word))
-            if any(map(str.isalpha, word))
-            else None
-            for word in bare_words(text)
-        ]
+        """A language for each of `bare_words(text)`; None for numbers, emoji and unknown words."""
+        return [self._language_of(word) for word in bare_words(text)]
+
+    def _language_of(self, word: str) -> str | None:
+        if not any(map(str.isalpha, word)):
+            return None
+        return self._by_spelling.get(word) or self._by_sound.get(soundex(word))
 
 
-def _likeliest(counts: Mapping[str, Counter[str]]) -> dict[str, str]:
-    totals = {language: count.total() or 1 for language, count in counts.items()}
+def _likeliest_languages(counts: Mapping[str, Counter[str]]) -> dict[str, str]:
+    """For each word, the language of whose words it makes up the greatest share."""
+    totals = {language: words.total() or 1 for language, words in counts.items()}
     return {
         word: max(counts, key=lambda language: counts[language][word] / totals[language])
-        for count in counts.values()
-        for word in count
+        for words in counts.values()
+        for word in words
     }

@@ -9,8 +9,9 @@ import regex
 
 from comix_pl.text.preparation import mended, nfc, shortened
 
-LINK = r"(?:https?://|www\.)\S*[\w/]"  # without the marks that may follow it
-JOINED = "\N{WORD JOINER}"  # before a mark that is a token, and has no space before it
+LINK = r"(?:https?://|www\.)\S*[\w/]"  # a link, without the marks that may follow it
+# This is put before a mark that is a token, but is written with no space before it.
+JOINED = "\N{WORD JOINER}"
 _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*"
 TOKEN = rf"{_WORD}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_WORD})*|(?!\s)\X"
 _TOKEN = regex.compile(TOKEN)
@@ -21,12 +22,12 @@ _INVISIBLE = regex.compile(r"\p{Cf}")
 
 
 def tokenize(text: str) -> list[str]:
-    """Words, numbers and single marks. "don't" and "3.5" stay whole; so does an emoji."""
+    """Split a text into words, numbers and single marks. "don't", "3.5" and an emoji stay whole."""
     return [token for token in _TOKEN.findall(text) if _INVISIBLE.sub("", token)]
 
 
 def detokenize(tokens: Iterable[str]) -> str:
-    """Running text, with punctuation against its word."""
+    """Join tokens into running text, with punctuation against its word."""
     text = _QUOTED.sub(r'"\1"', " ".join(tokens))
     return _NEEDLESS_SPACE.sub("", text)
 
@@ -37,7 +38,7 @@ def token_spans(text: str) -> list[tuple[int, int]]:
 
 
 def from_utf16(text: str, offset: int) -> int:
-    """An offset in characters, from one that counts an emoji and the like as two."""
+    """Convert an offset in UTF-16 units, which count an emoji as two, to one in characters."""
     units = text.encode("utf-16-le", "surrogatepass")
     past_the_end = max(offset - len(units) // 2, 0)
     return len(units[: 2 * offset].decode("utf-16-le", "surrogatepass")) + past_the_end
@@ -50,21 +51,22 @@ def bare_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 12)  # scoring asks once for each metric
 def _bare_words(text: str) -> tuple[str, ...]:
-    tokens = tokenize(nfc(text).lower())
-    return tuple(word for token in tokens if (word := _PUNCTUATION.sub("", token)))
+    words = (_PUNCTUATION.sub("", token) for token in tokenize(nfc(text).lower()))
+    return tuple(word for word in words if word)
 
 
 def sentence_key(text: str) -> str:
-    """Equal for sentences that differ only in case, spacing or punctuation."""
+    """A key that is equal for sentences that differ only in case, spacing or punctuation."""
     return "".join(bare_words(text)) or text
 
 
 def text_keys(text: str) -> set[str]:
-    """Its `sentence_key`, and that of what is left once it is mended and loses its addresses.
+    """The `sentence_key` of a text, and that of the text mended and without handles and links.
 
-    Two texts that share one count as the same, so that a retweet cannot give a test text away.
+    Two texts that share a key count as the same, so that a retweet cannot give a test text away.
     """
-    if (cleaned := shortened(mended(text))) == text:
+    cleaned = shortened(mended(text))
+    if cleaned == text:
         return {sentence_key(text)}
     rest = " ".join(word for word in cleaned.split() if word not in ("@", "http"))
     return {sentence_key(text), sentence_key(rest or text)}

@@ -14,61 +14,75 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.text.phonetics import hinglish_1
 
-Link = tuple[int, int]
-Strengths = list[list[float]]
+Link = tuple[int, int]  # the places of two words, in a sentence and in its translation
+Strengths = list[list[float]]  # [matrix words][English words]
 
-MOST_PAIRS = 100_000  # to learn from
-WEAKEST = 0.1  # the least evidence that counts
-_STEM = 5  # letters; a small corpus needs the forms of a word pooled
-_SEEN = 1.0  # added to a word's count, so that one link proves little
-_ALIKE = 0.7  # the least likeness of sound that counts
+MOST_PAIRS = 100_000  # sentence pairs to learn from
+WEAKEST = 0.1  # the least strength that counts as evidence
+_STEM_LETTERS = 5  # words are cut to this length, since a small corpus needs their forms pooled
+_ADDED_USES = 1.0  # added to a word's count, so that a single link proves little
+_LEAST_LIKENESS = 0.7  # of two words' sounds, for it to count
+_FEWEST_LETTERS = 4  # shorter words are not compared by sound
 
 
 class Alignment:
     """Word links from eflomal (Östling and Tiedemann 2016), run in both directions.
 
     Args:
-        dictionary: Romanized matrix words, each with an English one.
+        pairs: The tagged parallel sentences to learn from.
+        dictionary: Romanized matrix words, each with an English word that it means.
     """
 
     def __init__(
         self, pairs: Sequence[Parallel], dictionary: Iterable[tuple[str, str]] = ()
     ) -> None:
-        self._entries = {(_stem(matrix), _stem(english)) for matrix, english in dictionary}
-        sentences = [(_stems(p.matrix.words), _stems(p.english.words)) for p in pairs]
-        sentences += [([matrix], [english]) for matrix, english in sorted(self._entries)]
-        forward, backward = _links(sentences)
+        self._dictionary = {(_stem(matrix), _stem(english)) for matrix, english in dictionary}
+        sentences = [(_stems(pair.matrix.words), _stems(pair.english.words)) for pair in pairs]
+        sentences += [([matrix], [english]) for matrix, english in sorted(self._dictionary)]
+        forward, backward = _run_eflomal(sentences)
 
-        self._matrix = Counter(stem for matrix, _ in sentences for stem in matrix)
-        self._english = Counter(stem for _, english in sentences for stem in english)
-        self._links: Counter[tuple[str, str]] = Counter()
-        self._tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for number, (matrix, english) in enumerate(sentences):
-            other = {(i, j) for j, i in backward[number]}
-            self._links.update((matrix[i], english[j]) for i, j in [*forward[number], *other])
-            for i, j in sorted(forward[number] & other) if number < len(pairs) else ():
-                self._tags[pairs[number].matrix.tags[i]][pairs[number].english.tags[j]] += 1
+        self._matrix_counts = Counter(stem for matrix, _ in sentences for stem in matrix)
+        self._english_counts = Counter(stem for _, english in sentences for stem in english)
+        self._link_counts: Counter[tuple[str, str]] = Counter()
+        self._tag_counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        # In a link (i, j), i is the place of the matrix word and j that of the English word.
+        for index, (matrix, english) in enumerate(sentences):
+            forward_links = forward[index]
+            backward_links = {(i, j) for j, i in backward[index]}
+            links = [*forward_links, *backward_links]
+            self._link_counts.update((matrix[i], english[j]) for i, j in links)
+            if index < len(pairs):  # the dictionary's entries have no tags
+                pair = pairs[index]
+                for i, j in sorted(forward_links & backward_links):
+                    self._tag_counts[pair.matrix.tags[i]][pair.english.tags[j]] += 1
 
     def __call__(self, pair: Parallel) -> Strengths:
-        """[matrix word][English word]: the evidence, from 0 to 1, that one means the other."""
-        return [[self._strength(m, e) for e in pair.english.words] for m in pair.matrix.words]
+        """For each matrix word and English word, the evidence from 0 to 1 that they translate."""
+        return [
+            [self._strength(matrix, english) for english in pair.english.words]
+            for matrix in pair.matrix.words
+        ]
 
     @property
     def transitions(self) -> dict[str, dict[str, float]]:
         """P(English tag | matrix tag), over the links on which both directions agree."""
         return {
-            tag: {other: count / counts.total() for other, count in counts.most_common()}
-            for tag, counts in sorted(self._tags.items())
+            matrix_tag: {tag: count / counts.total() for tag, count in counts.most_common()}
+            for matrix_tag, counts in sorted(self._tag_counts.items())
         }
 
     def _strength(self, matrix: str, english: str) -> float:
-        stems = first, second = _stem(matrix), _stem(english)
-        linked = self._links[stems] / (self._matrix[first] + self._english[second] + 2 * _SEEN)
-        return max(min(linked, 1), stems in self._entries, _likeness(matrix, english))
+        """The best evidence for two words: from their links, the dictionary, or their sound."""
+        matrix_stem = _stem(matrix)
+        english_stem = _stem(english)
+        uses = self._matrix_counts[matrix_stem] + self._english_counts[english_stem]
+        linked_share = self._link_counts[matrix_stem, english_stem] / (uses + 2 * _ADDED_USES)
+        is_listed = (matrix_stem, english_stem) in self._dictionary
+        return max(min(linked_share, 1), is_listed, _likeness(matrix, english))
 
 
 def _stem(word: str) -> str:
-    return word.lower()[:_STEM]
+    return word.lower()[:_STEM_LETTERS]
 
 
 def _stems(words: Iterable[str]) -> list[str]:
@@ -77,16 +91,18 @@ def _stems(words: Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=1 << 18)
 def _likeness(matrix: str, english: str) -> float:
-    """Names and loanwords sound the same on both sides, however rare they are."""
-    first, second = hinglish_1(matrix), hinglish_1(english)
-    if min(len(matrix), len(english)) < 4 or not first or first[:1] != second[:1]:
+    """How alike two words sound, from 0 to 1. This links names and loanwords, however rare."""
+    matrix_code = hinglish_1(matrix)
+    english_code = hinglish_1(english)
+    is_short = min(len(matrix), len(english)) < _FEWEST_LETTERS
+    if is_short or not matrix_code or matrix_code[:1] != english_code[:1]:
         return 0
-    ratio = SequenceMatcher(None, first, second).ratio()
-    return ratio if ratio >= _ALIKE else 0
+    ratio = SequenceMatcher(None, matrix_code, english_code).ratio()
+    return ratio if ratio >= _LEAST_LIKENESS else 0
 
 
-def _links(sentences: Sequence[tuple[list[str], list[str]]]) -> list[list[set[Link]]]:
-    """Each pair's links in one direction, and then in the other, as `eflomal.py` finds them."""
+def _run_eflomal(sentences: Sequence[tuple[list[str], list[str]]]) -> list[list[set[Link]]]:
+    """Run `eflomal.py`, and return each pair's links in one direction and then in the other."""
     if not find_spec("thot"):
         raise ComixError(
             "aligning words needs sil-thot, which has no build for Linux on ARM. Name a CHAIN "
@@ -96,7 +112,8 @@ def _links(sentences: Sequence[tuple[list[str], list[str]]]) -> list[list[set[Li
     command = [sys.executable, "-P", str(script)]
     aligner = subprocess.run(command, input=json.dumps(sentences), capture_output=True, text=True)
     if aligner.returncode:
-        cause = aligner.stderr.strip().rpartition("\n")[2] or f"status {aligner.returncode}"
+        last_line = aligner.stderr.strip().rpartition("\n")[2]
+        cause = last_line or f"status {aligner.returncode}"
         raise ComixError(f"the word aligner failed: {cause}")
     directions = json.loads(aligner.stdout.splitlines()[-1])
     return [[set(map(tuple, links)) for links in direction] for direction in directions]

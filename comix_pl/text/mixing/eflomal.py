@@ -1,6 +1,6 @@
 """Align the sentence pairs on standard input in both directions, and print the links as JSON.
 
-This is a process of its own, which imports no torch. On a Mac, sil-thot and torch each bring an
+This runs as a separate process, which imports no torch. On a Mac, sil-thot and torch each bring an
 OpenMP runtime, and two in one process abort it.
 """
 
@@ -9,8 +9,12 @@ import sys
 from collections.abc import Sequence
 
 
-def links(sentences: Sequence[Sequence[list[str]]]) -> list[list[tuple[int, int]]]:
-    """For each pair, every word of the second side with the word of the first that explains it."""
+def align(sentences: Sequence[Sequence[list[str]]]) -> list[list[tuple[int, int]]]:
+    """Link each word of a pair's second sentence to the word of the first that explains it.
+
+    Returns:
+        For each pair, its links as (place in the first sentence, place in the second).
+    """
     from thot.alignment import EflomalAlignmentModel
 
     model = EflomalAlignmentModel()
@@ -23,10 +27,16 @@ def links(sentences: Sequence[Sequence[list[str]]]) -> list[list[tuple[int, int]
     for _ in range(model.scheduled_iterations):
         model.train()
     model.end_training()
-    alignments = (model.get_training_alignment(n)[1].to_list() for n in range(len(sentences)))
-    return [[(i - 1, j) for j, i in enumerate(places) if i > 0] for places in alignments]
+    links = []
+    for index in range(len(sentences)):
+        # eflomal counts the first sentence's words from 1, and has 0 for "no word".
+        sources = model.get_training_alignment(index)[1].to_list()
+        links.append([(source - 1, place) for place, source in enumerate(sources) if source > 0])
+    return links
 
 
 if __name__ == "__main__":
     pairs = json.load(sys.stdin)
-    print("\n" + json.dumps([links(pairs), links([pair[::-1] for pair in pairs])]))
+    forward = align(pairs)
+    backward = align([pair[::-1] for pair in pairs])
+    print("\n" + json.dumps([forward, backward]))  # the caller reads the last line

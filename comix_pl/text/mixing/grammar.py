@@ -1,4 +1,4 @@
-"""How a matrix language takes an English verb, as far as its pair says."""
+"""What mixing needs to know of a matrix language's grammar, to give it an English verb."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -9,7 +9,7 @@ from comix_pl.text.pairs import Pair
 
 
 class Grammar(Protocol):
-    """A module beside the pairs' files, such as `text/pairs/hindi.py`.
+    """What a grammar module, such as `text/pairs/hindi.py`, must define.
 
     Attributes:
         LIGHT: The verbs that carry grammar more than meaning, and never switch.
@@ -20,24 +20,26 @@ class Grammar(Protocol):
     FORMS: frozenset[str]
 
     def inflector(self, verbs: Iterable[str]) -> "Inflect":
-        """Given a corpus's verbs."""
+        """Learn from a corpus's verbs how to inflect a light verb."""
 
     def is_verbalized(self, words: Sequence[str], place: int) -> bool:
-        """Whether a light verb follows this word already."""
+        """Whether a light verb already follows the word at `place`."""
 
 
 class Inflect(Protocol):
     def __call__(self, words: Sequence[str], place: int) -> str | None:
-        """The light verb that is inflected as this verb is; None if there is no telling."""
+        """The light verb, inflected like the verb at `place`; None if there is no telling."""
 
 
 def grammar_of(pair: Pair) -> Grammar | None:
+    """The grammar module that the pair names, if it names any."""
     return import_module(f"comix_pl.text.pairs.{pair.grammar}") if pair.grammar else None
 
 
 @lru_cache(maxsize=1 << 16)
 def base_form(verb: str) -> str:
-    """Of an English verb: buy for bought."""
+    """The base form of an English verb, in lower case: "buy" for "bought"."""
     from lemminflect import getLemma
 
-    return next(iter(getLemma(verb.lower(), "VERB")), verb.lower())
+    lemmas = getLemma(verb.lower(), "VERB")
+    return lemmas[0] if lemmas else verb.lower()

@@ -1,7 +1,7 @@
 """Learn from real code-mixed text how often people use English, by part of speech or by word."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel, Tagged
@@ -12,31 +12,57 @@ from comix_pl.text.pos import CONTENT_TAGS
 from comix_pl.text.word_languages import WordLanguages
 from comix_pl.text.words import bare_words
 
-_LEAST_MATRIX = 0.25  # a sentence with a smaller share of matrix words is English
-_RARE = 2  # uses; such words show what becomes of those that the texts lack
+_LEAST_MATRIX_SHARE = 0.25  # a sentence with a smaller share of matrix words is English
+# Words with at most this many uses are rare, and show what becomes of words that the texts lack.
+_RARE_USES = 2
 
 
 def learn_rates(texts: Iterable[str], pairs: Sequence[Parallel], pair: Pair) -> dict[str, float]:
-    """The English share of each sort of content word.
+    """Measure how often each sort of content word is English in real mixed text.
 
-    No tagger reads mixed text, so a word counts for the tags that its own side of the parallel
-    text gives it, in proportion. Words that neither side has are passed over, as are light verbs.
+    No tagger reads mixed text, so a word counts for the tags that its language's side of the
+    parallel text gives it, in proportion. Words that neither side has are passed over, as are light
+    verbs.
+
+    Args:
+        texts: Code-mixed texts.
+        pairs: Tagged parallel sentences, which tell each word's language and its tags.
+        pair: The languages.
+
+    Returns:
+        By POS tag, the English share of its words. A tag that has no English word is left out.
     """
-    matrix, grammar = pair.matrix, grammar_of(pair)
-    light = set(map(hinglish_1, grammar.LIGHT if grammar else ()))
-    sides = {"en": [p.english for p in pairs], matrix: [p.matrix for p in pairs]}
-    languages = WordLanguages({n: [" ".join(s.words) for s in side] for n, side in sides.items()})
-    tags = {"en": _tags(sides["en"], exact=True), matrix: _tags(sides[matrix], exact=False)}
+    matrix = pair.matrix
+    grammar = grammar_of(pair)
+    light_codes = set(map(hinglish_1, grammar.LIGHT)) if grammar else set()
+    sides = {
+        "en": [example.english for example in pairs],
+        matrix: [example.matrix for example in pairs],
+    }
+    word_languages = WordLanguages(
+        {language: [" ".join(tagged.words) for tagged in side] for language, side in sides.items()}
+    )
+    english_tags = _count_tags(sides["en"], key=str.lower)
+    # Matrix words go by their phonetic codes, since people spell them in many ways.
+    matrix_tags = _count_tags(sides[matrix], key=hinglish_1)
+
     counts: dict[str, defaultdict[str, float]] = {name: defaultdict(float) for name in sides}
     for text in texts:
-        known = [(w, n) for w, n in zip(bare_words(text), languages(text), strict=True) if n]
-        if sum(name == matrix for _, name in known) < _LEAST_MATRIX * len(known):
+        words = zip(bare_words(text), word_languages(text), strict=True)
+        known = [(word, language) for word, language in words if language]
+        matrix_count = sum(language == matrix for _, language in known)
+        if matrix_count < _LEAST_MATRIX_SHARE * len(known):
             continue
-        for word, name in known:
-            if name != matrix or hinglish_1(word) not in light:
-                own = tags[name].get(word if name == "en" else hinglish_1(word), Counter())
-                for tag, count in own.items():
-                    counts[name][tag] += count / own.total()
+        for word, language in known:
+            if language == "en":
+                tag_counts = english_tags.get(word, Counter())
+            elif hinglish_1(word) in light_codes:
+                continue
+            else:
+                tag_counts = matrix_tags.get(hinglish_1(word), Counter())
+            for tag, count in tag_counts.items():
+                counts[language][tag] += count / tag_counts.total()
+
     english = {tag: counts["en"][tag] for tag in sorted(CONTENT_TAGS) if counts["en"][tag]}
     if not english:
         raise ComixError("found no code-mixed sentence to learn the mixing rates from")
@@ -46,37 +72,45 @@ def learn_rates(texts: Iterable[str], pairs: Sequence[Parallel], pair: Pair) -> 
 class KeptWords:
     """How often translators leave each English word in English.
 
-    A word's own count is smoothed with one use at the rate of the rare words of its part of speech.
+    A word's count is smoothed with one use at the rate of the rare words of its part of speech.
 
     Args:
-        texts: Mixed texts, each with its English. Those that only copy it are passed over.
+        texts: Mixed texts, each with its English. A text that only copies its English is skipped.
         english: Tagged sentences, which tell the words' parts of speech.
     """
 
     def __init__(self, texts: Iterable[tuple[str, str]], english: Iterable[Tagged]) -> None:
-        self._uses, self._kept = Counter[str](), Counter[str]()
+        self._uses = Counter[str]()
+        self._kept = Counter[str]()
         for mixed, source in texts:
-            written, words = set(bare_words(mixed)), set(bare_words(source))
-            if not written <= words:
-                self._uses.update(words)
-                self._kept.update(word for word in words if {word, base_form(word)} & written)
-        uses, kept = Counter[str](), Counter[str]()
-        for word, tags in _tags(english, exact=True).items():
-            if 0 < self._uses[word] <= _RARE:
-                [(tag, _)] = tags.most_common(1)
-                uses[tag] += self._uses[word]
-                kept[tag] += self._kept[word]
-        self._by_tag = {tag: (kept[tag] + 1) / (uses[tag] + 2) for tag in uses}
+            mixed_words = set(bare_words(mixed))
+            source_words = set(bare_words(source))
+            if mixed_words <= source_words:
+                continue
+            self._uses.update(source_words)
+            self._kept.update(
+                word for word in source_words if {word, base_form(word)} & mixed_words
+            )
+
+        rare_uses = Counter[str]()  # by tag
+        rare_kept = Counter[str]()
+        for word, tag_counts in _count_tags(english, key=str.lower).items():
+            if 0 < self._uses[word] <= _RARE_USES:
+                [(tag, _)] = tag_counts.most_common(1)
+                rare_uses[tag] += self._uses[word]
+                rare_kept[tag] += self._kept[word]
+        self._rare_rates = {tag: (rare_kept[tag] + 1) / (rare_uses[tag] + 2) for tag in rare_uses}
 
     def __call__(self, word: str, tag: str) -> float:
+        """The probability that an English word with this POS tag is left in English."""
         word = word.lower()
-        return (self._kept[word] + self._by_tag.get(tag, 0.5)) / (self._uses[word] + 1)
+        return (self._kept[word] + self._rare_rates.get(tag, 0.5)) / (self._uses[word] + 1)
 
 
-def _tags(sentences: Iterable[Tagged], exact: bool) -> dict[str, Counter[str]]:
-    """By word; or by phonetic key, since people spell the matrix language in many ways."""
-    tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
+def _count_tags(sentences: Iterable[Tagged], key: Callable[[str], str]) -> dict[str, Counter[str]]:
+    """Count the tags that words have, by each word's `key`."""
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
         for word, tag in zip(sentence.words, sentence.tags, strict=True):
-            tags[word.lower() if exact else hinglish_1(word)][tag] += 1
-    return tags
+            counts[key(word)][tag] += 1
+    return counts

@@ -1,4 +1,4 @@
-"""Language pairs: a YAML file beside this module, a user's own file, or just two language codes."""
+"""Language pairs. A pair comes from a YAML file here, from a user's file, or from two codes."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from comix_pl.types import JsonObject
 
 Direction = Literal["to-mixed", "to-english"]
 DEFAULT_PAIR = "hi-en"
-CODE = "[a-z]{2,3}"
+CODE = "[a-z]{2,3}"  # the pattern of a language's code
 # A word and its translation mostly share one of these groups. Other tags are never guided.
 GROUPS = [
     ["CCONJ", "DET", "INTJ", "NUM", "SCONJ"],
@@ -42,22 +42,21 @@ class Sets:
     respellings: list[str] = field(default_factory=list)
 
     def only(self, wanted: Callable[[str], bool]) -> "Sets":
-        """With just those of the other stages' sets that are wanted."""
-        lexicon, languages = (
-            n if n and wanted(n) else None for n in (self.lexicon, self.languages)
-        )
-        english, matrix = (
-            {task: list(filter(wanted, names)) for task, names in side.items()}
-            for side in (self.english, self.matrix)
-        )
-        parallel = list(filter(wanted, self.parallel))
+        """A copy that keeps only the wanted parallel, lexicon, language and intermediate sets."""
+
+        def if_wanted(name: str | None) -> str | None:
+            return name if name and wanted(name) else None
+
+        def wanted_by_task(sets: dict[str, list[str]]) -> dict[str, list[str]]:
+            return {task: list(filter(wanted, names)) for task, names in sets.items()}
+
         return replace(
             self,
-            parallel=parallel,
-            lexicon=lexicon,
-            languages=languages,
-            english=english,
-            matrix=matrix,
+            lexicon=if_wanted(self.lexicon),
+            languages=if_wanted(self.languages),
+            english=wanted_by_task(self.english),
+            matrix=wanted_by_task(self.matrix),
+            parallel=list(filter(wanted, self.parallel)),
         )
 
 
@@ -92,57 +91,82 @@ class Pair:
 
     @property
     def languages(self) -> tuple[str, str]:
-        """A translation's source's and its target's. Mixed text counts as the matrix language."""
-        own = self.embedded, self.matrix
-        return own[::-1] if self.writes_english else own
+        """The codes of a translation's source and target. Mixed text has the matrix language's."""
+        if self.writes_english:
+            return self.matrix, self.embedded
+        return self.embedded, self.matrix
 
     @property
     def settings(self) -> JsonObject:
-        """What a model depends on. Data counts by its content, and so does the direction."""
-        unused = "sets", "tags", "direction"
-        return {name: value for name, value in asdict(self).items() if name not in unused}
+        """The fields that a model depends on.
+
+        The data and the direction are left out, since they count through the examples' content.
+        """
+        left_out = "sets", "tags", "direction"
+        return {name: value for name, value in asdict(self).items() if name not in left_out}
 
     def group_of(self, tag: str) -> list[str]:
         """The tags that are compatible with `tag`; none if it belongs to no group."""
         return next((group for group in self.groups if tag in group), [])
 
     def is_matrix(self, tag: str) -> bool | None:
-        """Of a word's language tag in a file. None if it names neither language."""
-        tag = self.tags.get(tag.lower(), tag.lower())
-        sides = {self.matrix: True, self.matrix_name: True}
-        return (sides | {self.embedded: False, self.embedded_name: False}).get(tag)
-
-
-def with_defaults(definition: JsonObject) -> JsonObject:
-    """Those that depend on the languages."""
-    matrix, embedded = definition["matrix"], definition.get("embedded", "en")
-    names = {"matrix_name": matrix, "embedded_name": "english" if embedded == "en" else embedded}
-    names = {key: definition.get(key, name) for key, name in names.items()}
-    return names | {"mixed_name": "{}-{}".format(*names.values()), "romanizer": matrix} | definition
+        """Whether a file's language tag names the matrix language; None if it names neither."""
+        language = self.tags.get(tag.lower(), tag.lower())
+        if language in (self.embedded, self.embedded_name):
+            return False
+        if language in (self.matrix, self.matrix_name):
+            return True
+        return None
 
 
 def load_pair(name: str | os.PathLike[str], direction: Direction = "to-mixed") -> Pair:
-    """By the codes of its languages, as in mr-en, or from a user's YAML file."""
+    """Load a language pair.
+
+    Args:
+        name: The codes of its languages, as in mr-en, or the path of a user's YAML file.
+        direction: Which way translation goes.
+    """
     if Path(name).suffix.lower() in (".yaml", ".yml"):
         from comix_pl.text.pairs.definitions import read_definition
 
         return replace(read_definition(Path(name).expanduser()), direction=direction)
-    codes = re.fullmatch(f"({CODE})-({CODE})", os.fspath(name).lower())
-    if not codes or codes[1] in ("en", codes[2]):
+    codes = re.fullmatch(f"(?P<matrix>{CODE})-(?P<embedded>{CODE})", os.fspath(name).lower())
+    if not codes or codes["matrix"] in ("en", codes["embedded"]):
         raise ComixError(
             f"unknown language pair {os.fspath(name)!r}: give two language codes with English "
             "last, such as hi-en, or a .yaml file that defines the pair"
         )
-    definition = {"matrix": codes[1], "embedded": codes[2]}
-    if (shipped := Path(__file__).with_name(f"{codes[0]}.yaml")).exists():
+    definition: JsonObject = codes.groupdict()
+    shipped = Path(__file__).with_name(f"{codes[0]}.yaml")
+    if shipped.exists():
         definition |= yaml.safe_load(shipped.read_bytes())
-    sets = Sets(**definition.pop("sets", {}))  # type: ignore[arg-type]
+    sets = Sets(**definition.pop("sets", {}))
     return Pair(**with_defaults(definition), sets=sets, direction=direction)
 
 
 def stored_pair(name: str, definition: JsonObject, direction: Direction) -> Pair:
-    """A model's pair, with the `settings` that its record has."""
-    known = {own.name for own in fields(Pair)}
-    return replace(
-        load_pair(name, direction), **{k: v for k, v in definition.items() if k in known}
-    )
+    """Rebuild a trained model's pair from its record.
+
+    Args:
+        name: The pair's name, as in mr-en.
+        definition: The `Pair.settings` that were stored. Fields that `Pair` lacks are ignored.
+        direction: Which way translation goes.
+    """
+    known = {pair_field.name for pair_field in fields(Pair)}
+    settings = {key: value for key, value in definition.items() if key in known}
+    return replace(load_pair(name, direction), **settings)
+
+
+def with_defaults(definition: JsonObject) -> JsonObject:
+    """Add to a definition the defaults that depend on its languages."""
+    matrix = definition["matrix"]
+    embedded = definition.get("embedded", "en")
+    matrix_name = definition.get("matrix_name", matrix)
+    embedded_name = definition.get("embedded_name", "english" if embedded == "en" else embedded)
+    defaults = {
+        "matrix_name": matrix_name,
+        "embedded_name": embedded_name,
+        "mixed_name": f"{matrix_name}-{embedded_name}",
+        "romanizer": matrix,
+    }
+    return defaults | definition

@@ -1,10 +1,9 @@
 """Read a user's definition of a language pair, and say where it is wrong."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import asdict, fields
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any
 
 import yaml
 from pydantic import TypeAdapter, ValidationError
@@ -16,90 +15,160 @@ from comix_pl.types import JsonObject
 
 
 def read_definition(path: Path) -> Pair:
+    """Read a pair from a YAML file. A fault raises a `ComixError` with its line."""
     try:
-        root = yaml.compose(text := path.read_bytes(), yaml.SafeLoader)
-        given = yaml.safe_load(text)
+        text = path.read_bytes()
+        root = yaml.compose(text, yaml.SafeLoader)
+        definition = yaml.safe_load(text)
     except (OSError, yaml.YAMLError) as error:
         raise ComixError(f"cannot read the pair's definition {path}: {error}") from error
 
-    def fault(message: str, *place: object) -> ComixError:
-        return ComixError(f"{path}:{_line(root, place)}: {'.'.join(map(str, place))}: {message}")
-
-    for key in _repeated(root):
+    if key := next(_repeated_keys(root), None):
         raise ComixError(f"{path}:{key.start_mark.line + 1}: {key.value} is given twice")
-    if not isinstance(given, dict) or "matrix" not in given:
+    if root is None or not isinstance(definition, dict) or "matrix" not in definition:
         raise ComixError(f"{path}: a pair's definition needs at least a line such as `matrix: mr`")
-    for name in {"matrix", "embedded", "romanizer"} & given.keys():
-        if not (re.fullmatch(CODE, str(given[name])) or (name, given[name]) == ("romanizer", None)):
-            raise fault('expected a language code in small letters, such as mr or "no"', name)
-    if given["matrix"] in ("en", given.get("embedded")):
-        raise fault("expected the language that English is mixed into", "matrix")
-    for own, kind, place in (given, Pair, ()), (given.get("sets"), Sets, ("sets",)):
-        known = [field.name for field in fields(kind) if field.name != "direction"]
-        for name in own.keys() - known if isinstance(own, dict) else ():
-            raise fault(f"no such field; there are {', '.join(known)}", *place, name)
+
+    file = _YamlFile(path, root)
+    _check_languages(definition, file)
+    _check_field_names(definition, Pair, file)
+    _check_field_names(definition.get("sets"), Sets, file, "sets")
     try:
-        pair = TypeAdapter(Pair).validate_python(with_defaults(_tidied(given, path.parent)))
+        pair = TypeAdapter(Pair).validate_python(with_defaults(_tidied(definition, path.parent)))
     except ValidationError as error:
-        raise fault(error.errors()[0]["msg"], *error.errors()[0]["loc"]) from error
-    for name, tags in ("groups", sum(pair.groups, [])), ("mixing_rates", pair.mixing_rates):  # noqa: RUF017
-        for tag in set(tags) - set(UPOS):
-            raise fault(f"{tag!r} is not a Universal POS tag ({' '.join(UPOS)})", name)
-    for tag, language in pair.tags.items():
-        if pair.is_matrix(tag) is None:
-            raise fault(f"{language!r} is neither {pair.matrix} nor {pair.embedded}", "tags")
-    for name, own in asdict(pair.sets).items():
-        for file in _names(own):
-            if name != "translator" and Path(file).suffix and not Path(file).exists():
-                raise fault(f"there is no {file} in {path.parent.absolute()}", "sets", name)
-    if not all(0 <= rate <= 1 for rate in pair.mixing_rates.values()):
-        raise fault("expected rates from 0 to 1", "mixing_rates")
+        first_error = error.errors()[0]
+        raise file.fault(first_error["msg"], *first_error["loc"]) from error
+    _check_values(pair, file)
     return pair
 
 
-def _tidied(given: JsonObject, folder: Path) -> JsonObject:
-    """With names in lower case, and the paths of sets as seen from the file."""
+@dataclass(frozen=True)
+class _YamlFile:
+    """A file's tree of nodes, which knows the line of each key."""
 
-    def walk(value: object, is_set: bool) -> object:
-        if isinstance(value, dict):
-            return {str(key).lower(): walk(own, is_set) for key, own in value.items()}
-        if isinstance(value, list):
-            return [walk(own, is_set) for own in value]
-        if not isinstance(value, str):
-            return value
-        if not is_set:
-            return value.lower()
-        return (
-            str(path.absolute()) if (path := folder / Path(value).expanduser()).exists() else value
-        )
+    path: Path
+    root: yaml.Node
 
-    given = {key: own for key, own in given.items() if own is not None or key == "romanizer"}
-    if isinstance(sets := given.get("sets"), dict):  # one name may stand for a list
-        lists = [own.name for own in fields(Sets) if own.default_factory is list]
-        given["sets"] = sets | {n: [sets[n]] for n in lists if isinstance(sets.get(n), str)}
-    named = [key for key in given if key in ("sets", "tags") or key.endswith("_name")]
-    return given | {key: walk(given[key], key == "sets") for key in named}
+    def fault(self, message: str, *keys: object) -> ComixError:
+        """An error about the value that the nested `keys` lead to."""
+        dotted = ".".join(map(str, keys))
+        return ComixError(f"{self.path}:{_line_of(self.root, keys)}: {dotted}: {message}")
 
 
-def _names(value: object) -> list[str]:
+def _check_languages(definition: JsonObject, file: _YamlFile) -> None:
+    for name in {"matrix", "embedded", "romanizer"} & definition.keys():
+        code = definition[name]
+        if name == "romanizer" and code is None:
+            continue
+        if not re.fullmatch(CODE, str(code)):
+            raise file.fault('expected a language code in small letters, such as mr or "no"', name)
+    if definition["matrix"] in ("en", definition.get("embedded")):
+        raise file.fault("expected the language that English is mixed into", "matrix")
+
+
+def _check_field_names(
+    mapping: object, kind: type[Pair | Sets], file: _YamlFile, *keys: str
+) -> None:
+    """Refuse a key that is no field of `kind`. `keys` lead to the mapping in the file."""
+    if not isinstance(mapping, dict):
+        return
+    known = [field.name for field in fields(kind) if field.name != "direction"]
+    if unknown := mapping.keys() - known:
+        raise file.fault(f"no such field; there are {', '.join(known)}", *keys, unknown.pop())
+
+
+def _check_values(pair: Pair, file: _YamlFile) -> None:
+    """Check what the fields' types do not: POS tags, language tags, the sets' files and rates."""
+    pos_tags = {
+        "groups": [tag for group in pair.groups for tag in group],
+        "mixing_rates": list(pair.mixing_rates),
+    }
+    for name, tags in pos_tags.items():
+        if unknown := set(tags) - set(UPOS):
+            message = f"{unknown.pop()!r} is not a Universal POS tag ({' '.join(UPOS)})"
+            raise file.fault(message, name)
+    for tag, language in pair.tags.items():
+        if pair.is_matrix(tag) is None:
+            raise file.fault(f"{language!r} is neither {pair.matrix} nor {pair.embedded}", "tags")
+    for name, value in asdict(pair.sets).items():
+        if name == "translator":  # it names a model
+            continue
+        for set_name in _set_names(value):
+            if Path(set_name).suffix and not Path(set_name).exists():
+                folder = file.path.parent.absolute()
+                raise file.fault(f"there is no {set_name} in {folder}", "sets", name)
+    if not all(0 <= rate <= 1 for rate in pair.mixing_rates.values()):
+        raise file.fault("expected rates from 0 to 1", "mixing_rates")
+
+
+def _tidied(definition: JsonObject, folder: Path) -> JsonObject:
+    """A definition without empty fields, with names in lower case, and with the sets' full paths.
+
+    Args:
+        definition: What the file has.
+        folder: The file's folder, which its paths are relative to.
+    """
+
+    def full_path(name: str) -> str:
+        path = folder / Path(name).expanduser()
+        return str(path.absolute()) if path.exists() else name
+
+    tidied = {}
+    for key, value in definition.items():
+        if value is None and key != "romanizer":  # whose null means "do not romanize"
+            continue
+        if key == "sets":
+            tidied[key] = _rewrite_strings(_with_lists(value), full_path)
+        elif key == "tags" or key.endswith("_name"):
+            tidied[key] = _rewrite_strings(value, str.lower)
+        else:
+            tidied[key] = value
+    return tidied
+
+
+def _with_lists(sets: object) -> object:
+    """Put a single name into a list, wherever `Sets` expects a list."""
+    if not isinstance(sets, dict):
+        return sets
+    list_fields = [field.name for field in fields(Sets) if field.default_factory is list]
+    return sets | {name: [sets[name]] for name in list_fields if isinstance(sets.get(name), str)}
+
+
+def _rewrite_strings(value: object, rewrite: Callable[[str], str]) -> object:
+    """Rewrite every string in nested mappings and lists, and put all keys in lower case."""
+    if isinstance(value, dict):
+        return {str(key).lower(): _rewrite_strings(item, rewrite) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rewrite_strings(item, rewrite) for item in value]
+    return rewrite(value) if isinstance(value, str) else value
+
+
+def _set_names(value: object) -> list[str]:
+    """The names and paths in a field of `Sets`, without those on the Hugging Face Hub."""
     if isinstance(value, dict | list):
-        inner = value.values() if isinstance(value, dict) else value
-        return [name for own in inner for name in _names(own)]
+        items = value.values() if isinstance(value, dict) else value
+        return [name for item in items for name in _set_names(item)]
     return [value] if isinstance(value, str) and not value.startswith("hf:") else []
 
 
-def _repeated(node: Any) -> Iterator[Any]:
-    """The keys that their mapping has had before, of which YAML would keep the last."""
+def _repeated_keys(node: yaml.Node | None) -> Iterator[yaml.Node]:
+    """Find the keys that a mapping has twice, of which YAML would silently keep the last."""
+    if not isinstance(node, yaml.MappingNode):
+        return
     seen = set()
-    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
-        yield from [key] * (str(key.value) in seen)
-        yield from _repeated(value)
+    for key, value in node.value:
+        if str(key.value) in seen:
+            yield key
+        yield from _repeated_keys(value)
         seen.add(str(key.value))
 
 
-def _line(node: Any, place: tuple[object, ...]) -> int:
-    for key, value in node.value if place and isinstance(node, yaml.MappingNode) else ():
-        if key.value == place[0]:
-            is_deeper = place[1:] and isinstance(value, yaml.MappingNode)
-            return _line(value, place[1:]) if is_deeper else key.start_mark.line + 1
+def _line_of(node: yaml.Node, keys: Sequence[object]) -> int:
+    """The line, counted from 1, that the nested keys lead to, or as near to it as they lead."""
+    if keys and isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            if key.value != keys[0]:
+                continue
+            if len(keys) > 1 and isinstance(value, yaml.MappingNode):
+                return _line_of(value, keys[1:])
+            return key.start_mark.line + 1
     return node.start_mark.line + 1

@@ -2,7 +2,9 @@
 
 A reversible transliteration would write कपड़े as "kapaṛē", which nobody types. These rules
 drop the vowels that are not spoken and most marks of vowel length, giving "kapde".
-Phonetic codes are made from what they give, so they must never change; `habits` improves on them.
+
+Phonetic codes are made from these spellings, so the rules must never change. `habits.py` improves
+on them.
 """
 
 import re
@@ -11,12 +13,12 @@ from dataclasses import dataclass
 
 from comix_pl.text.romanizing.scripts import ZERO_WIDTH, Script, table
 
-#: The contents of a character class: every Unicode block that Devanagari text draws on.
+# The contents of a character class: every Unicode block that Devanagari text draws on.
 _DEVANAGARI = r"\u0900-\u097f\u1cd0-\u1cff\ua8e0-\ua8ff\U00011b00-\U00011b5f"
-#: Digits and punctuation, for `str.translate`.
+# Digits and punctuation, for `str.translate`.
 _SYMBOLS = str.maketrans("०१२३४५६७८९।॥॰", "0123456789...")
 
-#: Frequent words whose usual spelling follows habit rather than any rule.
+# Frequent words whose usual spelling follows habit rather than any rule.
 _IRREGULAR_WORDS = table(
     """
     में:mein मैं:main मैंने:maine नहीं:nahi नही:nahi हूं:hoon हां:haan मां:maa
@@ -46,6 +48,7 @@ _VOWEL_LETTERS = table(
     "अ:a आ:A इ:i ई:I उ:u ऊ:U ऋ:ri ॠ:ri ऌ:li ए:e ऎ:e ऍ:e ॲ:a ऐ:ai ओ:o ऒ:o ऑ:o औ:au"
 )
 _VOWEL_SIGNS = table("ा:A ि:i ी:I ु:u ू:U ृ:ri ॄ:ri ॢ:li े:e ॆ:e ॅ:e ै:ai ो:o ॊ:o ॉ:o ौ:au")
+_VOWELS = _VOWEL_LETTERS | _VOWEL_SIGNS
 _DOUBLED = {"A": "aa", "I": "ee", "U": "oo"}
 
 # Clusters that are not typed as the sum of their parts.
@@ -102,16 +105,20 @@ def _romanize_run(word: str) -> str:
 
 
 def parts_of(word: str) -> list[tuple[str, str]]:
-    """Each syllable's onset, vowel and coda, as it is written and as the rules spell it."""
+    """Cut a normalized word into three parts for each syllable: its onset, vowel and coda.
+
+    Returns:
+        Each part as it is written, and as the rules spell it. Either may be empty.
+    """
     syllables = _parse(word)
-    written = [(own.onset, own.vowel, own.coda) for own in syllables]
+    written_vowels = [syllable.vowel for syllable in syllables]
     _delete_schwas(syllables)
-    spellers = _spell_onset, _spell_vowel, _spell_coda
-    return [
-        (part, spell(syllables, i))
-        for i, own in enumerate(written)
-        for part, spell in zip(own, spellers, strict=True)
-    ]
+    parts = []
+    for index, syllable in enumerate(syllables):
+        parts.append((syllable.onset, _spell_onset(syllables, index)))
+        parts.append((written_vowels[index], _spell_vowel(syllables, index)))
+        parts.append((syllable.coda, _spell_coda(syllables, index)))
+    return parts
 
 
 def _parse(word: str) -> list[_Syllable]:
@@ -119,7 +126,7 @@ def _parse(word: str) -> list[_Syllable]:
     syllables = []
     for match in _SYLLABLE.finditer(word):
         written = match["sign"] or match["letter"]
-        vowel = _VOWEL_SIGNS.get(written, _VOWEL_LETTERS.get(written, "")) if written else _SCHWA
+        vowel = _VOWELS.get(written, "") if written else _SCHWA  # a virama silences it
         syllables.append(_Syllable(match["onset"] or "", vowel, match["coda"][:1]))
     return syllables
 
@@ -134,51 +141,60 @@ def _delete_schwas(syllables: list[_Syllable]) -> None:
     last = syllables[-1]
     if last.has_bare_schwa and not last.onset.endswith(_NEEDS_FINAL_VOWEL):
         last.vowel = ""
-    for i in range(len(syllables) - 2, 0, -1):
-        before, this, after = syllables[i - 1 : i + 2]
+    for index in range(len(syllables) - 2, 0, -1):
+        before, syllable, after = syllables[index - 1 : index + 2]
         between_vowels = before.vowel and after.onset and after.vowel
-        hard_to_say = this.has_cluster or after.has_cluster or this.onset == "य"
+        hard_to_say = syllable.has_cluster or after.has_cluster or syllable.onset == "य"
         # A final short i marks a Sanskrit loan, and those keep their vowels: pragati.
         sanskrit_ending = after is last and after.vowel == "i"
-        if this.has_bare_schwa and between_vowels and not (hard_to_say or sanskrit_ending):
-            this.vowel = ""
+        keeps_vowel = hard_to_say or sanskrit_ending
+        if syllable.has_bare_schwa and between_vowels and not keeps_vowel:
+            syllable.vowel = ""
 
 
-def _spell_onset(syllables: list[_Syllable], i: int) -> str:
+def _spell_onset(syllables: list[_Syllable], index: int) -> str:
     """Spell the consonants that open a syllable."""
-    this = syllables[i]
-    if not this.onset:
+    syllable = syllables[index]
+    if not syllable.onset:
         # The glide of लिए "liye" and गए "gaye" is spoken but not written.
-        glides = i > 0 and this.vowel == "e" and syllables[i - 1].vowel in (_SCHWA, "A", "i", "I")
-        return "y" if glides else ""
-    if this.onset in _CLUSTERS:
-        return _CLUSTERS[this.onset]
-    letters = this.onset.split(_VIRAMA)
+        follows_a_or_i = index > 0 and syllables[index - 1].vowel in (_SCHWA, "A", "i", "I")
+        return "y" if follows_a_or_i and syllable.vowel == "e" else ""
+    if syllable.onset in _CLUSTERS:
+        return _CLUSTERS[syllable.onset]
+    letters = syllable.onset.split(_VIRAMA)
     # A nukta changes the spelling only where the table says so: ज़ is "z", but ड़ is still "d".
     spelling = "".join(_CONSONANTS.get(letter) or _CONSONANTS[letter[0]] for letter in letters)
     return _V_AS_GLIDE.sub("w", spelling)
 
 
-def _spell_vowel(syllables: list[_Syllable], i: int) -> str:
+def _spell_vowel(syllables: list[_Syllable], index: int) -> str:
     """People double a long vowel mainly at the start (aadmi) or in a short word (kaam, but tha)."""
-    this = syllables[i]
-    if this.vowel == _SCHWA:
+    syllable = syllables[index]
+    if syllable.vowel == _SCHWA:
         return "a"
-    if this.vowel not in _DOUBLED:
-        return this.vowel
+    if syllable.vowel not in _DOUBLED:
+        return syllable.vowel
     last = syllables[-1]
     closed_monosyllable = len(syllables) == 2 and not (last.vowel or last.has_cluster)
-    initial_aa = i == 0 and not this.onset and this.vowel == "A"
-    return _DOUBLED[this.vowel] if closed_monosyllable or initial_aa else this.vowel.lower()
+    initial_aa = index == 0 and not syllable.onset and syllable.vowel == "A"
+    if closed_monosyllable or initial_aa:
+        return _DOUBLED[syllable.vowel]
+    return syllable.vowel.lower()
 
 
-def _spell_coda(syllables: list[_Syllable], i: int) -> str:
+def _spell_coda(syllables: list[_Syllable], index: int) -> str:
     """The nasal is "m" before a lip sound; a visarga is heard only at the end."""
-    coda = syllables[i].coda
-    following = syllables[i + 1].onset if i + 1 < len(syllables) else ""
+    coda = syllables[index].coda
+    following = syllables[index + 1].onset if index + 1 < len(syllables) else ""
     if coda == _ANUSVARA:
         return "m" if following.startswith(("प", "ब", "भ")) else "n"
     return "h" if coda == _VISARGA and not following else ""
 
 
-RULES = Script(_DEVANAGARI, _SYMBOLS, _normalize, romanize_hindi, _IRREGULAR_WORDS)
+RULES = Script(
+    characters=_DEVANAGARI,
+    symbols=_SYMBOLS,
+    normalize=_normalize,
+    spell=romanize_hindi,
+    irregular=_IRREGULAR_WORDS,
+)

@@ -28,19 +28,22 @@ _HABITS = [
 
 @cache
 def _uroman() -> Any:
-    from uroman import Uroman  # which takes seconds to read its tables
+    from uroman import Uroman  # it takes seconds to read its tables
 
     return Uroman()
 
 
 def _spell(language: str, word: str) -> str:
-    spelling = "".join(
-        _uroman().romanize_string(word, lcode=LONG_CODES.get(language, language)).split()
-    )
-    for pattern, typed in _HABITS if _INDIAN.match(word) else ():
-        spelling = pattern.sub(typed, spelling)
+    romanized = _uroman().romanize_string(word, lcode=LONG_CODES.get(language, language))
+    spelling = "".join(romanized.split())
+    if _INDIAN.match(word):
+        for pattern, typed in _HABITS:
+            spelling = pattern.sub(typed, spelling)
     return spelling or "a"  # a word that vanished would shift every word after it
 
 
 def any_script(language: str) -> Script:
-    return Script(_OTHER_SCRIPTS, _MARKS, nfc, partial(_spell, language))
+    """A `Script` that covers every script but Latin, and is read as in this language."""
+    return Script(
+        characters=_OTHER_SCRIPTS, symbols=_MARKS, normalize=nfc, spell=partial(_spell, language)
+    )

@@ -9,32 +9,36 @@ from typing import Any
 
 import regex
 
-#: Invisible characters that change how a word is drawn but not how it is said.
+# Invisible characters that change how a word is drawn but not how it is said.
 ZERO_WIDTH = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
 
 
 @dataclass(frozen=True)
 class Script:
-    """How a language is written, and how its words are typed in Latin letters."""
+    """How a language is written, and how its words are typed in Latin letters.
 
-    #: The contents of a character class that covers the script.
+    Attributes:
+        characters: The contents of a character class that covers the script.
+        symbols: Its digits and punctuation, for `str.translate`.
+        normalize: Gives the same form to all the encodings of a word.
+        spell: Spells a normalized word in Latin letters.
+        irregular: Normalized words whose spelling a lexicon must not change.
+    """
+
     characters: str
-    #: Digits and punctuation, for `str.translate`.
     symbols: Mapping[int, int | str]
-    #: Gives one form to the encodings of a word.
     normalize: Callable[[str], str]
-    #: Spells a normalized word.
     spell: Callable[[str], str]
-    #: Normalized words whose spelling a lexicon must not change.
     irregular: Container[str] = ()
 
     @cached_property
     def word(self) -> Any:
+        """The compiled pattern of a word in this script."""
         # A joiner belongs to a word only after a native character, so emoji keep theirs.
         return regex.compile(f"(?V1)[{self.characters}][[{self.characters}]{ZERO_WIDTH}]*")
 
     def rewrite(self, text: str, spell: Callable[[str], str]) -> str:
-        """With this script's words spelled, and its digits and punctuation in Latin."""
+        """Rewrite this script's words with `spell`, and put its digits and punctuation in Latin."""
         return self.word.sub(lambda word: spell(word[0]), text.translate(self.symbols))
 
 
@@ -45,10 +49,16 @@ def table(pairs: str) -> dict[str, str]:
 
 
 class Speller:
-    """Sound a word out letter by letter, then let spelling habits rewrite the sounds in turn.
+    """Sounds a word out letter by letter, then lets spelling habits rewrite the sounds in turn.
 
-    `others` are the letters that stand alone. `habits` are pairs of a regular expression and
-    its replacement. Sounds may be in capitals, to tell them apart until the habits are done.
+    Sounds may be in capitals, to tell them apart until the habits are done.
+
+    Args:
+        consonants: The sound of each consonant, without its inherent vowel.
+        vowel_signs: The sound of each sign that replaces that vowel.
+        virama: The sign that silences that vowel.
+        others: The sound of each letter that stands alone.
+        habits: Pairs of a regular expression and its replacement.
     """
 
     def __init__(

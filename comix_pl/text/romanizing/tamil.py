@@ -8,6 +8,7 @@ import unicodedata
 
 from comix_pl.text.romanizing.scripts import ZERO_WIDTH, Script, Speller, table
 
+_VIRAMA = "\u0bcd"
 _INVISIBLE = str.maketrans("", "", ZERO_WIDTH)
 _SYMBOLS = table(
     """
@@ -65,5 +66,5 @@ TAMIL = Script(
     characters=r"\u0b80-\u0bff",
     symbols=str.maketrans(_SYMBOLS),
     normalize=_normalize,
-    spell=Speller(_CONSONANTS, _VOWEL_SIGNS, "\u0bcd", _OTHERS, _HABITS),
+    spell=Speller(_CONSONANTS, _VOWEL_SIGNS, _VIRAMA, _OTHERS, _HABITS),
 )

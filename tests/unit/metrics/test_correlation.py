@@ -38,16 +38,17 @@ def rated():
 def test_references_in_the_table_or_beside_it(comix, write, rated):
     rows = [f"{rating},0;{hypothesis};{text}" for text, hypothesis, rating in rated]
     write("own.csv", "\n".join(["My ratings", "", "Rating;Output;Reference", *rows]))
-    found = json.loads(comix("correlate", "own.csv", "--json", "--plot=plot.png").out)
-    assert {"bleu", "phobleu", "phobleu:hinglish", "phosim"} <= found.keys()
-    assert "bleu:hinglish" not in found
-    assert 0.8 < found["chrf"]["pearson_low"] < found["chrf"]["pearson"] < 1
+    by_metric = json.loads(comix("correlate", "own.csv", "--json", "--plot=plot.png").out)
+    assert {"bleu", "phobleu", "phobleu:hinglish", "phosim"} <= by_metric.keys()
+    assert "bleu:hinglish" not in by_metric
+    assert 0.8 < by_metric["chrf"]["pearson_low"] < by_metric["chrf"]["pearson"] < 1
     assert Path("plot.png").read_bytes().startswith(b"\x89PNG")
 
     write("hinge.csv", "\n".join(["Average rating;Hinglish;English", *rows]))
     Path("refs.pkl").write_bytes(pickle.dumps({f"{text}\n": [text] for text, _, _ in rated}))
     assert (
-        json.loads(comix("correlate", "hinge.csv", "--references=refs.pkl", "--json").out) == found
+        json.loads(comix("correlate", "hinge.csv", "--references=refs.pkl", "--json").out)
+        == by_metric
     )
     halves = (comix("correlate", "own.csv", f"--half={n}").err for n in (1, 2))
     assert sum(int(log.split(" outputs")[0].split()[-1]) for log in halves) == 40

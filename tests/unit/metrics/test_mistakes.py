@@ -10,16 +10,16 @@ from comix_pl.metrics.tallies import tally
 
 def test_a_classifier_s_breakdown_by_hand():
     examples = [Labelled(str(n), label) for n, label in enumerate("aaab")]
-    found = breakdown(["a", "b", "b", "b"], examples, [0.9, 0.6, 0.8, 0.7])
-    assert found["by_label"]["b"] == {"precision": 100 / 3, "recall": 100, "f1": 50, "support": 1}
-    assert found["confused"] == [{"label": "a", "prediction": "b", "count": 2}]
-    assert [own["text"] for own in found["mistakes"]] == ["2", "1"]
+    report = breakdown(["a", "b", "b", "b"], examples, [0.9, 0.6, 0.8, 0.7])
+    assert report["by_label"]["b"] == {"precision": 100 / 3, "recall": 100, "f1": 50, "support": 1}
+    assert report["confused"] == [{"label": "a", "prediction": "b", "count": 2}]
+    assert [mistake["text"] for mistake in report["mistakes"]] == ["2", "1"]
 
 
 def test_a_tagger_is_scored_by_entity_type():
     example = Tokens(("a", "b", "c"), ("B-X", "I-X", "B-Y"))
-    found = breakdown([["B-X", "O", "B-Y"]], [example], [0.5])["by_label"]
-    assert {label: (own["f1"], own["support"]) for label, own in found.items()} == {
+    by_type = breakdown([["B-X", "O", "B-Y"]], [example], [0.5])["by_label"]
+    assert {label: (scores["f1"], scores["support"]) for label, scores in by_type.items()} == {
         "X": (0, 1),
         "Y": (100, 1),
     }
@@ -27,15 +27,16 @@ def test_a_tagger_is_scored_by_entity_type():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_multi_label_scores_are_scikit_learn_s(seed):
-    gold, found = numpy.random.default_rng(seed).random((2, 30, 3)) < 0.4
+    gold, predicted = numpy.random.default_rng(seed).random((2, 30, 3)) < 0.4
     sets = [
         [[n for n, has in zip("abc", row, strict=True) if has] for row in side]
-        for side in (found, gold)
+        for side in (predicted, gold)
     ]
     expected = {
-        f"f1_{mean}": f1_score(gold, found, average=mean) for mean in ("micro", "macro", "weighted")
+        f"f1_{mean}": f1_score(gold, predicted, average=mean)
+        for mean in ("micro", "macro", "weighted")
     }
-    examples = [MultiLabelled("", "", tuple(own)) for own in sets[1]]
-    for name, value in (expected | {"accuracy": accuracy_score(gold, found)}).items():
+    examples = [MultiLabelled("", "", tuple(labels)) for labels in sets[1]]
+    for name, value in (expected | {"accuracy": accuracy_score(gold, predicted)}).items():
         assert label_set_scores(*sets)[name] == pytest.approx(100 * value)
         assert tally(name, sets[0], examples)(numpy.ones(30, int)) == pytest.approx(100 * value)

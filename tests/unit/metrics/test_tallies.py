@@ -28,7 +28,7 @@ def cases(kind, random):
         return outputs, [Labelled("", label) for label in gold], gold, label_scores
     tags = ["O", "B-PER", "I-PER"] if kind == "entities" else ["HI", "EN"]
     outputs, gold = ([random.choices(tags, k=5) for _ in texts] for _ in range(2))
-    return outputs, [Tokens(("w",) * 5, tuple(own)) for own in gold], gold, tag_scores
+    return outputs, [Tokens(("w",) * 5, tuple(row)) for row in gold], gold, tag_scores
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -20,7 +20,7 @@ TYPED = {"tak": "tk", "nahi": "nhi", "aaya": "aya"}
 
 
 @pytest.fixture
-def own(write):
+def options(write):
     """`to` is of its neighbours' language."""
     random, rows, respelled = Random(0), [], ["text\tnormal"]
     for _ in range(150):
@@ -38,34 +38,36 @@ def own(write):
     return {"pair": write("mine/Pair.yaml", f"matrix: hi\ntags: {{L1: HI}}\n{sets}").absolute()}
 
 
-def test_words_get_their_language_and_the_rest_is_other(own):
-    found = text.detect("Mera order abhi nahi aaya, घर 12 @riya www.a.in/kya 😀 #working", **own)
-    assert found["tokens"][6:10] == ["घर", "12", "@riya", "www.a.in/kya"]
-    assert " ".join(found["tags"]) == "hi en hi hi hi other hi other other other other en"
-    assert found["cmi"] == round(100 * 2 / 7, 2)
-    both = text.detect(["kal ghar to jana hai", "please check to the order", None], **own)
-    assert [one["tags"][2:3] for one in both] == [["hi"], ["en"], []]
+def test_words_get_their_language_and_the_rest_is_other(options):
+    detected = text.detect(
+        "Mera order abhi nahi aaya, घर 12 @riya www.a.in/kya 😀 #working", **options
+    )
+    assert detected["tokens"][6:10] == ["घर", "12", "@riya", "www.a.in/kya"]
+    assert " ".join(detected["tags"]) == "hi en hi hi hi other hi other other other other en"
+    assert detected["cmi"] == round(100 * 2 / 7, 2)
+    both = text.detect(["kal ghar to jana hai", "please check to the order", None], **options)
+    assert [result["tags"][2:3] for result in both] == [["hi"], ["en"], []]
 
 
-def test_the_command_prints_tags_or_keeps_the_mixed_lines(own, comix, write):
+def test_the_command_prints_tags_or_keeps_the_mixed_lines(options, comix, write):
     lines = ["mera  order abhi tak nahi aaya", "", "please check the status", "phone  hai"]
-    given = "detect", write("in.txt", "\r\n".join(lines)), f"--pair={own['pair']}"
-    first = comix(*given)
+    command = "detect", write("in.txt", "\r\n".join(lines)), f"--pair={options['pair']}"
+    first = comix(*command)
     assert first.out.splitlines()[1::2] == ["0.0\t", "50.0\tphone/en hai/hi"]
     assert "learning once" in first.err
-    assert comix(*given, "--mixed").out.splitlines() == lines[::3]
-    assert json.loads(comix(*given, "--min-cmi=30", "--json").out)["tags"] == ["en", "hi"]
+    assert comix(*command, "--mixed").out.splitlines() == lines[::3]
+    assert json.loads(comix(*command, "--min-cmi=30", "--json").out)["tags"] == ["en", "hi"]
     table = write("t.csv", 'id,text,label\n1,"kal ghar jana, yaar",status\n2,phone hai,order')
-    assert comix("detect", table, given[2], "--mixed").out == "phone hai\n"
+    assert comix("detect", table, command[2], "--mixed").out == "phone hai\n"
 
 
-def test_a_table_on_standard_input_is_read_as_one(own, comix, monkeypatch):
+def test_a_table_on_standard_input_is_read_as_one(options, comix, monkeypatch):
     table = b'id,text\n1,"kal ghar jana, yaar"\n2,phone hai\n'
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(table)))
-    assert comix("detect", f"--pair={own['pair']}", "--mixed").out == "phone hai\n"
+    assert comix("detect", f"--pair={options['pair']}", "--mixed").out == "phone hai\n"
 
 
-def test_a_word_of_both_languages_is_told_by_its_place(own, write):
+def test_a_word_of_both_languages_is_told_by_its_place(options, write):
     """Hindi's hi is far more common in mixed text than the greeting, but follows a word."""
     random, rows = Random(1), [Path("mine/tagged.conll").read_text()]
     for number in range(200):
@@ -74,36 +76,38 @@ def test_a_word_of_both_languages_is_told_by_its_place(own, write):
         rows.append("\n".join(words))
     write("mine/tagged.conll", "\n\n".join(rows))
     write("mine/english.txt", "\n".join(" ".join(random.sample(ENGLISH, 5)) for _ in range(60)))
-    definition = own["pair"].read_text()
-    write(own["pair"], definition.replace("sets: {", "sets: {embedded_text: english.txt, "))
+    definition = options["pair"].read_text()
+    write(options["pair"], definition.replace("sets: {", "sets: {embedded_text: english.txt, "))
     greetings = (CASES / "greeting.txt").read_text().splitlines()
-    found = text.detect([*greetings, "Hi mera ghar", "kal hi jana hai"], **own)
-    assert [one["tags"][0] for one in found[:3]] == ["en"] * 3
-    assert found[3]["tags"] == ["hi"] * 4
+    detected = text.detect([*greetings, "Hi mera ghar", "kal hi jana hai"], **options)
+    assert [result["tags"][0] for result in detected[:3]] == ["en"] * 3
+    assert detected[3]["tags"] == ["hi"] * 4
 
 
-def test_a_name_does_not_make_english_mixed(own):
-    found = text.detect("please check Yaar Ghar shop.com/kya", **own)
-    assert (found["tags"], found["cmi"]) == (["en", "en", "other", "other", "other"], 0)
+def test_a_name_does_not_make_english_mixed(options):
+    detected = text.detect("please check Yaar Ghar shop.com/kya", **options)
+    assert (detected["tags"], detected["cmi"]) == (["en", "en", "other", "other", "other"], 0)
 
 
-def test_a_chat_form_is_of_the_language_of_its_word_whatever_its_tags_say(own, write):
+def test_a_chat_form_is_of_the_language_of_its_word_whatever_its_tags_say(options, write):
     tagged = Path("mine/tagged.conll").read_text()
     write("mine/tagged.conll", tagged.replace("tk\tL1", "tk\tEN"))
-    assert text.detect("abhi tk nahi", **own)["tags"] == ["hi", "en", "hi"]
+    assert text.detect("abhi tk nahi", **options)["tags"] == ["hi", "en", "hi"]
     write("mine/english.txt", " ".join(ENGLISH))
     write(
-        own["pair"],
-        own["pair"].read_text().replace("sets: {", "sets: {embedded_text: english.txt, "),
+        options["pair"],
+        options["pair"].read_text().replace("sets: {", "sets: {embedded_text: english.txt, "),
     )
-    assert text.detect("abhi tk nahi", **own)["tags"] == ["hi"] * 3
+    assert text.detect("abhi tk nahi", **options)["tags"] == ["hi"] * 3
 
 
-def test_only_plain_matrix_words_are_respelled(own):
-    assert text.normalize("mera order abhi tk nhi aya", **own) == "mera order abhi tak nahi aaya"
-    assert text.normalize(" Nhi,  abhi nhiiii! ", **own) == " Nahi,  abhi nahi! "
+def test_only_plain_matrix_words_are_respelled(options):
+    assert (
+        text.normalize("mera order abhi tk nhi aya", **options) == "mera order abhi tak nahi aaya"
+    )
+    assert text.normalize(" Nhi,  abhi nhiiii! ", **options) == " Nahi,  abhi nahi! "
     kept = "abhi Nhi NHI @nhi #nhi nhi.txt a/nhi nhi2 http://x.in/nhi nhi@a.in kuchbhi"
-    assert text.normalize(kept, **own) == kept
+    assert text.normalize(kept, **options) == kept
 
 
 def test_a_spelling_of_several_words_stays_and_the_commonest_wins():
@@ -112,12 +116,13 @@ def test_a_spelling_of_several_words_stays_and_the_commonest_wins():
     assert list(map(spell, ["me", "mein", "karana", "karnaa"])) == ["me", "mei", "karna", "karna"]
 
 
-def test_they_import_no_torch_and_are_built_again_only_if_their_data_changes(own, write):
-    code = f"import comix_pl, sys; print(comix_pl.text.normalize('nhi', pair={str(own['pair'])!r}))"
+def test_they_import_no_torch_and_are_built_again_only_if_their_data_changes(options, write):
+    pair = str(options["pair"])
+    code = f"import comix_pl, sys; print(comix_pl.text.normalize('nhi', pair={pair!r}))"
     code += "; assert 'torch' not in sys.modules"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "nahi\n"
     cached = set(Path("data/prepared/text").iterdir())
-    assert text.normalize("tk", **own) == "tak"
+    assert text.normalize("tk", **options) == "tak"
     assert set(Path("data/prepared/text").iterdir()) == cached
     write("mine/respelled.tsv", "text\tnormal\nabhi\tabhi")
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "nhi\n"
