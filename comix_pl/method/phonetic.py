@@ -1,10 +1,42 @@
-"""Give a trained text model a phonetic channel (CoMix, section 5.3.1)."""
+"""Phonetics: a second input channel, for how words sound (CoMix, sections 3.3 and 5.3.1).
+
+Romanized words are spelled by ear, so "nahi", "nhi" and "nai" are one word to a reader and three
+to a tokenizer. So the encoder also reads each word's phonetic code, which spellings tend to share.
+The codes are cut into pieces of their own. `models/phonetic_channel.py` has the layers that read
+them, and this file adds those layers to a trained text model.
+
+**The channel** (section 3.3) runs through every second layer. There it has a self-attention of its
+own, and shares the feed-forward block with the text. Leaving out the norms and residuals:
+
+    H_text  <- FeedForward(Attention_text(H_text))      in every layer
+    H_code  <- FeedForward(Attention_code(H_code))      in every second layer
+
+A decoder attends to [H_text ; H_code]. An encoder with no decoder adds to each text state the mean
+of its word's phonetic states, through a matrix W.
+
+**Its first weights** come from the text channel's (section 5.3.1; `add_phonetic_channel`). With E
+the text embeddings, and T(c) the text pieces that share a word with the phonetic piece c:
+
+    embedding of c = mean_{t in T(c)} E_t       (`mean_embeddings`)
+    Attention_code = a copy of Attention_text
+
+**The gate** is not in the paper. It lets the model start as it was without the channel: a decoder
+gets a negative bias on its attention to H_code, and an encoder's W starts at 0, not the identity.
+
+**The loss** is that of restoring masked words. A word is masked in both channels, or its code
+would give it away:
+
+    an encoder-decoder writes the sentence:      L = -mean_t log p(y_t | y_<t, x)
+    an encoder fills in both channels' pieces:   L = -mean_i log p(y_i | x)
+
+`stages/phonetic_init/module.py` adds the channel. It trains an encoder on `mlm_batch`, and in the
+variant `denoise`, an encoder-decoder on `denoising_batch`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from random import Random
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -34,72 +66,105 @@ def add_phonetic_channel(
     gate: bool = False,
     gate_bias: float = GATE_CLOSED,
 ) -> Model:
-    """A copy of `parent` with a channel whose pieces and embeddings come from `sentences`."""
+    """Return a copy of a text model that has a phonetic channel.
+
+    Args:
+        parent: An encoder or an encoder-decoder, of a known family.
+        sentences: The text from which the phonetic pieces and their embeddings are made.
+        pieces: The most phonetic pieces. They are also held to a quarter of the text vocabulary.
+        scheme: The phonetic code, by its name in `text/phonetics.py`.
+        gate: Whether the channel starts behind a gate.
+        gate_bias: Where a decoder's gate starts. The default hides the channel.
+    """
     if parent.phonetic:
         raise ComixError("the model has a phonetic channel already")
     text_size = parent.tokenizer.text_size
     # The pieces are stored as text, so none may spell out a user's identifier.
-    steps = [*parent.tokenizer.preparation, HIDE]
-    prepared = (prepared_word(sentence, steps) for sentence in sentences)
-    phonetic = PhoneticTokenizer.train(prepared, min(pieces, text_size // 4), scheme)
+    preparation = [*parent.tokenizer.preparation, HIDE]
+    prepared = (prepared_word(sentence, preparation) for sentence in sentences)
+    phonetic_tokenizer = PhoneticTokenizer.train(prepared, min(pieces, text_size // 4), scheme)
     tokenizer = WordTokenizer(
         parent.tokenizer.subwords,
         parent.tokenizer.special_tokens,
         text_size,
         parent.positions,
-        phonetic,
+        phonetic_tokenizer,
         parent.tokenizer.preparation,
     )
+
     settings = {
-        "phonetic_pieces": len(phonetic),
-        "phonetic_scheme": phonetic.scheme,
+        "phonetic_pieces": len(phonetic_tokenizer),
+        "phonetic_scheme": phonetic_tokenizer.scheme,
         "phonetic_gate": gate,
     }
-    widen = _widen_encoder if isinstance(parent, Encoder) else _widen_seq2seq
-    model = widen(parent, tokenizer, settings)
-    model.task, model.languages = parent.task, parent.languages
+    model: Model
+    if isinstance(parent, Encoder):
+        model = _encoder_with_channel(parent, tokenizer, settings)
+    else:
+        model = _seq2seq_with_channel(parent, tokenizer, settings)
+    model.task = parent.task
+    model.languages = parent.languages
 
+    channel = model.phonetic
+    assert channel
     words = tokenizer.words({word for sentence in sentences for word in sentence.split()})
     table = model.net.get_input_embeddings().weight
-    model.phonetic.embeddings.weight.copy_(mean_embeddings(table, words, len(phonetic)))
-    model.phonetic.set_gate_bias(gate_bias)
+    channel.embeddings.weight.copy_(mean_embeddings(table, words, len(phonetic_tokenizer)))
+    channel.set_gate_bias(gate_bias)
     return model.train(parent.net.training)
 
 
-def _widen_seq2seq(parent: Model, tokenizer: WordTokenizer, settings: JsonObject) -> Model:
+def _seq2seq_with_channel(parent: Model, tokenizer: WordTokenizer, settings: JsonObject) -> Seq2Seq:
+    """Build the class that has a channel, and load the parent's weights into it."""
     settings = parent.net.config.to_dict() | settings
-    config = AutoConfig.for_model(PREFIX + settings.pop("model_type"), **settings)
+    model_type = PREFIX + settings.pop("model_type")
+    config = AutoConfig.for_model(model_type, **settings)
     net = AutoModelForSeq2SeqLM.from_config(config, attn_implementation=IMPLEMENTATION)
-    output = parent.net.get_output_embeddings().weight
-    if output is not parent.net.get_input_embeddings().weight:  # whatever the config says
-        net.get_output_embeddings().weight = nn.Parameter(torch.empty_like(output))
+    # An output layer that is untied in the parent stays so, whatever the config says.
+    output_weight = parent.net.get_output_embeddings().weight
+    if output_weight is not parent.net.get_input_embeddings().weight:
+        net.get_output_embeddings().weight = nn.Parameter(torch.empty_like(output_weight))
     net.load_state_dict(parent.net.state_dict(), strict=False)
     net.generation_config = parent.net.generation_config
-    net.get_encoder().phonetic.copy_attention(net.get_encoder())
+    encoder = net.get_encoder()
+    encoder.phonetic.copy_attention(encoder)
     return Seq2Seq(net, tokenizer)
 
 
-def _widen_encoder(parent: Any, tokenizer: WordTokenizer, settings: JsonObject) -> Model:
-    model = deepcopy(parent, {id(parent.tokenizer): tokenizer})
+def _encoder_with_channel(
+    parent: Encoder, tokenizer: WordTokenizer, settings: JsonObject
+) -> Encoder:
+    """Copy the parent with `tokenizer` in place of its old one, and set a channel on the copy."""
+    model = deepcopy(parent, memo={id(parent.tokenizer): tokenizer})
     model.net.config.update(settings)
-    model.base.phonetic = FusedChannel(model.family, model.base)
-    start = nn.init.zeros_ if settings["phonetic_gate"] else nn.init.eye_
-    start(model.phonetic.fusion.weight)
+    channel = FusedChannel(model.family, model.base)
+    if settings["phonetic_gate"]:
+        nn.init.zeros_(channel.fusion.weight)
+    else:
+        nn.init.eye_(channel.fusion.weight)
+    model.base.phonetic = channel
     return model
 
 
 def mean_embeddings(table: Tensor, words: Iterable[Word], count: int) -> Tensor:
-    """For each phonetic piece, the mean of the text pieces that share a word with it.
+    """For each phonetic piece, average the embeddings of the text pieces that share a word with it.
 
-    A piece that no word has gets the mean of the whole table.
+    Args:
+        table: [text pieces, width], the text embeddings.
+        words: Words with their ids in both channels.
+        count: How many phonetic pieces there are.
+
+    Returns:
+        [count, width]. A piece that no word has gets the mean of the whole table.
     """
-    partners: dict[int, set[int]] = defaultdict(set)
+    text_pieces_by_code: dict[int, set[int]] = defaultdict(set)
     for word in words:
-        for code in word.phonetic_ids:
-            partners[code - len(table)].update(word.ids)
+        for phonetic_id in word.phonetic_ids:
+            code = phonetic_id - len(table)  # phonetic ids start where the text's end
+            text_pieces_by_code[code].update(word.ids)
     means = table.mean(0).repeat(count, 1)
-    for code, pieces in partners.items():
-        means[code] = table[sorted(pieces)].mean(0)
+    for code, text_pieces in text_pieces_by_code.items():
+        means[code] = table[sorted(text_pieces)].mean(0)
     return means
 
 

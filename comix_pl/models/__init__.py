@@ -1,5 +1,8 @@
 """Stock backbones, and what we add to them: guided attention, a phonetic channel, task heads.
 
+`opening.py` opens a folder or a hub name as a `Model` (`model.py`). That is an `Encoder` or a
+`Seq2Seq` if `family.py` knows its layout, and otherwise a class of `stock.py`.
+
 Importing this package teaches the `transformers` Auto classes to open models that have a
 phonetic channel or a CRF.
 """

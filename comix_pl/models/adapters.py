@@ -13,46 +13,55 @@ from comix_pl.models.model import Model
 
 
 class Adapters:
-    """One on each linear layer of the backbone. Heads and a phonetic channel are trained whole."""
+    """Puts an adapter on each linear layer of a model's backbone, and freezes the backbone.
+
+    Heads, a pooler and a phonetic channel get none, and are trained whole.
+    """
 
     def __init__(self, model: Model, rank: int) -> None:
-        self._trained = {name for name, weight in model.named_parameters() if weight.requires_grad}
+        self._trainable_before = {
+            name for name, weight in model.named_parameters() if weight.requires_grad
+        }
         base = model.net.base_model
-        apart = filter(None, [model.phonetic, getattr(base, "pooler", None)])
-        whole = {part for root in apart for part in root.modules()}
+        output_layer = model.net.get_output_embeddings()
+        trained_whole: set[nn.Module] = set()
+        for part in (model.phonetic, getattr(base, "pooler", None)):
+            if part:
+                trained_whole.update(part.modules())
         layers = {
-            name: part
-            for name, part in base.named_modules()
-            if isinstance(part, nn.Linear | Conv1D)
-            and part not in whole
-            and part is not model.net.get_output_embeddings()
+            name: module
+            for name, module in base.named_modules()
+            if isinstance(module, nn.Linear | Conv1D)
+            and module not in trained_whole
+            and module is not output_layer
         }
         config = LoraConfig(
             r=rank,
             lora_alpha=2 * rank,
             target_modules="|".join(map(re.escape, layers)),  # a list would match by endings
-            fan_in_fan_out=all(isinstance(part, Conv1D) for part in layers.values()),
+            fan_in_fan_out=all(isinstance(layer, Conv1D) for layer in layers.values()),
         )
         try:
             inject_adapter_in_model(config, base)  # which freezes the rest of `base`
         except ValueError as error:
             raise ComixError(f"this backbone cannot take --model.lora: {error}") from error
-        if output := model.net.get_output_embeddings():
-            output.weight.requires_grad_(False)
-        for part in whole:
-            part.requires_grad_(True)
+        if output_layer:
+            output_layer.weight.requires_grad_(False)
+        for module in trained_whole:
+            module.requires_grad_(True)
 
     def merge(self, model: Model) -> None:
-        """Leave a stock model behind."""
-        for name, part in list(model.named_modules()):
-            if isinstance(part, LoraLayer):
-                part.merge()
-                model.set_submodule(name, part.get_base_layer())
+        """Add the adapters into the model's weights, and leave a stock model, unfrozen again."""
+        for name, module in list(model.named_modules()):
+            if isinstance(module, LoraLayer):
+                module.merge()
+                model.set_submodule(name, module.get_base_layer())
         vars(model.net.base_model).pop("peft_config", None)
         for name, weight in model.named_parameters():
-            weight.requires_grad_(name in self._trained)
+            weight.requires_grad_(name in self._trainable_before)
 
     def merged(self, model: Model) -> Model:
-        """A copy, while training goes on."""
-        self.merge(copy := deepcopy(model, {id(model.tokenizer): model.tokenizer}))
+        """Return a merged copy of the model, so that the model itself can go on training."""
+        copy = deepcopy(model, memo={id(model.tokenizer): model.tokenizer})
+        self.merge(copy)
         return copy

@@ -30,7 +30,12 @@ MLM_HEAD = "mlm_head.safetensors"
 
 
 class Encoder(Model):
-    """`heads` are by task, and the one named `main` is saved. All share `net`'s base model."""
+    """A model that labels text. `net` is its masked language model (MLM).
+
+    Attributes:
+        heads: A `Head` by task. All of them share `net`'s base model.
+        main: The task whose head is saved.
+    """
 
     def __init__(self, net: PreTrainedModel, tokenizer: WordTokenizer) -> None:
         super().__init__(net, tokenizer)
@@ -44,6 +49,7 @@ class Encoder(Model):
 
     @property
     def base(self) -> PreTrainedModel:
+        """The encoder itself, without any head."""
         return self.net.base_model
 
     @property
@@ -57,6 +63,10 @@ class Encoder(Model):
         guidance: Guidance | None = None,
         **extras: Tensor,
     ) -> Any:
+        """What the heads read of `ids`: here their states, [batch, length, width].
+
+        The arguments are those of `phonetic_channel.encode`.
+        """
         return phonetic_channel.encode(
             self.family, self.base, ids, attention_mask, guidance, **extras
         )
@@ -72,13 +82,16 @@ class Encoder(Model):
         return self.heads[task].head_config
 
     def transitions(self, task: str) -> Floats | None:
-        if not (crf := self.heads[task].crf):
+        """[labels + 2, labels], the CRF's transitions and then its scores to start and to end."""
+        crf = self.heads[task].crf
+        if not crf:
             return None
         ends = torch.stack([crf.start_transitions, crf.end_transitions])
         return torch.cat([crf.transitions, ends]).numpy(force=True)
 
     @torch.no_grad()
     def logits(self, task: str, sentences: Sentences) -> list[Floats]:
+        """For each sentence, [labels]; or [length, labels, or start and end], padded."""
         device = self.net.device
         source = Source.of(self.tokenizer, sentences).to(device)
         # In fp32, as a loaded model would run.
@@ -86,107 +99,143 @@ class Encoder(Model):
             return list(self.heads[task](source.encoded_by(self)).numpy(force=True))
 
     def word_logits(self, encoded: Any, where: Tensor, vocabulary: Vocabulary) -> Tensor:
-        """[tokens, columns], from the MLM head at the mask `where`."""
-        self._start_head()
+        """[tokens, columns], the MLM head's logits for the tokens that `where` flags.
+
+        `encoded` is what `encode` returned, and `where` is [batch, length].
+        """
+        self._start_mlm_head()
         return vocabulary.logits(self.family.transform(self.net, encoded[where]))
 
-    def _start_head(self) -> None:
+    def _start_mlm_head(self) -> None:
+        """Count the MLM head as trained from now on, with a warning if it came untrained."""
         if not self.predicts_words:
             log.warning("the backbone has no MLM head, so a fresh one starts from nothing")
             self.predicts_words = True
 
     def set_heads(self, head_configs: Mapping[str, HeadConfig], main: str) -> None:
-        """Replace the head that the model came with. It carries over if its labels all stay."""
-        old = self.heads[self.main] if self.main else None
-        if self.base is not self.net and any(
-            own.kind == "SequenceClassification" for own in head_configs.values()
-        ):
-            self._find_pooler()
+        """Give the model a head for each task, in place of the head that it came with.
+
+        The earlier head's weights carry over to each new head that keeps all of its labels.
+
+        Args:
+            head_configs: What each task needs of its head, by the task's name.
+            main: The task whose head is saved.
+        """
+        earlier = self._main_head()
+        classifies = any(
+            needed.kind == "SequenceClassification" for needed in head_configs.values()
+        )
+        if classifies and self.base is not self.net:
+            self._restore_pooler()
         self.heads = nn.ModuleDict(
             {
                 task: Head.new(self.family, head_config, self.net)
                 for task, head_config in head_configs.items()
             }
         )
-        self.main, self.blend = main, None
-        if old is None:
+        self.main = main
+        self.blend = None
+        if earlier is None:
             return
         for task, head_config in head_configs.items():
-            if head_config.extends(old.head_config):
-                self.heads[task].carry_over(old)
+            if head_config.extends(earlier.head_config):
+                self.heads[task].carry_over(earlier)
                 log.info("%s: the earlier head carries over", task)
             else:
-                had, needs = (
-                    ", ".join(s.labels) or "answer spans" for s in (old.head_config, head_config)
+                log.info(
+                    "%s: a new head starts, for %s; the last was for %s",
+                    task,
+                    _describe_outputs(head_config),
+                    _describe_outputs(earlier.head_config),
                 )
-                log.info("%s: a new head starts, for %s; the last was for %s", task, needs, had)
 
-    def _find_pooler(self) -> None:
-        """A masked language model opens without the pretrained pooler that its files may have."""
+    def _main_head(self) -> Head | None:
+        return self.heads[self.main] if self.main else None
+
+    def _restore_pooler(self) -> None:
+        """Read the pretrained pooler, if the files have one. An MLM is opened without it."""
         config = self.net.config
         may_pool = not self.family or self.family.pools
-        if may_pool and getattr(self.base, "pooler", True) is None and config.name_or_path:
-            with torch.random.fork_rng(devices=[]):
-                net, missing = read_weights(
-                    "SequenceClassification", config.name_or_path, config, False
-                )
-            if net.base_model.pooler and not any("pooler" in key for key in missing):
-                self.base.pooler = net.base_model.pooler.to(self.net.device)
+        pooler_is_left_out = hasattr(self.base, "pooler") and self.base.pooler is None
+        if not (may_pool and pooler_is_left_out and config.name_or_path):
+            return
+        with torch.random.fork_rng(devices=[]):
+            classifier, missing = read_weights(
+                "SequenceClassification", config.name_or_path, config, guided=False
+            )
+        pooler = classifier.base_model.pooler
+        if pooler and not any("pooler" in key for key in missing):
+            self.base.pooler = pooler.to(self.net.device)
 
     def keep_layers(self, encoder: int | None, decoder: int | None) -> None:
         if decoder:
             raise ComixError("--backbone.decoder_layers is set, but the model has no decoder")
         layers = self.family.layers(self.base)
         if encoder and encoder < len(layers):
-            kept = self._evenly(layers, encoder)
+            kept = self._keep_evenly_spaced(layers, encoder)
             if not self.family.repeats:
                 self.base.set_submodule(self.family.stack, kept)
             self.net.config.num_hidden_layers = encoder
 
     @classmethod
     def open(cls, name: str | Path, config: PreTrainedConfig, tokenizer: WordTokenizer) -> Self:
-        guided = bool(family_of(config, False))
+        """Read the base model, with the MLM head and the task head if the files have them."""
+        guided = bool(family_of(config, writes=False))
         net, missing = read_weights(cls.kind(config), name, config, guided)
         model = cls(net, tokenizer)
-        inside = "" if net.base_model is net else f"{net.base_model_prefix}."
-        unread = [key for key in missing if key.startswith(inside) and "pooler" not in key]
-        if missing and Path(name, MLM_HEAD).is_file():
-            net.load_state_dict(load_file(Path(name, MLM_HEAD)), strict=False)
+        base_prefix = "" if net.base_model is net else f"{net.base_model_prefix}."
+        missing_in_base = [
+            key for key in missing if key.startswith(base_prefix) and "pooler" not in key
+        ]
+
+        mlm_head_file = Path(name, MLM_HEAD)
+        if missing and mlm_head_file.is_file():
+            net.load_state_dict(load_file(mlm_head_file), strict=False)
         elif missing or not cls.kind(config):
             model.predicts_words = False
+
+        class_names = config.architectures or ()
         for kind in get_args(HeadKind):
-            if any(listed.endswith(kind) for listed in config.architectures or ()):
-                model.main = getattr(config, "comix_task", kind)
-                task_net, lacking = read_weights(kind, name, config, guided)
-                require_weights(name, lacking)
-                if unread:  # as Llama's answerer has its base under another name
-                    model.base.load_state_dict(task_net.base_model.state_dict(), strict=False)
-                    unread = []
-                model.heads[model.main] = Head(
-                    model.family, stored_head(kind, config), task_net, model.base
-                )
-        require_weights(name, unread)
+            if not any(class_name.endswith(kind) for class_name in class_names):
+                continue
+            model.main = getattr(config, "comix_task", kind)
+            task_net, missing_in_task_net = read_weights(kind, name, config, guided)
+            require_weights(name, missing_in_task_net)
+            if missing_in_base:  # as Llama's answerer has its base under another name
+                model.base.load_state_dict(task_net.base_model.state_dict(), strict=False)
+                missing_in_base = []
+            head_config = stored_head(kind, config)
+            model.heads[model.main] = Head(model.family, head_config, task_net, model.base)
+        require_weights(name, missing_in_base)
         return model.eval()
 
     def _save_weights(self, folder: Path) -> None:
-        head = self.heads[self.main] if self.main else None
-        (head.net if head else self.net).save_pretrained(folder)
+        """Save the main task's model with the MLM head beside it, or with no task, the MLM."""
+        head = self._main_head()
+        saved_net = head.net if head else self.net
+        saved_net.save_pretrained(folder)
         settings = self.net.config.to_dict()
         if head:
             settings |= head_settings(head.head_config) | {"comix_task": self.main}
             if self.predicts_words and self.kind(self.net.config) == "MaskedLM":
-                save_file(self._mlm_head(), folder / MLM_HEAD)
+                save_file(self._mlm_head_weights(), folder / MLM_HEAD)
 
-        extended = bool(self.phonetic or settings.get("crf"))
-        model_type = PREFIX * extended + settings.pop("model_type").removeprefix(PREFIX)
-        stock = type(head.net if head else self.net).__name__.removeprefix("Comix")
-        settings["architectures"] = ["Comix" * extended + stock]
+        model_type = settings.pop("model_type").removeprefix(PREFIX)
+        class_name = type(saved_net).__name__.removeprefix("Comix")
+        if self.phonetic or settings.get("crf"):  # only a class of `extended.py` can open it
+            model_type = PREFIX + model_type
+            class_name = f"Comix{class_name}"
+        settings["architectures"] = [class_name]
         transformers.AutoConfig.for_model(model_type, **settings).save_pretrained(folder)
 
-    def _mlm_head(self) -> dict[str, Tensor]:
-        shared = set(self.base.parameters())
+    def _mlm_head_weights(self) -> dict[str, Tensor]:
+        base_weights = set(self.base.parameters())
         return {
             name: weight.detach()
             for name, weight in self.net.named_parameters()
-            if weight not in shared
+            if weight not in base_weights
         }
+
+
+def _describe_outputs(head_config: HeadConfig) -> str:
+    return ", ".join(head_config.labels) or "answer spans"

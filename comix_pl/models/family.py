@@ -1,7 +1,7 @@
 """The backbone families: a row each, saying where a stock model keeps its parts.
 
 A model needs a row only for the phonetic channel, a CRF, our shortcuts, and if it has a decoder,
-for guidance. Any other runs as `models.stock` has it.
+for guidance. Any other runs through the classes of `stock.py`.
 """
 
 from collections.abc import Callable, Mapping
@@ -25,17 +25,22 @@ from comix_pl.prediction.special_tokens import (
 )
 
 PREFIX = "comix-"  # of the model type, where `transformers` alone cannot open the model
+# With a prefix space, a word has the same pieces wherever it stands.
+_PREFIX_SPACE = {"add_prefix_space": True}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Family:
-    """Paths are those of `nn.Module.get_submodule`.
+    """Where the stock models of one architecture keep their parts.
+
+    Paths are those of `nn.Module.get_submodule`.
 
     Attributes:
         prefix: What the family's class names begin with in `transformers`.
         stack: The path from the encoder to its list of layers.
         attention: A layer's modules that make up its self-attention, with the norm.
         special_tokens: Given a tokenizer and the languages, the special tokens around a text.
+        tokenizer_options: What `AutoTokenizer.from_pretrained` is given.
         repeats: Whether the stack is one layer, which is run again and again.
         unused_positions: How many position embeddings no token gets.
         position_bias: The path to the attention that holds relative positions, in the first layer.
@@ -51,16 +56,19 @@ class Family:
     position_bias: str | None = None
 
     def layers(self, encoder: PreTrainedModel) -> list[nn.Module]:
-        """In the order in which they run."""
+        """The layers of an encoder or decoder, in the order in which they run."""
         layers = list(encoder.get_submodule(self.stack))
-        if self.repeats and (len(layers) > 1 or encoder.config.num_hidden_groups > 1):
+        if not self.repeats:
+            return layers
+        if len(layers) > 1 or encoder.config.num_hidden_groups > 1:
             raise ComixError("an ALBERT model must have one group of one shared layer")
-        return layers * encoder.config.num_hidden_layers if self.repeats else layers
+        return layers * encoder.config.num_hidden_layers
 
 
 @dataclass(frozen=True, kw_only=True)
 class Seq2SeqFamily(Family):
-    """
+    """A family of encoder-decoders.
+
     Attributes:
         classes: What follows `prefix` in the names of the whole model's class and its encoder's.
         depths: The config's names for how many layers the encoder and the decoder have.
@@ -72,7 +80,8 @@ class Seq2SeqFamily(Family):
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderFamily(Family):
-    """
+    """A family of encoders that have no decoder.
+
     Attributes:
         feed_forward: The paths from a layer to the two linear layers of its feed-forward block.
         transform: Given a masked language model and states, its head up to the tied embeddings.
@@ -87,8 +96,6 @@ class EncoderFamily(Family):
     classify: Callable[[PreTrainedModel, Tensor], Tensor]
 
 
-# With a prefix space, a word has the same pieces wherever it stands.
-_PREFIX_SPACE = {"add_prefix_space": True}
 _BART = Seq2SeqFamily(
     prefix="Bart",
     stack="layers",
@@ -126,6 +133,31 @@ SEQ2SEQ_FAMILIES = {
     "mt5": replace(_T5, prefix="MT5"),
 }
 
+
+def _roberta_transform(net: PreTrainedModel, states: Tensor) -> Tensor:
+    head = net.lm_head
+    return head.layer_norm(functional.gelu(head.dense(states)))
+
+
+def _albert_transform(net: PreTrainedModel, states: Tensor) -> Tensor:
+    head = net.predictions
+    return head.LayerNorm(head.activation(head.dense(states)))
+
+
+def _albert_classify(net: PreTrainedModel, states: Tensor) -> Tensor:
+    pooled = net.albert.pooler(states[:, 0]).tanh()
+    return net.classifier(net.dropout(pooled))
+
+
+def _distilbert_transform(net: PreTrainedModel, states: Tensor) -> Tensor:
+    return net.vocab_layer_norm(net.activation(net.vocab_transform(states)))
+
+
+def _distilbert_classify(net: PreTrainedModel, states: Tensor) -> Tensor:
+    pooled = net.pre_classifier(states[:, 0]).relu()
+    return net.classifier(net.dropout(pooled))
+
+
 _BERT = EncoderFamily(
     prefix="Bert",
     stack="encoder.layer",
@@ -139,7 +171,7 @@ _ROBERTA = replace(
     _BERT,
     prefix="Roberta",
     tokenizer_options=_PREFIX_SPACE,
-    transform=lambda net, x: net.lm_head.layer_norm(functional.gelu(net.lm_head.dense(x))),
+    transform=_roberta_transform,
     classify=lambda net, states: net.classifier(states),
     pools=False,
     unused_positions=2,
@@ -153,10 +185,8 @@ ENCODER_FAMILIES = {
         attention=("attention",),
         feed_forward=("ffn", "ffn_output"),
         tokenizer_options={"keep_accents": True},  # or IndicBERT's strips vowel signs
-        transform=lambda net, x: (head := net.predictions).LayerNorm(
-            head.activation(head.dense(x))
-        ),
-        classify=lambda net, x: net.classifier(net.dropout(net.albert.pooler(x[:, 0]).tanh())),
+        transform=_albert_transform,
+        classify=_albert_classify,
     ),
     "bert": _BERT,
     "distilbert": EncoderFamily(
@@ -164,8 +194,8 @@ ENCODER_FAMILIES = {
         stack="transformer.layer",
         attention=("attention", "sa_layer_norm"),
         feed_forward=("ffn.lin1", "ffn.lin2"),
-        transform=lambda net, x: net.vocab_layer_norm(net.activation(net.vocab_transform(x))),
-        classify=lambda net, x: net.classifier(net.dropout(net.pre_classifier(x[:, 0]).relu())),
+        transform=_distilbert_transform,
+        classify=_distilbert_classify,
     ),
     "roberta": _ROBERTA,
     "xlm-roberta": replace(_ROBERTA, prefix="XLMRoberta"),
@@ -173,6 +203,7 @@ ENCODER_FAMILIES = {
 
 
 def family_of(config: PreTrainedConfig, writes: bool) -> Family | None:
+    """Look a model up among the encoder-decoders if it `writes`, and else among the encoders."""
     families: Mapping[str, Family] = SEQ2SEQ_FAMILIES if writes else ENCODER_FAMILIES
     return families.get(config.model_type.removeprefix(PREFIX))
 
@@ -186,6 +217,6 @@ def is_masked(config: PreTrainedConfig) -> bool:
 
 def is_causal(config: PreTrainedConfig) -> bool:
     """Whether it is a decoder-only model. Many others have a causal form as well."""
-    if config.is_encoder_decoder or family_of(config, False) or is_masked(config):
+    if config.is_encoder_decoder or family_of(config, writes=False) or is_masked(config):
         return False
     return type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING

@@ -16,17 +16,20 @@ from comix_pl.prediction.tokenizer import WordTokenizer
 
 
 class Generator(Model):
+    """A model that writes a target for a source: an encoder-decoder, or a decoder alone."""
+
     kind: ClassVar[str] = "Seq2SeqLM"  # the end of its Auto class's name
 
     @classmethod
     def open(cls, name: str | Path, config: PreTrainedConfig, tokenizer: WordTokenizer) -> Self:
-        net, missing = read_weights(cls.kind, name, config, bool(family_of(config, True)))
+        guided = bool(family_of(config, writes=True))
+        net, missing = read_weights(cls.kind, name, config, guided)
         require_weights(name, missing - {"final_logits_bias"})  # zeros, which many files leave out
         return cls(net, tokenizer)
 
     @abstractmethod
     def encode(self, ids: Tensor, attention_mask: Tensor, guidance: Guidance | None = None) -> Any:
-        """The decoder's memory of `ids`, [batch, length]."""
+        """Make the memory that `target_logits` reads. Both tensors are [batch, length]."""
 
     @abstractmethod
     def target_logits(
@@ -37,27 +40,42 @@ class Generator(Model):
         where: Tensor,
         vocabulary: Vocabulary,
     ) -> Tensor:
-        """[tokens, columns], for the token after each of the target `ids` in the mask `where`."""
+        """Score the token that follows each flagged token of a target.
+
+        Args:
+            memory: What `encode` made of the source.
+            attention_mask: [batch, source length], true where the source is not padding.
+            ids: [batch, target length], the decoder's input.
+            where: [batch, target length], the flags.
+            vocabulary: The tokens that are scored.
+
+        Returns:
+            [flagged tokens, columns], the logits.
+        """
 
     @property
     def decoding(self) -> Decoding:
+        """The search settings that the model is saved with."""
         settings = self.net.generation_config
         return Decoding(
-            settings.num_beams or 1,
-            1.0 if settings.length_penalty is None else settings.length_penalty,
-            settings.no_repeat_ngram_size or 0,
-            getattr(self.net.config, "copy_literals", False),
+            beams=settings.num_beams or 1,
+            length_penalty=1.0 if settings.length_penalty is None else settings.length_penalty,
+            no_repeat_ngram_size=settings.no_repeat_ngram_size or 0,
+            copy_literals=getattr(self.net.config, "copy_literals", False),
         )
 
     def set_decoding(self, **options: object) -> None:
-        """Replace the backbone's generation settings, which were meant for other tasks."""
-        frame = self.tokenizer.special_tokens
-        start, *forced = frame.target_prefix
+        """Replace the backbone's generation settings, which were meant for other tasks.
+
+        `options` are those of a `GenerationConfig`.
+        """
+        special_tokens = self.tokenizer.special_tokens
+        start, *forced = special_tokens.target_prefix
         self.net.generation_config = GenerationConfig(
             decoder_start_token_id=start,
             forced_bos_token_id=forced[0] if forced else None,
-            eos_token_id=frame.end,
-            pad_token_id=frame.pad,
+            eos_token_id=special_tokens.end,
+            pad_token_id=special_tokens.pad,
             max_length=self.positions,
             **options,
         )

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor, nn
-from transformers import AttentionInterface, AttentionMaskInterface
+from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 from transformers.utils import ModelOutput
 
-IMPLEMENTATION = "comix_guided"
+IMPLEMENTATION = "comix_guided"  # the name under which `transformers` knows that function
 
 
 class AttentionInputs(NamedTuple):
@@ -49,6 +49,7 @@ def _attend(
     guidance: Guidance | None = None,
     **options: Any,
 ) -> tuple[Tensor, None]:
+    """Run the stock attention, on inputs that the guidance has steered if there is any."""
     inputs = AttentionInputs(query, key, value, attention_mask)
     if guidance:
         inputs = guidance.steer(inputs, options.get("scaling"))
@@ -59,8 +60,8 @@ AttentionInterface.register(IMPLEMENTATION, _attend)
 AttentionMaskInterface.register(IMPLEMENTATION, sdpa_mask)
 
 
-def additive(attention_mask: Tensor, dtype: torch.dtype) -> Tensor:
-    """[batch, 1, 1, length]: 0 at a token, and the lowest float at padding.
+def additive_mask(attention_mask: Tensor, dtype: torch.dtype) -> Tensor:
+    """Turn [batch, length] flags into [batch, 1, 1, length]: 0, or the lowest float at padding.
 
     Given this, `transformers` makes no mask of its own, for which it would wait on a GPU.
     """
@@ -68,8 +69,11 @@ def additive(attention_mask: Tensor, dtype: torch.dtype) -> Tensor:
     return zeros.masked_fill(~attention_mask, torch.finfo(dtype).min)[:, None, None]
 
 
-def embedded(encoder: Any, ids: Tensor) -> Tensor:
-    """What an encoder takes as `inputs_embeds`. Marian's scales its lookup's output itself."""
+def word_embeddings(encoder: PreTrainedModel, ids: Tensor) -> Tensor:
+    """[batch, length, width], what an encoder takes as `inputs_embeds` in place of `ids`.
+
+    Marian's encoder keeps the embeddings' scale outside its lookup, so it is applied here.
+    """
     embeddings = encoder.get_input_embeddings()(ids)
     return embeddings * encoder.embed_scale if hasattr(encoder, "embed_scale") else embeddings
 
@@ -81,12 +85,24 @@ def stock_forward(
     guidance: Guidance | None = None,
     token_type_ids: Tensor | None = None,
 ) -> Tensor:
-    """[batch, length, width], the last states of a stock encoder's `forward`."""
+    """Run a stock encoder under guidance.
+
+    Args:
+        forward: The encoder, or a forward pass that is bound to it.
+        embeddings: [batch, length, width], the word embeddings.
+        attention_mask: [batch, length], true where there is no padding.
+        guidance: With None, the result is the stock model's.
+        token_type_ids: [batch, length], for an encoder that reads them.
+
+    Returns:
+        [batch, length, width], the last layer's states.
+    """
+    extras: dict[str, Guidance | Tensor] = {}
     if guidance and guidance.acts_on_embeddings:
-        embeddings, guidance = guidance.embed(embeddings), None
-    extras = {"guidance": guidance, "token_type_ids": token_type_ids}
-    return forward(
-        inputs_embeds=embeddings,
-        attention_mask=additive(attention_mask, embeddings.dtype),
-        **{name: value for name, value in extras.items() if value is not None},
-    ).last_hidden_state
+        embeddings = guidance.embed(embeddings)
+    elif guidance is not None:
+        extras["guidance"] = guidance
+    if token_type_ids is not None:
+        extras["token_type_ids"] = token_type_ids
+    mask = additive_mask(attention_mask, embeddings.dtype)
+    return forward(inputs_embeds=embeddings, attention_mask=mask, **extras).last_hidden_state

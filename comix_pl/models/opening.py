@@ -13,7 +13,7 @@ from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrained
 from comix_pl.devices import usual_device
 from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder
-from comix_pl.models.family import family_of, is_causal
+from comix_pl.models.family import Family, family_of, is_causal
 from comix_pl.models.model import Model
 from comix_pl.models.prompts import prompt_tokens, write_prompt
 from comix_pl.models.seq2seq import Seq2Seq
@@ -25,7 +25,8 @@ from comix_pl.prediction.tokenizer import PhoneticTokenizer, WordTokenizer
 from comix_pl.runs import RECORD, Run, require_whole
 from comix_pl.text.preparation import TEXT_PREPARATION
 
-_LEAST_USED = 0.9  # of the embedding rows by the tokenizer; some models have a few to spare
+# The least share of the embedding rows that a tokenizer must use. Models may have a few to spare.
+_LEAST_USED = 0.9
 _USUAL_POSITIONS = 512  # for a model with relative positions, which states no limit
 
 
@@ -35,21 +36,29 @@ def open_model(
     languages: Languages,
     preparation: Sequence[str] = TEXT_PREPARATION,
 ) -> Model:
-    """A model that `writes` text in the second of the `languages`, or else one that labels it."""
-    with _opening(name):
-        config = _config(name)
-        tokenizer = _tokenizer(name, config, writes, languages)
+    """Open a backbone, or a model that a stage left.
+
+    Args:
+        name: A folder, or a name on the hub.
+        writes: Whether the model is to write text, or else to label it.
+        languages: The language that it reads, and the one that it writes.
+        preparation: What is done to each word first, by the names in `text/preparation.py`.
+    """
+    with _explaining_errors(name):
+        config = _read_config(name)
+        tokenizer = _read_tokenizer(name, config, writes, languages)
         tokenizer.preparation = preparation
         model = _model_class(config, writes).open(name, config, tokenizer)
     _check_weights(name, model)
     model.languages = languages
     if run := Run.find(str(name)):
-        model.task, model.blend = run.task, Blend.find(Path(name))
+        model.task = run.task
+        model.blend = Blend.find(Path(name))
     return model
 
 
 def load_model(folder: Path, device: str | None = None) -> Model:
-    """The model that any stage left, ready for inference."""
+    """Open the model that a stage left, ready for inference on `device` or the usual one."""
     run = Run.load(folder)
     if device in ("cuda", "mps") and device != usual_device():
         raise ComixError(f"the device is {device}, but torch finds no GPU of that kind")
@@ -60,9 +69,9 @@ def load_model(folder: Path, device: str | None = None) -> Model:
 
 
 def open_tokenizer(name: str | Path, writes: bool, languages: Languages) -> WordTokenizer:
-    """Only the tokenizers, without the weights."""
-    with _opening(name):
-        return _tokenizer(name, _config(name), writes, languages)
+    """Open only the tokenizers, without the weights. The arguments are those of `open_model`."""
+    with _explaining_errors(name):
+        return _read_tokenizer(name, _read_config(name), writes, languages)
 
 
 def _model_class(config: PreTrainedConfig, writes: bool) -> type[Model]:
@@ -80,56 +89,75 @@ def _model_class(config: PreTrainedConfig, writes: bool) -> type[Model]:
     )
 
 
-def _config(name: str | Path) -> PreTrainedConfig:
+def _read_config(name: str | Path) -> PreTrainedConfig:
+    """Read the config, and refuse a folder or an architecture that cannot serve as a `Model`."""
     if Path(name, RECORD).is_file():
         require_whole(Path(name))
-        if (run := Run.load(Path(name))).is_export:
+        run = Run.load(Path(name))
+        if run.is_export:
             raise ComixError(f"{name} is an export, which only predicts; name its original")
         if not run.has_transformer:
             raise ComixError(f"{name} has a linear model, and no transformer to start from")
     config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-    if not getattr(config, "share_encoder_decoder_embeddings", True) or hasattr(config, "langs"):
+    shares_embeddings = getattr(config, "share_encoder_decoder_embeddings", True)
+    if not shares_embeddings or hasattr(config, "langs"):
         raise ComixError(f"{name} has a vocabulary for each language, and we need one for both")
     return config
 
 
-def _tokenizer(
+def _read_tokenizer(
     name: str | Path, config: PreTrainedConfig, writes: bool, languages: Languages
 ) -> WordTokenizer:
     _model_class(config, writes)  # which refuses with a better reason than the tokenizer would
-    family, text_config = family_of(config, writes), config.get_text_config()
+    family = family_of(config, writes)
+    text_config = config.get_text_config()
     options = family.tokenizer_options if family else {}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*sacremoses")  # Marian's tokenizer never calls it
         subwords = AutoTokenizer.from_pretrained(name, trust_remote_code=False, **options)
     _check_vocabulary(name, subwords, text_config.vocab_size)
-    positions = getattr(text_config, "max_position_embeddings", None) or _USUAL_POSITIONS
+
     if family:
         special_tokens = family.special_tokens(subwords, languages)
-        positions -= family.unused_positions
+    elif writes and config.is_encoder_decoder:
+        special_tokens = seq2seq_tokens(subwords, config)
     else:
-        is_seq2seq = writes and config.is_encoder_decoder
-        special_tokens = (
-            seq2seq_tokens(subwords, config) if is_seq2seq else encoder_tokens(subwords, languages)
-        )
-        positions = min(max(positions, 0) or _USUAL_POSITIONS, subwords.model_max_length)
+        special_tokens = encoder_tokens(subwords, languages)
+    positions = _count_positions(text_config, family, subwords)
     phonetic = None
     if scheme := getattr(config, "phonetic_scheme", None):
         phonetic = PhoneticTokenizer((Path(name) / PhoneticTokenizer.FILE).read_bytes(), scheme)
     tokenizer = WordTokenizer(subwords, special_tokens, text_config.vocab_size, positions, phonetic)
+
     if is_causal(config):
-        tokenizer.positions //= 1 + writes  # the source and the target share them
+        if writes:
+            tokenizer.positions //= 2  # the source and the target share them
         subwords.pad_token_id = text_config.pad_token_id = special_tokens.pad
         if not hasattr(config, "comix_prompt"):
-            write_prompt(config, tokenizer, "")
+            write_prompt(config, tokenizer, instruction="")
         tokenizer.special_tokens = prompt_tokens(config, tokenizer, writes)
     return tokenizer
 
 
+def _count_positions(
+    config: PreTrainedConfig, family: Family | None, subwords: PreTrainedTokenizerBase
+) -> int:
+    """The most tokens that the model can read. With no family, the tokenizer's limit holds too."""
+    positions = getattr(config, "max_position_embeddings", None) or _USUAL_POSITIONS
+    if family:
+        return positions - family.unused_positions
+    if positions < 0:  # another way to state no limit
+        positions = _USUAL_POSITIONS
+    return min(positions, subwords.model_max_length)
+
+
 def _check_vocabulary(name: str | Path, subwords: PreTrainedTokenizerBase, rows: int) -> None:
-    if (pieces := len(subwords)) <= len(subwords.get_added_vocab()) + 1:  # as made without files
+    """Refuse a tokenizer that is empty, or that does not fit embeddings of so many rows."""
+    pieces = len(subwords)
+    if pieces <= len(subwords.get_added_vocab()) + 1:  # as `transformers` makes it without files
         raise ComixError(f"{name} lacks its tokenizer's files")
-    if not Path(name, RECORD).is_file() and not _LEAST_USED * rows <= pieces <= rows:
+    is_our_folder = Path(name, RECORD).is_file()
+    if not is_our_folder and not _LEAST_USED * rows <= pieces <= rows:
         raise ComixError(
             f"{name} has the tokenizer of another model: that has {pieces:,} pieces, and the "
             f"weights are for {rows:,}. Save the model's own tokenizer beside them"
@@ -137,14 +165,18 @@ def _check_vocabulary(name: str | Path, subwords: PreTrainedTokenizerBase, rows:
 
 
 def _check_weights(name: str | Path, model: nn.Module) -> None:
-    """Zeros, as a broken copy leaves, show even in a folder that has no checksums."""
+    """Refuse a linear layer of zeros, as a broken copy leaves. This needs no checksums.
+
+    A gated phonetic channel's fusion matrix starts at zero, and so is let through.
+    """
     for path, part in model.named_modules():
         if isinstance(part, nn.Linear) and "fusion" not in path and not part.weight.any():
             raise ComixError(f"{name} is damaged: the weights of {path} are all zero")
 
 
 @contextmanager
-def _opening(name: str | Path) -> Iterator[None]:
+def _explaining_errors(name: str | Path) -> Iterator[None]:
+    """A context that turns any failure to open the model into a `ComixError`."""
     try:
         yield
     except ComixError:

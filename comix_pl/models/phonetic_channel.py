@@ -1,16 +1,17 @@
-"""The phonetic channel (CoMix, section 3.3).
+"""The layers of the phonetic channel (CoMix, section 3.3). `method/phonetic.py` has the method.
 
 The channel is a twin of the stock encoder: it keeps alternate layers, has a self-attention of its
-own in each, and shares every other weight.
+own in each, and shares every other weight (`PhoneticChannel`).
 
 A row of input ids is the text's pieces followed by the phonetic pieces, which are numbered from
 the end of the text vocabulary. The encoder parts them, encodes each channel and joins them again.
-So the memory is as long as the input, and the stock decoder and `generate` work unchanged.
+So its output is as long as its input, and what reads that output need not change:
 
-The phonetic channel of a model that has no decoder to attend to it.
-
-Each word's phonetic states are averaged and added to its text states through one matrix, and the
-first token gets the average over the sentence. So the stock heads read both channels unchanged.
+- In an encoder-decoder, the stock decoder attends to both channels, and `generate` works as ever
+  (`PhoneticEncoder`, `PhoneticModel`).
+- With no decoder, each word's phonetic states are averaged and added to its text states through
+  one matrix, and the first token gets the average over the sentence. So the stock heads read both
+  channels (`FusedChannel`, `encode`).
 """
 
 import logging
@@ -20,7 +21,7 @@ from copy import copy, deepcopy
 from dataclasses import dataclass
 from functools import partial
 from inspect import signature
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -30,10 +31,9 @@ from transformers.utils import ModelOutput
 
 from comix_pl.errors import ComixError
 from comix_pl.models.family import EncoderFamily, Family
-from comix_pl.models.guidance import Guidance, additive, embedded, stock_forward
+from comix_pl.models.guidance import Guidance, additive_mask, stock_forward, word_embeddings
 
 log = logging.getLogger(__name__)
-
 
 # The gate is a bias on the decoder's attention scores for phonetic keys. Closed, it hides them.
 # The scale lets it move faster than a weight does at the same learning rate.
@@ -46,15 +46,23 @@ NEEDS_SOUNDS = (
 )
 
 
-@dataclass
-class Memory(BaseModelOutput):
-    """Encoder output. `key_bias`, [batch, length], is the gate at each position, if any."""
+class _Pieces(NamedTuple):
+    """One channel's input. Both tensors are [batch, the channel's length]."""
 
-    key_bias: Tensor | None = None
+    ids: Tensor
+    attention_mask: Tensor
 
 
 class PhoneticChannel(nn.Module):
-    """All that the channel adds: embeddings, and a self-attention in alternate layers."""
+    """All that the channel adds: embeddings, and a self-attention in alternate layers.
+
+    Args:
+        family: Where the encoder keeps its parts.
+        encoder: The stock encoder, whose self-attention is copied.
+        pieces: How many phonetic pieces there are.
+        width: The width of their embeddings.
+        gated: Whether a decoder's attention to the channel has a learned bias.
+    """
 
     def __init__(
         self, family: Family, encoder: PreTrainedModel, pieces: int, width: int, gated: bool
@@ -62,52 +70,9 @@ class PhoneticChannel(nn.Module):
         super().__init__()
         self.embeddings = nn.Embedding(pieces, width)
         self.gate = nn.Parameter(torch.zeros(1)) if gated else None
-        self.family, self.attention = family, nn.ModuleDict()
+        self.family = family
+        self.attention = nn.ModuleDict()  # by the number of the layer
         self.copy_attention(encoder)
-
-    def gate_bias(self) -> Tensor | None:
-        return None if self.gate is None else GATE_CLOSED + GATE_SCALE * self.gate
-
-    def set_gate_bias(self, bias: float) -> None:
-        if self.gate is not None:
-            nn.init.constant_(self.gate, (bias - GATE_CLOSED) / GATE_SCALE)
-        elif bias != GATE_CLOSED:
-            log.warning("--model.gate_bias has no effect here: it is for a decoder with a gate")
-
-    def _layers(self, encoder: PreTrainedModel) -> list[tuple[str, nn.Module]]:
-        """Counted from the top, so that both channels leave through the same last layer."""
-        layers = self.family.layers(encoder)
-        return [(str(layers.index(layer)), layer) for layer in layers[1 - len(layers) % 2 :: 2]]
-
-    def copy_attention(self, encoder: PreTrainedModel) -> None:
-        shared = {id(encoder.config): encoder.config}
-        if path := self.family.position_bias:  # the text channel's own serves both
-            shared[id(self._position_bias(encoder, path))] = None
-        for name, layer in dict(self._layers(encoder)).items():
-            parts = {_key(path): layer.get_submodule(path) for path in self.family.attention}
-            self.attention[name] = nn.ModuleDict(deepcopy(parts, shared))
-
-    def _position_bias(self, encoder: PreTrainedModel, path: str) -> nn.Module:
-        return self.family.layers(encoder)[0].get_submodule(f"{path}.relative_attention_bias")
-
-    def twin(self, encoder: PreTrainedModel) -> PreTrainedModel:
-        """Made for each pass, which costs little and leaves every weight with one owner."""
-        layers = self._layers(encoder)
-        own = [
-            _swapped(
-                layer, {p: getattr(self.attention[name], _key(p)) for p in self.family.attention}
-            )
-            for name, layer in dict(layers).items()
-        ]
-        if path := self.family.position_bias:
-            bias = self._position_bias(encoder, path)
-            own[0] = _swapped(own[0], {f"{path}.relative_attention_bias": bias})
-            own[0].get_submodule(path).has_relative_attention_bias = True
-        twin = _swapped(encoder, {self.family.stack: nn.ModuleList(own)})
-        if self.family.repeats:
-            twin.encoder.config = copy(encoder.config)
-            twin.encoder.config.num_hidden_layers = len(layers)
-        return twin
 
     def forward(
         self,
@@ -118,26 +83,35 @@ class PhoneticChannel(nn.Module):
         guidance: Guidance | None = None,
         segments: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """States for both channels, each in its id's place, and which of them are phonetic.
+        """Encode both channels.
 
-        `forward` is that of the encoder's stock class.
+        Args:
+            encoder: The text channel's encoder.
+            forward: The forward pass of the encoder's stock class.
+            ids: [batch, length], the text's pieces and then the phonetic ones.
+            attention_mask: [batch, length], true where there is no padding.
+            guidance: DKGA's, for the text channel.
+            segments: [batch, length], the `token_type_ids`, which only the text channel reads.
+
+        Returns:
+            [batch, length, width], each id's state; and [batch, length], which ids are phonetic.
         """
-        lookup = encoder.get_input_embeddings()
-        is_phonetic = attention_mask & (ids >= lookup.num_embeddings)
+        text_size = encoder.get_input_embeddings().num_embeddings
+        is_phonetic = attention_mask & (ids >= text_size)
         is_text = attention_mask & ~is_phonetic
         if not is_phonetic.any(1).all():
             raise ComixError(NEEDS_SOUNDS)
-        text_ids, has_text = _gather(ids, is_text)
-        phonetic_ids, has_phonetic = _gather(ids - lookup.num_embeddings, is_phonetic)
+        text = _gather(ids, is_text)
+        codes = _gather(ids - text_size, is_phonetic)
+        if segments is not None:
+            segments = _gather(segments, is_text).ids
 
-        segments = None if segments is None else _gather(segments, is_text)[0]
-        channels = (text_ids, has_text), (phonetic_ids, has_phonetic)
-        text, code = self._apart(
-            encoder, self.twin(encoder), forward, *channels, guidance, segments
+        text_states, code_states = self._encode_each(
+            encoder, self.twin(encoder), forward, text, codes, guidance=guidance, segments=segments
         )
-
-        states = text.new_zeros(*ids.shape, text.size(-1))
-        states[is_text], states[is_phonetic] = text[has_text], code[has_phonetic]
+        states = text_states.new_zeros(*ids.shape, text_states.size(-1))
+        states[is_text] = text_states[text.attention_mask]
+        states[is_phonetic] = code_states[codes.attention_mask]
         return states, is_phonetic
 
     def one_text(
@@ -149,33 +123,132 @@ class PhoneticChannel(nn.Module):
         phonetic_ids: Tensor,
         segments: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """The same as a tracer needs it: the channels apart and unpadded, and the twin made."""
-        text, code = ((ids, ids >= 0) for ids in (text_ids, phonetic_ids))
-        states = self._apart(encoder, twin, forward, text, code, None, segments)
-        return torch.cat(states, 1), torch.cat([~text[1], code[1]], 1)
+        """Do as `forward` does for a single text, in a way that can be traced for an export.
 
-    def _apart(
+        The twin comes ready-made. The channels' ids come apart and unpadded, each [1, its length]
+        and numbered from 0.
+        """
+        text = _Pieces(text_ids, attention_mask=text_ids >= 0)  # which is true throughout
+        codes = _Pieces(phonetic_ids, attention_mask=phonetic_ids >= 0)
+        by_channel = self._encode_each(encoder, twin, forward, text, codes, segments=segments)
+        states = torch.cat(by_channel, 1)
+        is_phonetic = torch.cat([~text.attention_mask, codes.attention_mask], 1)
+        return states, is_phonetic
+
+    def _encode_each(
         self,
         encoder: PreTrainedModel,
         twin: PreTrainedModel,
         forward: Callable[..., ModelOutput],
-        text: tuple[Tensor, Tensor],
-        code: tuple[Tensor, Tensor],
-        guidance: Guidance | None,
-        segments: Tensor | None,
+        text: _Pieces,
+        codes: _Pieces,
+        guidance: Guidance | None = None,
+        segments: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """Each channel's states, from its ids and their mask."""
-        lookup, words = encoder.get_input_embeddings(), embedded(encoder, text[0])
+        """Return the text's states and the codes', each [batch, the channel's length, width]."""
+        lookup = encoder.get_input_embeddings()
         scale = getattr(lookup, "embed_scale", getattr(encoder, "embed_scale", 1))
-        sounds = self.embeddings(code[0]) * scale
-        return (
-            stock_forward(partial(forward, encoder), words, text[1], guidance, segments),
-            stock_forward(partial(forward, twin), sounds, code[1]),
+        text_embeddings = word_embeddings(encoder, text.ids)
+        code_embeddings = self.embeddings(codes.ids) * scale
+        text_states = stock_forward(
+            partial(forward, encoder), text_embeddings, text.attention_mask, guidance, segments
         )
+        code_states = stock_forward(partial(forward, twin), code_embeddings, codes.attention_mask)
+        return text_states, code_states
+
+    def twin(self, encoder: PreTrainedModel) -> PreTrainedModel:
+        """Make a view of `encoder` that has only the channel's layers, with its self-attention.
+
+        It is made for each pass, which costs little and leaves every weight with one owner.
+        """
+        layers = self._alternate_layers(encoder)
+        twin_layers = []
+        for name, layer in dict(layers).items():
+            attention = self.attention[name]
+            parts = {path: getattr(attention, _key(path)) for path in self.family.attention}
+            twin_layers.append(_with_parts(layer, parts))
+        if bias_path := self.family.position_bias:  # which a stack keeps in its first layer
+            bias = self._position_bias(encoder, bias_path)
+            first_layer = _with_parts(
+                twin_layers[0], {f"{bias_path}.relative_attention_bias": bias}
+            )
+            first_layer.get_submodule(bias_path).has_relative_attention_bias = True
+            twin_layers[0] = first_layer
+        twin = _with_parts(encoder, {self.family.stack: nn.ModuleList(twin_layers)})
+        if self.family.repeats:
+            twin.encoder.config = copy(encoder.config)
+            twin.encoder.config.num_hidden_layers = len(layers)
+        return twin
+
+    def copy_attention(self, encoder: PreTrainedModel) -> None:
+        """Set the channel's self-attention, in each of its layers, to a copy of the text's."""
+        not_copied = {id(encoder.config): encoder.config}
+        if bias_path := self.family.position_bias:  # the text channel's serves both
+            not_copied[id(self._position_bias(encoder, bias_path))] = None
+        for name, layer in dict(self._alternate_layers(encoder)).items():
+            parts = {_key(path): layer.get_submodule(path) for path in self.family.attention}
+            self.attention[name] = nn.ModuleDict(deepcopy(parts, memo=not_copied))
+
+    def _alternate_layers(self, encoder: PreTrainedModel) -> list[tuple[str, nn.Module]]:
+        """Every second layer, with its name in `attention`. A layer that repeats has one name.
+
+        They are counted from the top, so that both channels leave through the same last layer.
+        """
+        layers = self.family.layers(encoder)
+        first = 0 if len(layers) % 2 else 1
+        return [(str(layers.index(layer)), layer) for layer in layers[first::2]]
+
+    def _position_bias(self, encoder: PreTrainedModel, path: str) -> nn.Module:
+        return self.family.layers(encoder)[0].get_submodule(f"{path}.relative_attention_bias")
+
+    def gate_bias(self) -> Tensor | None:
+        """[1], what the gate adds to a decoder's scores for phonetic keys; None with no gate."""
+        return None if self.gate is None else GATE_CLOSED + GATE_SCALE * self.gate
+
+    def set_gate_bias(self, bias: float) -> None:
+        if self.gate is not None:
+            nn.init.constant_(self.gate, (bias - GATE_CLOSED) / GATE_SCALE)
+        elif bias != GATE_CLOSED:
+            log.warning("--model.gate_bias has no effect here: it is for a decoder with a gate")
+
+
+def _key(path: str) -> str:
+    """A module's path as a key of an `nn.ModuleDict`, which may have no dots."""
+    return path.replace(".", "_")
+
+
+def _with_parts(module: nn.Module, parts: Mapping[str, nn.Module]) -> Any:
+    """Make a shallow copy of `module` that has `parts` at their paths, and shares all the rest."""
+    twin = copy(module)
+    twin._modules = dict(module._modules)
+    for path, part in parts.items():
+        name, _, rest = path.partition(".")
+        child = _with_parts(getattr(twin, name), {rest: part}) if rest else part
+        setattr(twin, name, child)
+    return twin
+
+
+def _gather(ids: Tensor, is_chosen: Tensor) -> _Pieces:
+    """Move each row's chosen ids to its front, and pad it with 0. Both are [batch, length]."""
+    counts = is_chosen.sum(1, keepdim=True)
+    attention_mask = torch.arange(int(counts.max()), device=ids.device) < counts
+    zeros = torch.zeros_like(attention_mask, dtype=ids.dtype)
+    return _Pieces(zeros.masked_scatter(attention_mask, ids[is_chosen]), attention_mask)
+
+
+@dataclass
+class Memory(BaseModelOutput):
+    """Encoder output. `key_bias`, [batch, length], is the gate at each position, if any."""
+
+    key_bias: Tensor | None = None
 
 
 class PhoneticEncoder:
-    """A mixin for an encoder-decoder's stock encoder."""
+    """A mixin that gives an encoder-decoder's stock encoder a phonetic channel.
+
+    Attributes:
+        stock: The stock encoder's class, whose forward pass each channel runs.
+    """
 
     family: Family
     stock: type[PreTrainedModel]
@@ -183,7 +256,11 @@ class PhoneticEncoder:
     def __init__(self, config: PreTrainedConfig) -> None:
         super().__init__(config)  # type: ignore[call-arg]
         self.phonetic = PhoneticChannel(
-            self.family, self, config.phonetic_pieces, config.d_model, config.phonetic_gate
+            self.family,
+            encoder=self,
+            pieces=config.phonetic_pieces,
+            width=config.d_model,
+            gated=config.phonetic_gate,
         )
 
     def forward(
@@ -193,18 +270,18 @@ class PhoneticEncoder:
         guidance: Guidance | None = None,
         **_: object,
     ) -> Memory:
-        attention_mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
+        if attention_mask is None:
+            attention_mask = torch.ones_like(input_ids)
         states, is_phonetic = self.phonetic(
             self, self.stock.forward, input_ids, attention_mask.bool(), guidance
         )
-        bias = self.phonetic.gate_bias()
-        return Memory(
-            last_hidden_state=states, key_bias=None if bias is None else is_phonetic * bias
-        )
+        gate_bias = self.phonetic.gate_bias()
+        key_bias = None if gate_bias is None else is_phonetic * gate_bias
+        return Memory(last_hidden_state=states, key_bias=key_bias)
 
 
 class PhoneticModel:
-    """A mixin for a stock encoder-decoder."""
+    """A mixin that gives a stock encoder-decoder a `PhoneticEncoder`, and applies its gate."""
 
     encoder_class: type[PreTrainedModel]
     base_model: PreTrainedModel
@@ -218,48 +295,30 @@ class PhoneticModel:
         self.post_init()
 
 
-def _key(path: str) -> str:
-    return path.replace(".", "_")
-
-
-def _swapped(module: nn.Module, parts: Mapping[str, nn.Module]) -> Any:
-    """A module that shares all of this one's parts but those at these paths."""
-    twin = copy(module)
-    twin._modules = dict(module._modules)
-    for path, part in parts.items():
-        name, _, rest = path.partition(".")
-        setattr(twin, name, _swapped(getattr(twin, name), {rest: part}) if rest else part)
-    return twin
-
-
-def _gather(ids: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
-    """Move each row's chosen ids to its front. Returns them, and where they are not padding."""
-    counts = chosen.sum(1, keepdim=True)
-    attention_mask = torch.arange(int(counts.max()), device=ids.device) < counts
-    return torch.zeros_like(attention_mask, dtype=ids.dtype).masked_scatter(
-        attention_mask, ids[chosen]
-    ), attention_mask
-
-
 def _apply_gate(
     model: PreTrainedModel, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[tuple[object, ...], dict[str, Any]]:
-    """Fold the gate into the mask that the decoder uses for cross-attention."""
-    kwargs = dict(zip(signature(model.forward).parameters, args, strict=False)) | kwargs
+    """Before a forward pass, fold the gate into the mask that the decoder has for the memory."""
+    args_by_name = dict(zip(signature(model.forward).parameters, args, strict=False))
+    kwargs = args_by_name | kwargs
     attention_mask = kwargs.get("attention_mask")
     memory = kwargs.get("encoder_outputs") or model.encoder(kwargs["input_ids"], attention_mask)
-    mask = memory.key_bias[:, None, None]
+    mask = memory.key_bias[:, None, None]  # [batch, 1, 1, length]
     if attention_mask is not None:
-        mask = mask + (
-            attention_mask
-            if attention_mask.ndim == 4
-            else additive(attention_mask.bool(), mask.dtype)
-        )
+        is_additive = attention_mask.ndim == 4
+        if not is_additive:
+            attention_mask = additive_mask(attention_mask.bool(), mask.dtype)
+        mask = mask + attention_mask
     return (), kwargs | {"encoder_outputs": memory, "attention_mask": mask}
 
 
 class FusedChannel(PhoneticChannel):
-    """`bias` is for phonetic MLM, whose output layer is tied to the channel's embeddings."""
+    """The channel of an encoder that has no decoder to attend to it.
+
+    Attributes:
+        fusion: The matrix through which phonetic states are added to text states.
+        bias: [phonetic pieces], for phonetic MLM, whose output layer is tied to `embeddings`.
+    """
 
     def __init__(self, family: EncoderFamily, base: PreTrainedModel) -> None:
         config = base.config
@@ -269,10 +328,19 @@ class FusedChannel(PhoneticChannel):
         self.bias = nn.Parameter(torch.zeros(config.phonetic_pieces))
 
     def fuse(self, states: Tensor, is_phonetic: Tensor, word_ids: Tensor) -> Tensor:
+        """Add to each text state the mean of its word's phonetic states; to the first, of all.
+
+        Args:
+            states: [batch, length, width], of both channels. The result has the same shape.
+            is_phonetic: [batch, length], which of them are the phonetic channel's.
+            word_ids: [batch, length], the number of each piece's word.
+        """
         is_first = torch.arange(word_ids.size(1), device=word_ids.device)[:, None] == 0
-        reads = (word_ids[:, :, None] == word_ids[:, None]) | is_first
-        weights = (reads & is_phonetic[:, None] & ~is_phonetic[:, :, None]).to(states.dtype)
-        return states + self.fusion(weights / weights.sum(-1, keepdim=True).clamp(min=1) @ states)
+        same_word = word_ids[:, :, None] == word_ids[:, None]  # [batch, length, length]
+        reads = (same_word | is_first) & is_phonetic[:, None] & ~is_phonetic[:, :, None]
+        weights = reads.to(states.dtype)
+        weights = weights / weights.sum(-1, keepdim=True).clamp(min=1)
+        return states + self.fusion(weights @ states)
 
 
 def encode(
@@ -285,9 +353,21 @@ def encode(
     word_ids: Tensor | None = None,
     wanted: Tensor | slice | None = None,
 ) -> Tensor:
-    """[batch, length, width], a state for each of `ids`, in whichever channel it is.
+    """Run an encoder that has no decoder, with its `FusedChannel` if it has one.
 
-    With the mask `wanted`, only those states need be right; `slice(1)` wants the first of each.
+    Args:
+        family: Where the encoder keeps its parts.
+        base: The encoder, without any head.
+        ids: [batch, length], the text's pieces and then any phonetic ones.
+        attention_mask: [batch, length], true where there is no padding.
+        guidance: DKGA's, for the text channel.
+        token_type_ids: [batch, length], for an encoder that reads them.
+        word_ids: [batch, length], the number of each piece's word. A phonetic channel needs it.
+        wanted: [batch, length], flags for the only states that need be right. `slice(1)` wants
+            the first of each row, and None wants all.
+
+    Returns:
+        [batch, length, width], a state for each of `ids`, in whichever channel it is.
     """
     channel = getattr(base, "phonetic", None)
     if channel is None:
@@ -306,20 +386,22 @@ def encode(
 def _finishing_only(
     wanted: Tensor | slice | None, family: EncoderFamily, base: PreTrainedModel
 ) -> Iterator[None]:
-    """The states that nothing will read skip the last layer's feed-forward block."""
+    """A context in which only the `wanted` states pass the last layer's feed-forward block."""
     # Gradient checkpointing would compute the block again without these hooks.
     if wanted is None or family.repeats or base.is_activation_checkpointing:
         yield
         return
 
     def gather(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
-        return inputs[0][:, wanted] if isinstance(wanted, slice) else inputs[0][wanted]
+        states = inputs[0]
+        return states[:, wanted] if isinstance(wanted, slice) else states[wanted]
 
     def scatter(_: nn.Module, __: object, rows: Tensor) -> Tensor:
         if isinstance(wanted, slice):
             return rows  # which is added to every state
         return rows.new_zeros(*wanted.shape, rows.size(-1)).index_put((wanted,), rows)
 
-    first, second = map(family.layers(base)[-1].get_submodule, family.feed_forward)
-    with first.register_forward_pre_hook(gather), second.register_forward_hook(scatter):
+    last_layer = family.layers(base)[-1]
+    widening, narrowing = map(last_layer.get_submodule, family.feed_forward)
+    with widening.register_forward_pre_hook(gather), narrowing.register_forward_hook(scatter):
         yield

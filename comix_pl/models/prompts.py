@@ -21,37 +21,51 @@ def write_prompt(
     instruction: str,
     shots: Sequence[tuple[str, str]] = (),
 ) -> None:
-    """Put it in the config. `shots` are inputs with their answers."""
+    """Store the prompt's token ids in the config, as `comix_prompt`.
+
+    That has the `prefix` before a source, the `suffix` between it and the answer, and the token
+    at the answer's `end`.
+
+    Args:
+        config: The decoder-only model's.
+        tokenizer: The model's, with its chat template if it has one.
+        instruction: What the model is to do.
+        shots: Solved examples: inputs with their answers.
+    """
     subwords = tokenizer.subwords
-    *before, asking, ending = (
-        subwords.encode(part, add_special_tokens=False, verbose=False)
-        for part in _template(subwords, len(shots) + 1).split(_SLOT)
+    markups = _template(subwords, turns=len(shots) + 1).split(_SLOT)
+    *before_texts, before_answer, after_answer = (
+        subwords.encode(markup, add_special_tokens=False, verbose=False) for markup in markups
     )
-    texts = [instruction, *(text for shot in shots for text in shot), ""]
-    if len(before) != len(texts) or not asking:
+    shot_texts = [text for shot in shots for text in shot]
+    texts = [instruction, *shot_texts, ""]  # the last slot stays empty, for the source
+    if len(before_texts) != len(texts) or not before_answer:
         raise ComixError(f"cannot use the chat template of {config.name_or_path}")
-    prefix = [
-        piece
-        for part, text in zip(before, texts, strict=True)
-        for piece in [*part, *ids_of(tokenizer.words(text.split()))]
-    ]
-    # The answer ends at the template's next special token, or else at the line's end.
-    specials = {*subwords.all_special_ids, *subwords.get_added_vocab().values()}
-    end = next(
-        filter(specials.__contains__, ending), ending[-1] if ending else subwords.eos_token_id
-    )
-    config.comix_prompt = {"prefix": prefix, "suffix": asking, "end": end}
+    prefix: list[int] = []
+    for markup_ids, text in zip(before_texts, texts, strict=True):
+        prefix += markup_ids
+        prefix += ids_of(tokenizer.words(text.split()))
+    end = _end_token(subwords, after_answer)
+    config.comix_prompt = {"prefix": prefix, "suffix": before_answer, "end": end}
+
+
+def _end_token(subwords: PreTrainedTokenizerBase, after_answer: Sequence[int]) -> int:
+    """An answer ends at the template's next special token, or else at the line's end."""
+    special_ids = {*subwords.all_special_ids, *subwords.get_added_vocab().values()}
+    for token in after_answer:
+        if token in special_ids:
+            return token
+    return after_answer[-1] if after_answer else subwords.eos_token_id
 
 
 def _template(subwords: PreTrainedTokenizerBase, turns: int) -> str:
-    """A slot for the instruction, and then two for each turn."""
+    """The prompt's text, with a slot for the instruction, and then two for each turn."""
     if not subwords.chat_template:
-        is_led = subwords.encode("a")[0] == subwords.bos_token_id
-        start = subwords.bos_token if is_led else ""
-        return f"{start}{_SLOT}\n" + f"Input:{_SLOT}\nOutput:{_SLOT}\n" * turns
-    messages = [
-        {"role": role, "content": _SLOT} for _ in range(turns) for role in ("user", "assistant")
-    ]
+        adds_start_token = subwords.encode("a")[0] == subwords.bos_token_id
+        start = subwords.bos_token if adds_start_token else ""
+        turn = f"Input:{_SLOT}\nOutput:{_SLOT}\n"
+        return f"{start}{_SLOT}\n" + turn * turns
+    messages = [{"role": role, "content": _SLOT} for role in ("user", "assistant") * turns]
     messages[0]["content"] = f"{_SLOT}\n\n{_SLOT}"
     return subwords.apply_chat_template(messages, tokenize=False)
 
@@ -59,14 +73,18 @@ def _template(subwords: PreTrainedTokenizerBase, turns: int) -> str:
 def prompt_tokens(
     config: PreTrainedConfig, tokenizer: WordTokenizer, writes: bool
 ) -> SpecialTokens:
-    """The config's prompt. For a model that `writes`, its last token begins the target."""
+    """The tokenizer's special tokens, with the config's prompt around the source.
+
+    For a model that `writes`, the prompt's last token begins the target.
+    """
     prompt = config.comix_prompt
-    cut = len(prompt["suffix"]) - writes
+    suffix = tuple(prompt["suffix"])
+    target_start = len(suffix) - 1 if writes else len(suffix)
     return replace(
         tokenizer.special_tokens,
         source_prefix=tuple(prompt["prefix"]),
-        source_suffix=tuple(prompt["suffix"][:cut]),
-        target_prefix=tuple(prompt["suffix"][cut:]),
+        source_suffix=suffix[:target_start],
+        target_prefix=suffix[target_start:],
         end=prompt["end"],
         separator=tuple(tokenizer.subwords.encode("\n", add_special_tokens=False)),
         segments=False,

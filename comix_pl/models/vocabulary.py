@@ -11,14 +11,18 @@ from transformers import PreTrainedModel
 
 
 class Vocabulary(Protocol):
+    """The tokens that a softmax is over. Each has a column among the logits."""
+
     def logits(self, states: Tensor) -> Tensor:
-        """[..., columns], from a decoder's states or an MLM head's."""
+        """[..., columns], from a decoder's states or an MLM head's, [..., width]."""
 
     def columns(self, ids: Tensor) -> Tensor:
         """Where token ids stand among the logits."""
 
 
 class WholeVocabulary:
+    """Every token of the model, scored by its output layer. A token's column is its id."""
+
     def __init__(self, net: PreTrainedModel) -> None:
         self.net = net
 
@@ -40,56 +44,74 @@ class WholeVocabulary:
 
 
 class RowsInUse(nn.Module):
-    """A trainable copy of some rows of the embeddings, which are frozen meanwhile.
+    """A trainable copy of the embedding rows that a corpus uses. The table is frozen meanwhile.
 
     A corpus touches a fraction of a vocabulary, so this spares most of the output layer, its
     gradient and its optimizer state. The other rows must still lose in the softmax, or the model
-    writes them later. So at most `sampled` of them join it, each standing for those skipped, and
-    `turn` says which. An output layer that is not tied to the embeddings is trained whole.
+    writes them later. So a sample of them joins it, each standing for those skipped. An output
+    layer that is not tied to the embeddings is trained whole.
+
+    Args:
+        net: The language model. Its embedding lookups read the copy until `release`.
+        ids: The tokens in use.
+        sampled: The most other rows that join the softmax.
+
+    Attributes:
+        weight: [rows in use, width], the copy.
+        turn: Which of the samples of other rows is taken. The trainer moves it on.
     """
 
-    ids: Tensor
-    slots: Tensor
-    others: Tensor
+    ids: Tensor  # [rows in use], in ascending order
+    slots: Tensor  # [vocabulary], each token's row in `weight`, or -1
+    others: Tensor  # [vocabulary - rows in use], the ids that are not in use
 
     def __init__(self, net: PreTrainedModel, ids: Collection[int], sampled: int = 0) -> None:
         super().__init__()
-        self.sampled, self.turn = sampled, 0
-        self._whole = WholeVocabulary(net)  # which keeps `net` out of this module's own parts
-        table = self._table.requires_grad_(False)
-        self.register_buffer("ids", torch.tensor(sorted(ids), device=table.device))
+        self.sampled = sampled
+        self.turn = 0
+        self._whole = WholeVocabulary(net)  # which keeps `net` out of this module's parts
+        table = self._table
+        table.requires_grad_(False)
+        sorted_ids = sorted(ids)
+        self.register_buffer("ids", torch.tensor(sorted_ids, device=table.device))
         self.register_buffer("slots", self.ids.new_full((len(table),), -1))
         self.slots[self.ids] = torch.arange(len(ids), device=table.device)
         self.register_buffer("others", (self.slots < 0).nonzero()[:, 0], persistent=False)
         self.weight = nn.Parameter(table[self.ids])
-        padding = net.get_input_embeddings().padding_idx  # which a lookup never trains
-        self._padding = sorted(ids).index(padding) if padding in ids else None
-        lookups = [m for m in net.modules() if isinstance(m, nn.Embedding) and m.weight is table]
-        self._hooks = [lookup.register_forward_hook(self._look_up) for lookup in lookups]
+        padding_id = net.get_input_embeddings().padding_idx  # which a lookup never trains
+        self._padding_slot = sorted_ids.index(padding_id) if padding_id in ids else None
+        self._hooks = [
+            module.register_forward_hook(self._look_up)
+            for module in net.modules()
+            if isinstance(module, nn.Embedding) and module.weight is table
+        ]
 
     def logits(self, states: Tensor) -> Tensor:
+        """[..., columns]: the rows in use, and then this turn's sample of the others."""
         if not self._is_tied:
             return self._whole.logits(states)
         biases = self._whole.bias
-        biases = self._table.new_zeros(len(self._table)) if biases is None else biases
-        own = functional.linear(states, self.weight, biases[self.ids])
-        if not (self.sampled and len(self.others)):
-            return own
+        if biases is None:
+            biases = self._table.new_zeros(len(self._table))
+        logits_in_use = functional.linear(states, self.weight, biases[self.ids])
+        if not self.sampled or len(self.others) == 0:
+            return logits_in_use
         stride = math.ceil(len(self.others) / self.sampled)
-        ids = self.others[self.turn % stride :: stride]
-        bias = biases[ids] + math.log(stride)
-        return torch.cat([own, functional.linear(states, self._table[ids], bias)], -1)
+        sampled_ids = self.others[self.turn % stride :: stride]
+        sampled_biases = biases[sampled_ids] + math.log(stride)  # each counts `stride` times
+        sampled_logits = functional.linear(states, self._table[sampled_ids], sampled_biases)
+        return torch.cat([logits_in_use, sampled_logits], -1)
 
     def columns(self, ids: Tensor) -> Tensor:
         return self.slots[ids] if self._is_tied else ids
 
     @torch.no_grad()
     def write_back(self) -> None:
-        """Bring the model's own embeddings up to date, before anything scores with them."""
+        """Bring the model's embeddings up to date, before anything scores with them."""
         self._table[self.ids] = self.weight
 
     def release(self) -> None:
-        """Leave a stock model behind."""
+        """Write the rows back, unfreeze the table and unhook the lookups: leave a stock model."""
         self.write_back()
         self._table.requires_grad_(True)
         for hook in self._hooks:
@@ -97,15 +119,25 @@ class RowsInUse(nn.Module):
 
     @staticmethod
     def merge(state: dict[str, Tensor], prefix: str, net: PreTrainedModel, net_prefix: str) -> None:
-        """Make a state dict that has such rows under `prefix` that of a stock model."""
-        own = {key: state.pop(prefix + key, None) for key in ("weight", "ids", "slots")}
+        """Turn a state dict into a stock model's, by writing any trained rows into its table.
+
+        Args:
+            state: The state dict, which is changed in place.
+            prefix: What the keys of a `RowsInUse` begin with in it.
+            net: The language model.
+            net_prefix: What that model's keys begin with.
+        """
+        rows = state.pop(f"{prefix}weight", None)
+        ids = state.pop(f"{prefix}ids", None)
+        state.pop(f"{prefix}slots", None)
         table = net.get_input_embeddings().weight
         for name, weight in net.named_parameters(remove_duplicate=False):
-            if weight is table and own["weight"] is not None:
-                state[net_prefix + name][own["ids"]] = own["weight"]
+            if weight is table and rows is not None:
+                state[net_prefix + name][ids] = rows
 
     @property
     def _table(self) -> Tensor:
+        """[vocabulary, width], the model's input embeddings."""
         return self._whole.net.get_input_embeddings().weight
 
     @property
@@ -113,8 +145,9 @@ class RowsInUse(nn.Module):
         return self._whole.table is self._table
 
     def _look_up(self, lookup: nn.Module, inputs: tuple[Tensor], frozen: Tensor) -> Tensor:
+        """After a lookup in the frozen table, put in the trained row of each token that has one."""
         slots = self.slots[inputs[0]]
-        trained = functional.embedding(slots.clamp(min=0), self.weight, self._padding)
-        return torch.where(
-            slots[..., None] >= 0, trained * getattr(lookup, "embed_scale", 1), frozen
-        )
+        is_in_use = slots[..., None] >= 0
+        trained = functional.embedding(slots.clamp(min=0), self.weight, self._padding_slot)
+        scale = getattr(lookup, "embed_scale", 1)
+        return torch.where(is_in_use, trained * scale, frozen)

@@ -79,8 +79,8 @@ def test_the_soft_guide_holds_log_transition_probabilities(load, pair):
     cells = names.index("kapde"), [names.index("clothes"), names.index("buy")]
     default = Guide(pair, "soft", "two_step")(text).guide[0]
     assert default[cells].exp().tolist() == pytest.approx([0.886 / 3, 0.114 / 10])
-    given = Guide(pair, "soft", "two_step", {"NOUN": {"NOUN": 0.75, "VERB": 0.25}})(text).guide[0]
-    assert given[cells].exp().tolist() == pytest.approx([0.75, 0.25])
+    custom = Guide(pair, "soft", "two_step", {"NOUN": {"NOUN": 0.75, "VERB": 0.25}})(text).guide[0]
+    assert custom[cells].exp().tolist() == pytest.approx([0.75, 0.25])
 
 
 def test_the_target_is_the_matrix_sentence_and_masks_are_the_guided_pieces(load):

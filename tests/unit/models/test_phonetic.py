@@ -69,12 +69,14 @@ def test_positions_restart_and_the_feed_forward_block_is_the_texts(load):
     model = load(channel="open")
     source = translation_batch(model, PAIRS[:1]).source
     is_phonetic = source.ids >= model.tokenizer.text_size
-    encoder, own = model.net.get_encoder(), model.phonetic.attention["1"]
+    encoder = model.net.get_encoder()
+    phonetic_attention = model.phonetic.attention["1"]
     sounds = source.ids[is_phonetic][None] - model.tokenizer.text_size
     states = model.phonetic.embeddings(sounds) + encoder.embed_positions(sounds)
     layer = encoder.layers[1]
     actual = model.encode(source.ids, source.attention_mask).last_hidden_state[is_phonetic]
-    layer.self_attn, layer.self_attn_layer_norm = own.self_attn, own.self_attn_layer_norm
+    layer.self_attn = phonetic_attention.self_attn
+    layer.self_attn_layer_norm = phonetic_attention.self_attn_layer_norm
     torch.testing.assert_close(actual, layer(encoder.layernorm_embedding(states), None)[0])
 
 
