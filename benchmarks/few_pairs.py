@@ -17,7 +17,7 @@ from comix_pl.text.words import sentence_key
 VALIDATION = 700
 
 
-def pairs(path: Path) -> list[dict[str, str]]:
+def read_pairs(path: Path) -> list[dict[str, str]]:
     rows = (map(str.strip, line.split("\t")) for line in read_lines(path) if line)
     return [dict(zip(("source", "target"), row, strict=True)) for row in rows]
 
@@ -29,14 +29,19 @@ def main() -> None:
     flags.add_store(parser)
     options = parser.parse_args()
     parts = flags.store(options).fetch_set("lince-mt")
-    train, test = (pairs(parts[part][0][0]) for part in ("train", "validation"))
+    train = read_pairs(parts["train"][0][0])
+    test = read_pairs(parts["validation"][0][0])
     distinct = {sentence_key(pair["source"]): pair for pair in train}
     tested = {sentence_key(pair["source"]) for pair in test}
     train = [pair for key, pair in distinct.items() if key not in tested]
     Random(0).shuffle(train)
-    written = {"validation": train[:VALIDATION], "train": train[VALIDATION:][: options.size]}
+    written = {
+        "validation": train[:VALIDATION],
+        "train": train[VALIDATION:][: options.size],
+        "test": test,
+    }
     options.folder.mkdir(parents=True, exist_ok=True)
-    for part, rows in (written | {"test": test}).items():
+    for part, rows in written.items():
         lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
         (options.folder / f"{part}.jsonl").write_text(lines, "utf-8")
 

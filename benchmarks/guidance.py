@@ -30,51 +30,60 @@ from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.prediction.tokenizer import ids_of
 from comix_pl.text.pairs import load_pair
 
+_MASK_RATE = 0.4
+
 
 @torch.no_grad()
 def _logits(
     model: Seq2Seq, text: Bilingual, guidance: GuidedAttention | None
 ) -> tuple[Tensor, Tensor]:
-    """For each piece of the matrix sentences, given the right ones before it; and those pieces."""
+    """Decode the matrix sentences, with the right pieces before each piece.
+
+    Returns:
+        The logits, [examples, pieces, vocabulary], and the right pieces, [examples, pieces].
+    """
     tokenizer = model.tokenizer
-    target = DecoderTarget.of(tokenizer, [tokenizer.words(e.matrix.words) for e in text.examples])
+    sentences = [tokenizer.words(example.matrix.words) for example in text.examples]
+    target = DecoderTarget.of(tokenizer, sentences)
     memory = text.source.encoded_by(model, guidance)
     states = model.decode(target.inputs, memory, text.source.attention_mask).last_hidden_state
-    given = len(tokenizer.special_tokens.target_prefix) - 1
-    return WholeVocabulary(model.net).logits(states[:, given:]), target.labels[:, given:]
+    start = len(tokenizer.special_tokens.target_prefix) - 1
+    return WholeVocabulary(model.net).logits(states[:, start:]), target.labels[:, start:]
 
 
 def slots(model: Seq2Seq, examples: Sequence[Parallel], mode: Mode | None) -> dict[str, float]:
     """The shares of the slots where the English noun is written, and where the slot is skipped."""
-    tokenizer, rows = model.tokenizer, torch.arange(len(examples))
-    nouns = [(e.matrix.tags.index("NOUN"), e.english.tags.index("NOUN")) for e in examples]
-    masks = [
-        [n == own for n in range(len(e.matrix.words))]
-        for e, (own, _) in zip(examples, nouns, strict=True)
-    ]
+    tokenizer = model.tokenizer
+    matrix_nouns = [example.matrix.tags.index("NOUN") for example in examples]
+    english_nouns = torch.tensor([example.english.tags.index("NOUN") for example in examples])
+    masks = []
+    slot_starts = []
+    slot_ends = []
+    for example, noun in zip(examples, matrix_nouns, strict=True):
+        words = example.matrix.words
+        masks.append([place == noun for place in range(len(words))])
+        slot_starts.append(len(ids_of(tokenizer.words(words[:noun]))))
+        slot_ends.append(len(ids_of(tokenizer.words(words[: noun + 1]))))
+
     text = Bilingual.of(tokenizer, examples, masks, lambda _: tokenizer.blank)
-    is_noun = (text.roles == Role.ENGLISH) & (text.places == torch.tensor(nouns)[:, 1:])
-    first = is_noun & (is_noun.cumsum(1) == 1)
-    guide = ((text.roles == Role.GUIDED)[:, :, None] & first[:, None]).float().log()
+    is_noun = (text.roles == Role.ENGLISH) & (text.places == english_nouns[:, None])
+    is_first_piece = is_noun & (is_noun.cumsum(1) == 1)
+    guide = ((text.roles == Role.GUIDED)[:, :, None] & is_first_piece[:, None]).float().log()
     logits, labels = _logits(model, text, GuidedAttention(guide, mode) if mode else None)
-    before, after = (
-        [
-            len(ids_of(tokenizer.words(e.matrix.words[: n + more])))
-            for e, (n, _) in zip(examples, nouns, strict=True)
-        ]
-        for more in (0, 1)
-    )
-    written = logits[rows, before].argmax(-1)
-    found = {
-        "writes it": written == text.source.ids[first],
-        "skips": written == labels[rows, after],
+
+    rows = torch.arange(len(examples))
+    written = logits[rows, slot_starts].argmax(-1)
+    outcomes = {
+        "writes it": written == text.source.ids[is_first_piece],
+        "skips": written == labels[rows, slot_ends],
     }
-    return {name: 100 * float(own.float().mean()) for name, own in found.items()}
+    return {name: 100 * float(happened.float().mean()) for name, happened in outcomes.items()}
 
 
 def masked_loss(model: Seq2Seq, examples: Sequence[Parallel], guide: Guide) -> float:
+    """The cross-entropy at the masked words, which are the same for every guide."""
     random = Random(0)
-    masks = [draw_masks(len(example.matrix.words), 0.4, random) for example in examples]
+    masks = [draw_masks(len(example.matrix.words), _MASK_RATE, random) for example in examples]
     text = Bilingual.of(model.tokenizer, examples, masks, model.tokenizer.masked)
     logits, labels = _logits(model, text, guide(text))
     start = len(model.tokenizer.special_tokens.source_prefix)
@@ -86,19 +95,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backbone", default="facebook/bart-base")
     parser.add_argument("--pairs", type=int, default=48)
-    options, pair = figures.parse(parser), load_pair("hi-en")
-    inputs = Inputs(pair, flags.store(options), "sample", ["sample"])
+    options = figures.parse(parser)
+    pair = load_pair("hi-en")
+    inputs = Inputs(pair, flags.store(options), data="sample", parallel=["sample"])
     corpus = PreparedCorpus.open(inputs.preparations[0].run())
-    every = [corpus[number] for number in range(len(corpus))]
-    examples = [e for e in every if "NOUN" in e.matrix.tags and "NOUN" in e.english.tags]
-    examples, model = (
-        examples[: options.pairs],
-        cast(Seq2Seq, open_model(options.backbone, True, pair.languages)),
-    )
-    alignment = MixingResources(inputs, every, None, None).alignment
+    pairs = [corpus[number] for number in range(len(corpus))]
+    with_nouns = [
+        example
+        for example in pairs
+        if "NOUN" in example.matrix.tags and "NOUN" in example.english.tags
+    ]
+    examples = with_nouns[: options.pairs]
+    model = cast(Seq2Seq, open_model(options.backbone, writes=True, languages=pair.languages))
+    alignment = MixingResources(inputs, pairs, dictionary=None).alignment
+
     unguided = masked_loss(model, examples, Guide(pair, "none", "two_step"))
-    rows = {"none": slots(model, examples, None) | dict.fromkeys(["hard", "align"], unguided)}
-    for mode in (mode for mode in get_args(Mode) if mode != "mask"):
+    rows = {"none": slots(model, examples, None) | {"hard": unguided, "align": unguided}}
+    for mode in get_args(Mode):
+        if mode == "mask":
+            continue
         rows[mode] = slots(model, examples, mode)
         for guide in Guide(pair, "hard", mode), Guide(pair, "align", mode):
             guide.learn(alignment)

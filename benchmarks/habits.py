@@ -22,8 +22,10 @@ from comix_pl.data.lexicons import find_lexicon, read_lexicon
 from comix_pl.text.romanizing import habits
 from comix_pl.text.romanizing.devanagari import RULES, parts_of
 
-PENALTY, STEPS, FEWEST = 0.4, 100, 3  # the last is how many parts must have a feature
-LEAST = 3  # the smallest weight that is kept
+PENALTY = 0.4
+STEPS = 100
+FEWEST_PARTS = 3  # how many parts of words must have a feature, for it to get a weight
+LEAST_WEIGHT = 3  # the smallest weight that is kept
 Floats = NDArray[numpy.float64]
 HEADER = "# Learned from Dakshina (Roark et al. 2020). CC BY-SA 4.0. Feature, spelling, weight.\n"
 
@@ -34,53 +36,85 @@ def is_held_out(word: str) -> bool:
 
 
 def learn(lexicon: Mapping[str, Counter[str]]) -> dict[str, dict[str, int]]:
-    """A *row* is one spelling of one part, and a *way* the rows of one attested spelling."""
+    """Fit the weights, by feature and spelling, to each word's attested spellings.
+
+    A *row* is one spelling of one part of a word, and a *way* the rows of one attested spelling.
+    """
     rows: list[list[tuple[str, str]]] = []
-    part_starts, word_starts, ways = list[int](), list[int](), list[list[int]]()
+    ways: list[list[int]] = []
+    part_starts: list[int] = []  # each part's first row
+    word_starts: list[int] = []  # each word's first way
     for word, attested in lexicon.items():
         parts = parts_of(word)
-        options = [habits.choices(parts, place) for place in range(len(parts))]
-        pattern = re.compile("".join(f"({'|'.join(own)})" for own in options))
-        if not (right := [found.groups() for own in attested if (found := pattern.fullmatch(own))]):
+        choices = [habits.choices(parts, place) for place in range(len(parts))]
+        pattern = re.compile("".join(f"({'|'.join(spellings)})" for spellings in choices))
+        reachable = [match.groups() for match in map(pattern.fullmatch, attested) if match]
+        if not reachable:
             continue
-        firsts = {}
-        for place in (place for place, own in enumerate(options) if own[1:]):
-            firsts[place], seen = len(rows), habits.features(parts, place)
-            rows += [[(feature, spelling) for feature in seen] for spelling in options[place]]
-        part_starts += firsts.values()
+        first_rows = {}
+        for place, spellings in enumerate(choices):
+            if len(spellings) > 1:
+                first_rows[place] = len(rows)
+                features = habits.features(parts, place)
+                rows += [[(feature, spelling) for feature in features] for spelling in spellings]
+        part_starts += first_rows.values()
         word_starts.append(len(ways))
-        ways += [[at + options[p].index(own[p]) for p, at in firsts.items()] for own in right]
+        for spelled in reachable:
+            ways.append(
+                [row + choices[place].index(spelled[place]) for place, row in first_rows.items()]
+            )
+
     counts = Counter(key for row in rows for key in row)
-    keys = {key: n for n, key in enumerate(key for key in counts if counts[key] >= FEWEST)}
-    table = _flags([[keys[key] for key in row if key in keys] for row in rows], len(keys))
-    paths, lead = _flags(ways, len(rows)), numpy.zeros(len(rows))
-    lead[part_starts] = habits.RULES_LEAD / habits.UNITS
-    part_of, word_of = _owners(part_starts, len(rows)), _owners(word_starts, len(ways))
+    keys = [key for key, count in counts.items() if count >= FEWEST_PARTS]
+    columns = {key: column for column, key in enumerate(keys)}
+    row_columns = [[columns[key] for key in row if key in columns] for row in rows]
+    row_keys = _indicator_matrix(row_columns, len(keys))
+    way_rows = _indicator_matrix(ways, len(rows))
+    rules_lead = numpy.zeros(len(rows))
+    rules_lead[part_starts] = habits.RULES_LEAD / habits.UNITS
+    part_of_row = _group_numbers(part_starts, len(rows))
+    word_of_way = _group_numbers(word_starts, len(ways))
 
-    def loss(signed: Floats) -> tuple[float, Floats]:
-        """A weight is the first half's less the second's, which makes its penalty smooth."""
-        logits = table @ numpy.subtract(*signed.reshape(2, -1)) + lead
-        logs = logits - numpy.logaddexp.reduceat(logits, part_starts)[part_of]
-        likelihoods = numpy.logaddexp.reduceat(by_way := paths @ logs, word_starts)
-        wanted = paths.T @ numpy.exp(by_way - likelihoods[word_of])
-        slope = table.T @ (numpy.exp(logs) - wanted)
-        return PENALTY * signed.sum() - likelihoods.sum(), numpy.append(slope, -slope) + PENALTY
+    def loss_and_gradient(halves: Floats) -> tuple[float, Floats]:
+        logits = row_keys @ _weights_of(halves) + rules_lead
+        row_logs = logits - numpy.logaddexp.reduceat(logits, part_starts)[part_of_row]
+        way_logs = way_rows @ row_logs
+        word_logs = numpy.logaddexp.reduceat(way_logs, word_starts)
+        wanted = way_rows.T @ numpy.exp(way_logs - word_logs[word_of_way])
+        slope = row_keys.T @ (numpy.exp(row_logs) - wanted)
+        loss = PENALTY * halves.sum() - word_logs.sum()
+        return loss, numpy.append(slope, -slope) + PENALTY
 
-    start, bounds = numpy.zeros(2 * len(keys)), Bounds(0, numpy.inf)
-    fitted = minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": STEPS}).x
+    fitted = minimize(
+        loss_and_gradient,
+        numpy.zeros(2 * len(keys)),
+        jac=True,
+        bounds=Bounds(0, numpy.inf),
+        options={"maxiter": STEPS},
+    )
     weights: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    for (feature, spelling), own in zip(keys, numpy.subtract(*fitted.reshape(2, -1)), strict=True):
-        if abs(rounded := round(own * habits.UNITS)) >= LEAST:
+    for (feature, spelling), weight in zip(keys, _weights_of(fitted.x), strict=True):
+        rounded = round(weight * habits.UNITS)
+        if abs(rounded) >= LEAST_WEIGHT:
             weights[feature][spelling] = rounded
     return dict(weights)
 
 
-def _flags(rows: list[list[int]], width: int) -> csr_array:
-    columns, ends = [n for row in rows for n in row], numpy.cumsum([0, *map(len, rows)])
+def _weights_of(halves: Floats) -> Floats:
+    """A weight is the difference of two non-negative numbers, which makes its penalty smooth."""
+    positive, negative = halves.reshape(2, -1)
+    return positive - negative
+
+
+def _indicator_matrix(rows: list[list[int]], width: int) -> csr_array:
+    """[rows, width], with a 1 in each column that a row lists."""
+    columns = [column for row in rows for column in row]
+    ends = numpy.cumsum([0, *map(len, rows)])
     return csr_array((numpy.ones(len(columns)), columns, ends), (len(rows), width))
 
 
-def _owners(starts: list[int], count: int) -> NDArray[numpy.int64]:
+def _group_numbers(starts: list[int], count: int) -> NDArray[numpy.int64]:
+    """[count], the group of each item, for consecutive groups that begin at `starts`."""
     return numpy.repeat(numpy.arange(len(starts)), numpy.diff([*starts, count]))
 
 
@@ -92,14 +126,18 @@ def main() -> None:
     lexicon: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for word, spelling, count in read_lexicon(find_lexicon("dakshina-hi", flags.store(options))):
         lexicon[RULES.normalize(word)][spelling] += count
-    held = {w: lexicon.pop(w) for w in list(lexicon) if options.hold_out and is_held_out(w)}
+    held_out = {}
+    if options.hold_out:
+        held_out = {word: lexicon.pop(word) for word in list(lexicon) if is_held_out(word)}
     weights = learn(lexicon)
     lines = [
-        f"{f}\t{s}\t{w}\n" for f, own in sorted(weights.items()) for s, w in sorted(own.items())
+        f"{feature}\t{spelling}\t{weight}\n"
+        for feature, by_spelling in sorted(weights.items())
+        for spelling, weight in sorted(by_spelling.items())
     ]
-    if held:
-        right = sum(habits.spell(word, weights) in own for word, own in held.items())
-        print(f"{right / len(held):.1%} attested, with {len(lines)} weights")
+    if held_out:
+        right = sum(habits.spell(word, weights) in attested for word, attested in held_out.items())
+        print(f"{right / len(held_out):.1%} attested, with {len(lines)} weights")
     else:
         Path(str(habits.TABLE)).write_text(HEADER + "".join(lines), "utf-8")
 

@@ -11,7 +11,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any
 
 from benchmarks import figures
 from comix_pl.cli import flags
@@ -22,33 +21,48 @@ from comix_pl.examples import Parallel
 from comix_pl.method.dkga import Guide
 from comix_pl.method.synthesis import Choices, Synthesizer
 from comix_pl.method.wsg import choose_replacements, draw_switches
+from comix_pl.models.model import Model
 from comix_pl.models.opening import load_model
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.text.mixing.mixers import Mixer
 from comix_pl.text.pairs import load_pair
 from comix_pl.text.pairs.hindi import LIGHT
 
+_BATCH_SIZE = 32
+
 
 def eligible(mixer: Mixer, example: Parallel) -> dict[int, list[int]]:
-    """Each such word's place, with those of its candidates."""
-    offers = enumerate(zip(mixer.offers(example), example.matrix.tags, strict=True))
+    """Map the place of each eligible word to the places of its English candidates."""
+    offers = zip(mixer.offers(example), example.matrix.tags, strict=True)
     return {
-        n: list(offer.priors) for n, (offer, tag) in offers if offer.priors and tag in mixer.rates
+        place: list(offer.priors)
+        for place, (offer, tag) in enumerate(offers)
+        if offer.priors and tag in mixer.rates
     }
 
 
-def by_wsg(model: Any, mixer: Mixer, examples: Sequence[Parallel], once: bool) -> Iterator[Choices]:
-    guide, vocabulary = Guide(mixer.pair, "hard", "two_step"), WholeVocabulary(model.net)
-    for start in range(0, len(examples), 32):
-        batch = draw_switches(model.tokenizer, examples[start : start + 32], mixer, 1, Random(0))
-        yield from choose_replacements(model, batch, guide(batch.text), vocabulary, once)
+def choose_at_random(mixer: Mixer, example: Parallel, random: Random) -> Choices:
+    candidates = eligible(mixer, example)
+    return {place: random.choice(english) for place, english in candidates.items()}
+
+
+def choose_by_wsg(
+    model: Model, mixer: Mixer, examples: Sequence[Parallel], use_once: bool
+) -> Iterator[Choices]:
+    guide = Guide(mixer.pair, "hard", "two_step")
+    vocabulary = WholeVocabulary(model.net)
+    for start in range(0, len(examples), _BATCH_SIZE):
+        chunk = examples[start : start + _BATCH_SIZE]
+        batch = draw_switches(model.tokenizer, chunk, mixer, tau=1, random=Random(0))
+        yield from choose_replacements(model, batch, guide(batch.text), vocabulary, use_once)
 
 
 def forms(word: str) -> set[str]:
-    """An English word matches any inflection of itself."""
+    """An English word and its lemmas, so that it matches any inflection of itself."""
     from lemminflect import getAllLemmas
 
-    return {word.lower(), *(lemma for own in getAllLemmas(word.lower()).values() for lemma in own)}
+    word = word.lower()
+    return {word}.union(*getAllLemmas(word).values())
 
 
 def measure(
@@ -57,8 +71,11 @@ def measure(
     choices: Sequence[Choices],
     meanings: Mapping[str, set[str]],
 ) -> dict[str, float]:
-    """`right` is over the words that the dictionary lists; `right_if_there`, over those of which
-    it lists a meaning that the English sentence has."""
+    """Score a method's choices against the dictionary's `meanings`.
+
+    `right` is a share of the replaced words that the dictionary lists. `right_if_there` counts
+    only the words with a listed meaning that the English sentence has.
+    """
     count: Counter[str] = Counter()
     for example, chosen in zip(examples, choices, strict=True):
         for place in eligible(mixer, example):
@@ -100,19 +117,22 @@ def main() -> None:
     for word, english in read_dictionary(inputs, options.judge):
         meanings[word.lower()] |= forms(english)
 
-    model, paper, random = load_model(options.model, "cpu"), Mixer(pair), Random(1)
+    model = load_model(options.model, "cpu")
+    paper_mixer = Mixer(pair)
+    content_mixer = Mixer(pair, content_only=True)
+    random = Random(1)
     choices: dict[str, list[Choices]] = {
-        "random": [
-            {n: random.choice(own) for n, own in eligible(paper, e).items()} for e in examples
-        ],
-        "wsg:paper": list(by_wsg(model, paper, examples, False)),
-        "wsg": list(by_wsg(model, Mixer(pair, content_only=True), examples, True)),
+        "random": [choose_at_random(paper_mixer, example, random) for example in examples],
+        "wsg:paper": list(choose_by_wsg(model, paper_mixer, examples, use_once=False)),
+        "wsg": list(choose_by_wsg(model, content_mixer, examples, use_once=True)),
     }
     for name, dictionary in {"mix": None, "mix, dictionary": options.dictionary}.items():
         synthesizer = Synthesizer(model, MixingResources(inputs, pairs, dictionary).mixer, seed=1)
-        chosen = synthesizer.choose(examples, 1)
-        choices[name] = [chosen[example][0].chosen for example in examples]
-    rows = {name: measure(paper, examples, own, meanings) for name, own in choices.items()}
+        variants = synthesizer.choose(examples, tau=1)
+        choices[name] = [variants[example][0].chosen for example in examples]
+    rows = {
+        name: measure(paper_mixer, examples, chosen, meanings) for name, chosen in choices.items()
+    }
     figures.publish(options, rows)
 
 

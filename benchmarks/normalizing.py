@@ -10,7 +10,6 @@ import argparse
 from collections.abc import Callable
 from dataclasses import replace
 from statistics import correlation
-from typing import Any
 
 from benchmarks import figures
 from comix_pl.cli import flags
@@ -28,25 +27,29 @@ from comix_pl.training.linear import fit_linear
 Rewrite = Callable[[str], str]
 
 
-def trained(name: str, store: Store, rewrite: Rewrite) -> float:
+def linear_f1(name: str, store: Store, rewrite: Rewrite) -> float:
+    """Fit the linear model to a set's rewritten texts, and return its F1 on validation."""
     splits = Inputs(load_pair(DEFAULT_PAIR), store, name, task="classification").splits
-    train, validation = (
-        [replace(e, text=rewrite(e.text)) for e in part]
-        for part in (splits.train, splits.validation)
-    )
-    task: Any = TextClassifier(LinearOnly())
-    task.model.blend = fit_linear(task, train, validation, steps=())
-    return task.score(task.predict(map(task.input_of, validation)), validation)["f1_weighted"]
+    train = [replace(example, text=rewrite(example.text)) for example in splits.train]
+    validation = [replace(example, text=rewrite(example.text)) for example in splits.validation]
+    model = LinearOnly()
+    task = TextClassifier(model)
+    model.blend = fit_linear(task, train, validation, steps=())
+    predictions = task.predict([task.input_of(example) for example in validation])
+    return task.score(predictions, validation)["f1_weighted"]
 
 
-def correlated(store: Store, rewrite: Rewrite) -> dict[str, float]:
-    [[path, references]] = store.fetch_set("hinge")["train"]
-    rated = read_ratings(path, references, Reading())
-    hypotheses = [rewrite(own.hypothesis) for own in rated]
-    rows = sentence_overlap(hypotheses, [list(map(rewrite, own.references)) for own in rated])
-    ratings = [own.rating for own in rated]
+def rating_correlations(store: Store, rewrite: Rewrite) -> dict[str, float]:
+    """Correlate BLEU and chrF of the rewritten texts with HinGE's ratings, in percent."""
+    [[path, references_path]] = store.fetch_set("hinge")["train"]
+    rated = read_ratings(path, references_path, Reading())
+    hypotheses = [rewrite(row.hypothesis) for row in rated]
+    references = [list(map(rewrite, row.references)) for row in rated]
+    overlaps = sentence_overlap(hypotheses, references)
+    ratings = [row.rating for row in rated]
     return {
-        n: 100 * correlation([float(row[n]) for row in rows], ratings) for n in ("bleu", "chrf")
+        metric: 100 * correlation([float(overlap[metric]) for overlap in overlaps], ratings)
+        for metric in ("bleu", "chrf")
     }
 
 
@@ -54,12 +57,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", metavar="SET", help="catalogue names or paths")
     options = figures.parse(parser)
-    tools, rows = TextTools(load_pair(DEFAULT_PAIR), store := flags.store(options)), {}
-    ways: dict[str, Rewrite] = {"as typed": str}
-    ways["normalized"] = lambda text: tools.normalizer(text, tools.detector)
-    for way, rewrite in ways.items():
-        rows[way] = {name: trained(name, store, rewrite) for name in options.sets}
-        rows[way] |= correlated(store, rewrite)
+    store = flags.store(options)
+    tools = TextTools(load_pair(DEFAULT_PAIR), store)
+    rewrites: dict[str, Rewrite] = {
+        "as typed": lambda text: text,
+        "normalized": lambda text: tools.normalizer(text, tools.detector),
+    }
+    rows = {}
+    for way, rewrite in rewrites.items():
+        rows[way] = {name: linear_f1(name, store, rewrite) for name in options.sets}
+        rows[way] |= rating_correlations(store, rewrite)
     figures.publish(options, rows)
 
 

@@ -32,14 +32,16 @@ def hinglish_top(store: Store) -> Pairs:
 def hinge(store: Store) -> Pairs:
     [[ratings, references]] = store.fetch_set("hinge", "ratings")["train"]
     rated = read_ratings(ratings, references, Reading())
-    return [(one.source, reference) for one in rated for reference in one.references]
+    return [(row.source, reference) for row in rated for reference in row.references]
 
 
 def sampled(pairs: Pairs, most: int) -> dict[str, list[str]]:
+    """Take at most `most` evenly spaced sources, each with its distinct references."""
     references: dict[str, list[str]] = {}
     for source, reference in dict.fromkeys(pairs):
         references.setdefault(source, []).append(reference)
-    items, count = list(references.items()), min(most, len(references))
+    items = list(references.items())
+    count = min(most, len(references))
     return dict(items[n * len(items) // count] for n in range(count))
 
 
@@ -58,9 +60,10 @@ def main() -> None:
     for read in hinglish_top, hinge:
         references = sampled(read(flags.store(options)), options.most)
         sources = list(references)
-        outputs = {"echo": sources} | {name: own.predict(sources) for name, own in models.items()}
-        for name, own in outputs.items():
-            scores = metrics.score(own, list(references.values()))
+        outputs = {"echo": sources}
+        outputs |= {name: model.predict(sources) for name, model in models.items()}
+        for name, hypotheses in outputs.items():
+            scores = metrics.score(hypotheses, list(references.values()))
             rows[f"{read.__name__}: {name}"] = {key: scores[key] for key in SHOWN}
     figures.publish(options, rows)
 

@@ -24,7 +24,7 @@ def pairs(keyed: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
     spellings = defaultdict(set)
     for key, spelling in keyed:
         spellings[key].add(spelling)
-    return {pair for own in spellings.values() for pair in combinations(sorted(own), 2)}
+    return {pair for group in spellings.values() for pair in combinations(sorted(group), 2)}
 
 
 def main() -> None:
@@ -33,10 +33,12 @@ def main() -> None:
     options = figures.parse(parser)
     lexicon = options.lexicon or flags.store(options).fetch_set("dakshina-hi")["validation"][0][0]
     entries = [(word, spelling) for word, spelling, _ in read_lexicon(lexicon)]
+    same_word = pairs(entries)
     rows = {}
     for name, code in SCHEMES.items():
-        found = Matches.between(pairs((code(s), s) for _, s in entries), pairs(entries))
-        rows[name] = {"recall": found.recall, "precision": found.precision}
+        same_code = pairs((code(spelling), spelling) for _, spelling in entries)
+        matches = Matches.between(same_code, same_word)
+        rows[name] = {"recall": matches.recall, "precision": matches.precision}
     figures.publish(options, rows)
 
 

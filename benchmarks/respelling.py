@@ -27,56 +27,71 @@ from comix_pl.reports.comparison import main_score
 from comix_pl.runs import Run
 
 _WORD = regex.compile(r"(?<![\w@#/])[A-Za-z]+(?![\w/])")  # not in a handle, hashtag or address
+_SEEDS = 1, 2, 3
 
 
 class Respeller:
-    def __init__(self, lexicon: Iterable[tuple[str, str, int]], ours: Callable[[str], bool]):
-        """A spelling that several words share stands for the one that it spells most often."""
+    """Gives each matrix-language word of an example another attested spelling, in the same case.
+
+    A spelling that several words share stands for the word that it spells most often.
+
+    Args:
+        lexicon: Entries of a native word, a spelling, and how many people chose that spelling.
+        is_matrix: Tells whether a spelling is of the matrix language, and so may change.
+    """
+
+    def __init__(self, lexicon: Iterable[tuple[str, str, int]], is_matrix: Callable[[str], bool]):
         spellings = defaultdict[str, Counter[str]](Counter)
-        meant = defaultdict[str, Counter[str]](Counter)
+        meanings = defaultdict[str, Counter[str]](Counter)
         for native, spelling, count in lexicon:
             spellings[native][spelling] += count
-            meant[spelling][native] += count
-        self._others = {
-            spelling: {
-                s: n for s, n in spellings[max(own, key=own.__getitem__)].items() if s != spelling
-            }
-            for spelling, own in meant.items()
-            if ours(spelling)
-        }
+            meanings[spelling][native] += count
+        self._alternatives: dict[str, dict[str, int]] = {}
+        for spelling, native_counts in meanings.items():
+            if is_matrix(spelling):
+                [(native, _)] = native_counts.most_common(1)
+                self._alternatives[spelling] = {
+                    other: count for other, count in spellings[native].items() if other != spelling
+                }
 
     def __call__(self, example: Labelled | Tokens, random: Random) -> Labelled | Tokens:
-        def word(found: regex.Match[str]) -> str:
-            if not (others := self._others.get(found[0].lower())):
-                return found[0]
-            [other] = random.choices(list(others), list(others.values()))
-            return (
-                other.title()
-                if found[0].istitle()
-                else other.upper()
-                if found[0].isupper()
-                else other
-            )
+        def respell(match: regex.Match[str]) -> str:
+            word = match[0]
+            alternatives = self._alternatives.get(word.lower())
+            if not alternatives:
+                return word
+            [spelling] = random.choices(list(alternatives), list(alternatives.values()))
+            if word.istitle():
+                return spelling.title()
+            return spelling.upper() if word.isupper() else spelling
 
         if isinstance(example, Tokens):
-            return replace(example, tokens=tuple(_WORD.sub(word, own) for own in example.tokens))
-        return replace(example, text=_WORD.sub(word, example.text))
+            tokens = tuple(_WORD.sub(respell, token) for token in example.tokens)
+            return replace(example, tokens=tokens)
+        return replace(example, text=_WORD.sub(respell, example.text))
+
+
+def _words(examples: Sequence[Labelled | Tokens]) -> list[str]:
+    return [word for example in examples for word in example.text.split()]
 
 
 def measure(folder: Path, inputs: Inputs) -> dict[str, float]:
-    task, metric = load_task([folder]), main_score(Run.load(folder), None)
+    """Score a model on the plain and the respelled test part."""
+    task = load_task([folder])
+    metric = main_score(Run.load(folder), asked=None)
 
     def score(examples: Sequence[Labelled | Tokens]) -> float:
         return task.score(task.predict(list(map(task.input_of, examples))), examples)[metric]
 
-    sets, examples = inputs.pair.sets, inputs.splits.test
+    sets = inputs.pair.sets
+    examples = inputs.splits.test
     languages = replace(inputs, parallel=sets.parallel, lexicon=sets.lexicon).word_languages()
     lexicon = read_lexicon(find_lexicon(str(sets.lexicon), inputs.store))
     respell = Respeller(lexicon, lambda word: languages(word) == [inputs.pair.matrix])
-    draws = [[respell(e, random) for e in examples] for random in map(Random, (1, 2, 3))]
-    before, after = (" ".join(e.text for e in own).split() for own in (examples, draws[0]))
-    plain, respelled = score(examples), fmean(map(score, draws))
-    changed = 100 * fmean(map(str.__ne__, before, after))
+    draws = [[respell(example, random) for example in examples] for random in map(Random, _SEEDS)]
+    plain = score(examples)
+    respelled = fmean(map(score, draws))
+    changed = 100 * fmean(map(str.__ne__, _words(examples), _words(draws[0])))
     return {
         "words_changed": changed,
         metric: plain,
@@ -88,7 +103,8 @@ def measure(folder: Path, inputs: Inputs) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", type=Path, nargs="+", metavar="MODEL")
-    options, rows = figures.parse(parser), {}
+    options = figures.parse(parser)
+    rows = {}
     for folder in options.models:
         run = Run.load(folder)
         inputs, _ = find_model_data(folder, flags.store(options))

@@ -14,7 +14,8 @@ from comix_pl.text.romanizing import Romanizer
 
 
 def measure(language: str, lexicon: Path) -> dict[str, float]:
-    romanize, spellings = Romanizer(language), defaultdict(set)
+    romanize = Romanizer(language)
+    spellings = defaultdict(set)
     for word, spelling, _ in read_lexicon(lexicon):
         spellings[word].add(spelling.lower())
     hits = sum(romanize(word) in attested for word, attested in spellings.items())
@@ -22,7 +23,8 @@ def measure(language: str, lexicon: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    options, rows = figures.parse(argparse.ArgumentParser(description=__doc__)), {}
+    options = figures.parse(argparse.ArgumentParser(description=__doc__))
+    rows = {}
     for language in "hi", "ta":
         [[lexicon]] = flags.store(options).fetch_set(f"dakshina-{language}")["validation"]
         rows[language] = measure(language, lexicon)

@@ -28,6 +28,7 @@ _RARE = 0.01  # the share of words that get a number
 
 
 def write_pairs(path: Path, pairs: list[tuple[Tagged, Tagged]], count: int) -> None:
+    """Write `count` rows of tagged parallel text, going round `pairs` as often as needed."""
     random = Random(1)
 
     def varied(side: Tagged) -> str:
@@ -39,12 +40,14 @@ def write_pairs(path: Path, pairs: list[tuple[Tagged, Tagged]], count: int) -> N
     with path.open("w", encoding="utf-8") as file:
         file.write("en\thi\ten_pos\thi_pos\n")
         for sides in islice(cycle(pairs), count):
-            print(*map(varied, sides), *(" ".join(s.tags) for s in sides), sep="\t", file=file)
+            tags = [" ".join(side.tags) for side in sides]
+            print(*map(varied, sides), *tags, sep="\t", file=file)
 
 
 def measure(folder: str, *arguments: str) -> tuple[float, float]:
     """A command's seconds, and the most GB that it and its workers held together."""
-    began, peak = time.perf_counter(), 0
+    began = time.perf_counter()
+    peak = 0
     command = psutil.Popen(
         [sys.executable, "-m", "comix_pl.cli", *arguments],
         cwd=folder,
@@ -68,7 +71,11 @@ def main() -> None:
     options = figures.parse(parser)
     inputs = Inputs(load_pair("hi-en"), flags.store(options), parallel=[options.corpus])
     rows = inputs.preparations[0].rows()
-    pairs = [(a, b) for a, b in rows if isinstance(a, Tagged) and isinstance(b, Tagged)]
+    pairs = [
+        (english, hindi)
+        for english, hindi in rows
+        if isinstance(english, Tagged) and isinstance(hindi, Tagged)
+    ]
 
     # One step of the whole model, so that its optimizer's memory is in every row.
     training = ["train", "dkga", "--profile=cpu", "--data=sample", "--parallel=pairs.tsv"]

@@ -22,6 +22,17 @@ _SHARED = 3  # a flag or an option is described once if so many commands or stag
 Row = tuple[str, ...]
 
 
+def generated(page: str) -> str:
+    """Return the page's text with each part between `generated` and `end` comments made afresh."""
+    writers = {"make": make, "flags": flags, "options": options}
+
+    def fill(match: re.Match[str]) -> str:
+        opening, name, closing = match.groups()
+        return "\n".join([opening, *writers[name](), closing])
+
+    return _PART.sub(fill, page)
+
+
 def make() -> Iterator[str]:
     text = (PAGE.parents[1] / "Makefile").read_text("utf-8")
     targets = re.findall(r"^([a-z-]+):.*## (.*)", text, re.MULTILINE)
@@ -32,7 +43,7 @@ def make() -> Iterator[str]:
 
 def flags() -> Iterator[str]:
     rows = {
-        name: [_flag(own) for own in command_parser(name)._actions if own.dest != "help"]
+        name: [_flag(action) for action in command_parser(name)._actions if action.dest != "help"]
         for name in COMMANDS
     }
     yield from _sections("comix {}", ("Flag", "Meaning"), rows, "commands")
@@ -40,18 +51,21 @@ def flags() -> Iterator[str]:
 
 def _flag(action: Action) -> Row:
     name = ", ".join(action.option_strings) or str(action.metavar or action.dest).upper()
-    choices = action.choices and f"one of {', '.join(map(str, action.choices))}"
-    meaning = "" if action.help in (None, SUPPRESS) else str(action.help) % vars(action)
-    return name, "; ".join(filter(None, [meaning, choices or None]))
+    remarks = []
+    if action.help and action.help != SUPPRESS:
+        remarks.append(action.help % vars(action))
+    if action.choices:
+        remarks.append(f"one of {', '.join(map(str, action.choices))}")
+    return name, "; ".join(remarks)
 
 
 def options() -> Iterator[str]:
     rows: dict[str, list[Row]] = {
         name: [
-            (f"--{section}.{own.name}", option_text(own.default), own.metadata["help"])
+            (f"--{section}.{field.name}", option_text(field.default), field.metadata["help"])
             for section, kind in find_stage(name).sections.items()
-            for own in fields(kind)
-            if own.init
+            for field in fields(kind)
+            if field.init
         ]
         for name in sorted(stage_points())
     }
@@ -59,17 +73,22 @@ def options() -> Iterator[str]:
 
 
 def _sections(title: str, heads: Row, rows: dict[str, list[Row]], kind: str) -> Iterator[str]:
+    """Write a section for each command or stage, and a last one for the rows that they share."""
     owners = defaultdict(list)
-    for name, own in rows.items():
-        for row in own:
+    for name, section_rows in rows.items():
+        for row in section_rows:
             owners[row].append(name)
-    shared = [row for row, own in owners.items() if len(own) >= _SHARED and row[0][0] == "-"]
-    for name, own in rows.items():
+    shared = [
+        row for row, names in owners.items() if len(names) >= _SHARED and row[0].startswith("-")
+    ]
+    for name, section_rows in rows.items():
         yield f"### {title.format(name)}\n"
-        if alone := [row for row in own if row not in shared]:
+        alone = [row for row in section_rows if row not in shared]
+        shared_flags = [f"`{row[0]}`" for row in section_rows if row in shared]
+        if alone:
             yield _table(heads, alone)
-        if others := [f"`{row[0]}`" for row in own if row in shared]:
-            yield f"[Shared](#shared-by-several-{kind}): {', '.join(others)}.\n"
+        if shared_flags:
+            yield f"[Shared](#shared-by-several-{kind}): {', '.join(shared_flags)}.\n"
         elif not alone:
             yield "It has none.\n"
     yield f"### Shared by several {kind}\n"
@@ -77,15 +96,10 @@ def _sections(title: str, heads: Row, rows: dict[str, list[Row]], kind: str) -> 
 
 
 def _table(heads: Row, rows: Iterable[Sequence[str]]) -> str:
-    def plain(text: str) -> str:
+    def escaped(text: str) -> str:
         return re.sub(r"([|*_])", r"\\\1", text)
 
-    return markdown([heads, *([f"`{name}`", *map(plain, rest)] for name, *rest in rows)])
-
-
-def generated(page: str) -> str:
-    parts = {part.__name__: part for part in (make, flags, options)}
-    return _PART.sub(lambda found: "\n".join([found[1], *parts[found[2]](), found[3]]), page)
+    return markdown([heads, *([f"`{name}`", *map(escaped, rest)] for name, *rest in rows)])
 
 
 if __name__ == "__main__":

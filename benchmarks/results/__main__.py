@@ -11,9 +11,11 @@ def main() -> None:
     for page in PAGES:
         page.write_text(filled(page.read_text("utf-8")), "utf-8")
     gains.draw()
-    files, stale = sorted(ROOT.glob("results/tasks/*/*.json")), 0
+    files = sorted(ROOT.glob("results/tasks/*/*.json"))
+    stale = 0
     for file in files:
-        summary, name = json.loads(file.read_bytes()), file.relative_to(ROOT)
+        summary = json.loads(file.read_bytes())
+        name = file.relative_to(ROOT)
         if reasons := list(reasons_to_rerun(summary)):
             print(name, *reasons, f"{command(summary)} > {name}", sep="\n  ")
             stale += 1

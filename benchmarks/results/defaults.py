@@ -11,38 +11,41 @@ from comix_pl.training.chain.plan import describe, parse_chain, stage_name
 from comix_pl.training.chain.stages import find_stage
 from comix_pl.types import JsonObject
 
-QUICK_MINUTES, SEEDS = 15, 3  # a quicker comparison gets so many seeds
+QUICK_MINUTES = 15  # a comparison is quick if each of its chains takes less
+SEEDS = 3  # the fewest that a quick comparison should have
 _JOB = "profile", "task", "pair", "direction", "data"
 
 
 def default_settings(summary: JsonObject) -> dict[str, JsonObject]:
-    """Those of plain fine-tuning and then of the default chain, by chain. It reads no data."""
+    """Today's settings of plain fine-tuning and then of the default chain. No data is read."""
     job = make_job(cast(JobArguments, {name: summary[name] for name in _JOB}), ["default"])
     recipes = recipes_to_compare(job, ["none", "default"], [])
     return {chain: describe(job, *recipe) for chain, recipe in recipes.items()}
 
 
 def reasons_to_rerun(summary: JsonObject) -> Iterator[str]:
+    """Say each way in which the output of `comix compare --json` is out of date."""
     measured = {row["chain"]: row["settings"] for row in summary["rows"]}
-    for chain, now in default_settings(summary).items():
-        if (then := measured.get(chain)) is None:
+    for chain, defaults in default_settings(summary).items():
+        if chain not in measured:
             yield f"it has no row for {chain}"
             continue
-        then = _declared(chain) | then  # an option that is newer than the run
-        for name, value in now.items():
-            if (was := then.get(name)) != value:
-                yield f"{chain}: {name} was {was}, and is now {value}"
+        # An option that is newer than the run counts as having had its declared default.
+        settings = _declared(chain) | measured[chain]
+        for name, default in defaults.items():
+            if settings.get(name) != default:
+                yield f"{chain}: {name} was {settings.get(name)}, and is now {default}"
     if _is_quick(summary) and len(summary["rows"][0]["runs"]) < SEEDS:
         yield f"it takes under {QUICK_MINUTES} minutes, and has fewer than {SEEDS} seeds"
 
 
 def _declared(chain: str) -> JsonObject:
-    """Each option's own default, which no profile has changed."""
+    """The default that each option is declared with, before any profile changes it."""
     declared: JsonObject = {}
     for number, name in enumerate(map(stage_name, parse_chain(chain)), 1):
         sections = find_stage(name).sections
-        own = result_settings(sections, resolve(name, sections, {}))
-        declared |= {f"{number}.{option}": value for option, value in own.items()}
+        settings = result_settings(sections, resolve(name, sections, {}))
+        declared |= {f"{number}.{option}": value for option, value in settings.items()}
     return declared
 
 
@@ -51,9 +54,13 @@ def _is_quick(summary: JsonObject) -> bool:
 
 
 def command(summary: JsonObject) -> str:
-    seeds = max(SEEDS * _is_quick(summary), len(summary["rows"][0]["runs"]))
+    """The `make compare` command that runs a comparison again."""
+    seeds = len(summary["rows"][0]["runs"])
+    if _is_quick(summary):
+        seeds = max(seeds, SEEDS)
     variables = {name.upper(): summary[name] for name in _JOB}
     variables["SEEDS"] = " ".join(str(seed + 1) for seed in range(seeds))
-    is_shared = summary["rows"][-1].get("pretraining_seed") is not None
-    variables["ARGS"] = "--pretrain-once " * is_shared + "--json"
-    return " ".join(["make compare", *(f"{n}={shlex.quote(v)}" for n, v in variables.items())])
+    pretrains_once = summary["rows"][-1].get("pretraining_seed") is not None
+    variables["ARGS"] = "--pretrain-once --json" if pretrains_once else "--json"
+    assignments = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
+    return " ".join(["make compare", *assignments])

@@ -15,7 +15,8 @@ def draw() -> None:
     summaries = [json.loads(file.read_bytes()) for file in files_of(FILES)]
     summaries.sort(key=lambda summary: summary["training_examples"])
     sizes = [summary["training_examples"] for summary in summaries]
-    plain, chain = ([summary["rows"][n] for summary in summaries] for n in (0, -1))
+    plain = [summary["rows"][0] for summary in summaries]
+    chain = [summary["rows"][-1] for summary in summaries]
 
     figure = Figure((8, 2.8), layout="constrained")
     scores, gains = figure.subplots(1, 2, sharex=True)
@@ -24,7 +25,7 @@ def draw() -> None:
     scores.set_title("BLEU on LinCE's dev set")
     scores.legend(frameon=False)
     gains.plot(sizes, [row["gain"] for row in chain], "o-")
-    gains.vlines(sizes, *([row[end] for row in chain] for end in ("gain_low", "gain_high")))
+    gains.vlines(sizes, [row["gain_low"] for row in chain], [row["gain_high"] for row in chain])
     gains.axhline(0, color="grey", linewidth=0.8)
     gains.set_title("The chain's gain, with its 95% interval")
     for axes in scores, gains:

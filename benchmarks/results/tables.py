@@ -1,4 +1,6 @@
-"""The docs' tables. One follows a comment with its kind and its files, and ends at another:
+"""The docs' tables, each made by the function that is named as its kind.
+
+A table follows a comment with its kind and its files, and ends at another comment:
 
 <!-- tasks results/tasks/ner/*.json -->
 <!-- end -->
@@ -22,6 +24,22 @@ TABLE = re.compile(r"(<!-- ([\w-]+) (results/[^>]+) -->\n).*?(<!-- end -->)", re
 Files = Mapping[str, JsonObject]  # by the file's stem
 
 
+def filled(page: str) -> str:
+    """Return a page's text with each of its tables made afresh from its files."""
+
+    def fill(match: re.Match[str]) -> str:
+        opening, kind, patterns, closing = match.groups()
+        files = {file.stem: json.loads(file.read_bytes()) for file in files_of(patterns)}
+        return f"{opening}\n{_KINDS[kind](files)}\n{closing}"
+
+    return TABLE.sub(fill, page)
+
+
+def files_of(patterns: str) -> list[Path]:
+    """The files that match glob patterns, which are separated by spaces and start at the root."""
+    return [file for pattern in patterns.split() for file in sorted(ROOT.glob(pattern))]
+
+
 def tasks(files: Files) -> str:
     """A row for each comparison of the default chain with plain fine-tuning."""
     heads = "Data (test size)", "Score", "Simple script", "Plain fine-tuning", "Default chain"
@@ -29,26 +47,33 @@ def tasks(files: Files) -> str:
 
 
 def _task(summary: JsonObject) -> list[str]:
-    plain, last, metric = summary["rows"][0], summary["rows"][-1], summary["metric"]
-    chain = "not run" if len(default_settings(summary)) > len(summary["rows"]) else "the same"
+    plain = summary["rows"][0]
+    last = summary["rows"][-1]
+    metric = summary["metric"]
     if last is not plain:
         chain = f"{_spread(last)}, {_gain(last)}"
-    if (file := ROOT / f"results/baselines/{summary['data']}.json").exists():
-        baseline = json.loads(file.read_bytes())["rows"]["test"][metric]
+    elif len(default_settings(summary)) > len(summary["rows"]):
+        chain = "not run"
+    else:
+        chain = "the same"
+    baseline_file = ROOT / f"results/baselines/{summary['data']}.json"
+    if baseline_file.exists():
+        baseline = json.loads(baseline_file.read_bytes())["rows"]["test"][metric]
     else:
         baseline = _mean(plain, f"echo/{metric}")
     papers = yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
-    published = (
-        f"{figure:.1f}" + f" (`{name}`; ours {_mean(last, f'test/{name}'):.1f})" * (name != metric)
-        for name, figure in papers.get(summary["data"], {}).items()
-    )
+    published = ""
+    for name, figure in papers.get(summary["data"], {}).items():
+        published += f"{figure:.1f}"
+        if name != metric:
+            published += f" (`{name}`; ours {_mean(last, f'test/{name}'):.1f})"
     return [
         "`{data}` ({examples:,})".format(**summary),
         f"`{metric}`",
         f"{baseline:.1f}",
         _spread(plain),
         chain,
-        "".join(published),
+        published,
         ", ".join(f"{row['minutes']:.0f}" for row in summary["rows"]),
         str(len(plain["runs"])),
     ]
@@ -78,9 +103,11 @@ def chains(files: Files) -> str:
 
 def translations(files: Files) -> str:
     """The other scores of one comparison."""
-    [summary], names = files.values(), ["bleu", "phobleu", "chrf", "phosim", "copied"]
-    names = [name for name in names if f"test/{name}" in summary["rows"][0]["runs"][0]["scores"]]
-    rows = {"echo": {name: _mean(summary["rows"][0], f"echo/{name}") for name in names}}
+    [summary] = files.values()
+    plain = summary["rows"][0]
+    wanted = "bleu", "phobleu", "chrf", "phosim", "copied"
+    names = [name for name in wanted if f"test/{name}" in plain["runs"][0]["scores"]]
+    rows = {"echo": {name: _mean(plain, f"echo/{name}") for name in names}}
     for row in summary["rows"]:
         rows[row["chain"]] = {name: _mean(row, f"test/{name}") for name in names}
     return _numbers(rows, 1)
@@ -88,70 +115,80 @@ def translations(files: Files) -> str:
 
 def parts(files: Files) -> str:
     """The two models of a classifier or a tagger, and what it predicts with."""
-    names = {"Linear": "baseline", "Transformer": "transformer", "Model": "test"}
-    rows = {
-        own["data"]: {n: _mean(own["rows"][0], f"{p}/{own['metric']}") for n, p in names.items()}
-        for own in files.values()
-    }
+    prefixes = {"Linear": "baseline", "Transformer": "transformer", "Model": "test"}
+    rows = {}
+    for summary in files.values():
+        rows[summary["data"]] = {
+            column: _mean(summary["rows"][0], f"{prefix}/{summary['metric']}")
+            for column, prefix in prefixes.items()
+        }
     return _numbers(rows, 1)
 
 
 def figures(files: Files) -> str:
-    """From `benchmarks.figures`."""
-    [found] = files.values()
-    return f"`{found['command']}`\n\n{_numbers(found['rows'], found['digits'])}"
+    """A benchmark's command and rows, as `benchmarks.figures` prints them."""
+    [output] = files.values()
+    return f"`{output['command']}`\n\n{_numbers(output['rows'], output['digits'])}"
 
 
 def correlations(files: Files) -> str:
-    """From `comix correlate`, for the default scheme."""
-    [found] = files.values()
-    rows = sorted(found.items(), key=lambda row: -row[1]["pearson"])
+    """The output of `comix correlate` for the default scheme, with the best score first."""
+    [output] = files.values()
+    rows = sorted(output.items(), key=lambda row: -row[1]["pearson"])
     return _numbers({name: row for name, row in rows if ":" not in name}, 3)
 
 
 def training(files: Files) -> str:
-    """From `make bench`."""
+    """The training speeds of `make bench`, with a row for each kind of work on each machine."""
     speeds = {"default": "Default", "tuned": "Tuned", "ours": "Ours", "ours_bf16": "Ours in bf16"}
-    ratios = {"vs_default": "Against default", "vs_tuned": "Against tuned"}
-    ratios["memory_vs_peer"] = "Memory, against the lower"
+    ratios = {
+        "vs_default": "Against default",
+        "vs_tuned": "Against tuned",
+        "memory_vs_peer": "Memory, against the lower",
+    }
     rows = [["", *speeds.values(), *ratios.values()]]
-    for machine, found in files.items():
-        for work in filter(found.get, ("classification", "mlm", "translation")):
-            runs = found[work]["runs"]
-            own = (f"{runs[n]['tokens_per_second']:.0f}" if n in runs else "" for n in speeds)
-            rows.append([f"{work}, {machine}", *own, *(f"{found[work][n]:.1f}x" for n in ratios)])
+    for machine, output in files.items():
+        for work in filter(output.get, ("classification", "mlm", "translation")):
+            runs = output[work]["runs"]
+            speed_cells = [
+                f"{runs[name]['tokens_per_second']:.0f}" if name in runs else "" for name in speeds
+            ]
+            ratio_cells = [f"{output[work][name]:.1f}x" for name in ratios]
+            rows.append([f"{work}, {machine}", *speed_cells, *ratio_cells])
     return markdown(rows)
 
 
 def text_tools(files: Files) -> str:
-    """From `benchmarks.text_tools`."""
-    [found] = files.values()
-    hindi, normal = found["hi"], found["normalize"]
+    """The main figures of `benchmarks.text_tools`."""
+    [output] = files.values()
     rows = {
         f"`detect`: words with the right tag, in {name}": f"{share:.1f}%"
         for language in ("hi", "es")
-        for name, share in found[language].items()
+        for name, share in output[language].items()
         if name not in ("seconds", "words_per_second")
     }
-    rows["`detect`: Hinglish words a second, on one core"] = f"{hindi['words_per_second']:,.0f}"
-    for key, name in {"hinglishnorm": "hinglishNorm", "dakshina": "Dakshina"}.items():
-        joined, stays = (f"{normal[f'{key}_{own}']:.1f}%" for own in ("pairs_joined", "stays"))
-        rows[f"`normalize`: pairs of spellings of one word that end up the same, in {name}"] = (
-            joined
-        )
-        rows[f"`normalize`: changed words that stay the same word, in {name}"] = stays
-    rows["`normalize`: English words that change"] = f"{normal['english_changed']:.1f}%"
+    speed = output["hi"]["words_per_second"]
+    rows["`detect`: Hinglish words a second, on one core"] = f"{speed:,.0f}"
+    shares = output["normalize"]
+    meanings = {
+        "pairs_joined": "pairs of spellings of one word that end up the same",
+        "stays": "changed words that stay the same word",
+    }
+    for prefix, set_name in {"hinglishnorm": "hinglishNorm", "dakshina": "Dakshina"}.items():
+        for name, meaning in meanings.items():
+            share = shares[f"{prefix}_{name}"]
+            rows[f"`normalize`: {meaning}, in {set_name}"] = f"{share:.1f}%"
+    rows["`normalize`: English words that change"] = f"{shares['english_changed']:.1f}%"
     return markdown([("Of", "Figure"), *rows.items()])
 
 
 def predicting(files: Files) -> str:
-    """From `make bench`."""
-    found = {
-        f"{work}, {machine}": own
-        for work in ("classification", "translation")
-        for machine, measured in files.items()
-        if (own := measured.get("inference", {}).get(work))
-    }
+    """The prediction speeds of `make bench`, with a column for each work on each machine."""
+    columns = {}
+    for work in "classification", "translation":
+        for machine, output in files.items():
+            if column := output.get("inference", {}).get(work):
+                columns[f"{work}, {machine}"] = column
     lines = {
         "Texts a second": "{texts_per_second:.1f}",
         "Against the default peer": "{vs_default:.1f}x",
@@ -162,11 +199,12 @@ def predicting(files: Files) -> str:
         "Size on disk, against the model's": "{size_share:.0%}",
         "Form": "{form}",
     }
-    rows = [(name, *map(cell.format_map, found.values())) for name, cell in lines.items()]
+    rows = [(name, *map(cell.format_map, columns.values())) for name, cell in lines.items()]
     served = (
-        f"{own['served_share']:.0%}" if "served_share" in own else "" for own in found.values()
+        f"{column['served_share']:.0%}" if "served_share" in column else ""
+        for column in columns.values()
     )
-    return markdown([("", *found), *rows, ("Served to 32 clients, against a batch", *served)])
+    return markdown([("", *columns), *rows, ("Served to 32 clients, against a batch", *served)])
 
 
 def _numbers(rows: Mapping[str, Mapping[str, float]], digits: int) -> str:
@@ -174,11 +212,14 @@ def _numbers(rows: Mapping[str, Mapping[str, float]], digits: int) -> str:
         return f"{value:,.{0 if isinstance(value, int) else digits}f}"
 
     columns = list(next(iter(rows.values())))
-    lines = ([f"`{name}`", *(cell(row[own]) for own in columns)] for name, row in rows.items())
+    lines = (
+        [f"`{name}`", *(cell(row[column]) for column in columns)] for name, row in rows.items()
+    )
     return markdown([["", *columns], *lines])
 
 
 def markdown(rows: Iterable[Sequence[str]]) -> str:
+    """Write a table whose first row is its head."""
     head, *lines = ("| " + " | ".join(row) + " |" for row in rows)
     return "\n".join([head, "|---" * (head.count("|") - 1) + "|", *lines, ""])
 
@@ -197,15 +238,3 @@ _KINDS: dict[str, Callable[[Files], str]] = {
         text_tools,
     )
 }
-
-
-def files_of(patterns: str) -> list[Path]:
-    return [file for pattern in patterns.split() for file in sorted(ROOT.glob(pattern))]
-
-
-def filled(page: str) -> str:
-    def fill(found: re.Match[str]) -> str:
-        files = {file.stem: json.loads(file.read_bytes()) for file in files_of(found[3])}
-        return f"{found[1]}\n{_KINDS[found[2]](files)}\n{found[4]}"
-
-    return TABLE.sub(fill, page)

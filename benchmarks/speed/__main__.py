@@ -32,12 +32,45 @@ from comix_pl.training.chain.profiles import load_profile
 
 TRAINING = ("classification", "mlm", "translation")
 STEPS = {"classification": 6, "mlm": 2, "translation": 4, "guided": 3}  # fewer where they are slow
+_COMMAND_RUNS = 5
+_SCORED_LINES = 1000
 Figures = dict[str, Any]
 
 
 def main() -> None:
+    options = _parse_options()
+    with TemporaryDirectory() as folder:
+        if options.random_weights:
+            options.generator = random_backbone(Path(folder), **INDICBART)
+            options.translation = options.parallel = "sample"
+            options.only = [name for name in options.only if name in ("translation", "guided")]
+        figures = {name: MEASURES[name](name, options) for name in options.only}
+    if options.json:
+        print_json(figures)
+        return
+    print(hardware.describe(torch.device(usual_device())))
+    for name, measured in figures.items():
+        print(f"\n{name}")
+        if runs := measured.pop("runs", None):
+            print_table(runs)
+        if name == "inference":
+            for work, work_figures in measured.items():
+                print(f"{work}  {_as_line(work_figures)}")
+        else:
+            print(_as_line(measured))
+
+
+def _as_line(figures: Figures) -> str:
+    return "  ".join(
+        f"{name} {value:.4g}" if isinstance(value, float) else f"{name} {value}"
+        for name, value in figures.items()
+    )
+
+
+def _parse_options() -> argparse.Namespace:
     pair = load_pair("hi-en")
-    encoding, writing = (load_profile("cpu", task, pair) for task in ("sentiment", "translation"))
+    encoding = load_profile("cpu", "sentiment", pair)
+    writing = load_profile("cpu", "translation", pair)
     parser = argparse.ArgumentParser("make bench ARGS=", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--steps", type=int, help=f"timed steps (default: {STEPS})")
@@ -63,48 +96,37 @@ def main() -> None:
     options = parser.parse_args([*sys.argv[1:], *make_arguments()])
     if options.lines < 1 or (options.steps is not None and options.steps < 1):
         parser.error("--steps and --lines must be at least 1")
-
-    with TemporaryDirectory() as folder:
-        if options.random_weights:
-            options.generator = random_backbone(Path(folder), **INDICBART)
-            options.translation = options.parallel = "sample"
-            options.only = [name for name in options.only if name in ("translation", "guided")]
-        figures = {name: MEASURES[name](name, options) for name in options.only}
-    if options.json:
-        print_json(figures)
-        return
-    print(hardware.describe(torch.device(usual_device())))
-    for name, own in figures.items():
-        print(f"\n{name}")
-        if runs := own.pop("runs", None):
-            print_table(runs)
-        for part, found in (own if name == "inference" else {"": own}).items():
-            shown = (
-                f"{k} {v:.4g}" if isinstance(v, float) else f"{k} {v}" for k, v in found.items()
-            )
-            print("  ".join(filter(None, [part, *shown])))
+    return options
 
 
 def _training(work: str, options: argparse.Namespace) -> Figures:
     if work == "translation":
         backbone = options.generator
-        rows = [(e.source, e.target) for e in _splits("translation", options).train]
+        rows = [
+            (example.source, example.target) for example in _splits("translation", options).train
+        ]
     else:
         backbone = options.encoder
-        rows = [(e.text, e.label) for e in _splits("sentiment", options).train]
+        rows = [(example.text, example.label) for example in _splits("sentiment", options).train]
     # Only what fits, since the contenders treat a long example differently.
     encode = AutoTokenizer.from_pretrained(backbone).encode
-    rows = [r for r in rows if max(len(encode(t, verbose=False)) for t in r) < MAX_LENGTH - 2]
+
+    def fits(text: str) -> bool:
+        return len(encode(text, verbose=False)) < MAX_LENGTH - 2
+
+    rows = [row for row in rows if all(map(fits, row))]
     trial = Trial(work, backbone, rows, options.steps or STEPS[work])
     runs: dict[str, Timing] = {
-        "default": _apart("peer.train", trial, False),
-        "tuned": _apart("peer.train", trial, True),
+        "default": _apart("peer.train", trial, tuned=False),
+        "tuned": _apart("peer.train", trial, tuned=True),
         "ours": _apart("ours.train", trial),
     }
     rate = _apart("trial.multiply_rate")
-    if (best := hardware.precision()) != trial.precision:
+    best = hardware.precision()
+    if best != trial.precision:
         runs["ours_bf16"] = _apart("ours.train", replace(trial, precision=best))
-    ours, peers = runs["ours"], (runs["default"], runs["tuned"])
+    ours = runs["ours"]
+    peers = runs["default"], runs["tuned"]
     return {
         "vs_default": ours.speed / runs["default"].speed,
         "vs_tuned": ours.speed / runs["tuned"].speed,
@@ -121,38 +143,45 @@ def _training(work: str, options: argparse.Namespace) -> Figures:
 def _guided(work: str, options: argparse.Namespace) -> Figures:
     """DKGA without a guide is our plain step, and the three stages get the same batches."""
     trial = Trial("translation", options.generator, [], options.steps or STEPS[work])
-    given = [f"--parallel={options.parallel}", f"--data={options.translation}"]
-    given += [f"--data-dir={options.data_dir}", "--task=translation"]
-    given += [f"--lexicon={os.devnull}"] * (options.parallel == "sample")
-    given += [f"--mirror={options.mirror}"] if options.mirror else []
-    plain, dkga, wsg = (
-        _apart("ours.run_stage", trial, label, [*given, *own]).seconds
-        for label, own in {"dkga:none": [], "dkga": [], "wsg": ["--data.tau=1"]}.items()
-    )
+    job_flags = [
+        f"--parallel={options.parallel}",
+        f"--data={options.translation}",
+        f"--data-dir={options.data_dir}",
+        "--task=translation",
+    ]
+    if options.parallel == "sample":
+        job_flags.append(f"--lexicon={os.devnull}")
+    if options.mirror:
+        job_flags.append(f"--mirror={options.mirror}")
+
+    def seconds(label: str, *stage_flags: str) -> float:
+        return _apart("ours.run_stage", trial, label, [*job_flags, *stage_flags]).seconds
+
+    plain = seconds("dkga:none")
+    dkga = seconds("dkga")
+    wsg = seconds("wsg", "--data.tau=1")
     return {"dkga_vs_plain": dkga / plain, "wsg_vs_plain": wsg / plain}
 
 
 def _inference(_: str, options: argparse.Namespace) -> Figures:
-    figures = {}
-    for work, task, folder, backbone, count in (
-        (
-            "classification",
-            "sentiment",
-            options.classifier,
-            options.small_encoder,
-            10 * options.lines,
-        ),
-        ("translation", "translation", options.translator, options.generator, options.lines),
-    ):
+    def measure(task: str, folder: str | None, backbone: str, count: int) -> Figures:
         splits = _splits(task, options)
         with TemporaryDirectory() as scratch:
-            folder = folder or _apart("ours.brief", task, backbone, splits, options.tokens, scratch)
-            figures[work] = _apart("inference.measure", Path(folder), splits, count)
-    return figures
+            folder = folder or _apart(
+                "ours.finetune_briefly", task, backbone, splits, options.tokens, scratch
+            )
+            return _apart("inference.measure", Path(folder), splits, count)
+
+    return {
+        "classification": measure(
+            "sentiment", options.classifier, options.small_encoder, 10 * options.lines
+        ),
+        "translation": measure("translation", options.translator, options.generator, options.lines),
+    }
 
 
 def _commands(_: str, options: argparse.Namespace) -> Figures:
-    """The median of five runs."""
+    """Time `comix --help` and `comix score`, each as the median of several runs."""
 
     def seconds(*arguments: str) -> float:
         began = time.perf_counter()
@@ -162,7 +191,7 @@ def _commands(_: str, options: argparse.Namespace) -> Figures:
         )
         return time.perf_counter() - began
 
-    examples = list(islice(cycle(_splits("translation", options).train), 1000))
+    examples = list(islice(cycle(_splits("translation", options).train), _SCORED_LINES))
     with TemporaryDirectory() as folder:
         files = []
         for flag, field in {"hyp": "source", "ref": "target"}.items():
@@ -170,8 +199,8 @@ def _commands(_: str, options: argparse.Namespace) -> Figures:
             Path(folder, flag).write_text("\n".join(lines), "utf-8")
             files.append(f"--{flag}={Path(folder, flag)}")
         return {
-            "help_seconds": median(seconds("--help") for _ in range(5)),
-            "score_seconds": median(seconds("score", *files) for _ in range(5)),
+            "help_seconds": median(seconds("--help") for _ in range(_COMMAND_RUNS)),
+            "score_seconds": median(seconds("score", *files) for _ in range(_COMMAND_RUNS)),
         }
 
 
@@ -189,11 +218,11 @@ def _splits(task: str, options: argparse.Namespace) -> Splits:
     ).splits
 
 
-def _apart(function: str, *arguments: Any) -> Any:
+def _apart(function: str, *arguments: object, **keywords: object) -> Any:
     """Call `module.function` in a fresh process, so that its imports and memory are its own."""
     print(f"timing {function}", file=sys.stderr)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(call, function, *arguments).result()
+        return process.submit(call, function, *arguments, **keywords).result()
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import torch
 import transformers
@@ -22,6 +21,8 @@ from comix_pl.data.splits import Splits
 from comix_pl.data.store import Store
 from comix_pl.deploy.export import Evidence, export, main_score
 from comix_pl.prediction.loading import load_task
+from comix_pl.prediction.tasks.generation import Generation
+from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.text.preparation import prepared_text
 
 CLIENTS = 32
@@ -30,35 +31,45 @@ _COMIX = sys.executable, "-m", "comix_pl.cli"
 Predict = Callable[[Sequence[str]], object]
 
 
-def measure(folder: Path, splits: Splits, count: int) -> dict[str, Any]:
-    """On the first `count` distinct test texts. The export chooses its form on validation."""
+def measure(folder: Path, splits: Splits, count: int) -> dict[str, float | str]:
+    """Export a model, and time it beside the peer on the first `count` distinct test texts.
+
+    The export chooses its form on the validation part.
+    """
     original = load_task([folder], "cpu")
     writes = original.tokenizer.generative
     # Prepared beforehand, so that our cleaning does not give the peers longer texts than us.
     steps = () if writes else original.tokenizer.preparation
-    distinct = {prepared_text(original.input_of(e), steps): e for e in splits.test}
-    texts, examples = list(distinct)[:count], list(distinct.values())[:count]
-    peer = (_generate if writes else _pipeline)(folder, original)
+    distinct = {
+        prepared_text(original.input_of(example), steps): example for example in splits.test
+    }
+    texts = list(distinct)[:count]
+    examples = list(distinct.values())[:count]
+    peer = _peer(folder, original)
     by_length = sorted(texts, key=lambda text: len(original.tokenizer.subwords.encode(text)))
     with TemporaryDirectory() as scratch:
         out = Path(scratch, "export")
         evidence = Evidence("validation", splits.validation, splits.train)
-        form = export(folder, out, evidence, None, Store(Path(scratch))).precision
+        form = export(folder, out, evidence, only=None, store=Store(Path(scratch))).precision
         ours = comix_pl.load(out).predict
-        ours(["warm up"]), peer(["warm up"])
+        ours(["warm up"])
+        peer(["warm up"])
         seconds = {
             "ours": _timed(ours, texts),
             "default": _timed(peer, texts),
             "tuned": _timed(peer, by_length),
         }
-        alone = [sum(_timed(own, [text]) for text in texts[:_ALONE]) for own in (peer, ours)]
-        before, after = (main_score(task, examples)[1] for task in (original, load_task([out])))
+        peer_alone = sum(_timed(peer, [text]) for text in texts[:_ALONE])
+        ours_alone = sum(_timed(ours, [text]) for text in texts[:_ALONE])
+        exported = load_task([out])
+        _, before = main_score(original, examples)
+        _, after = main_score(exported, examples)
         return {
             "vs_default": seconds["default"] / seconds["ours"],
             "vs_tuned": seconds["tuned"] / seconds["ours"],
             "score_change": after - before,
             "texts_per_second": len(texts) / seconds["ours"],
-            "alone_vs_peer": alone[0] / alone[1],
+            "alone_vs_peer": peer_alone / ours_alone,
             "start_seconds": median(_start(out, texts[0]) for _ in range(3)),
             "size_share": _size(out) / _size(folder),
             **({} if writes else {"served_share": seconds["ours"] / _served(out, texts)}),
@@ -67,14 +78,17 @@ def measure(folder: Path, splits: Splits, count: int) -> dict[str, Any]:
         }
 
 
-def _pipeline(folder: Path, task: Any) -> Predict:
+def _peer(folder: Path, task: AnyTask) -> Predict:
+    """Load the model with `transformers`, and return its way to predict."""
+    if isinstance(task, Generation):
+        return _generating_peer(folder, task)
     classify = transformers.pipeline("text-classification", str(folder), device="cpu")
     cut = {"truncation": True, "max_length": task.limit}
     return lambda texts: classify(list(texts), batch_size=EXAMPLES, **cut)
 
 
-def _generate(folder: Path, task: Any) -> Predict:
-    """With the folder's own beam and our bound on an output's length."""
+def _generating_peer(folder: Path, task: Generation) -> Predict:
+    """Call `generate` with the folder's beam and our bound on an output's length."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     net = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32)
 
@@ -97,8 +111,9 @@ def _timed(predict: Predict, texts: Sequence[str]) -> float:
 
 
 def _start(folder: Path, text: str) -> float:
-    """From typing `comix predict` to its end."""
-    began, line = time.perf_counter(), json.dumps(text).encode()
+    """The seconds that `comix predict` takes for a text, from its launch to its end."""
+    began = time.perf_counter()
+    line = json.dumps(text).encode()
     command = [*_COMIX, "predict", str(folder), "--separator=none"]
     subprocess.run(command, input=line, check=True, capture_output=True, env=_environment())
     return time.perf_counter() - began
@@ -109,13 +124,12 @@ def _served(folder: Path, texts: Sequence[str]) -> float:
     command = [*_COMIX, "serve", str(folder), "--port=0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=_environment()) as server:
         assert server.stderr
-        address = (
-            next(line for line in server.stderr if "serving on" in line).split("//")[1].strip()
-        )
+        announcement = next(line for line in server.stderr if "serving on" in line)
+        address = announcement.split("//")[1].strip()
 
-        def post(some: Sequence[str]) -> None:
+        def post(messages: Sequence[str]) -> None:
             connection = HTTPConnection(address)
-            for text in some:
+            for text in messages:
                 body = json.dumps({"inputs": [text]}).encode()
                 connection.request("POST", "/predict", body, {"Content-Type": "application/json"})
                 [_] = json.load(connection.getresponse())["predictions"]

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, cast
+from typing import cast
 
 import torch
 from lightning import Callback, Trainer
@@ -36,20 +36,21 @@ class _Clock(Callback):
         formulas = {torch.ops.mkldnn._linear_pointwise: _flops} if mkldnn.is_available() else {}
         self.counter = FlopCounterMode(display=False, custom_mapping=formulas)
 
-    def on_train_start(self, *_: Any) -> None:
+    def on_train_start(self, *_: object) -> None:
         self.counter.__enter__()
 
-    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
+    def on_train_batch_end(self, trainer: Trainer, *_: object) -> None:
         if not self.ends:
             self.counter.__exit__(None, None, None)
         self.ends.append(now())
 
 
-def _flops(inputs: torch.Size, weight: torch.Size, *_: Any, **__: Any) -> int:
+def _flops(inputs: torch.Size, weight: torch.Size, *_: object, **__: object) -> int:
     return 2 * inputs.numel() * weight[0]
 
 
 def train(trial: Trial) -> Timing:
+    """Time our stage for the trial's kind of work."""
     translates = trial.work == "translation"
     fields = ("source", "target") if translates else ("text", "label")
     with TemporaryDirectory() as folder:
@@ -64,21 +65,32 @@ def train(trial: Trial) -> Timing:
         return run_stage(trial, "finetune", flags)
 
 
-def brief(task: str, backbone: str, splits: Splits, tokens: int, folder: str) -> Path:
-    """A briefly fine-tuned model to predict with, which must use its transformer."""
-    few = {"validation": splits.validation[:EXAMPLES], "test": splits.test[:EXAMPLES]}
-    data = {part: list(map(asdict, own)) for part, own in ({"train": splits.train} | few).items()}
-    options = {"data.tokens": tokens, "data.validations": 1, "model.predictor": "transformer"}
-    given: dict[str, Any] = {"task": task, "backbone": backbone, "runs": folder, "data_dir": folder}
-    return comix_pl.train(chain="none", data=data, options=options, **given).folder
+def finetune_briefly(task: str, backbone: str, splits: Splits, tokens: int, folder: str) -> Path:
+    """Train a model under `folder` that predicts with its transformer, and return its path."""
+    parts = {
+        "train": splits.train,
+        "validation": splits.validation[:EXAMPLES],
+        "test": splits.test[:EXAMPLES],
+    }
+    model = comix_pl.train(
+        chain="none",
+        task=task,
+        data={part: list(map(asdict, examples)) for part, examples in parts.items()},
+        backbone=backbone,
+        options={"data.tokens": tokens, "data.validations": 1, "model.predictor": "transformer"},
+        runs=folder,
+        data_dir=folder,
+    )
+    return model.folder
 
 
 def run_stage(trial: Trial, label: str, flags: list[str]) -> Timing:
     """Time a miniature of the stage's epoch. `flags` are those of `comix train`."""
     limit_kernel_cache(trial.precision)
     assembly, step = assembled(trial, label, flags)
-    module, data = assembly.module, cast(ExampleData[object], assembly.datamodule)
+    data = cast(ExampleData[object], assembly.datamodule)
     data.setup("fit")
+    # Find the smallest batches, in tokens, that hold `EXAMPLES` examples on average.
     updates = len(data.train) / EXAMPLES
     budget = bisect_left(
         range(2 * EXAMPLES * MAX_LENGTH),
@@ -90,7 +102,7 @@ def run_stage(trial: Trial, label: str, flags: list[str]) -> Timing:
     data.batches = miniature(data.batches, lambda batch: batch.tokens, trial.steps)
 
     clock = _Clock()
-    new_trainer(step.trainer_options, Placement(), None, [clock]).fit(module, data)
+    new_trainer(step.trainer_options, Placement(), None, [clock]).fit(assembly.module, data)
     seconds = [end - start for start, end in pairwise(clock.ends)]
     tokens = sum(batch.tokens for batch in data.batches[1:])
     flops = clock.counter.get_total_flops() / data.batches[0].tokens * tokens / sum(seconds)

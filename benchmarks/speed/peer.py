@@ -14,7 +14,7 @@ class _Clock(transformers.TrainerCallback):
     def __init__(self) -> None:
         self.ends: list[float] = []
 
-    def on_step_end(self, *_: Any, **__: Any) -> None:
+    def on_step_end(self, *_: object, **__: object) -> None:
         self.ends.append(now())
 
 
@@ -24,7 +24,8 @@ def train(trial: Trial, tuned: bool) -> Timing:
     transformers.set_seed(1)
     tokenizer = transformers.AutoTokenizer.from_pretrained(trial.backbone)
     model, collator, examples = _ingredients(trial, tokenizer)
-    prefix = "Seq2Seq" * (trial.work == "translation")
+    translates = trial.work == "translation"
+    prefix = "Seq2Seq" if translates else ""
     tuning = {"train_sampling_strategy": "group_by_length", "optim": "adamw_torch_fused"}
     with TemporaryDirectory() as folder:
         arguments = getattr(transformers, f"{prefix}TrainingArguments")(
@@ -43,7 +44,7 @@ def train(trial: Trial, tuned: bool) -> Timing:
         epoch = [order[end - EXAMPLES : end] for end in range(EXAMPLES, len(order) + 1, EXAMPLES)]
 
         def lengths(batch: list[int]) -> torch.Tensor:
-            sides = ["input_ids", "labels"] if prefix else ["input_ids"]
+            sides = ["input_ids", "labels"] if translates else ["input_ids"]
             return torch.tensor([[len(examples[n][side]) for side in sides] for n in batch])
 
         batches = miniature(epoch, lambda batch: int(lengths(batch).amax(0).sum()), trial.steps)
@@ -54,6 +55,8 @@ def train(trial: Trial, tuned: bool) -> Timing:
 
 
 def _ingredients(trial: Trial, tokenizer: Any) -> tuple[Any, Any, list[dict[str, Any]]]:
+    """The model, the collator and the tokenized examples for the trial's kind of work."""
+
     def load(kind: str, **options: Any) -> Any:
         auto = getattr(transformers, f"AutoModelFor{kind}")
         return auto.from_pretrained(trial.backbone, dtype=torch.float32, **options)

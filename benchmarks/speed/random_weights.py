@@ -12,7 +12,10 @@ INDICBART = {"pieces": 64_014, "width": 1024, "layers": 6}
 
 
 def random_backbone(folder: Path, pieces: int, width: int, layers: int) -> str:
-    """Its tokenizer is learned from the sample, and filled up with pieces that no text has."""
+    """Write an untrained BART into `folder`, with `layers` on each side, and return its path.
+
+    Its tokenizer is learned from the sample, and filled up to `pieces` with ones that no text has.
+    """
     text = (files("comix_sample") / "translation" / "train.tsv").read_text("utf-8")
     learner = ByteLevelBPETokenizer(add_prefix_space=True)
     specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]

@@ -20,7 +20,13 @@ Batch = TypeVar("Batch")
 
 @dataclass(frozen=True)
 class Trial:
-    """`rows` hold a text and its label or translation. `steps` are timed, after one that is not."""
+    """The training that each contender is timed on.
+
+    Attributes:
+        work: `classification`, `mlm` or `translation`.
+        rows: Each is a text with its label or translation.
+        steps: How many steps are timed, after a warm-up step.
+    """
 
     work: str
     backbone: str
@@ -31,7 +37,12 @@ class Trial:
 
 @dataclass(frozen=True)
 class Timing:
-    """`tokens` are real ones, without padding. `flops` is the rate spent in matrix products."""
+    """What a contender did in a trial's timed steps.
+
+    Attributes:
+        tokens: The real tokens, without padding.
+        flops: The operations a second that went into matrix products, if they were counted.
+    """
 
     tokens: int
     seconds: float
@@ -53,14 +64,15 @@ def miniature(epoch: Sequence[Batch], size: Callable[[Batch], int], steps: int) 
     return [chosen[steps // 2], *chosen]
 
 
-def call(function: str, *arguments: Any) -> Any:
+def call(function: str, *arguments: object, **keywords: object) -> Any:
     """Import `module.function` only now, and keep what it prints out of the results."""
     module, name = function.split(".")
     with redirect_stdout(sys.stderr):
-        return getattr(import_module(f"{__package__}.{module}"), name)(*arguments)
+        return getattr(import_module(f"{__package__}.{module}"), name)(*arguments, **keywords)
 
 
 def now() -> float:
+    """Read the clock, once any accelerator has finished its queued work."""
     if torch.accelerator.is_available():
         torch.accelerator.synchronize()
     return time.perf_counter()
@@ -74,11 +86,13 @@ def peak_gb() -> float:
 
 def multiply_rate() -> float:
     """The best fp32 FLOP/s that this machine shows on large square matrices, by any library."""
-    size, device = (8192, "cuda") if torch.cuda.is_available() else (2048, "cpu")
-    matrix, best = torch.randn(size, size, device=device), 0.0
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    size = 8192 if device == "cuda" else 2048
+    matrix = torch.randn(size, size, device=device)
     ways: list[Callable[..., object]] = [torch.mm]
     if device == "cpu" and torch.backends.mkldnn.is_available():
         ways.append(product)
+    best = 0.0
     for multiply in ways * 5:
         began = now()
         multiply(matrix, matrix)
