@@ -25,7 +25,7 @@ from comix_pl.logs import logging_to_stderr
 
 log = logging.getLogger(__name__)
 
-# By job, each command's module and what it does.
+# The commands, grouped by job. Each has the module that defines it, and its line in `--help`.
 JOBS = {
     "train a model": {
         "chain": ("train", "run several stages, each from the last"),
@@ -65,17 +65,24 @@ JOBS = {
 }
 COMMANDS = {name: entry for commands in JOBS.values() for name, entry in commands.items()}
 
+# Exit statuses, as a shell reports a process that these signals ended.
+_SIGINT_STATUS = 130
+_SIGPIPE_STATUS = 141
+
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command in `argv`, or else the process's arguments, and return the exit status."""
+    if argv is None:
+        argv = sys.argv[1:]
     gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of the time of imports
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as input is, whatever the locale
     with logging_to_stderr():
         try:
-            _dispatch([*(sys.argv[1:] if argv is None else argv), *make_arguments()])
+            _dispatch([*argv, *make_arguments()])
         except BrokenPipeError:  # the reader, such as `head`, has seen enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return 141
+            return _SIGPIPE_STATUS
         except (ComixError, OSError) as error:
             log.error("error: %s", error)
             return 1
@@ -85,31 +92,34 @@ def main(argv: Sequence[str] | None = None) -> int:
             log.error("error: out of memory; give a smaller --batch-size, or another --device")
             return 1
         except KeyboardInterrupt:
-            return 130
+            return _SIGINT_STATUS
     return 0
 
 
 def make_arguments() -> list[str]:
-    """COMIX_ARGS carries make's ARGS here without a shell ever reading them."""
+    """Split make's ARGS into arguments. They come in COMIX_ARGS, so that no shell reads them."""
     try:
         return shlex.split(os.environ.get("COMIX_ARGS", ""))
     except ValueError as error:
         raise ComixError(f"ARGS: {error}") from error
 
 
-def _function(command: str, role: Literal["arguments", "command"]) -> Callable[..., None]:
-    """Only this command's file is imported, so that it starts quickly."""
-    file, _ = COMMANDS[command]
-    return getattr(import_module(f"{__name__}.{file}"), f"{command}_{role}")
-
-
 def command_parser(name: str) -> argparse.ArgumentParser:
-    parser = CommandParser(name, _function(name, "command").__doc__)
-    _function(name, "arguments")(parser)
+    """Build the parser of the subcommand with this name."""
+    parser = CommandParser(name, _import_function(name, "command").__doc__)
+    add_arguments = _import_function(name, "arguments")
+    add_arguments(parser)
     return parser
 
 
+def _import_function(command: str, role: Literal["arguments", "command"]) -> Callable[..., None]:
+    """Import `COMMAND_ROLE`. No other command's file is imported, so that it starts quickly."""
+    module, _ = COMMANDS[command]
+    return getattr(import_module(f"{__name__}.{module}"), f"{command}_{role}")
+
+
 def _top_parser() -> argparse.ArgumentParser:
+    """Build the parser of the first argument, whose `--help` lists the commands by job."""
     lines = []
     for job, commands in JOBS.items():
         lines += ["", f"to {job}:"]
@@ -126,13 +136,18 @@ def _top_parser() -> argparse.ArgumentParser:
 
 
 def _dispatch(argv: list[str]) -> None:
+    """Run the command that the first argument names, with the others as its flags."""
     name = _top_parser().parse_args(argv[:1]).command
+    arguments = argv[1:]
     parser = command_parser(name)
-    run = _function(name, "command")
-    if parser.get_default("overrides") is None:
-        run(parser.parse_intermixed_args(argv[1:]))
-    else:
-        options, overrides = parser.parse_known_args(argv[1:])
-        options.overrides, options.argv = overrides, argv[1:]
-        with fetching_nothing() if options.dry_run else nullcontext():
-            run(options)
+    run = _import_function(name, "command")
+    takes_overrides = parser.get_default("overrides") is not None
+    if not takes_overrides:
+        run(parser.parse_intermixed_args(arguments))
+        return
+    # A command that trains takes every unknown flag for a stage's option, such as --model.lr.
+    options, overrides = parser.parse_known_args(arguments)
+    options.overrides = overrides
+    options.argv = arguments
+    with fetching_nothing() if options.dry_run else nullcontext():
+        run(options)

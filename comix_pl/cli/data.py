@@ -1,4 +1,4 @@
-"""The commands `data`, `prepare`, `tagger`, `translate`."""
+"""The commands `data`, `prepare`, `tagger` and `translate`, which get data ready to train on."""
 
 import logging
 from argparse import ArgumentParser, Namespace
@@ -44,7 +44,7 @@ def data_command(options: Namespace) -> None:
     sets = catalogue().sets
     names = list(sets) if options.list else options.names
     if not names:
-        wanted = dict.fromkeys(filter(None, _wanted(options)))
+        wanted = dict.fromkeys(_profile_sets(options))
         names = [name for name in wanted if name in sets or is_on_hub(name)]
         if not names:
             log.info("this profile needs no public data; PROFILE=cpu does")
@@ -58,20 +58,20 @@ def data_command(options: Namespace) -> None:
         print(f"{name} ({sets[name].kind}): {sets[name].credit}. Licence: {sets[name].licence}")
 
 
-def _wanted(options: Namespace) -> list[str | None]:
-    """What the profile reads for the pair: for one task if that is named, and otherwise for all."""
+def _profile_sets(options: Namespace) -> list[str]:
+    """Name the sets that the profile reads for the pair: for `--task`, or else for every task."""
     pair = load_pair(options.pair)
     sets = load_profile(options.profile, options.task or DEFAULT_TASK, pair, options.data).sets
     tasks = [options.task] if options.task else list(sets.tasks)
-    parallel = options.parallel or sets.parallel
-    tagging = [f"treebank-{language}" for language in (pair.matrix, pair.embedded)]
-    return [
-        *([options.data] if options.data else map(sets.tasks.get, tasks)),
-        *(name for side in (sets.english, sets.matrix) for t in tasks for name in side.get(t, [])),
-        *parallel,
-        sets.lexicon,
-        *(tagging if sets.parallel != [SAMPLE] else []),
-    ]
+    names = [options.data] if options.data else [sets.tasks.get(task) for task in tasks]
+    for intermediate_sets in (sets.english, sets.matrix):
+        for task in tasks:
+            names += intermediate_sets.get(task, [])
+    names += options.parallel or sets.parallel
+    names.append(sets.lexicon)
+    if sets.parallel != [SAMPLE]:
+        names += [f"treebank-{language}" for language in (pair.matrix, pair.embedded)]
+    return [name for name in names if name]
 
 
 def prepare_arguments(parser: ArgumentParser) -> None:
@@ -125,10 +125,13 @@ def tagger_arguments(parser: ArgumentParser) -> None:
 
 def tagger_command(options: Namespace) -> None:
     """Train Stanza POS taggers, which preparing then uses in place of the stock ones."""
-    if (options.train and not options.lang) or (options.test and not options.train):
+    lacks_lang = options.train and not options.lang
+    lacks_train = options.test and not options.train
+    if lacks_lang or lacks_train:
         raise ComixError("--train needs --lang, and --test needs --train")
     store = flags.store(options)
-    for language in [options.lang] if options.lang else load_pair(options.pair).languages[::-1]:
+    languages = [options.lang] if options.lang else load_pair(options.pair).languages[::-1]
+    for language in languages:
         model = store.tagger(language)
         if options.train:
             train = read_treebank(options.train, options.encoding)
@@ -158,15 +161,22 @@ def translate_command(options: Namespace) -> None:
 
     The output is JSON Lines, which `--data.matrix` reads.
     """
-    pair, store, name = load_pair(options.pair), flags.store(options), options.file
-    reading = flags.reading(options)
-    inputs = Inputs(pair, store, name, (), options.lexicon, reading, task=options.task)
+    pair = load_pair(options.pair)
+    store = flags.store(options)
+    inputs = Inputs(
+        pair,
+        store,
+        data=options.file,
+        lexicon=options.lexicon,
+        data_reading=flags.reading(options),
+        task=options.task,
+    )
     examples = choose("part", "train", inputs.parts)
     if options.translator:
         cache = store.prepared / "translations"
-        examples = translate_examples(examples, options.translator, pair, cache, name)
-    for example in romanize_examples(examples, inputs.romanizer, name):
+        examples = translate_examples(examples, options.translator, pair, cache, options.file)
+    for example in romanize_examples(examples, inputs.romanizer, options.file):
         record = asdict(example)
-        for answer in record.get("answers", ()):
+        for answer in record.get("answers", ()):  # written with SQuAD's key
             answer["answer_start"] = answer.pop("start")
         print_json(record)

@@ -1,15 +1,12 @@
-"""`comix evaluate`."""
+"""The command `evaluate`, which scores a model on labelled files."""
 
 from argparse import ArgumentParser, Namespace
 
 from comix_pl.cli import flags
-from comix_pl.cli.output import (
-    print_breakdown,
-    print_json,
-    print_signatures,
-    print_table,
-)
+from comix_pl.cli.output import print_breakdown, print_json, print_signatures, print_table
 from comix_pl.formats.reading import ReadingArguments
+from comix_pl.metrics import Score
+from comix_pl.types import JsonObject
 
 
 def evaluate_arguments(parser: ArgumentParser) -> None:
@@ -37,30 +34,53 @@ def evaluate_command(options: Namespace) -> None:
     """Score a model on labelled files. A classifier or a tagger stands beside its linear baseline,
     and translations beside the echo, a plain copy.
     """
-    model, given = flags.model(options), flags.arguments(options, ReadingArguments)
+    model = flags.load_predictor(options)
     evaluator = model.evaluator
-    names = options.files or ([] if options.own_test else ["-"])
-    sets = {name: evaluator.test_set(name, options.keep_trained, given) for name in names}
+    reading_arguments = flags.arguments(options, ReadingArguments)
+    names = options.files
+    if not (names or options.own_test):
+        names = ["-"]
+    tests = {
+        name: evaluator.test_set(name, options.keep_trained, reading_arguments) for name in names
+    }
     if options.own_test:
-        sets[model.run.inputs["data"]] = evaluator.test_set(None, options.keep_trained, given)
-    mixing, results = flags.mixing(options, model.run.language_pair), {}
-    for name, test in sets.items():
-        found = evaluator.score(test, options.beams, options.batch_size, options.scheme, mixing)
-        results[name], scores = found, {score: found[score] for score in found["signatures"]}
+        name = model.run.inputs["data"]
+        tests[name] = evaluator.test_set(None, options.keep_trained, reading_arguments)
+
+    score_cmi = flags.cmi_scorer(options, model.run.language_pair)
+    results = {}
+    for name, test in tests.items():
+        results[name] = evaluator.score(
+            test,
+            beams=options.beams,
+            batch_size=options.batch_size,
+            scheme=options.scheme,
+            more_scores=score_cmi,
+        )
         if not options.json:
-            title = f"{name}: {found['examples']} examples"
-            if test.trained_on:
-                title += f", without {test.trained_on} that were trained on or chose the model"
-            if test.recorded:
-                title += ", as recorded before the model was fitted again on all rows"
-            print(title)
-            print_table(
-                {"model": scores} | {n: found[n] for n in ("echo", "baseline") if n in found}
-            )
-            if "by_label" in found:
-                print_breakdown(found)
-            print()
+            _print_result(name, results[name])
     if options.json:
         print_json(results)
     else:
-        print_signatures(scores)
+        *_, last_result = results.values()
+        print_signatures(_model_scores(last_result))
+
+
+def _print_result(name: str, result: JsonObject) -> None:
+    """Print what `Evaluator.score` returned for the test set with this name."""
+    title = f"{name}: {result['examples']} examples"
+    if result["trained_on"]:
+        title += f", without {result['trained_on']} that were trained on or chose the model"
+    if result.get("recorded"):
+        title += ", as recorded before the model was fitted again on all rows"
+    print(title)
+    baselines = {system: result[system] for system in ("echo", "baseline") if system in result}
+    print_table({"model": _model_scores(result)} | baselines)
+    if "by_label" in result:
+        print_breakdown(result)
+    print()
+
+
+def _model_scores(result: JsonObject) -> dict[str, Score]:
+    """Pick the model's scores out of a result. They are the entries that have a signature."""
+    return {metric: result[metric] for metric in result["signatures"]}

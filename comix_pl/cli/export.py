@@ -1,4 +1,4 @@
-"""`comix export`."""
+"""The command `export`, which writes a model in a form that predicts without torch."""
 
 import logging
 from argparse import ArgumentParser, Namespace
@@ -35,8 +35,10 @@ def export_command(options: Namespace) -> None:
     It is int8 if that nearly always gives the model's answer, on the model's own data and on
     --data. For a model that writes text, it must lose at most half a point there.
     """
-    folder, out = find_model(options.model), options.out.resolve()
-    if (record := Run.load(folder)).is_export:
+    folder = find_model(options.model)
+    out = options.out.resolve()
+    record = Run.load(folder)
+    if record.is_export:
         raise ComixError(f"{folder} is an export already")
     if not record.has_transformer:
         raise ComixError(f"{folder} is a linear model, which predicts without torch as it is")
@@ -45,48 +47,60 @@ def export_command(options: Namespace) -> None:
         from comix_pl.deploy.export import Evidence, export
 
     try:
-        splits = find_model_data(folder, flags.store(options))[0].splits
-        evidence = Evidence("its validation part", splits.validation, splits.train)
-        if record.refitted or not record.settings.get("data", {}).get("validations", 1):
+        inputs, _ = find_model_data(folder, flags.store(options))
+        splits = inputs.splits
+        if _trained_on_validation(record):
             evidence = Evidence(trained=splits.validation + splits.train)
+        else:
+            evidence = Evidence("its validation part", splits.validation, trained=splits.train)
     except ComixError:
         log.info("the model's own data, %s, cannot be read from here", record.inputs["data"])
         evidence = Evidence()
     if options.data:
-        given = flags.arguments(options, ReadingArguments)
-        examples = Predictor(folder, "cpu").evaluator.test_set(options.data, False, given).examples
-        evidence = Evidence(Path(options.data).name, examples, evidence.trained)
+        evaluator = Predictor(folder, "cpu").evaluator
+        reading_arguments = flags.arguments(options, ReadingArguments)
+        test = evaluator.test_set(
+            options.data, keep_trained=False, reading_arguments=reading_arguments
+        )
+        evidence = Evidence(Path(options.data).name, test.examples, trained=evidence.trained)
 
-    made = export(folder, out, evidence, options.precision, flags.store(options))
-    sizes = f"{_size(out)}, where the model has {_size(folder)}"
-    print(f"{options.out}: {made.precision}, for {made.runtime}; {sizes}")
-    for line in made.findings:
+    form = export(folder, out, evidence, only=options.precision, store=flags.store(options))
+    sizes = f"{_size_text(out)}, where the model has {_size_text(folder)}"
+    print(f"{options.out}: {form.precision}, for {form.runtime}; {sizes}")
+    for line in form.findings:
         print(line)
-    if not (made.check or options.precision):
+    if not (form.check or options.precision):
         print("There was no data to tell whether int8 is as good. Name some with --data.")
 
 
+def _trained_on_validation(record: Run) -> bool:
+    """Whether the model was fitted again on all rows, or was trained with no validations."""
+    validations = record.settings.get("data", {}).get("validations", 1)
+    return bool(record.refitted) or not validations
+
+
 def _check_replaceable(out: Path) -> None:
-    """Only what an export wrote may be lost."""
+    """Refuse to replace `out` if that would lose anything but what an export wrote."""
     if not out.exists():
         return
     if not out.is_dir():
         raise ComixError(f"{out} is a file; name a new folder")
-    own = {*Run.load(out).files, "run.json", "README.md"} if (out / EXPORT).exists() else set()
-    if others := sorted({path.name for path in out.iterdir()} - own):
+    other_files = {path.name for path in out.iterdir()}
+    if (out / EXPORT).exists():
+        other_files -= {*Run.load(out).files, "run.json", "README.md"}
+    if other_files:
         raise ComixError(
-            f"{out} holds {others[0]}, which is no part of an export; name a new folder"
+            f"{out} holds {min(other_files)}, which is no part of an export; name a new folder"
         )
-    written = out / "README.md"
-    if not written.exists():
+    readme = out / "README.md"
+    if not readme.exists():
         return
     # A card of format 2 may name a form that is no longer made.
-    text = written.read_text("utf-8", errors="replace").replace(" with the task's vocabulary", "")
+    text = readme.read_text("utf-8", errors="replace").replace(" with the task's vocabulary", "")
     if text != card(Run.load(out), Export.load(out)):
-        raise ComixError(f"{written} has been edited; move it away, or name a new folder")
+        raise ComixError(f"{readme} has been edited; move it away, or name a new folder")
 
 
-def _size(folder: Path) -> str:
-    return (
-        f"{sum(file.stat().st_size for file in folder.iterdir() if file.is_file()) / 1e6:,.1f} MB"
-    )
+def _size_text(folder: Path) -> str:
+    size = sum(file.stat().st_size for file in folder.iterdir() if file.is_file())
+    return f"{size / 1e6:,.1f} MB"

@@ -1,15 +1,17 @@
-"""Flags that several commands share."""
+"""Flags that several commands share.
+
+Each `add_NAME` adds flags to a parser. The other functions turn the parsed flags into the objects
+that the library takes.
+"""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_args
+from typing import TypeVar, cast, get_args
 
 import comix_pl
 from comix_pl.data.store import Store
 from comix_pl.formats.reading import SEPARATORS, STDIN, Reading
-from comix_pl.formats.records.documents import Document
 from comix_pl.metrics import Score, cmi
 from comix_pl.prediction.tasks.table import DEFAULT_TASK, TASKS
 from comix_pl.text.pairs import DEFAULT_PAIR, Direction, Pair
@@ -17,9 +19,11 @@ from comix_pl.text.phonetics import NEWEST, SCHEMES
 
 Arguments = TypeVar("Arguments")
 
+MOST_CMI = 50  # the Code-Mixing Index of a text that is half in each of two languages
+
 
 def names(text: str) -> list[str]:
-    """A list with commas, unless the whole of it is a path."""
+    """Split a flag's value at its commas, unless the whole of it is a path that exists."""
     return [text] if Path(text).exists() else [name.strip() for name in text.split(",")]
 
 
@@ -36,22 +40,19 @@ def add_lines(parser: ArgumentParser) -> None:
     add_encoding(parser)
 
 
-def each_line(
-    options: Namespace, tool: Callable[..., Any], *named: str, texts: Iterable[str] | None = None
-) -> Iterator[tuple[str, Any]]:
-    """The file's lines or else `texts`, each with a text tool's result, given the `named` flags."""
-    settings = {name: getattr(options, name) for name in named}
-    lines = Document(options.file, options.encoding).lines() if texts is None else iter(texts)
-    while some := list(islice(lines, 1000)):
-        yield from zip(some, tool(some, **settings), strict=True)
-
-
 def add_encoding(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", default="utf-8", help="of your files (default: utf-8)")
 
 
 def add_reading(parser: ArgumentParser, prefix: str = "", of: str = "your data") -> None:
-    """The flags that settle how a table is read. A command's further files have a `prefix`."""
+    """Add the flags that settle how a table is read.
+
+    Args:
+        parser: The command's parser.
+        prefix: What the flags begin with, such as `hyp-`, if they are for a command's further
+            files. `--label-separator` and `--encoding` are added only without a prefix.
+        of: What the help's heading calls the files.
+    """
     group = parser.add_argument_group(f"reading {of}")
     group.add_argument(
         f"--{prefix}columns",
@@ -63,7 +64,7 @@ def add_reading(parser: ArgumentParser, prefix: str = "", of: str = "your data")
     group.add_argument(f"--{prefix}sheet", help="a workbook's sheet, by name or number")
     group.add_argument(
         f"--{prefix}separator",
-        type=lambda text: {mark: name for name, mark in SEPARATORS.items()}.get(text, text.lower()),
+        type=_separator_name,
         choices=SEPARATORS,
         help="what parts the columns; with none, each line is one text",
     )
@@ -76,13 +77,20 @@ def add_reading(parser: ArgumentParser, prefix: str = "", of: str = "your data")
         add_encoding(parser)
 
 
+def _separator_name(text: str) -> str:
+    """The name of a separator, which the user may have typed by its name or as the mark itself."""
+    name_by_mark = {mark: name for name, mark in SEPARATORS.items()}
+    return name_by_mark.get(text, text.lower())
+
+
 def reading(options: Namespace, prefix: str = "") -> Reading:
+    """How to read a table, by the flags that `add_reading` added with this prefix."""
     return Reading.of(vars(options), prefix)
 
 
-def arguments(options: Namespace, known: type[Arguments]) -> Arguments:
-    """The flags that a function of the library takes as its arguments."""
-    return cast(Arguments, {name: getattr(options, name) for name in known.__annotations__})
+def arguments(options: Namespace, typed_dict: type[Arguments]) -> Arguments:
+    """Pick the flags that `typed_dict` declares, as the arguments for a function of the library."""
+    return cast(Arguments, {name: getattr(options, name) for name in typed_dict.__annotations__})
 
 
 def add_store(parser: ArgumentParser) -> None:
@@ -95,6 +103,7 @@ def add_store(parser: ArgumentParser) -> None:
 
 
 def store(options: Namespace) -> Store:
+    """The data folder and the mirror that the flags of `add_store` name."""
     return Store.of(vars(options))
 
 
@@ -126,6 +135,7 @@ def add_lexicon(parser: ArgumentParser) -> None:
 
 
 def add_json(parser: ArgumentParser, what: str) -> None:
+    """Add `--json`. `what` says what it prints, for the help."""
     parser.add_argument("--json", action="store_true", help=f"print {what}")
 
 
@@ -167,7 +177,8 @@ def add_model(parser: ArgumentParser) -> None:
     add_device(parser)
 
 
-def model(options: Namespace) -> "comix_pl.Predictor":
+def load_predictor(options: Namespace) -> "comix_pl.Predictor":
+    """Load the model, or the ensemble, that the flags of `add_model` name."""
     return comix_pl.load(options.model, options.device, ensemble=options.ensemble)
 
 
@@ -190,8 +201,8 @@ def add_mixing(parser: ArgumentParser) -> None:
     add_store(parser)
 
 
-def mixing(options: Namespace, pair: Pair) -> Callable[[Sequence[str]], dict[str, Score]]:
-    """What `--cmi` adds to the scores of some texts."""
+def cmi_scorer(options: Namespace, pair: Pair) -> Callable[[Sequence[str]], dict[str, Score]]:
+    """A function from texts to `{"cmi": score}`, or without `--cmi`, to no scores at all."""
     if not options.cmi:
         return lambda texts: {}
     from comix_pl.data.inputs import Inputs  # only now, so that `score` starts quickly

@@ -18,7 +18,7 @@ EXPERT_FLAGS = {
 
 
 class CommandParser(ArgumentParser):
-    """Lists each of the `EXPERT_FLAGS` under a heading of their own."""
+    """A subcommand's parser, whose help lists the `EXPERT_FLAGS` under a separate heading."""
 
     def __init__(self, name: str, description: str | None) -> None:
         super().__init__(
@@ -37,7 +37,7 @@ class CommandParser(ArgumentParser):
 
 
 class _ShortUsage(HelpFormatter):
-    """The usage line, which also heads every error, has only what must be given."""
+    """Leaves the optional flags out of the usage line, which also heads every error."""
 
     def add_usage(
         self,
@@ -51,4 +51,4 @@ class _ShortUsage(HelpFormatter):
             for action in actions
             if action.required or not action.option_strings or action.dest == "help"
         ]
-        super().add_usage(usage, shown, [], prefix)
+        super().add_usage(usage, actions=shown, groups=[], prefix=prefix)

@@ -1,6 +1,5 @@
-"""`comix mix`."""
+"""The command `mix`, which writes synthetic code-mixed text from parallel text."""
 
-import logging
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -19,8 +18,6 @@ from comix_pl.formats.reading import STDIN
 from comix_pl.formats.records.documents import Document
 from comix_pl.runs import Run
 from comix_pl.text.mixing.alignment import MOST_PAIRS
-
-log = logging.getLogger(__name__)
 
 
 def mix_arguments(parser: ArgumentParser) -> None:
@@ -56,8 +53,11 @@ def mix_arguments(parser: ArgumentParser) -> None:
 
 def mix_command(options: Namespace) -> None:
     """Mix parallel text into code-mixed text, as JSON Lines of source, target, tokens and tags."""
-    if not (options.tau >= 0 and options.variants >= 1 and 0 <= (options.cmi or 0) <= 50):
-        raise ComixError("--tau must be at least 0, --variants at least 1, and --cmi from 0 to 50")
+    is_cmi_possible = 0 <= (options.cmi or 0) <= flags.MOST_CMI
+    if not (options.tau >= 0 and options.variants >= 1 and is_cmi_possible):
+        raise ComixError(
+            f"--tau must be at least 0, --variants at least 1, and --cmi from 0 to {flags.MOST_CMI}"
+        )
     record = Run.load(options.model)
     inputs = Inputs(
         replace(record.language_pair, direction="to-mixed"),
@@ -65,16 +65,20 @@ def mix_command(options: Namespace) -> None:
         lexicon=options.lexicon or record.inputs.get("lexicon"),
         data_reading=flags.reading(options),
     )
-    pairs = _read(inputs, options)
+    pairs = _prepare_input(inputs, options.file)
     examples = [example for _, example in pairs]
-    trained_on = [n for run in record.lineage for n in run.sets if n in run.inputs["parallel"]]
-    names = [n for n in dict.fromkeys(options.parallel or trained_on) if n != options.file]
-    more = replace(inputs, parallel=names).preparations if names else []
-    taught = _some(examples) + (
-        _some(PreparedCorpus.open(*(p.run() for p in more))) if more else []
-    )
+
+    # Word alignment is learned from the input, and from more parallel text if there is any.
+    corpora = dict.fromkeys(options.parallel or _parallel_sets(record))
+    other_corpora = [name for name in corpora if name != options.file]
+    aligned = _sample(examples)
+    if other_corpora:
+        preparations = replace(inputs, parallel=other_corpora).preparations
+        paths = [preparation.run() for preparation in preparations]
+        aligned += _sample(PreparedCorpus.open(*paths))
+    # To the library, `TASK` stands for a task's data. Here it can only be the name of a path.
     like = f"./{TASK}" if options.like == TASK else options.like
-    mixer = MixingResources(inputs, list(dict.fromkeys(taught)), options.dictionary, like).mixer
+    mixer = MixingResources(inputs, list(dict.fromkeys(aligned)), options.dictionary, like).mixer
 
     from comix_pl.method.synthesis import Synthesizer, gather
     from comix_pl.models.opening import load_model
@@ -82,23 +86,31 @@ def mix_command(options: Namespace) -> None:
     model = load_model(options.model, options.device)
     synthesizer = Synthesizer(model, mixer, options.seed, options.variants)
     tau = options.tau if options.cmi is None else synthesizer.tau_for(options.cmi, examples)
-    for made in gather(synthesizer(pairs, tau), tau):
-        print_json(asdict(made))
+    for mixed in gather(synthesizer(pairs, tau), tau):
+        print_json(asdict(mixed))
 
 
-def _read(inputs: Inputs, options: Namespace) -> list[tuple[str, Parallel]]:
-    """Each prepared pair, with its English as it was typed."""
+def _prepare_input(inputs: Inputs, name: str) -> list[tuple[str, Parallel]]:
+    """Prepare the parallel text to mix. Each pair comes back after its English as it was typed."""
     with TemporaryDirectory() as folder:
-        name, reading = options.file, inputs.data_reading
-        if name == str(STDIN):  # preparing reads its input twice
+        if name == str(STDIN):  # preparing reads its input twice, so a pipe is copied first
             name = f"{folder}/standard input"
             with Document(STDIN).open() as piped:
                 Path(name).write_bytes(piped.read())
-        [preparation] = replace(inputs, parallel=[name], parallel_reading=reading).preparations
+        inputs = replace(inputs, parallel=[name], parallel_reading=inputs.data_reading)
+        [preparation] = inputs.preparations
         corpus = PreparedCorpus.open(preparation.run())
-        return [(text_of(row[0]), corpus[n]) for n, row in enumerate(preparation.rows())]
+        return [(text_of(row[0]), corpus[index]) for index, row in enumerate(preparation.rows())]
 
 
-def _some(corpus: PreparedCorpus | list[Parallel]) -> list[Parallel]:
+def _parallel_sets(record: Run) -> list[str]:
+    """The names of the parallel corpora that the steps of a model's chain trained on."""
+    return [
+        name for step in record.lineage for name in step.sets if name in step.inputs["parallel"]
+    ]
+
+
+def _sample(corpus: PreparedCorpus | list[Parallel]) -> list[Parallel]:
+    """Draw at most `MOST_PAIRS` pairs, the same every time, and keep them in their order."""
     numbers = Random(0).sample(range(len(corpus)), min(len(corpus), MOST_PAIRS))
     return [corpus[number] for number in sorted(numbers)]

@@ -1,9 +1,9 @@
-"""`comix predict`."""
+"""The command `predict`, which answers each input of a file, as text, JSON or a table."""
 
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -22,7 +22,11 @@ from comix_pl.prediction.predictor import Predictor
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.types import JsonObject
 
-_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|guid))|.*[a-z](Id|ID)")
+# The names of columns that hold an id, such as `id`, `ticket_id`, `UUID` and `ticketId`.
+_ID_COLUMN = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|guid))|.*[a-z](Id|ID)")
+
+# A row of the input, with what `Predictor.answers` says of it.
+Answered = tuple[InputRow, JsonObject]
 
 
 def predict_arguments(parser: ArgumentParser) -> None:
@@ -35,16 +39,16 @@ def predict_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--threshold", type=float, metavar="P", help="give no label or entity that is less likely"
     )
-    where = parser.add_mutually_exclusive_group()
-    where.add_argument(
+    destination = parser.add_mutually_exclusive_group()
+    destination.add_argument(
         "--json",
         action="store_true",
         help="print JSON Lines with ids, the input and the prediction",
     )
-    where.add_argument(
+    destination.add_argument(
         "--submission", type=str.lower, choices=LEADERBOARDS, help="print a leaderboard's file"
     )
-    where.add_argument(
+    destination.add_argument(
         "--output",
         type=Path,
         metavar="FILE",
@@ -57,32 +61,28 @@ def predict_command(options: Namespace) -> None:
 
     An input is a line of text or a row of a table, read as in training. Labels are ignored.
     """
-    if output := options.output:
-        if output.suffix.lower() not in WRITERS or output.is_dir():
-            raise ComixError(f"--output takes a file that ends in one of: {', '.join(WRITERS)}")
-        if output.exists() and _is_input(output, options.file):
-            raise ComixError("--output would replace the input; name another file")
-    model = flags.model(options)
-    chunks = _answered(model, options)
-    if output:
-        is_table = output.suffix.lower() != ".jsonl"
-        write_rows(output, ([_row(model, *pair, is_table) for pair in chunk] for chunk in chunks))
-        return
-    pairs = chain.from_iterable(chunks)
-    if options.submission:
-        entries = (
-            (next(iter(_ids(r).values()), None), _or_blank(a["prediction"])) for r, a in pairs
-        )
-        for line in submission(options.submission, model.task, entries, model.run.tag_spellings):
-            print(line)
-        return
-    for row, answer in pairs:
-        if options.json:
-            print(as_json(_ids(row) | _fields(model, row) | answer))
-        else:
-            ranked = answer.get("top", ()) if answer["prediction"] is not None else ()
-            top = (f"{own['label']}\t{own['confidence']}" for own in ranked)
-            print("\t".join(top) or _on_one_line(model, answer["prediction"]))
+    if options.output:
+        _check_output(options.output, options.file)
+    model = flags.load_predictor(options)
+    chunks = _answer_in_chunks(model, options)
+    if options.output:
+        _write_output(model, chunks, options.output)
+    elif options.submission:
+        _print_submission(model, chain.from_iterable(chunks), options.submission)
+    else:
+        for row, answer in chain.from_iterable(chunks):
+            if options.json:
+                print(as_json(_id_columns(row) | _input_fields(model, row) | answer))
+            else:
+                print(_plain_line(model, answer))
+
+
+def _check_output(output: Path, file: Path) -> None:
+    """Refuse an output file of a kind that cannot be written, or that is the input `file`."""
+    if output.suffix.lower() not in WRITERS or output.is_dir():
+        raise ComixError(f"--output takes a file that ends in one of: {', '.join(WRITERS)}")
+    if output.exists() and _is_input(output, file):
+        raise ComixError("--output would replace the input; name another file")
 
 
 def _is_input(output: Path, file: Path) -> bool:
@@ -91,15 +91,8 @@ def _is_input(output: Path, file: Path) -> bool:
     return file.exists() and output.samefile(file)
 
 
-def _on_one_line(model: Predictor, prediction: str | list[str] | None) -> str:
-    """A translation's line breaks are written as \\n, so that each input has one line."""
-    separator = "\\n" if TASKS[model.task].is_parallel else " "
-    return separator.join(model.as_text(prediction).splitlines())
-
-
-def _answered(
-    model: Predictor, options: Namespace
-) -> Iterator[Sequence[tuple[InputRow, JsonObject]]]:
+def _answer_in_chunks(model: Predictor, options: Namespace) -> Iterator[list[Answered]]:
+    """Read the command's file a chunk at a time, and yield each chunk's rows with their answers."""
     form = TASKS[model.task].form(model.run.language_pair)
     reading = replace(flags.reading(options), remembered=model.run.columns)
     with progress(desc="predicting", unit=" rows", delay=5, mininterval=2) as bar:
@@ -116,30 +109,68 @@ def _answered(
             bar.update(len(rows))
 
 
-def _or_blank(prediction: str | list[str] | None) -> str | list[str]:
-    return "" if prediction is None else prediction
+def _plain_line(model: Predictor, answer: JsonObject) -> str:
+    """Write an answer on one line: its top labels if it has any, and otherwise its prediction."""
+    prediction = answer["prediction"]
+    if prediction is not None and answer.get("top"):
+        return "\t".join(f"{entry['label']}\t{entry['confidence']}" for entry in answer["top"])
+    # A translation's line breaks are written as \n, so that each input has one line.
+    separator = "\\n" if TASKS[model.task].is_parallel else " "
+    return separator.join(model.as_text(prediction).splitlines())
 
 
-def _ids(row: InputRow) -> JsonObject:
-    return {name: value for name, value in row.columns.items() if _ID.fullmatch(name)}
+def _print_submission(model: Predictor, answered: Iterable[Answered], leaderboard: str) -> None:
+    """Print the predictions as a leaderboard takes them, each with its row's first id."""
+    entries = (
+        (_first_id(row), "" if answer["prediction"] is None else answer["prediction"])
+        for row, answer in answered
+    )
+    for line in submission(leaderboard, model.task, entries, model.run.tag_spellings):
+        print(line)
 
 
-def _fields(model: Predictor, row: InputRow) -> JsonObject:
-    given = row.input
-    if TASKS[model.task].example is not Tokens:
-        return dict(zip(model.fields, given if len(model.fields) > 1 else [given], strict=True))
-    text, tokens = (given, given.split()) if isinstance(given, str) else (" ".join(given), given)
-    return {"text": text, "tokens": tokens}
+def _write_output(model: Predictor, chunks: Iterable[list[Answered]], output: Path) -> None:
+    is_table = output.suffix.lower() != ".jsonl"
+
+    def output_rows(chunk: list[Answered]) -> list[JsonObject]:
+        return [_output_row(model, row, answer, is_table) for row, answer in chunk]
+
+    write_rows(output, map(output_rows, chunks))
 
 
-def _row(model: Predictor, row: InputRow, answer: JsonObject, is_table: bool) -> JsonObject:
-    """Ours get other names where the input has a `prediction` or the like of its own."""
-    given = row.columns or (_fields(model, row) if any(row.input) else {})
-    columns = {name: "" if isinstance(cell, Fault) else cell for name, cell in given.items()}
+def _output_row(model: Predictor, row: InputRow, answer: JsonObject, is_table: bool) -> JsonObject:
+    """Put an input's columns and then its answer's in one row.
+
+    Where the input has a column such as `prediction` already, the answer's gets another name.
+    """
+    cells = row.columns
+    if not cells and any(row.input):
+        cells = _input_fields(model, row)
+    columns = {name: "" if isinstance(cell, Fault) else cell for name, cell in cells.items()}
     if is_table:
         answer = answer | {"prediction": model.as_text(answer["prediction"])}
-        for rank, own in enumerate(answer.pop("top", ()), 1):
-            answer |= {f"top{rank}": own["label"], f"top{rank}_confidence": own["confidence"]}
+        for rank, entry in enumerate(answer.pop("top", ()), 1):
+            answer[f"top{rank}"] = entry["label"]
+            answer[f"top{rank}_confidence"] = entry["confidence"]
     for name, value in answer.items():
         columns[unused_name(name, row.names)] = value
     return columns
+
+
+def _id_columns(row: InputRow) -> JsonObject:
+    return {name: value for name, value in row.columns.items() if _ID_COLUMN.fullmatch(name)}
+
+
+def _first_id(row: InputRow) -> object:
+    """The value in the row's first column of ids, or None if it has no such column."""
+    return next(iter(_id_columns(row).values()), None)
+
+
+def _input_fields(model: Predictor, row: InputRow) -> JsonObject:
+    """What the model read of a row, by field. A tagger's input is there as text and as tokens."""
+    if TASKS[model.task].example is not Tokens:
+        values = row.input if len(model.fields) > 1 else [row.input]
+        return dict(zip(model.fields, values, strict=True))
+    if isinstance(row.input, str):
+        return {"text": row.input, "tokens": row.input.split()}
+    return {"text": " ".join(row.input), "tokens": row.input}

@@ -1,4 +1,4 @@
-"""`comix probe`."""
+"""The command `probe`, which shows how alike a model finds pairs of words."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -28,16 +28,17 @@ def probe_command(options: Namespace) -> None:
     from comix_pl.models.opening import load_model
     from comix_pl.reports.probe import similarities
 
-    found = similarities(load_model(options.model, options.device), pairs)
+    cosines = similarities(load_model(options.model, options.device), pairs)
     if options.json:
-        for pair, channels in zip(pairs, found, strict=True):
-            print_json(
-                {"word1": pair.words[0], "word2": pair.words[1], "group": pair.group} | channels
-            )
+        for pair, by_channel in zip(pairs, cosines, strict=True):
+            first, second = pair.words
+            print_json({"word1": first, "word2": second, "group": pair.group} | by_channel)
     else:
-        titles = (f"{n}. {' '.join(pair.words)} {pair.group}" for n, pair in enumerate(pairs, 1))
-        print_table(dict(zip(titles, found, strict=True)))
+        titles = (
+            f"{number}. {' '.join(pair.words)} {pair.group}" for number, pair in enumerate(pairs, 1)
+        )
+        print_table(dict(zip(titles, cosines, strict=True)))
     if options.plot:
         from comix_pl.reports.plots import plot_similarities
 
-        plot_similarities([pair.group for pair in pairs], found, options.plot)
+        plot_similarities([pair.group for pair in pairs], cosines, options.plot)

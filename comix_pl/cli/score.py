@@ -1,4 +1,4 @@
-"""The commands `score`, `correlate`."""
+"""The commands `score` and `correlate`, which score generated text and test the metrics."""
 
 import hashlib
 import logging
@@ -16,7 +16,7 @@ from comix_pl.formats.records.documents import side_by_side
 from comix_pl.metrics.base import with_signatures
 from comix_pl.metrics.generation import score, sentence_scores
 from comix_pl.metrics.statistics import correlations
-from comix_pl.text.pairs import load_pair
+from comix_pl.text.pairs import Pair, load_pair
 from comix_pl.text.phonetics import NEWEST
 
 log = logging.getLogger(__name__)
@@ -45,24 +45,17 @@ def score_command(options: Namespace) -> None:
     Each file has a text on each line, or is a table, such as the data or what `predict --json`
     writes.
     """
-    pair, paths = (
-        load_pair(options.pair, options.direction or "to-mixed"),
-        [options.hyp, *options.ref],
-    )
-    streams = [read_outputs(options.hyp, pair, flags.reading(options, "hyp-"), predicted=True)]
-    streams += [read_outputs(p, pair, flags.reading(options), predicted=False) for p in options.ref]
-    lines = list(side_by_side(paths, [map(str.strip, stream) for stream in streams], ""))
-    if not lines:
-        raise ComixError(f"{options.hyp}: there is nothing to score")
-    hypotheses = [line[0] for line in lines]
-    # A blank line in one of several files means that this sentence has fewer references.
-    references = [list(filter(None, line[1:])) or [""] for line in lines]
-    mixing = flags.mixing(options, pair)
+    pair = load_pair(options.pair, options.direction or "to-mixed")
+    hypotheses, references = _read_sentences(options, pair)
+    score_cmi = flags.cmi_scorer(options, pair)
     if options.sentence_level:
-        each = sentence_scores(hypotheses, references, scheme=options.scheme)
-        rows = {str(n): row | mixing([hypotheses[n - 1]]) for n, row in enumerate(each, 1)}
+        by_sentence = sentence_scores(hypotheses, references, scheme=options.scheme)
+        rows = {
+            str(index + 1): scores | score_cmi([hypotheses[index]])
+            for index, scores in enumerate(by_sentence)
+        }
     else:
-        rows = {"": score(hypotheses, references, scheme=options.scheme) | mixing(hypotheses)}
+        rows = {"": score(hypotheses, references, scheme=options.scheme) | score_cmi(hypotheses)}
 
     if options.json:
         for row in rows.values():
@@ -71,6 +64,21 @@ def score_command(options: Namespace) -> None:
         print_table(rows)
         print()
         print_signatures(next(iter(rows.values())))
+
+
+def _read_sentences(options: Namespace, pair: Pair) -> tuple[list[str], list[list[str]]]:
+    """Read the hypotheses, and the references of each."""
+    streams = [read_outputs(options.hyp, pair, flags.reading(options, "hyp-"), predicted=True)]
+    for path in options.ref:
+        streams.append(read_outputs(path, pair, flags.reading(options), predicted=False))
+    stripped = [map(str.strip, stream) for stream in streams]
+    lines = list(side_by_side([options.hyp, *options.ref], stripped, ""))
+    if not lines:
+        raise ComixError(f"{options.hyp}: there is nothing to score")
+    hypotheses = [line[0] for line in lines]
+    # A blank line in one of several files means that this sentence has fewer references.
+    references = [list(filter(None, line[1:])) or [""] for line in lines]
+    return hypotheses, references
 
 
 def correlate_arguments(parser: ArgumentParser) -> None:
@@ -96,16 +104,19 @@ def correlate_arguments(parser: ArgumentParser) -> None:
 
 def correlate_command(options: Namespace) -> None:
     """How well each metric's sentence scores agree with human ratings."""
-    path, references = Path(options.file), options.references
+    path = Path(options.file)
+    references = options.references
     if options.file in catalogue().sets:
         [[path, references]] = flags.store(options).fetch_set(options.file, "ratings")["train"]
-    rated = read_ratings(path, references, flags.reading(options))
-    rated = [one for one in rated if options.half in (None, _half(one))]
-    if not rated:
+    outputs = read_ratings(path, references, flags.reading(options))
+    if options.half:
+        outputs = [output for output in outputs if _half_of(output.source) == options.half]
+    if not outputs:
         raise ComixError(f"{path}: no rated outputs")
-    sources = [one.source for one in rated]
-    log.info("%d outputs for %d sources", len(rated), len(set(sources)))
-    rows = correlations(_scores(rated), [one.rating for one in rated], sources)
+    sources = [output.source for output in outputs]
+    ratings = [output.rating for output in outputs]
+    log.info("%d outputs for %d sources", len(outputs), len(set(sources)))
+    rows = correlations(_scores_by_metric(outputs), ratings, sources)
     if options.json:
         print_json(rows)
     else:
@@ -116,18 +127,26 @@ def correlate_command(options: Namespace) -> None:
         plot_correlations(rows, options.plot)
 
 
-def _half(rated: Rated) -> int:
-    return 1 + hashlib.sha256(rated.source.encode()).digest()[0] % 2
+def _half_of(source: str) -> int:
+    """Which half a source is in, 1 or 2. It depends on its text alone."""
+    return 1 + hashlib.sha256(source.encode()).digest()[0] % 2
 
 
-def _scores(rated: list[Rated]) -> dict[str, list[float]]:
-    """Every metric; one that takes a scheme is there once for each, as in phobleu:hinglish."""
-    texts = [one.hypothesis for one in rated], [one.references for one in rated]
+def _scores_by_metric(outputs: list[Rated]) -> dict[str, list[float]]:
+    """Score each output by every metric.
+
+    A metric that takes a phonetic scheme is there once for each: under its plain name for Soundex,
+    and otherwise as in `phobleu:hinglish`.
+    """
+    hypotheses = [output.hypothesis for output in outputs]
+    references = [output.references for output in outputs]
     columns: dict[str, list[float]] = {}
-    signatures: dict[str, str] = {}
+    first_signatures: dict[str, str] = {}
     for scheme in ("soundex", *NEWEST):
-        rows = sentence_scores(*texts, scheme=scheme)
-        for name, first in rows[0].items():
-            differs = signatures.setdefault(name, first.signature) != first.signature
-            columns[f"{name}:{scheme}" if differs else name] = [row[name] for row in rows]
+        rows = sentence_scores(hypotheses, references, scheme=scheme)
+        for metric, first_score in rows[0].items():
+            first_signatures.setdefault(metric, first_score.signature)
+            scheme_matters = first_score.signature != first_signatures[metric]
+            name = f"{metric}:{scheme}" if scheme_matters else metric
+            columns[name] = [row[metric] for row in rows]
     return columns

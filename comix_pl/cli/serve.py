@@ -1,4 +1,4 @@
-"""`comix serve`."""
+"""The command `serve`, which answers requests for predictions over HTTP."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -25,5 +25,5 @@ def serve_command(options: Namespace) -> None:
 
     token = os.environ.get(TOKEN, "").strip() or None
     with listen(options.host, options.port, token) as listener:
-        app = make_app(flags.model(options), token, options.beams, options.batch_size)
+        app = make_app(flags.load_predictor(options), token, options.beams, options.batch_size)
         serve(app, listener, token)

@@ -1,14 +1,22 @@
-"""The commands `detect`, `normalize`, `romanize`, `phonetic`."""
+"""The commands `detect`, `normalize`, `romanize` and `phonetic`, which work line by line."""
 
 from argparse import ArgumentParser, Namespace
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import TypeVar
 
 from comix_pl.cli import flags
 from comix_pl.data.text_tools import detect, normalize, phonetic, romanize
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples import stream_inputs
 from comix_pl.formats.examples.classes import LABELLED
+from comix_pl.formats.records.documents import Document
 from comix_pl.formats.writing import as_json
+
+Result = TypeVar("Result")
+
+_LINES_AT_ONCE = 1000
 
 
 def detect_arguments(parser: ArgumentParser) -> None:
@@ -31,21 +39,24 @@ def detect_command(options: Namespace) -> None:
     Of a table, such as CSV, it reads the column of text.
     What it needs is learned on first use from public data, some of which is non-commercial.
     """
-    if not 0 <= (least := options.min_cmi or 0) <= 50:
-        raise ComixError("--min-cmi must be from 0 to 50")
-    filters = options.mixed or options.min_cmi is not None
+    least_cmi = options.min_cmi or 0
+    if not 0 <= least_cmi <= flags.MOST_CMI:
+        raise ComixError(f"--min-cmi must be from 0 to {flags.MOST_CMI}")
+    only_mixed = options.mixed or options.min_cmi is not None
     rows = chain.from_iterable(stream_inputs([options.file], LABELLED, flags.reading(options)))
-    texts = (" ".join(row.input.splitlines()) for row in rows)
-    for line, found in flags.each_line(options, detect, "pair", "data_dir", "mirror", texts=texts):
-        if filters and not (found["cmi"] and found["cmi"] >= least):
+    lines = (" ".join(row.input.splitlines()) for row in rows)
+    tool = partial(detect, pair=options.pair, data_dir=options.data_dir, mirror=options.mirror)
+    for line, detected in _with_results(tool, lines):
+        is_mixed = detected["cmi"] > 0 and detected["cmi"] >= least_cmi
+        if only_mixed and not is_mixed:
             continue
         if options.json:
-            print(as_json(found))
-        elif filters:
+            print(as_json(detected))
+        elif only_mixed:
             print(line)
         else:
-            words = map("/".join, zip(found["tokens"], found["tags"], strict=True))
-            print(f"{found['cmi']:.1f}\t{' '.join(words)}")
+            words = map("/".join, zip(detected["tokens"], detected["tags"], strict=True))
+            print(f"{detected['cmi']:.1f}\t{' '.join(words)}")
 
 
 def normalize_arguments(parser: ArgumentParser) -> None:
@@ -59,8 +70,8 @@ def normalize_command(options: Namespace) -> None:
 
     What it needs is learned on first use from public data, some of which is non-commercial.
     """
-    for _, line in flags.each_line(options, normalize, "pair", "data_dir", "mirror"):
-        print(line)
+    tool = partial(normalize, pair=options.pair, data_dir=options.data_dir, mirror=options.mirror)
+    _print_rewritten(tool, options)
 
 
 def romanize_arguments(parser: ArgumentParser) -> None:
@@ -74,8 +85,14 @@ def romanize_arguments(parser: ArgumentParser) -> None:
 
 def romanize_command(options: Namespace) -> None:
     """Write any script in Latin letters, as people type it, line for line."""
-    for _, line in flags.each_line(options, romanize, "lang", "lexicon", "data_dir", "mirror"):
-        print(line)
+    tool = partial(
+        romanize,
+        lang=options.lang,
+        lexicon=options.lexicon,
+        data_dir=options.data_dir,
+        mirror=options.mirror,
+    )
+    _print_rewritten(tool, options)
 
 
 def phonetic_arguments(parser: ArgumentParser) -> None:
@@ -85,5 +102,19 @@ def phonetic_arguments(parser: ArgumentParser) -> None:
 
 def phonetic_command(options: Namespace) -> None:
     """Write words as phonetic codes, line for line."""
-    for _, line in flags.each_line(options, phonetic, "scheme"):
-        print(line)
+    _print_rewritten(partial(phonetic, scheme=options.scheme), options)
+
+
+def _print_rewritten(tool: Callable[[list[str]], Sequence[str]], options: Namespace) -> None:
+    """Print what a text tool makes of each line of the command's file."""
+    lines = Document(options.file, options.encoding).lines()
+    for _, rewritten in _with_results(tool, lines):
+        print(rewritten)
+
+
+def _with_results(
+    tool: Callable[[list[str]], Sequence[Result]], lines: Iterator[str]
+) -> Iterator[tuple[str, Result]]:
+    """Pair each line with a text tool's result for it, reading only a chunk of lines at a time."""
+    while chunk := list(islice(lines, _LINES_AT_ONCE)):
+        yield from zip(chunk, tool(chunk), strict=True)

@@ -1,4 +1,8 @@
-"""Export a model folder in the smallest form that answers as well."""
+"""Export a model folder in the smallest form that answers as well as the model does.
+
+A form is the model converted for a runtime, in one precision. The float32 form is written first,
+and must give the model's outputs. Then int8 is tried, and kept if `_Judge` finds it as good.
+"""
 
 import logging
 import shutil
@@ -34,23 +38,29 @@ from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
 
+# What a form must reach to be as good as the model.
 MOST_LOST = 0.5  # points of the main score, for a model that writes text
 LEAST_AGREEMENT = 98.0  # percent of the texts, for any other
-_COMPARED = 1000  # texts, to find the agreement on
+
+_COMPARED_TEXTS = 1000  # to find the agreement on
 _LEAST_SCORED = 200  # examples, for a model that writes text
-_DROPPED = 0.2  # of a text's words, to make another text of it
-_COPIED = "linear.safetensors", "blend.json", "phonetic.model"
+_DROPPED_SHARE = 0.2  # of a text's words, to make another text of it
+_COPIED_FILES = "linear.safetensors", "blend.json", "phonetic.model"
+
+# The texts on which the float32 form must give the model's outputs.
 _PROBES = "Ok", "Kal 5 baje meeting hai, aap aa sakte ho?", "नमस्ते 😀 it's <s> Riya's " * 2
-_PROBE_TOKENS = 8
+_PROBE_TOKENS = 8  # how many a model that writes text writes for each
+_LOGIT_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """
+    """The labelled examples on which an export is compared with its model.
+
     Attributes:
         name: What the `examples` are, to tell the user.
-        examples: Those that the model has not trained on.
-        trained: Those that it has. They make up the numbers where the others are few.
+        examples: Examples that the model has not trained on.
+        trained: Examples that it has trained on. They are added where the others are too few.
     """
 
     name: str = ""
@@ -61,7 +71,19 @@ class Evidence:
 def export(
     original: Path, target: Path, evidence: Evidence, only: Precision | None, store: Store
 ) -> Export:
-    """With `only`, that precision is kept however it answers."""
+    """Write a model's export, in int8 if that is as good as the model and otherwise in float32.
+
+    Args:
+        original: A fine-tuned model's folder.
+        target: The folder to write or to replace. It appears whole, or not at all.
+        evidence: The examples to compare on. With none, int8 is not tried.
+        only: A precision to keep however it answers, or None to choose.
+        store: The data folder. An older model's list of the texts it trained on is copied there,
+            since an export does not carry it.
+
+    Returns:
+        The settings of the form that was kept, with how it compared under `check`.
+    """
     run = Run.load(original)
     task = load_task([original], "cpu")
     model = cast(Model, task.model)
@@ -75,32 +97,42 @@ def export(
             original,
         )
     judge = _Judge(task, evidence)
-    precisions: list[Precision] = ["int8", "float32"] if judge.has_evidence else ["float32"]
+    precisions: list[Precision]
+    if only:
+        precisions = [only]
+    elif judge.has_evidence:
+        precisions = ["int8", "float32"]
+    else:
+        precisions = ["float32"]
+
     with atomic(target) as folder, TemporaryDirectory(dir=folder.parent) as work:
-        with _converting(task):
+        with _reporting_failure(task):
             forms = Forms(model, original, Path(work))
 
-        def write(form: Export) -> AnyTask:
+        def write_and_load(form: Export) -> AnyTask:
+            """Write this form in place of the last, and open it as a user would."""
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
-            with _converting(task):
+            with _reporting_failure(task):
                 forms.write(form, folder)
-            for name in filter(lambda name: (original / name).exists(), _COPIED):
-                shutil.copyfile(original / name, folder / name)
-            _seal(folder, record, form)
+            for name in _COPIED_FILES:
+                if (original / name).exists():
+                    shutil.copyfile(original / name, folder / name)
+            _save_records(folder, record, form)
             return load_task([folder])
 
         log.info("converting it for %s", forms.export.runtime)
-        _require_same(task, write(forms.export))
-        for precision in [only] if only else precisions:
+        _require_same_outputs(task, write_and_load(forms.export))
+        for precision in precisions:
             form = replace(forms.export, precision=precision)
-            is_as_good, check = judge(write(form))
+            is_as_good, check = judge.compare(write_and_load(form))
             form = replace(form, check=check)
             for line in form.findings:
                 log.info("%s: %s", precision, line)
             if is_as_good:
                 break
-        write_card(folder, _seal(folder, record, form), form)
+        saved_record = _save_records(folder, record, form)
+        write_card(folder, saved_record, form)
     return form
 
 
@@ -108,61 +140,72 @@ class _Judge:
     """Compares each form with the model.
 
     A score on a few dozen rows moves by whole points, so a form of an encoder is judged by how
-    often it gives the model's answer. Even a good form words many of a writer's outputs otherwise,
-    so that is judged by its score.
+    often it gives the model's answer. A model that writes text is judged by its score, since even
+    a good form of it words many outputs differently.
     """
 
     def __init__(self, task: AnyTask, evidence: Evidence) -> None:
-        self._writes = isinstance(task, Generation)
-        self._name, self._scored = evidence.name, list(evidence.examples)
-        every = [*evidence.examples, *evidence.trained]
-        self.has_evidence = bool(every)
-        if self._writes and len(self._scored) < min(_LEAST_SCORED, len(every)):
-            self._name = (
-                f"{self._name} and training examples" if self._scored else "training examples"
-            )
-            self._scored = every[:_LEAST_SCORED]
-        self._metric, self._score = main_score(task, self._scored)
-        self._texts = [] if self._writes else _enough_inputs(task, every)
-        self._answers = task.predict(self._texts)
+        writes = isinstance(task, Generation)
+        all_examples = [*evidence.examples, *evidence.trained]
+        self.has_evidence = bool(all_examples)
 
-    def __call__(self, form: AnyTask) -> tuple[bool, JsonObject]:
-        """Whether the form is as good as the model, and the export's `check`."""
+        self._data_name = evidence.name
+        self._scored = list(evidence.examples)
+        if writes and len(evidence.examples) < _LEAST_SCORED and evidence.trained:
+            self._scored = all_examples[:_LEAST_SCORED]
+            if evidence.examples:
+                self._data_name = f"{evidence.name} and training examples"
+            else:
+                self._data_name = "training examples"
+        self._metric, self._model_score = main_score(task, self._scored)
+
+        self._texts = [] if writes else _inputs_to_compare(task, all_examples)
+        self._model_answers = task.predict(self._texts)
+
+    def compare(self, form: AnyTask) -> tuple[bool, JsonObject]:
+        """Return whether the form is as good as the model, and the figures for `Export.check`."""
         check: JsonObject = {}
         is_as_good = True
         if self._scored:
-            score = main_score(form, self._scored)[1]
-            check |= {"data": self._name, "examples": len(self._scored), "metric": self._metric}
-            check |= {"model": self._score, "export": score}
-            is_as_good = score >= self._score - MOST_LOST
-        if self._texts:
-            answers = zip(form.predict(self._texts), self._answers, strict=True)
-            agreement = 100 * fmean(ours == theirs for ours, theirs in answers)
+            _, score = main_score(form, self._scored)
+            check |= {"data": self._data_name, "examples": len(self._scored)}
+            check |= {"metric": self._metric, "model": self._model_score, "export": score}
+            is_as_good = score >= self._model_score - MOST_LOST
+        if self._texts:  # an encoder, for which the agreement alone decides
+            answers = zip(form.predict(self._texts), self._model_answers, strict=True)
+            agreement = 100 * fmean(answer == expected for answer, expected in answers)
             check |= {"texts": len(self._texts), "agreement": agreement}
             is_as_good = agreement >= LEAST_AGREEMENT
         return is_as_good, check
 
 
-def _enough_inputs(task: AnyTask, examples: Sequence[Example]) -> list[Any]:
-    """`_COMPARED` of them. Where there are fewer, they come round again with words left out."""
+def _inputs_to_compare(task: AnyTask, examples: Sequence[Example]) -> list[Any]:
+    """Take `_COMPARED_TEXTS` inputs. If there are fewer, they come again with words left out."""
     inputs = list(map(task.input_of, examples))
     random = Random(0)
 
-    def thinned(words: Sequence[str]) -> list[str]:
-        return [word for word in words if random.random() > _DROPPED] or list(words)
+    def drop_words(words: Sequence[str]) -> list[str]:
+        kept = [word for word in words if random.random() > _DROPPED_SHARE]
+        return kept or list(words)
 
-    def varied(given: Any) -> Any:
+    def shorten(text: str) -> str:
+        return " ".join(drop_words(text.split()))
+
+    def vary(task_input: Sequence[str]) -> Sequence[str]:
+        """The input is a list of tokens, a text, or a tuple of two texts."""
         if task.takes_tokens:
-            return thinned(given)
-        texts = [given] if isinstance(given, str) else given
-        shorter = tuple(" ".join(thinned(text.split())) for text in texts)
-        return shorter if len(shorter) > 1 else shorter[0]
+            return drop_words(task_input)
+        if isinstance(task_input, str):
+            return shorten(task_input)
+        return tuple(map(shorten, task_input))
 
-    more = map(varied, islice(cycle(inputs), max(_COMPARED - len(inputs), 0)))
-    return [*inputs[:_COMPARED], *more]
+    missing = max(_COMPARED_TEXTS - len(inputs), 0)
+    variants = map(vary, islice(cycle(inputs), missing))
+    return [*inputs[:_COMPARED_TEXTS], *variants]
 
 
 def main_score(task: AnyTask, examples: Sequence[Example]) -> tuple[str, float]:
+    """Return the name and the value of the task's main score. With no examples, "" and 0."""
     if not examples:
         return "", 0.0
     scores = task.score(task.predict(map(task.input_of, examples)), examples)
@@ -170,25 +213,28 @@ def main_score(task: AnyTask, examples: Sequence[Example]) -> tuple[str, float]:
     return name, float(scores[name])
 
 
-def _require_same(original: AnyTask, exact: AnyTask) -> None:
-    """A tracer may bake a length in, and a converter misread a setting, and say nothing."""
+def _require_same_outputs(original: AnyTask, exported: AnyTask) -> None:
+    """Refuse a float32 form that cuts the `_PROBES` into other pieces, or answers them differently.
+
+    A tracer may bake a length in, and a converter misread a setting, and say nothing.
+    """
     probes = [original.tokenizer.words(text.split()) for text in _PROBES]
-    exported_probes = [exact.tokenizer.words(text.split()) for text in _PROBES]
-    with _converting(original):
+    exported_probes = [exported.tokenizer.words(text.split()) for text in _PROBES]
+    with _reporting_failure(original):
         if isinstance(original, Generation):
-            assert isinstance(exact, Generation)
+            assert isinstance(exported, Generation)
             limits = [len(original.tokenizer.target([])) + _PROBE_TOKENS] * len(probes)
             greedy = replace(original.model.decoding, beams=1, no_repeat_ngram_size=0)
             expected = map(original.tokenizer.decode, original.model.write(probes, limits, greedy))
-            written = map(exact.tokenizer.decode, exact.model.write(probes, limits, greedy))
+            written = map(exported.tokenizer.decode, exported.model.write(probes, limits, greedy))
             is_same = list(expected) == list(written)
         else:
-            assert isinstance(original, EncoderTask) and isinstance(exact, EncoderTask)
+            assert isinstance(original, EncoderTask) and isinstance(exported, EncoderTask)
             is_same = all(
                 numpy.allclose(
                     original.model.logits(original.name, [words])[0],
-                    exact.model.logits(original.name, [words])[0],
-                    atol=0.01,
+                    exported.model.logits(original.name, [words])[0],
+                    atol=_LOGIT_TOLERANCE,
                 )
                 for words in probes
             )
@@ -197,18 +243,21 @@ def _require_same(original: AnyTask, exact: AnyTask) -> None:
 
 
 @contextmanager
-def _converting(task: AnyTask) -> Iterator[None]:
+def _reporting_failure(task: AnyTask) -> Iterator[None]:
+    """Turn an error in converting the task's model into one line that says why it failed."""
     try:
         yield
     except (OSError, MemoryError):
         raise
     except Exception as error:  # tracing an unknown model can raise nearly anything
         cause = str(error.__cause__ or error).strip().partition("\n")[0]
-        kind = cast(Model, task.model).net.config.model_type
-        raise ComixError(f"this {kind} model cannot be exported: {cause}") from error
+        model_type = cast(Model, task.model).net.config.model_type
+        raise ComixError(f"this {model_type} model cannot be exported: {cause}") from error
 
 
-def _seal(folder: Path, run: Run, export: Export) -> Run:
-    export.save(folder)
-    (run := replace(run, files=checksums(folder))).save(folder)
-    return run
+def _save_records(folder: Path, run: Run, form: Export) -> Run:
+    """Save the form's settings, and then the run's record with new checksums, which is returned."""
+    form.save(folder)
+    record = replace(run, files=checksums(folder))
+    record.save(folder)
+    return record

@@ -1,4 +1,4 @@
-"""Write a model's files for a runtime, in each precision."""
+"""Write a model's files for CTranslate2 or for ONNX Runtime, in each precision."""
 
 import json
 import shutil
@@ -18,72 +18,87 @@ from comix_pl.prediction.runtimes import exported
 from comix_pl.prediction.runtimes.ctranslate import VOCABULARY
 from comix_pl.prediction.runtimes.exported import Export
 
-# Not Marian, whose converter takes the start token's embedding for zero, which training undoes.
-_CONVERTED = ("bart", "mbart", "m2m_100", "t5", "mt5")
+# The model types that CTranslate2 runs; all others go to ONNX Runtime. Marian is not among them,
+# since its converter takes the start token's embedding for zero, which training undoes.
+_CTRANSLATE_TYPES = ("bart", "mbart", "m2m_100", "t5", "mt5")
 
 
 class Forms:
-    """`original` is the model's folder, and `work` holds what every form is made from.
+    """Writes the forms of one model. A form is the model for its runtime, in one precision.
+
+    Args:
+        model: The model to export.
+        original: Its folder.
+        work: An empty folder, for the float32 ONNX graphs that every ONNX form is made from.
 
     Attributes:
         export: The settings of the float32 form.
     """
 
     def __init__(self, model: Model, original: Path, work: Path) -> None:
-        self.model, self.original, self.work = model, original, work
-        config, tokenizer = model.net.config, model.tokenizer
-        is_stock = config.model_type in _CONVERTED and isinstance(model, Generator)
-        self.export = Export(
-            "ctranslate2" if is_stock else "onnx",
-            model.limit,
-            tokenizer.positions,
-            tokenizer.text_size,
-            tokenizer.special_tokens,
-            tokenizer.phonetic.scheme if tokenizer.phonetic else None,
-            decoding=model.decoding if isinstance(model, Generator) else None,
-        )
-        if isinstance(model, Encoder) and model.main:
-            crf = model.transitions(model.main)
-            transitions = None if crf is None else crf.tolist()
-            head = model.head_config(model.main)
-            self.export = replace(self.export, head=head, transitions=transitions)
-        if not is_stock:
+        self._model = model
+        self._original = original
+        self._work = work
+        self.export = _float32_settings(model)
+        if self.export.runtime == "onnx":
             write_graphs(model, work)
 
     def write(self, export: Export, folder: Path) -> None:
+        """Write the weights, in the precision that `export` names, and the tokenizer."""
         if export.runtime == "ctranslate2":
-            _Converter(self.model, self.original).convert(str(folder), None, export.precision, True)
-            self._frame(folder)
+            converter = _Converter(self._model, self._original)
+            converter.convert(str(folder), quantization=export.precision, force=True)
+            self._set_special_tokens(folder)
         elif export.precision == "int8":
-            for graph in self.work.glob("*.onnx"):
+            for graph in self._work.glob("*.onnx"):
                 quantize(graph, folder / graph.name)
         else:
-            shutil.copytree(self.work, folder, dirs_exist_ok=True)
-        _write_subwords(self.model.tokenizer.subwords, folder)
+            shutil.copytree(self._work, folder, dirs_exist_ok=True)
+        _write_subwords(self._model.tokenizer.subwords, folder)
 
-    def _frame(self, folder: Path) -> None:
-        """Our special tokens in place of the converter's."""
-        frame, settings = self.export.special_tokens, folder / "config.json"
+    def _set_special_tokens(self, folder: Path) -> None:
+        """In CTranslate2's config, put our start and end tokens in place of the converter's."""
+        special_tokens = self.export.special_tokens
         pieces = json.loads((folder / VOCABULARY).read_bytes())
-        own = {
-            "decoder_start_token": pieces[frame.target_prefix[0]],
-            "eos_token": pieces[frame.end],
-        }
-        settings.write_text(json.dumps(json.loads(settings.read_bytes()) | own, indent=1))
+        file = folder / "config.json"
+        config = json.loads(file.read_bytes())
+        config["decoder_start_token"] = pieces[special_tokens.target_prefix[0]]
+        config["eos_token"] = pieces[special_tokens.end]
+        file.write_text(json.dumps(config, indent=1))
+
+
+def _float32_settings(model: Model) -> Export:
+    """Choose the model's runtime, and note all that predicting needs besides the weights."""
+    tokenizer = model.tokenizer
+    is_converted = model.net.config.model_type in _CTRANSLATE_TYPES and isinstance(model, Generator)
+    export = Export(
+        runtime="ctranslate2" if is_converted else "onnx",
+        limit=model.limit,
+        positions=tokenizer.positions,
+        text_size=tokenizer.text_size,
+        special_tokens=tokenizer.special_tokens,
+        phonetic_scheme=tokenizer.phonetic.scheme if tokenizer.phonetic else None,
+        decoding=model.decoding if isinstance(model, Generator) else None,
+    )
+    if isinstance(model, Encoder) and model.main:
+        crf = model.transitions(model.main)
+        transitions = None if crf is None else crf.tolist()
+        export = replace(export, head=model.head_config(model.main), transitions=transitions)
+    return export
 
 
 class _Converter(TransformersConverter):
-    """Takes the model as we opened it."""
+    """CTranslate2's converter, made to take the model that we opened in place of its folder."""
 
     def __init__(self, model: Model, folder: Path) -> None:
         super().__init__(str(folder))
         self.model = model
 
     def load_model(self, *_: object, **__: object) -> Any:
-        net = deepcopy(self.model.net)  # since it quantizes in place
-        config = net.config
-        # The converter goes by these, which `transformers` ignores.
-        config.normalize_before, config.normalize_embedding = config.model_type == "mbart", True
+        net = deepcopy(self.model.net)  # since the converter quantizes in place
+        # The converter goes by these two settings, which `transformers` ignores.
+        net.config.normalize_before = net.config.model_type == "mbart"
+        net.config.normalize_embedding = True
         return net
 
     def load_tokenizer(self, *_: object, **__: object) -> Any:
@@ -91,6 +106,7 @@ class _Converter(TransformersConverter):
 
 
 def _write_subwords(tokenizer: Any, folder: Path) -> None:
+    """Save a `transformers` tokenizer so that `tokenizers` or `sentencepiece` alone can run it."""
     settings = {"unknown": tokenizer.unk_token_id, "special": tokenizer.all_special_ids}
     if pipeline := deepcopy(getattr(tokenizer, "backend_tokenizer", None)):
         pipeline.no_padding()

@@ -1,1 +1,1 @@
-"""Tables and plots about models."""
+"""What is told about trained models: evaluations, comparisons, cards, pages and plots."""

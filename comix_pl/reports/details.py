@@ -1,6 +1,7 @@
 """What a model folder keeps for comparisons and reports, as `details.json`.
 
-What holds the user's own texts stays in the data folder instead, and so does not travel.
+Details that hold the user's texts stay in the data folder instead, so that they are not shared
+along with the model.
 """
 
 import json
@@ -21,13 +22,13 @@ Attention = JsonObject
 
 @dataclass
 class Details:
-    """Any of these may be empty.
+    """A run's learning curves, test outputs and the like. Any of them may be empty.
 
     Attributes:
-        curves: By score, its values so far, each after the tokens trained on by then.
-        outputs: For the test examples, in order.
+        curves: For each score, its points as [tokens trained on, value].
+        outputs: The model's outputs for the test examples, in order.
         attention: A DKGA map: `weights` has a row for each `matrix` word, by `english` word.
-        samples: Some outputs with their inputs, if the record may not have them.
+        samples: A few outputs with their inputs, if those are too private for the run's record.
         confidences: Of the `outputs`, for a classifier or a tagger.
     """
 
@@ -38,24 +39,34 @@ class Details:
     confidences: list[float] = field(default_factory=list)
 
     def save(self, folder: Path) -> None:
-        (folder / FILE).write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
+        """Write the details into a model's folder, to be shared with it."""
+        self._write(folder / FILE)
 
     def save_locally(self, run: Run, store: Store) -> None:
+        """Write the details into the data folder, to stay on this machine."""
         with atomic(private_path(run.id, _private_name(run), store)) as draft:
-            draft.write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
+            self._write(draft)
+
+    def _write(self, file: Path) -> None:
+        file.write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path, run: Run, store: Store) -> Self:
-        """The local copy if this machine has one, and otherwise the folder's."""
-        format_2 = store.prepared / "outputs" / f"{digest([run.id, run.files])[:16]}.json"
+        """Read the local copy if there is one, or else the folder's. With neither, all is empty."""
         file = find_private(folder, run, _private_name(run), store)
-        file = file or next(filter(Path.is_file, [format_2, folder / FILE]), None)
+        if not file:
+            format_2_file = store.prepared / "outputs" / f"{digest([run.id, run.files])[:16]}.json"
+            file = format_2_file if format_2_file.is_file() else folder / FILE
+            if not file.is_file():
+                return cls()
         try:
-            return cls(**json.loads(file.read_text(encoding="utf-8"))) if file else cls()
+            return cls(**json.loads(file.read_text(encoding="utf-8")))
         except (ValueError, TypeError) as error:
             raise ComixError(f"{file} is damaged: {error}") from error
 
 
 def _private_name(run: Run) -> str:
-    """A step that is trained again keeps its id, but may give other outputs."""
+    """Name the local copy by the scores, since a step that is trained again keeps its id but may
+    give other outputs.
+    """
     return f"details-{digest(run.scores)[:16]}.json"

@@ -28,16 +28,18 @@ from comix_pl.types import Data, JsonObject
 
 log = logging.getLogger(__name__)
 
+# A function from generated texts to further scores of them, such as the Code-Mixing Index.
 MoreScores = Callable[[Sequence[str]], Mapping[str, Score]]
 
 
 @dataclass(frozen=True)
 class TestSet:
-    """
+    """The examples that a model is to be scored on.
+
     Attributes:
-        examples: Those to score.
+        examples: The examples to score. There are none if the scores are `recorded`.
         trained_on: How many were left out because they trained the model or chose it.
-        recorded: The model's own scores, where it has been fitted again since it was tested.
+        recorded: The scores from training, for a model that has since learned its test part.
     """
 
     examples: list[Any]
@@ -46,39 +48,59 @@ class TestSet:
 
 
 class Evaluator:
-    """`members` are the folders of the task's models, and `run` is the first one's record."""
+    """Scores a model or an ensemble: `test_set` reads the examples, and `score` predicts for them.
+
+    Args:
+        task: The models at work on their task.
+        members: The folders of those models.
+        run: The first model's record.
+    """
 
     def __init__(self, task: AnyTask, members: Sequence[Path], run: Run) -> None:
-        self._task, self._members, self.run = task, members, run
-        self.task, self.folder = task.name, members[0]
+        self._task = task
+        self._members = members
+        self._is_ensemble = len(members) > 1
+        self.run = run
+        self.task = task.name
+        self.folder = members[0]
 
-    def test_set(self, data: Data | None, keep_trained: bool, given: ReadingArguments) -> TestSet:
-        """The examples to score, so that any fault is found before the slow work."""
-        reading = replace(Reading.of(given), remembered=self.run.columns)
-        inputs = Inputs(
-            self.run.language_pair,
-            Store.of(given),
-            "",
-            data_reading=reading,
-            task=self.task,
-        )
-        is_alone = not self._members[1:]
-        if data is None and is_alone and self.run.refitted and not keep_trained:
-            return TestSet([], 0, self._recorded(inputs.store))
+    def test_set(
+        self, data: Data | None, keep_trained: bool, reading_arguments: ReadingArguments
+    ) -> TestSet:
+        """Read and check the examples to score, so that any fault shows before the slow work.
+
+        Args:
+            data: A file or rows; a folder or a catalogue name, whose test part is taken; or None,
+                for the test part of the data that the model was trained with.
+            keep_trained: Whether to keep the examples that trained the model or chose it.
+            reading_arguments: How to read the data, and where the data folder is.
+        """
+        reading = replace(Reading.of(reading_arguments), remembered=self.run.columns)
+        store = Store.of(reading_arguments)
+        inputs = Inputs(self.run.language_pair, store, data_reading=reading, task=self.task)
+        # A single model's test part was set aside from its training. In an ensemble, the other
+        # members may have trained on it.
+        is_set_aside = data is None and not self._is_ensemble
+        if is_set_aside and self.run.refitted and not keep_trained:
+            return TestSet(examples=[], trained_on=0, recorded=self._recorded_result(store))
         if data is None:
-            name, examples = self.run.inputs["data"], self._own_test(inputs)
+            name = self.run.inputs["data"]
+            examples = self._model_test_part(store)
         else:
-            name = data_name(data, TASKS[self.task].form(inputs.pair), inputs.store)
+            name = data_name(data, TASKS[self.task].form(inputs.pair), store)
             examples = _test_part(replace(inputs, data=name))
         examples = self._task.with_model_labels(examples)
-        seen = Seen() if keep_trained or (data is None and is_alone) else self._seen(inputs.store)
-        leave_out = seen.untrained if data is None else seen.unseen
-        if not (kept := leave_out(examples, self._group_by(inputs))):
+
+        seen = Seen() if keep_trained or is_set_aside else self._seen_by_members(store)
+        select_new = seen.untrained if data is None else seen.unseen
+        kept = select_new(examples, self._group_by(inputs))
+        if not kept:
             raise ComixError(
                 f"{name}: the model has trained on all {len(examples)} examples, so a score would "
                 "flatter it. Give other data; --keep-trained scores these all the same"
             )
-        if trained_on := len(examples) - len(kept):
+        trained_on = len(examples) - len(kept)
+        if trained_on:
             message = "%s: %d of %d examples were trained on or chose the model, and are left out"
             log.warning(message, name, trained_on, len(examples))
         warn_of_faults(kept, name)
@@ -93,33 +115,48 @@ class Evaluator:
         beams: int | None = None,
         batch_size: int = 32,
         scheme: str = "soundex",
-        more: MoreScores = lambda _: {},
+        more_scores: MoreScores = lambda _: {},
     ) -> JsonObject:
-        """`scheme` and `more` scores are for generated text."""
+        """Predict for the examples, and score the outputs.
+
+        Args:
+            test: What `test_set` returned.
+            beams: The search's width, or None for the one that was saved with the model.
+            batch_size: The most inputs to predict at once.
+            scheme: The phonetic code of the metrics for generated text.
+            more_scores: Further scores for generated text.
+
+        Returns:
+            The scores with their `signatures`, each baseline's scores, and the counts `examples`
+            and `trained_on`. A classifier or a tagger has the breakdown of its mistakes too.
+        """
         if test.recorded:
             return test.recorded
-        task, examples = self._task, test.examples
+        task = self._task
+        examples = test.examples
 
-        def scored(outputs: list[str]) -> dict[str, Score]:
-            own = task.every_score(outputs, examples, scheme)
-            return {**own, **more(outputs)} if TASKS[self.task].writes else own
+        def score_outputs(outputs: list[str]) -> dict[str, Score]:
+            scores = task.every_score(outputs, examples, scheme)
+            return {**scores, **more_scores(outputs)} if TASKS[self.task].writes else scores
 
         outcomes = task.explain(map(task.input_of, examples), beams=beams, batch_size=batch_size)
-        outputs, confidences = [o.prediction for o in outcomes], [o.confidence for o in outcomes]
-        has_labels = TASKS[self.task].has_labels
-        scores, confusion = scored(outputs), task.confusion(outputs, examples)
-        return {
-            **with_signatures(scores),
-            **{name: scored(own) for name, own in task.baselines(examples).items()},
-            "examples": len(examples),
-            "trained_on": test.trained_on,
-            **({"confusion": confusion} if confusion else {}),
-            **({"predictor": self.run.predictor} if has_labels and not self._members[1:] else {}),
-            **(breakdown(outputs, examples, confidences) if has_labels else {}),
-        }
+        outputs = [outcome.prediction for outcome in outcomes]
+        result: JsonObject = with_signatures(score_outputs(outputs))
+        for name, baseline_outputs in task.baselines(examples).items():
+            result[name] = score_outputs(baseline_outputs)
+        result["examples"] = len(examples)
+        result["trained_on"] = test.trained_on
+        if confusion := task.confusion(outputs, examples):
+            result["confusion"] = confusion
+        if TASKS[self.task].has_labels:
+            if not self._is_ensemble:
+                result["predictor"] = self.run.predictor
+            confidences = [outcome.confidence for outcome in outcomes]
+            result |= breakdown(outputs, examples, confidences)
+        return result
 
-    def _recorded(self, store: Store) -> JsonObject:
-        """What `score` would have given for the test part, before the model learned it."""
+    def _recorded_result(self, store: Store) -> JsonObject:
+        """Rebuild what `score` would have said of the test part, before the model learned it."""
         run = self.run
         self._require_test()
         log.info(
@@ -128,8 +165,11 @@ class Evaluator:
         )
 
         def scores_of(row: str) -> dict[str, Score]:
-            names = (name.split("/")[1] for name in run.scores if name.startswith(f"{row}/"))
-            return {n: Score(run.scores[f"{row}/{n}"], run.signatures[n]) for n in names}
+            metrics = (name.split("/")[1] for name in run.scores if name.startswith(f"{row}/"))
+            return {
+                metric: Score(run.scores[f"{row}/{metric}"], run.signatures[metric])
+                for metric in metrics
+            }
 
         recorded = with_signatures(scores_of("test")) | {
             "baseline": scores_of("baseline"),
@@ -155,30 +195,35 @@ class Evaluator:
                 "of other examples to score it on"
             )
 
-    def _own_test(self, inputs: Inputs) -> list[Example]:
+    def _model_test_part(self, store: Store) -> list[Example]:
+        """Read the test part of the data that the model was trained with."""
         self._require_test()
-        if (task := self.run.inputs["task"]) != self.task:
-            raise ComixError(f"the model is for {self.task}, but its chain's data for {task}")
-        own, is_same = find_model_data(self.folder, inputs.store)
+        data_task = self.run.inputs["task"]
+        if data_task != self.task:
+            raise ComixError(f"the model is for {self.task}, but its chain's data for {data_task}")
+        inputs, is_same = find_model_data(self.folder, store)
         if not is_same:
             if self.run.format_version == 1:
                 raise ComixError(
-                    f"{own.data} has changed since {self.folder} was trained, and a folder of "
+                    f"{inputs.data} has changed since {self.folder} was trained, and a folder of "
                     "format 1 does not say which rows it trained on: name a file of other examples"
                 )
-            log.warning("the test part of %s has changed since the model was trained", own.data)
-        return own.splits.test
+            log.warning("the test part of %s has changed since the model was trained", inputs.data)
+        return inputs.splits.test
 
     def _group_by(self, inputs: Inputs) -> Sequence[str]:
-        """The fields by which the model's own parts were kept apart."""
-        if (own := self.run.inputs)["task"] == self.task:
-            inputs = replace(inputs, data=own["data"], group_by=own["group_by"])
+        """The fields by which the parts of the model's data were kept apart."""
+        trained_with = self.run.inputs
+        if trained_with["task"] == self.task:
+            inputs = replace(inputs, data=trained_with["data"], group_by=trained_with["group_by"])
         return inputs.splitter.group_by
 
-    def _seen(self, store: Store) -> Seen:
+    def _seen_by_members(self, store: Store) -> Seen:
+        """Gather the texts that any of the models has seen, and warn where those are not known."""
         seen = Seen()
         for folder in self._members:
-            seen |= (member := Seen.load(folder, store))
+            member = Seen.load(folder, store)
+            seen |= member
             if not member.is_complete:
                 log.warning(
                     "which texts %s has seen is not known here, so a score may flatter it. That is "
@@ -189,6 +234,10 @@ class Evaluator:
 
 
 def _test_part(inputs: Inputs) -> list[Example]:
+    """Take all of a single file. Of a set, take its test part, or else its validation part.
+
+    A set that has neither is split as for training.
+    """
     parts = inputs.parts
     if inputs.data == "-" or Path(inputs.data).expanduser().is_file():
         return parts["train"]

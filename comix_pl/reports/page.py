@@ -1,9 +1,8 @@
-"""The report: one HTML page that loads nothing else."""
+"""Render the report: one HTML page, from the template `page.html`, that loads nothing else."""
 
 import base64
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
@@ -20,13 +19,23 @@ from comix_pl.text.labels import LABEL_SEPARATOR
 from comix_pl.text.words import bare_words
 from comix_pl.types import JsonObject
 
-_EXAMPLES = 12
+_SHOWN_EXAMPLES = 12
+
+# By name, the models that differ only in seed.
 Groups = Mapping[str, Sequence[Result]]
 # Words, each with whether it is marked.
 Marked = list[tuple[str, bool]]
+# For each group's name, a curve for each seed.
+_Curves = dict[str, list[list[list[float]]]]
 
 
 def render(groups: Groups, metric: str | None = None) -> str:
+    """Return the page's HTML.
+
+    Args:
+        groups: The models to show. Gains are measured from the first group.
+        metric: The score to compare, or None for the task's main score.
+    """
     summary = comparison.compare(groups, metric)
     environment = Environment(loader=PackageLoader(__package__, ""), autoescape=True)
     return environment.get_template("page.html").render(
@@ -44,7 +53,10 @@ def render(groups: Groups, metric: str | None = None) -> str:
 
 
 def _steps(groups: Groups) -> Iterator[tuple[str, Run, Details]]:
-    """Each step that led to a model, with what its folder holds if it is still there."""
+    """Yield each step that led to a model: its group's name, its record, and its details.
+
+    An earlier step's folder is looked for beside the model's. Its details are empty if it is gone.
+    """
     for name, results in groups.items():
         for result in results:
             for step in result.run.lineage:
@@ -54,85 +66,101 @@ def _steps(groups: Groups) -> Iterator[tuple[str, Run, Details]]:
 
 
 def _curves(groups: Groups, metric: str) -> Iterator[tuple[str, str]]:
-    """A picture for each stage; a stage's second pass has its own."""
-    stages: dict[str, Any] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    """Yield a title and a base64 SVG for each stage. A stage's second pass is drawn apart.
+
+    A picture has a panel for the training loss, and one for validation: the metric if the stage
+    has that, and otherwise the loss.
+    """
+    panels_by_title: dict[str, dict[str, _Curves]] = defaultdict(dict)
     for name, step, details in _steps(groups):
+        if "train/loss" not in details.curves:
+            continue
         passes = [earlier.stage for earlier in step.lineage].count(step.stage)
-        checked = f"val/{metric}" if f"val/{metric}" in details.curves else "val/loss"
-        for score in ("train/loss", checked) if "train/loss" in details.curves else ():
+        title = f"{step.stage}, pass {passes}" if passes > 1 else step.stage
+        validation = f"val/{metric}" if f"val/{metric}" in details.curves else "val/loss"
+        for score in ("train/loss", validation):
             if points := details.curves.get(score):
-                stage = f"{step.stage}, pass {passes}" if passes > 1 else step.stage
-                stages[stage][score][name].append(points)
-    for stage, panels in stages.items():
-        yield stage, base64.b64encode(curves_svg(panels, list(groups))).decode()
+                panel = panels_by_title[title].setdefault(score, {})
+                panel.setdefault(name, []).append(points)
+    for title, panels in panels_by_title.items():
+        yield title, base64.b64encode(curves_svg(panels, list(groups))).decode()
 
 
 def _mistakes(groups: Groups) -> JsonObject | None:
-    """Those of the last chain's first seed."""
-    name, [result, *_] = list(groups.items())[-1]
+    """Break down the mistakes of the last group's first seed, if the task has labels."""
+    name = list(groups)[-1]
+    result = groups[name][0]
     if not TASKS[result.inputs.task].has_labels:
         return None
-    found = breakdown(result.outputs, result.inputs.splits.test, result.details.confidences)
-    return found | {"chain": name, "predictor": PREDICTORS[result.run.predictor]}
+    tables = breakdown(result.outputs, result.inputs.splits.test, result.details.confidences)
+    return tables | {"chain": name, "predictor": PREDICTORS[result.run.predictor]}
 
 
 def _attention(groups: Groups) -> JsonObject | None:
-    maps = (details.attention | {"id": step.id} for _, step, details in _steps(groups))
-    return next((found for found in maps if "weights" in found), None)
+    """Find the first step that has a map of guided attention, and return that with its id."""
+    for _, step, details in _steps(groups):
+        if "weights" in details.attention:
+            return details.attention | {"id": step.id}
+    return None
 
 
 def _outputs(groups: Groups) -> Iterator[list[tuple[str, Marked]]]:
-    """For evenly spaced test examples: the input, the reference, and each chain's first seed."""
+    """Yield evenly spaced test examples, each as rows with a heading.
+
+    The rows are the input, the reference, and the output of each group's first seed. In a
+    translation into mixed text, the words that stay in English are marked.
+    """
     inputs = next(iter(groups.values()))[0].inputs
-    splits, marks_english = (
-        inputs.splits,
-        TASKS[inputs.task].is_parallel and not inputs.pair.writes_english,
-    )
-    homographs = _homographs(splits.train)
-    for number in range(0, len(splits.test), max(len(splits.test) // _EXAMPLES, 1))[:_EXAMPLES]:
-        example = splits.test[number]
-        source, reference = _sides(example)
+    test = inputs.splits.test
+    marks_english = TASKS[inputs.task].is_parallel and not inputs.pair.writes_english
+    homographs = _homographs(inputs.splits.train)
+    spacing = max(len(test) // _SHOWN_EXAMPLES, 1)
+    for number in range(0, len(test), spacing)[:_SHOWN_EXAMPLES]:
+        example = test[number]
+        source, reference = _input_and_reference(example)
         english = set(bare_words(source)) - homographs if marks_english else set()
         outputs = [(name, results[0].outputs[number]) for name, results in groups.items()]
-        yield [
-            ("input", _marked(source, set())),
-            *(
-                (name, _marked(_text(example, output), english))
-                for name, output in [("reference", reference), *outputs]
-            ),
-        ]
+        rows = [("input", _mark(source, english=set()))]
+        for name, output in [("reference", reference), *outputs]:
+            rows.append((name, _mark(_output_text(example, output), english)))
+        yield rows
 
 
-def _sides(example: Example) -> tuple[str, Sequence[str]]:
+def _input_and_reference(example: Example) -> tuple[str, Sequence[str]]:
     match example:
         case Translation():
             return example.source, example.target
         case Tokens():
             return example.text, example.tags
         case Question():
-            return example.question, " | ".join(dict.fromkeys(a.text for a in example.answers))
+            answers = dict.fromkeys(answer.text for answer in example.answers)
+            return example.question, " | ".join(answers)
         case Inference():
             return f"{example.premise} → {example.hypothesis}", example.label
     return example.text, example.label
 
 
-def _text(example: Example, output: Sequence[str]) -> str:
+def _output_text(example: Example, output: Sequence[str]) -> str:
+    """Write an output as text. A tagger's is the example's words, as word/TAG where tagged."""
     if not isinstance(example, Tokens):
         return output if isinstance(output, str) else LABEL_SEPARATOR.join(output)
     pairs = zip(example.tokens, output, strict=True)
     return " ".join(word if tag == "O" else f"{word}/{tag}" for word, tag in pairs)
 
 
-def _marked(text: str, english: set[str]) -> Marked:
+def _mark(text: str, english: set[str]) -> Marked:
     return [(word, not english.isdisjoint(bare_words(word))) for word in text.split()]
 
 
 def _homographs(examples: Sequence[Example]) -> set[str]:
-    """Words such as "to" and "me", which targets mostly have without their sources having them."""
+    """Find the words, such as "to" and "me", that are not English although a source may have them.
+
+    They are the words that a target more often has without its source having them than with.
+    """
     balance: Counter[str] = Counter()
     for example in examples:
         if isinstance(example, Translation):
             source = set(bare_words(example.source))
             for word in bare_words(example.target):
                 balance[word] += -1 if word in source else 1
-    return set(+balance)
+    return {word for word, surplus in balance.items() if surplus > 0}

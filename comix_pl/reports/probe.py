@@ -1,34 +1,42 @@
 """The cosine similarity of two words' contextual embeddings (CoMix, section 6.5)."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor
 
 from comix_pl.errors import ComixError
 from comix_pl.formats.examples.word_pairs import WordPair
+from comix_pl.models.model import Model
 from comix_pl.models.source import Source
 
 
-def similarities(model: Any, pairs: Sequence[WordPair]) -> list[dict[str, float]]:
-    """For each pair, a cosine by channel: `text`, and `phonetic` if the model has one."""
-    found = []
+def similarities(model: Model, pairs: Sequence[WordPair]) -> list[dict[str, float]]:
+    """Return each pair's cosine by channel: `text`, and `phonetic` if the model has that."""
+    cosines = []
     for pair in pairs:
-        first, second = (_embed(model, *context) for context in pair.contexts)
-        found.append({c: float(torch.cosine_similarity(first[c], second[c], 0)) for c in first})
-    return found
+        first, second = (_embed(model, sentence, place) for sentence, place in pair.contexts)
+        by_channel = {
+            channel: float(torch.cosine_similarity(first[channel], second[channel], dim=0))
+            for channel in first
+        }
+        cosines.append(by_channel)
+    return cosines
 
 
 @torch.no_grad()
-def _embed(model: Any, sentence: Sequence[str], place: int) -> dict[str, Tensor]:
-    """The mean of the encoder's last states over a word's pieces, in each channel."""
-    tokenizer, words = model.tokenizer, model.tokenizer.words(sentence)
+def _embed(model: Model, sentence: Sequence[str], place: int) -> dict[str, Tensor]:
+    """For each channel, average the last states over the pieces of the word at `place`: [width]."""
+    tokenizer = model.tokenizer
+    words = tokenizer.words(sentence)
     if tokenizer.source_length(words) > model.positions:
         raise ComixError(f"the sentence for {sentence[place]!r} is longer than the model reads")
     source = Source.of(tokenizer, [words]).to(model.net.device)
-    states = model.states(source.encoded_by(model))[0].cpu()
-    own = torch.tensor(tokenizer.spread(words, range(len(words)), -1)) == place
+    states = model.states(source.encoded_by(model))[0].cpu()  # [length, width]
+    word_of_piece = torch.tensor(tokenizer.spread(words, range(len(words)), -1))  # [length]
+    is_in_word = word_of_piece == place
     is_text = source.ids[0].cpu() < tokenizer.text_size
-    channels = {"text": is_text, "phonetic": ~is_text} if model.phonetic else {"text": is_text}
-    return {name: states[own & chosen].mean(0) for name, chosen in channels.items()}
+    embeddings = {"text": states[is_in_word & is_text].mean(0)}
+    if model.phonetic:
+        embeddings["phonetic"] = states[is_in_word & ~is_text].mean(0)
+    return embeddings

@@ -1,3 +1,5 @@
+"""Every command's help, and the commands that need no model."""
+
 import io
 import json
 import sys

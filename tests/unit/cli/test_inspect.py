@@ -1,3 +1,5 @@
+"""`comix inspect`, and how it tells garbled text."""
+
 import pytest
 
 from comix_pl.data.checks import is_garbled
@@ -16,7 +18,8 @@ def table(rows):
 
 def test_the_report(comix, write, backbone):
     write("set/train.tsv", table(TRAIN))
-    write("set/test.tsv", table([("Main ghar ja raha hoon!", "a"), *((c, "a") for c in "uvwx")]))
+    test_texts = ["Main ghar ja raha hoon!", "u", "v", "w", "x"]
+    write("set/test.tsv", table((text, "a") for text in test_texts))
     options = "--task=sentiment", f"--backbone={backbone('bert')}", "--max-length=6"
     result = comix("inspect", "set", *options)
     train, test = result.out.removeprefix("train: ").split("test: ")
