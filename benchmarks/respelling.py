@@ -23,7 +23,7 @@ from comix_pl.data.lexicons import find_lexicon, read_lexicon
 from comix_pl.data.model_data import find_model_data
 from comix_pl.examples import Labelled, Tokens
 from comix_pl.prediction.loading import load_task
-from comix_pl.reports.comparison import main_score
+from comix_pl.reports.comparison import choose_metric
 from comix_pl.runs import Run
 
 _WORD = regex.compile(r"(?<![\w@#/])[A-Za-z]+(?![\w/])")  # not in a handle, hashtag or address
@@ -78,7 +78,7 @@ def _words(examples: Sequence[Labelled | Tokens]) -> list[str]:
 def measure(folder: Path, inputs: Inputs) -> dict[str, float]:
     """Score a model on the plain and the respelled test part."""
     task = load_task([folder])
-    metric = main_score(Run.load(folder), asked=None)
+    metric = choose_metric(Run.load(folder), asked=None)
 
     def score(examples: Sequence[Labelled | Tokens]) -> float:
         return task.score(task.predict(list(map(task.input_of, examples))), examples)[metric]

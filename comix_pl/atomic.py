@@ -91,7 +91,7 @@ def locked(path: Path, timeout: float = -1) -> Iterator[None]:
 
 
 @contextmanager
-def writing(destination: Path) -> Iterator[None]:
+def reporting_write_errors(destination: Path) -> Iterator[None]:
     """Turn any failure to save into a `ComixError`: libraries differ in how a full disk fails."""
     try:
         yield

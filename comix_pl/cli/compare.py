@@ -21,7 +21,7 @@ from comix_pl.cli.train import add_job, dry_run, job_of
 from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.errors import ComixError
 from comix_pl.prediction.tasks.table import TASKS
-from comix_pl.reports.comparison import COLUMNS, PLAIN, cells, main_score, title
+from comix_pl.reports.comparison import COLUMNS, PLAIN, cells, choose_metric, title
 from comix_pl.runs import Run
 from comix_pl.training.chain.jobs import JobArguments, link_latest, placement_of
 from comix_pl.training.chain.overrides import option_text, parse_grid, parse_overrides
@@ -109,7 +109,7 @@ def sweep_command(options: Namespace) -> None:
     folders_by_point = _run_recipes(job, options, recipes, task_metric)
     if not folders_by_point:
         return
-    metric = main_score(Run.load(folders_by_point[0][0]), options.metric, "val")
+    metric = choose_metric(Run.load(folders_by_point[0][0]), options.metric, "val")
     score_name = f"val/{metric}"
     trials = []
     for point, folders in zip(points, folders_by_point, strict=True):

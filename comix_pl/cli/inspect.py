@@ -15,7 +15,7 @@ from comix_pl.cli.output import print_json
 from comix_pl.data.checks import garbled, labels_of, warn_of_placeholders
 from comix_pl.data.datasets import SAMPLE
 from comix_pl.data.inputs import Inputs
-from comix_pl.data.splits import keys_of
+from comix_pl.data.splits import sentence_keys
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.metrics import cmi
@@ -175,8 +175,10 @@ def _print_overlap(parts: Mapping[str, Sequence[Example]], fields: Sequence[str]
     """For every two parts, print how many of the later one's examples share any of the fields."""
     train_to_test = sorted(parts, key=lambda name: (name != "train", name == "test"))
     for earlier, later in combinations(train_to_test, 2):
-        keys = keys_of(parts[earlier], fields)
-        count = sum(not keys.isdisjoint(keys_of([example], fields)) for example in parts[later])
+        keys = sentence_keys(parts[earlier], fields)
+        count = sum(
+            not keys.isdisjoint(sentence_keys([example], fields)) for example in parts[later]
+        )
         print(
             f"overlap: {count} of {later} ({count / len(parts[later]):.1%}) "
             f"share a {' or '.join(fields)} with {earlier}"

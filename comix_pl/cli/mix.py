@@ -80,13 +80,13 @@ def mix_command(options: Namespace) -> None:
     like = f"./{TASK}" if options.like == TASK else options.like
     mixer = MixingResources(inputs, list(dict.fromkeys(aligned)), options.dictionary, like).mixer
 
-    from comix_pl.method.synthesis import Synthesizer, gather
+    from comix_pl.method.synthesis import Synthesizer, collect_sentences
     from comix_pl.models.opening import load_model
 
     model = load_model(options.model, options.device)
     synthesizer = Synthesizer(model, mixer, options.seed, options.variants)
     tau = options.tau if options.cmi is None else synthesizer.tau_for(options.cmi, examples)
-    for mixed in gather(synthesizer(pairs, tau), tau):
+    for mixed in collect_sentences(synthesizer(pairs, tau), tau):
         print_json(asdict(mixed))
 
 

@@ -16,7 +16,7 @@ from comix_pl.formats.reading import STDIN
 from comix_pl.formats.records.columns import unused_name
 from comix_pl.formats.records.documents import read_once
 from comix_pl.formats.records.tables import Fault
-from comix_pl.formats.writing import LEADERBOARDS, WRITERS, as_json, submission, write_rows
+from comix_pl.formats.writing import LEADERBOARDS, WRITERS, as_json, submission_lines, write_rows
 from comix_pl.logs import progress
 from comix_pl.prediction.predictor import Predictor
 from comix_pl.prediction.tasks.table import TASKS
@@ -125,7 +125,7 @@ def _print_submission(model: Predictor, answered: Iterable[Answered], leaderboar
         (_first_id(row), "" if answer["prediction"] is None else answer["prediction"])
         for row, answer in answered
     )
-    for line in submission(leaderboard, model.task, entries, model.run.tag_spellings):
+    for line in submission_lines(leaderboard, model.task, entries, model.run.tag_spellings):
         print(line)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled, Question, Tokens, classes_of, texts_of
 from comix_pl.text.labels import respelled
-from comix_pl.text.preparation import mended
+from comix_pl.text.preparation import mend_encoding
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ def check_known_labels(examples: Sequence[Example], known: Sequence[str], name: 
 
 def is_garbled(text: str) -> bool:
     """Whether UTF-8 was once read as another encoding, or letters were replaced on saving."""
-    return "\ufffd" in text or "??? ???" in text or mended(text) != text
+    return "\ufffd" in text or "??? ???" in text or mend_encoding(text) != text
 
 
 def garbled(examples: Sequence[Example]) -> list[int]:

@@ -15,7 +15,7 @@ from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, Tokens, classes_of
 from comix_pl.formats.examples import AnyForm, Examples
-from comix_pl.formats.examples.classes import renamed, spellings
+from comix_pl.formats.examples.classes import spellings, with_labels_renamed
 from comix_pl.formats.examples.tokens import tag_names
 from comix_pl.formats.folders import Candidate, find_candidates
 from comix_pl.formats.reading import Files, Reading
@@ -239,7 +239,7 @@ def _spelled_one_way(parts: dict[str, list[Any]], name: str) -> dict[str, list[A
         classes_by_part = (chain(*map(classes_of, examples)) for examples in parts.values())
         labels = spellings(classes_by_part, name)
         return {
-            part: [renamed(example, labels) for example in examples]
+            part: [with_labels_renamed(example, labels) for example in examples]
             for part, examples in parts.items()
         }
     if isinstance(first, Tokens):

@@ -7,9 +7,9 @@ from typing import Self
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled, MultiLabelled, Tokens, classes_of
-from comix_pl.formats.examples.classes import renamed
+from comix_pl.formats.examples.classes import with_labels_renamed
 from comix_pl.formats.examples.label_sets import with_known_labels
-from comix_pl.prediction.linear import Blend, no_weights
+from comix_pl.prediction.linear import Blend, untrained_model
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run, require_whole
 from comix_pl.text.labels import respelled
@@ -41,7 +41,7 @@ class EarlierModel:
         blend = Blend.find(folder)
         if not blend and run.stage == "finetune":
             names = json.loads((folder / "config.json").read_bytes())["id2label"]
-            linear = no_weights(TASKS[task].example is Tokens, len(names))
+            linear = untrained_model(TASKS[task].example is Tokens, len(names))
             blend = Blend(linear, tuple(names.values()), scales=(1.0, 0.0))
         if not blend:
             return None
@@ -67,5 +67,5 @@ class EarlierModel:
                 )
             classes = classes_of(example)
             spellings = dict(zip(classes, respelled(classes, labels), strict=True))
-            respelled_examples.append(renamed(example, spellings))
+            respelled_examples.append(with_labels_renamed(example, spellings))
         return respelled_examples

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from comix_pl.data.annotate.carrying import romanize_examples
 from comix_pl.data.datasets import Located, locate, relabel
 from comix_pl.data.inputs import Inputs
-from comix_pl.data.splits import Splitter, all_keys
+from comix_pl.data.splits import Splitter, text_keys_of
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled
 from comix_pl.hashing import digest, model_key
@@ -168,7 +168,7 @@ class Sides:
     def _drop_held_out(self, examples: Sequence[Example], name: str) -> list[Example]:
         """Leave out the examples that have a text which the target task evaluates on."""
         held_out = self.inputs.splits.held_out
-        kept = [example for example in examples if held_out.isdisjoint(all_keys(example))]
+        kept = [example for example in examples if held_out.isdisjoint(text_keys_of(example))]
         if overlap := len(examples) - len(kept):
             log.info("%s: %d examples hold an evaluation text and are left out", name, overlap)
         return kept

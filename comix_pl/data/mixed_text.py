@@ -8,7 +8,7 @@ from pathlib import Path
 from comix_pl.data.datasets import Located, locate
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.intermediate import Names, listed
-from comix_pl.data.splits import all_keys
+from comix_pl.data.splits import text_keys_of
 from comix_pl.examples import Tokens, texts_of
 from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.texts import read_texts
@@ -80,7 +80,7 @@ class MixedText:
         kept = [
             sentence
             for sentence in distinct.values()
-            if self.inputs.splits.held_out.isdisjoint(all_keys(sentence))
+            if self.inputs.splits.held_out.isdisjoint(text_keys_of(sentence))
         ]
         if dropped := len(sentences) - len(kept):
             log.info("%d sentences are repeats or evaluation text, and are left out", dropped)

@@ -60,7 +60,7 @@ def relative_path(path: Path, folder: Path) -> str:
     return os.path.relpath(path.expanduser().resolve(), folder.resolve())
 
 
-def moved_data(run: Run, folder: Path, target: Path) -> JsonObject:
+def inputs_for_copy(run: Run, folder: Path, target: Path) -> JsonObject:
     """The `inputs` of the record in `folder`, with paths that are right for a copy at `target`."""
     paths = {name: run.inputs[name] for name in ("data_path", "data_dir") if run.inputs[name]}
     moved = {name: relative_path(folder.resolve() / path, target) for name, path in paths.items()}

@@ -107,9 +107,10 @@ class Splitter:
                 f"{name}: nothing is left to train on after holding out validation and test"
             )
 
-        validation_keys = keys_of(validation, self.group_by)
+        validation_keys = sentence_keys(validation, self.group_by)
         shared = sum(
-            not validation_keys.isdisjoint(keys_of([example], self.group_by)) for example in test
+            not validation_keys.isdisjoint(sentence_keys([example], self.group_by))
+            for example in test
         )
         if shared:
             fields = " or ".join(self.group_by)
@@ -120,7 +121,7 @@ class Splitter:
             test=test,
             unvalidated=train if has_validation_part else untested,
             everything=everything,
-            held_out=set(keys_in(validation + test)),
+            held_out=set(text_keys_in(validation + test)),
             notes=notes,
         )
 
@@ -163,11 +164,11 @@ class Splitter:
 
     def drop_overlap(self, examples: Iterable[Kept], held: Iterable[Example]) -> list[Kept]:
         """The examples that can be trained on without giving the `held` ones away."""
-        keys = {key for example in held for key in all_keys(example, self.group_by)}
+        keys = {key for example in held for key in text_keys_of(example, self.group_by)}
         return [
             example
             for example in examples
-            if keys.isdisjoint(all_keys(example) | all_keys(example, self.group_by))
+            if keys.isdisjoint(text_keys_of(example) | text_keys_of(example, self.group_by))
         ]
 
     def _has_rows_to_spare(self, examples: Sequence[Example]) -> bool:
@@ -247,7 +248,9 @@ class Splitter:
         """
         groups = defaultdict(list)
         for number, example in enumerate(examples):
-            key = keys_of([example], self.group_by).pop() if len(self.group_by) == 1 else number
+            key = (
+                sentence_keys([example], self.group_by).pop() if len(self.group_by) == 1 else number
+            )
             groups[key].append(example)
         wanted_rows = share * len(examples) if share else min(len(examples) // 10, self.most)
         wanted_groups = round(wanted_rows * len(groups) / len(examples))
@@ -256,18 +259,18 @@ class Splitter:
         return [example for group in drawn for example in group]
 
 
-def all_keys(example: Example, fields: Sequence[str] = ()) -> set[str]:
+def text_keys_of(example: Example, fields: Sequence[str] = ()) -> set[str]:
     """The `text_keys` of these fields of an example, or by default of all its texts."""
     texts = [getattr(example, name) for name in fields] or texts_of(example)
     return {key for text in texts for key in text_keys(text)}
 
 
-def keys_in(examples: Iterable[Example]) -> Iterator[str]:
+def text_keys_in(examples: Iterable[Example]) -> Iterator[str]:
     """The `text_keys` of all the examples' texts."""
-    return (key for example in examples for key in all_keys(example))
+    return (key for example in examples for key in text_keys_of(example))
 
 
-def keys_of(examples: Iterable[Example], fields: Sequence[str]) -> set[str]:
+def sentence_keys(examples: Iterable[Example], fields: Sequence[str]) -> set[str]:
     """The `sentence_key` of each of these fields in each example."""
     return {sentence_key(getattr(example, name)) for example in examples for name in fields}
 

@@ -19,7 +19,7 @@ from typing import Any, cast
 import numpy
 
 from comix_pl.atomic import atomic
-from comix_pl.data.model_data import moved_data
+from comix_pl.data.model_data import inputs_for_copy
 from comix_pl.data.seen import Seen
 from comix_pl.data.store import Store
 from comix_pl.deploy.runtime_files import Forms
@@ -87,7 +87,7 @@ def export(
     run = Run.load(original)
     task = load_task([original], "cpu")
     model = cast(Model, task.model)
-    record = replace(run, inputs=moved_data(run, original, target))
+    record = replace(run, inputs=inputs_for_copy(run, original, target))
     if "trained_on.bin" in run.files:
         Seen.load(original, store).save(run.id, store)
     if model.blend and model.blend.is_format_2:

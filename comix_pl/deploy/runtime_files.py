@@ -117,4 +117,4 @@ def _write_subwords(tokenizer: Any, folder: Path) -> None:
         settings["pieces"] = tokenizer.get_vocab()
     else:
         raise ComixError(f"a {type(tokenizer).__name__} runs only in `transformers`")
-    (folder / exported.SETTINGS).write_text(json.dumps(settings))
+    (folder / exported.SUBWORD_SETTINGS).write_text(json.dumps(settings))

@@ -32,7 +32,7 @@ from comix_pl.examples import Tokens
 from comix_pl.prediction.predictor import Predictor
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.tagging import tokens_of
-from comix_pl.text.paragraphs import joined, pieces
+from comix_pl.text.paragraphs import join_pieces, split_text
 from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
@@ -262,7 +262,7 @@ async def in_turns(
     cut_inputs: list[list[tuple[Any, bool]]] = []
     for text in inputs:
         if translates and isinstance(text, str) and len(text) > most_characters:
-            cut_inputs.append(list(pieces(text)))
+            cut_inputs.append(list(split_text(text)))
         else:
             cut_inputs.append([(text, True)])
     asked = [piece for cut in cut_inputs for piece, is_asked in cut if is_asked]
@@ -315,5 +315,5 @@ def _join_answers(
                 whole[name] = whole.get(name, []) + value
             else:
                 whole[name] = value
-    whole["prediction"] = joined(cut, [answer["prediction"] for answer in answers])
+    whole["prediction"] = join_pieces(cut, [answer["prediction"] for answer in answers])
     return whole

@@ -148,7 +148,7 @@ WRITERS: dict[str, Callable[[Path, Chunks], None]] = {
 }
 
 
-def submission(
+def submission_lines(
     leaderboard: str, task: str, entries: Entries, spellings: Mapping[str, str]
 ) -> Iterator[str]:
     """Yield the lines of the file that a leaderboard takes.

@@ -6,10 +6,10 @@ learns a task in English and in the romanized matrix language. The loss is the t
 
     L = -mean log p(label | x)
 
-**Bilingual training** has as many English examples as matrix ones in every batch (`halves`).
+**Bilingual training** has as many English examples as matrix ones in every batch (`bilingual_batches`).
 
 **Multi-task training** gives the encoder a head for each task, and draws each batch from one
-task m. With e_m examples, a cap K and a temperature T, its chance is (`proportional`):
+task m. With e_m examples, a cap K and a temperature T, its chance is (`task_shares`):
 
     r_m = min(e_m, K)^(1/T) / sum_n min(e_n, K)^(1/T)
 
@@ -27,7 +27,9 @@ from numpy.random import default_rng
 from comix_pl.data.batching import BatchLimit, Integers, epoch
 
 
-def halves(lengths: Integers, first: int, limit: BatchLimit, seed: int) -> Iterator[Integers]:
+def bilingual_batches(
+    lengths: Integers, first: int, limit: BatchLimit, seed: int
+) -> Iterator[Integers]:
     """Yield batches without end, each with as many English examples as matrix ones.
 
     The smaller side comes round more often. Examples are paired by their rank in length.
@@ -56,7 +58,7 @@ def halves(lengths: Integers, first: int, limit: BatchLimit, seed: int) -> Itera
             yield pairs[rows].ravel()
 
 
-def proportional(sizes: dict[str, int], cap: int | None, temperature: float) -> dict[str, float]:
+def task_shares(sizes: dict[str, int], cap: int | None, temperature: float) -> dict[str, float]:
     """Examples-proportional mixing: r_m, each task's share of the batches.
 
     Args:

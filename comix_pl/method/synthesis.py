@@ -179,7 +179,7 @@ class Synthesizer:
             for example, offers in offered:
                 variants = self._draw_variants(example, offers, tau)
                 sentences.extend({self._write("", example, variant.chosen) for variant in variants})
-            cmi_by_tau[tau] = mixing(sentences)
+            cmi_by_tau[tau] = cmi_of(sentences)
             return cmi_by_tau[tau] < target
 
         # CMI falls again once English is the main language, so the search starts from below.
@@ -225,7 +225,7 @@ class Synthesizer:
         return Synthetic(source, detokenize(tokens), tokens, tags)
 
 
-def mixing(made: Iterable[Synthetic]) -> float:
+def cmi_of(made: Iterable[Synthetic]) -> float:
     """The CMI of these sentences, going by their tags. Names and non-words have no language."""
     languages_by_sentence = (
         [tag for tag in sentence.tags if tag not in ("O", "NE")] for sentence in made
@@ -233,7 +233,7 @@ def mixing(made: Iterable[Synthetic]) -> float:
     return float(cmi(languages_by_sentence))
 
 
-def gather(outcomes: Sequence[Outcome], tau: float) -> list[Synthetic]:
+def collect_sentences(outcomes: Sequence[Outcome], tau: float) -> list[Synthetic]:
     """Return all sentences that were made, and log how many, and what was skipped and why."""
     sentences = [sentence for outcome in outcomes for sentence in outcome.sentences]
     log.info(
@@ -241,7 +241,7 @@ def gather(outcomes: Sequence[Outcome], tau: float) -> list[Synthetic]:
         len(sentences),
         len(outcomes),
         tau,
-        mixing(sentences) if sentences else 0,
+        cmi_of(sentences) if sentences else 0,
     )
     counts: Counter[str] = Counter()
     for outcome in outcomes:

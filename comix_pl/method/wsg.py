@@ -58,7 +58,7 @@ from comix_pl.text.mixing.mixers import Mixed, Mixer
 PAST_END = -1  # stands for a piece after a word's last
 # The devices on which decoding stops once every switch is decided. A GPU runs to the most steps
 # that may be needed, since asking whether it is done would stall it.
-FREE_TO_ASK = {"cpu"}
+EARLY_STOP_DEVICES = {"cpu"}
 # "play" gives way to "player" only if the model would sooner go on than do anything else.
 _LEAST_SCORE_TO_GO_ON = math.log(0.5)
 
@@ -300,7 +300,7 @@ def _choose_by_decoding(
         logits = vocabulary.logits(output.last_hidden_state[:, -1])  # [batch, columns]
         pieces = walk.step(logits.float().log_softmax(-1), vocabulary)  # [batch]
         ids = pieces.where(pieces != PAST_END, special_tokens.pad)[:, None]
-        if ids.device.type in FREE_TO_ASK and walk.is_done():
+        if ids.device.type in EARLY_STOP_DEVICES and walk.is_done():
             break
     return walk.chosen
 

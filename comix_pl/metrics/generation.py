@@ -28,7 +28,7 @@ from sacrebleu.metrics.chrf import CHRF
 
 from comix_pl.metrics.base import References, Score, check_aligned, reference_lists
 from comix_pl.metrics.labels import Matches, longest_common_subsequence
-from comix_pl.text.literals import literals, lost
+from comix_pl.text.literals import literals, lost_literals
 from comix_pl.text.phonetics import phonetic, scored_codes, scored_name
 from comix_pl.text.preparation import nfc
 from comix_pl.text.words import bare_words
@@ -344,7 +344,7 @@ def copy_scores(outputs: Sequence[str], sources: Sequence[str]) -> dict[str, Sco
 def copy_counts(source: str, output: str) -> tuple[int, int]:
     """How many of the source's literals the output has, and how many the source has."""
     total = len(literals(source))
-    return total - len(lost(source, output)), total
+    return total - len(lost_literals(source, output)), total
 
 
 def copied_share(counts: Sequence[int]) -> float:

@@ -208,7 +208,7 @@ def family_of(config: PreTrainedConfig, writes: bool) -> Family | None:
     return families.get(config.model_type.removeprefix(PREFIX))
 
 
-def is_masked(config: PreTrainedConfig) -> bool:
+def is_masked_lm(config: PreTrainedConfig) -> bool:
     """Whether it is an encoder that `transformers` has a masked-language-model head for."""
     return (
         type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not config.is_encoder_decoder
@@ -217,6 +217,6 @@ def is_masked(config: PreTrainedConfig) -> bool:
 
 def is_causal(config: PreTrainedConfig) -> bool:
     """Whether it is a decoder-only model. Many others have a causal form as well."""
-    if config.is_encoder_decoder or family_of(config, writes=False) or is_masked(config):
+    if config.is_encoder_decoder or family_of(config, writes=False) or is_masked_lm(config):
         return False
     return type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING

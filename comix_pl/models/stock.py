@@ -20,7 +20,7 @@ from transformers import LogitsProcessorList, NoRepeatNGramLogitsProcessor, PreT
 
 from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder
-from comix_pl.models.family import is_causal, is_masked
+from comix_pl.models.family import is_causal, is_masked_lm
 from comix_pl.models.generator import Generator
 from comix_pl.models.guidance import IMPLEMENTATION, AttentionInputs, Guidance
 from comix_pl.models.heads import StockInputs
@@ -43,7 +43,7 @@ class StockEncoder(Encoder):
 
     @staticmethod
     def kind(config: PreTrainedConfig) -> str:
-        if is_masked(config):
+        if is_masked_lm(config):
             return "MaskedLM"
         return "CausalLM" if is_causal(config) else ""
 
@@ -74,7 +74,7 @@ class StockEncoder(Encoder):
     def lacks(self, ability: Ability) -> str | None:
         if is_causal(self.net.config) or ability == "phonetics":
             return super().lacks(ability)
-        if not is_masked(self.net.config):
+        if not is_masked_lm(self.net.config):
             return "`transformers` has no masked-language-model head for it"
         if ability == "guidance" and not self._takes_guidance:
             return "its attention ignores the function by which we guide it"

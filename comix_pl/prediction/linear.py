@@ -23,11 +23,11 @@ from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
 from comix_pl.errors import ComixError
-from comix_pl.text.preparation import mended, nfc
+from comix_pl.text.preparation import mend_encoding, nfc
 from comix_pl.text.punctuation import Punctuation
 from comix_pl.text.words import tokenize
 
-Floats = NDArray[numpy.float32]
+Float32s = NDArray[numpy.float32]
 Hashes = list[int]
 Uses = Literal["transformer", "linear", "blend"]
 
@@ -58,10 +58,10 @@ class LinearModel:
     """
 
     features: NDArray[numpy.uint64]
-    weight: Floats
-    bias: Floats
-    idf: Floats | None = None
-    transitions: Floats | None = None
+    weight: Float32s
+    bias: Float32s
+    idf: Float32s | None = None
+    transitions: Float32s | None = None
 
     def table(self, rows: Sequence[list[Hashes]]) -> csr_array:
         """[rows, features], the values that `weight` multiplies.
@@ -72,29 +72,29 @@ class LinearModel:
             return counts([group for [group] in rows], self.features)
         return tfidf(rows, self.features, self.idf)
 
-    def text_logits(self, texts: Sequence[Sequence[str]]) -> Floats:
+    def text_logits(self, texts: Sequence[Sequence[str]]) -> Float32s:
         """[texts, labels], a classifier's logits. Each text is a sequence of its fields."""
         return self.table(list(map(text_features, texts))) @ self.weight + self.bias
 
-    def word_logits(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
+    def word_logits(self, sentences: Sequence[Sequence[str]]) -> list[Float32s]:
         """A tagger's [words, labels] logits for each sentence of tokens."""
         rows = [row for tokens in sentences for row in word_features(tokens)]
         logits = counts(rows, self.features) @ self.weight + self.bias
         sentence_ends = numpy.cumsum(list(map(len, sentences)))
         return numpy.split(logits, sentence_ends)[:-1]
 
-    def familiarity(self, texts: Sequence[Sequence[str]]) -> Floats:
+    def familiarity(self, texts: Sequence[Sequence[str]]) -> Float32s:
         """[texts], the known share of a text's words or of its character n-grams, if greater."""
         word_share = self._known_share(list(map(_single_word_features, texts)))
         character_share = self._known_share(list(map(_character_features, texts)))
         return numpy.maximum(word_share, character_share)
 
-    def _known_share(self, rows: Sequence[Hashes]) -> Floats:
+    def _known_share(self, rows: Sequence[Hashes]) -> Float32s:
         known = counts(rows, self.features).sum(1)
         return known / numpy.maximum(list(map(len, rows)), 1)
 
 
-def no_weights(is_tagger: bool, labels: int) -> LinearModel:
+def untrained_model(is_tagger: bool, labels: int) -> LinearModel:
     """A model for so many labels that has learned nothing."""
     features = numpy.zeros(1, numpy.uint64)
     weight = numpy.zeros((1, labels), numpy.float32)
@@ -178,7 +178,7 @@ def counts(rows: Sequence[Hashes], known: NDArray[numpy.uint64]) -> csr_array:
     return csr_array((ones, cells), shape=(len(rows), len(known)))
 
 
-def tfidf(texts: Sequence[list[Hashes]], known: NDArray[numpy.uint64], idf: Floats) -> csr_array:
+def tfidf(texts: Sequence[list[Hashes]], known: NDArray[numpy.uint64], idf: Float32s) -> csr_array:
     """Weigh texts' features by sublinear TF-IDF.
 
     Args:
@@ -240,7 +240,7 @@ def word_features(tokens: Sequence[str]) -> list[Hashes]:
 
     They are the word's affixes, and the spelling and shape of the five words centred on it.
     """
-    words = [nfc(mended(token)) for token in tokens]
+    words = [nfc(mend_encoding(token)) for token in tokens]
     padding = [""] * _CONTEXT
     padded = [*padding, *words, *padding]
     rows = []
@@ -281,4 +281,4 @@ def _hash(feature: str, group: int = 0) -> int:
 
 
 def _folded(text: str) -> str:
-    return nfc(mended(text)).lower()
+    return nfc(mend_encoding(text)).lower()

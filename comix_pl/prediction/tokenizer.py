@@ -20,7 +20,7 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from comix_pl.errors import ComixError
 from comix_pl.prediction.special_tokens import SpecialTokens
-from comix_pl.text.phonetics import phonetic, versioned
+from comix_pl.text.phonetics import phonetic, versioned_scheme
 from comix_pl.text.preparation import SPLIT_UNKNOWN, TEXT_PREPARATION, prepared_word
 from comix_pl.text.words import JOINED, tokenize
 
@@ -257,7 +257,7 @@ class PhoneticTokenizer:
             raise ComixError(
                 f"cannot cut this text into {pieces} phonetic pieces: {error}"
             ) from error
-        return cls(proto.getvalue(), versioned(scheme))
+        return cls(proto.getvalue(), versioned_scheme(scheme))
 
     def __len__(self) -> int:
         return self._pieces.get_piece_size()

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from comix_pl.data.inputs import Inputs
-from comix_pl.data.splits import keys_of
+from comix_pl.data.splits import sentence_keys
 from comix_pl.errors import ComixError, choose
 from comix_pl.hashing import digest
 from comix_pl.metrics.statistics import interval, resamples
@@ -87,13 +87,13 @@ def compare(groups: Mapping[str, Sequence[Result]], asked: str | None = None) ->
         Plain data: facts about the task and the data, and under `rows`, a row for each group.
     """
     first = next(iter(groups.values()))[0]
-    metric = main_score(first.run, asked)
+    metric = choose_metric(first.run, asked)
     examples = first.inputs.splits.test
     rows = [_row(name, [result.run for result in groups[name]], metric) for name in groups]
     if len(groups) > 1:
         # Examples that share the field by which the parts were kept apart are drawn together.
         fields = first.inputs.splitter.group_by[:1]
-        keys = [min(keys_of([example], fields)) for example in examples]
+        keys = [min(sentence_keys([example], fields)) for example in examples]
         draws = list(resamples(keys))
 
         def resampled_scores(results: Sequence[Result]) -> list[float]:
@@ -157,7 +157,7 @@ def _row(name: str, runs: Sequence[Run], metric: str) -> JsonObject:
     }
 
 
-def main_score(run: Run, asked: str | None, part: str = "test") -> str:
+def choose_metric(run: Run, asked: str | None, part: str = "test") -> str:
     """Name the score to go by, and refuse one that the run lacks.
 
     Args:

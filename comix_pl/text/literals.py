@@ -91,7 +91,7 @@ def has_words(text: str) -> bool:
     return any(map(str.isalpha, without_literals(text)))
 
 
-def lost(source: str, output: str) -> list[str]:
+def lost_literals(source: str, output: str) -> list[str]:
     """The source's literals that the output lacks, or has less often."""
     source_literals = find_literals(source)
     written = Counter(literals(output)) | Counter(output.split())

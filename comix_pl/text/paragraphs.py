@@ -1,7 +1,7 @@
 """Translate texts sentence by sentence, so that no sentence, line break or literal is lost.
 
 A text is cut into the sentences to translate and what stands between them (`pieces`), and is put
-together again afterwards (`joined`).
+together again afterwards (`join_pieces`).
 
 Models seldom copy a placeholder or a long id, but mostly copy a name or a short number, and move it
 as grammar needs. So such stand-ins take the literals' places, and are swapped back afterwards.
@@ -21,7 +21,7 @@ from comix_pl.text.literals import (
     LiteralMatch,
     find_literals,
     has_words,
-    lost,
+    lost_literals,
     replace_literals,
     without_literals,
 )
@@ -83,7 +83,7 @@ def translate_texts(
             sentence that it would rather leave untranslated.
         keeps_literals: If not, the model gets each sentence once and as it is.
     """
-    cut_texts = [list(pieces(text)) for text in texts]
+    cut_texts = [list(split_text(text)) for text in texts]
     all_sentences = (piece for cut in cut_texts for piece, is_sentence in cut if is_sentence)
     sentences = list(dict.fromkeys(all_sentences))
     if keeps_literals:
@@ -97,7 +97,7 @@ def translate_texts(
         ]
         results.append(
             Translated(
-                text=joined(cut, [part.text for part in parts]),
+                text=join_pieces(cut, [part.text for part in parts]),
                 placed=[literal for part in parts for literal in part.placed],
                 is_untranslated=any(part.is_untranslated for part in parts),
             )
@@ -105,7 +105,7 @@ def translate_texts(
     return results
 
 
-def pieces(text: str) -> Iterator[tuple[str, bool]]:
+def split_text(text: str) -> Iterator[tuple[str, bool]]:
     """Cut a text into pieces that add up to it, each with whether it is a sentence to translate."""
     for index, line in enumerate(_BREAK.split(text)):
         is_break = index % 2 == 1  # `split` gives lines and breaks by turns
@@ -121,7 +121,7 @@ def pieces(text: str) -> Iterator[tuple[str, bool]]:
             yield space_after, False
 
 
-def joined(cut: Sequence[tuple[str, bool]], translations: Sequence[str]) -> str:
+def join_pieces(cut: Sequence[tuple[str, bool]], translations: Sequence[str]) -> str:
     """Put a text together again.
 
     Args:
@@ -297,7 +297,7 @@ def _faults(sentence: str, answer: str) -> _Faults:
     is_unchanged = is_copy and len(source_words) >= _FEWEST_WORDS
     return _Faults(
         is_untranslated=is_unchanged or not answer.strip(),
-        lost_literals=len(lost(sentence, answer)),
+        lost_literals=len(lost_literals(sentence, answer)),
     )
 
 
@@ -307,11 +307,11 @@ def _best_answer(sentence: str, answers: Sequence[str]) -> Translated:
     if not answer.strip():
         return Translated(sentence, is_untranslated=True)
     is_untranslated = _faults(sentence, answer).is_untranslated
-    missing = lost(sentence, answer)
+    missing = lost_literals(sentence, answer)
     if not missing:
         return Translated(answer, is_untranslated=is_untranslated)
     answer = _add_missing(sentence, answer, missing)
-    if lost(sentence, answer):  # two literals have run together
+    if lost_literals(sentence, answer):  # two literals have run together
         return Translated(sentence, is_untranslated=True)
     return Translated(answer, placed=missing, is_untranslated=is_untranslated)
 

@@ -111,10 +111,10 @@ _REFINED_SOUNDEX = RefinedSoundex()
 
 def phonetic(text: str, scheme: str = "soundex") -> str:
     """The codes of a text's words, separated by spaces. Punctuation has no code."""
-    return " ".join(map(SCHEMES[versioned(scheme)], bare_words(text)))
+    return " ".join(map(SCHEMES[versioned_scheme(scheme)], bare_words(text)))
 
 
-def versioned(scheme: str) -> str:
+def versioned_scheme(scheme: str) -> str:
     """A scheme's name with its version, as models and signatures store it."""
     return choose("phonetic scheme", scheme, {name: name for name in SCHEMES} | NEWEST)
 
@@ -135,7 +135,7 @@ def scored_codes(text: str, scheme: str = "soundex") -> str:
 
 def scored_name(scheme: str) -> str:
     """What a score's signature calls the codes from `scored_codes`."""
-    return "soundex+digits" if scheme == "soundex" else versioned(scheme)
+    return "soundex+digits" if scheme == "soundex" else versioned_scheme(scheme)
 
 
 @lru_cache(maxsize=1 << 18)

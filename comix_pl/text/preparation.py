@@ -44,7 +44,7 @@ def prepared_text(text: str, steps: Collection[str]) -> str:
     `SPLIT_UNKNOWN` rewrites nothing here, and is left to the tokenizer.
     """
     if MEND in steps:
-        text = mended(text)
+        text = mend_encoding(text)
     if PLAIN_LETTERS in steps:
         text = plain_letters(text)
     for step in steps:
@@ -55,7 +55,7 @@ def prepared_text(text: str, steps: Collection[str]) -> str:
         # Shortening alone would leave a part of an address, or of @riya.sharma.
         text = _HANDLE.sub("@x", _ADDRESS.sub("x@x", text))
     if SHORTEN in steps:
-        text = shortened(text)
+        text = shorten_addresses(text)
     if NFC in steps:
         text = nfc(text)
     return _identifiers_hidden(text, handles=HIDE in steps) if hides else text
@@ -80,7 +80,7 @@ def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def mended(text: str) -> str:
+def mend_encoding(text: str) -> str:
     """Repair a text whose UTF-8 was read as another encoding. Other texts stay as they are."""
     if text.isascii():
         return text
@@ -89,7 +89,7 @@ def mended(text: str) -> str:
     return fix_encoding(text)
 
 
-def shortened(text: str) -> str:
+def shorten_addresses(text: str) -> str:
     """The text with "@" for each run of handles, and "http" for each link."""
     return _LINKS.sub("http", _HANDLES.sub("@ ", text))
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import regex
 
-from comix_pl.text.preparation import mended, nfc, shortened
+from comix_pl.text.preparation import mend_encoding, nfc, shorten_addresses
 
 LINK = r"(?:https?://|www\.)\S*[\w/]"  # a link, without the marks that may follow it
 # This is put before a mark that is a token, but is written with no space before it.
@@ -65,7 +65,7 @@ def text_keys(text: str) -> set[str]:
 
     Two texts that share a key count as the same, so that a retweet cannot give a test text away.
     """
-    cleaned = shortened(mended(text))
+    cleaned = shorten_addresses(mend_encoding(text))
     if cleaned == text:
         return {sentence_key(text)}
     rest = " ".join(word for word in cleaned.split() if word not in ("@", "http"))

@@ -22,7 +22,7 @@ from comix_pl.prediction.tasks.labelling import (
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.training import continuing, scoring
 from comix_pl.training.linear import fit_linear
-from comix_pl.training.processes import divided
+from comix_pl.training.processes import map_across_processes
 from comix_pl.training.scoring import Report
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ _LEAST_SCALE = 0.01  # of a model that is in use
 _NEGLIGIBLE_SHARE = 0.05  # of the two scales' sum
 
 
-def blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] | None) -> Report:
+def fit_blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] | None) -> Report:
     """Give the model its linear part and its scales.
 
     Args:
@@ -64,7 +64,7 @@ def blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] | Non
         listed = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
         log.info("on validation: %s", listed)
     outputs = task.outputs(splits.validation, logits, task.scales)
-    return scoring.scored(task, splits.validation, outputs, "val")
+    return scoring.score_outputs(task, splits.validation, outputs, "val")
 
 
 def evidence(task: AnyLabelling, examples: Sequence[Example]) -> list[Floats]:
@@ -72,7 +72,7 @@ def evidence(task: AnyLabelling, examples: Sequence[Example]) -> list[Floats]:
 
     The processes share the work, so all of them must call this.
     """
-    return divided(task.evidence, list(map(task.input_of, examples)))
+    return map_across_processes(task.evidence, list(map(task.input_of, examples)))
 
 
 def refit_linear(task: AnyLabelling, inputs: Inputs, scored: Blend) -> None:
@@ -145,7 +145,9 @@ def _fit_scales(loss: Callable[[Scales], float], start: Scales) -> tuple[float, 
     return transformer_scale, linear_scale
 
 
-def tested(task: AnyLabelling, examples: Sequence[Example], evidence: Sequence[Floats]) -> Report:
+def score_test_evidence(
+    task: AnyLabelling, examples: Sequence[Example], evidence: Sequence[Floats]
+) -> Report:
     """Score the test examples from their `evidence`: with the chosen scales, and each model alone.
 
     The linear model's scores are named `baseline/*`, and the transformer's `transformer/*`.
@@ -155,5 +157,7 @@ def tested(task: AnyLabelling, examples: Sequence[Example], evidence: Sequence[F
     if task.has_transformer:
         rivals["transformer"] = task.outputs(examples, evidence, TRANSFORMER)
     rivals["baseline"] = task.outputs(examples, evidence, LINEAR)
-    report = scoring.tested(task, examples, [outcome.prediction for outcome in outcomes], rivals)
+    report = scoring.score_test_part(
+        task, examples, [outcome.prediction for outcome in outcomes], rivals
+    )
     return report | Report(confidences=[round(outcome.confidence or 0, 4) for outcome in outcomes])

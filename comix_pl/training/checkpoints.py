@@ -23,7 +23,7 @@ from lightning import Callback, LightningModule, Trainer
 from lightning.fabric.plugins.io.torch_io import TorchCheckpointIO
 from lightning.pytorch.callbacks import Checkpoint
 
-from comix_pl.atomic import atomic, clear_partial, locked, writing
+from comix_pl.atomic import atomic, clear_partial, locked, reporting_write_errors
 from comix_pl.errors import ComixError
 from comix_pl.training import processes
 from comix_pl.training.chain.placement import Strategy
@@ -180,7 +180,7 @@ class BestWeights(Callback):
             self._restore(task)
             if processes.is_global_zero():
                 folder = self._folder / task
-                with writing(folder):
+                with reporting_write_errors(folder):
                     adapters = module.adapters
                     model = adapters.merged(module.model) if adapters else module.model
                     model.save(folder)
@@ -226,7 +226,11 @@ class CheckpointFiles(TorchCheckpointIO):
     def save_checkpoint(
         self, checkpoint: dict[str, object], path: str | Path, *_: object, **__: object
     ) -> None:
-        with writing(Path(path)), atomic(Path(path)) as draft, draft.open("wb") as file:
+        with (
+            reporting_write_errors(Path(path)),
+            atomic(Path(path)) as draft,
+            draft.open("wb") as file,
+        ):
             torch.save(checkpoint, file)
 
 

@@ -30,10 +30,10 @@ from torch import Tensor, nn
 
 from comix_pl.data.inputs import Inputs
 from comix_pl.logs import ONCE
-from comix_pl.prediction.linear import Floats, Hashes, LinearModel, Uses
+from comix_pl.prediction.linear import Float32s, Hashes, LinearModel, Uses
 from comix_pl.prediction.tasks.labelling import UNCALIBRATED, AnyLabelling
 from comix_pl.prediction.tasks.table import TASKS
-from comix_pl.training.processes import divided
+from comix_pl.training.processes import map_across_processes
 
 log = logging.getLogger(__name__)
 
@@ -138,7 +138,7 @@ def _present_logits(
     task: AnyLabelling, texts: Sequence[object], scales: tuple[float, float], multi_label: bool
 ) -> Doubles:
     """[rows, labels]: logits that give the model's probabilities, when it has these scales."""
-    evidence = divided(partial(task.evidence, needed=scales), texts)
+    evidence = map_across_processes(partial(task.evidence, needed=scales), texts)
     outcomes = task.outcomes(texts, evidence, scales)
     probabilities = numpy.vstack([numpy.asarray(outcome.probabilities) for outcome in outcomes])
     logits = numpy.log(probabilities.clip(min=_LEAST_PROBABILITY))
@@ -203,7 +203,7 @@ def weight_change(
     targets: NDArray[numpy.bool_],
     stiffness: Doubles,
     multi_label: bool,
-) -> Floats:
+) -> Float32s:
     """Solve for D, [features, labels], in the equation at the top of this file.
 
     Args:

@@ -19,7 +19,7 @@ from lightning import LightningDataModule
 
 from comix_pl.data.batching import Integers, epochs, pack
 from comix_pl.data.inputs import Inputs
-from comix_pl.data.splits import keys_in
+from comix_pl.data.splits import text_keys_in
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example as TaskExample
 from comix_pl.examples import Translation
@@ -63,7 +63,7 @@ class Part(Generic[Example]):
 
 
 @dataclass
-class Planned:
+class PlannedBatch:
     """A training batch before it is collated: the `numbers` of its examples in `data.train`."""
 
     data: "ExampleData[Any]"
@@ -133,7 +133,7 @@ class StageData(BaseData, ABC):
                 f"--data.max_length is {self.max_length}, but the model reads "
                 f"{model.positions} tokens"
             )
-        self.batches: list[Planned] = []
+        self.batches: list[PlannedBatch] = []
         self.ids_in_use: set[int] = set()
         self._planned_for: object = None
 
@@ -186,14 +186,14 @@ class StageData(BaseData, ABC):
     def validation_keys(self) -> Iterable[str]:
         """The `text_keys` of the tasks' validation examples, if validation chooses the weights."""
         tasks = self.tasks if self.validations else {}
-        return keys_in(example for name in tasks for example in self.examples_of(name)[1])
+        return text_keys_in(example for name in tasks for example in self.examples_of(name)[1])
 
     @abstractmethod
     def measure(self) -> tuple[int, int]:
         """Read the examples with the present tokenizer, and count a pass's tokens and batches."""
 
     @abstractmethod
-    def stream(self, budget: int) -> Iterator[Planned]:
+    def stream(self, budget: int) -> Iterator[PlannedBatch]:
         """Training batches without end, of which `budget` tokens will be taken."""
 
     @abstractmethod
@@ -316,9 +316,9 @@ class ExampleData(StageData, ABC, Generic[Example]):
         log.info("%d training examples", len(self.train))
         return int(self.lengths.sum()), sum(1 for _ in pack(self.lengths, self.batch_limit))
 
-    def stream(self, budget: int) -> Iterator[Planned]:
+    def stream(self, budget: int) -> Iterator[PlannedBatch]:
         for numbers in epochs(self.lengths, self.batch_limit, self.seed):
-            yield Planned(self, numbers)
+            yield PlannedBatch(self, numbers)
 
     def validation_batches(self) -> Iterator[object]:
         for index, numbers in enumerate(pack(self.validation_lengths, self.batch_limit)):

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import torch
 
-from comix_pl.atomic import atomic, writing
+from comix_pl.atomic import atomic, reporting_write_errors
 from comix_pl.data.datasets import is_public
 from comix_pl.data.generated import write_generated
-from comix_pl.data.model_data import data_path, moved_data, relative_path
+from comix_pl.data.model_data import data_path, inputs_for_copy, relative_path
 from comix_pl.data.seen import Seen, fingerprints
 from comix_pl.examples import Translation
 from comix_pl.hashing import digest
@@ -104,7 +104,7 @@ def write_folder(job: Job, step: Step, trained: Trained, target: Path, work: Pat
         at_start=job.inputs.seen.trained,
     )
     seen |= Seen.load(Path(step.parent), store) if run.parent else Seen()
-    with writing(target), atomic(target, work) as folder:
+    with reporting_write_errors(target), atomic(target, work) as folder:
         folder.mkdir()
         trained.model.save(folder)
         if not work:  # the step's hash knows nothing of the user's Trainer
@@ -121,7 +121,7 @@ def write_folder(job: Job, step: Step, trained: Trained, target: Path, work: Pat
                 samples=[],
                 confusion={},
                 columns={},
-                inputs=moved_data(run, target, target / subfolder.name),
+                inputs=inputs_for_copy(run, target, target / subfolder.name),
             )
             _seal(subfolder, task_run)
             seen.save(task_run.id, store)

@@ -1,7 +1,7 @@
 """Fit the linear part of a classifier or a tagger.
 
-A classifier's is a support vector machine for each label, on TF-IDF features (`classifiers`), and a
-tagger's is a CRF (`taggers`). Both yield a model for each strength of regularization, and
+A classifier's is a support vector machine for each label, on TF-IDF features (`fit_classifiers`), and a
+tagger's is a CRF (`fit_taggers`). Both yield a model for each strength of regularization, and
 `fit_linear` keeps the best on validation.
 """
 
@@ -23,7 +23,7 @@ from sklearn.svm import LinearSVC
 from comix_pl.examples import Tokens, classes_of
 from comix_pl.prediction.linear import (
     Blend,
-    Floats,
+    Float32s,
     Hashes,
     LinearModel,
     text_features,
@@ -80,10 +80,10 @@ def fit_linear(
     if is_tagger:
         tagged = zip(inputs, train, strict=True)
         sentences = [Tokens(tuple(tokens), example.tags) for tokens, example in tagged]
-        models = taggers(sentences, head.labels, strengths)
+        models = fit_taggers(sentences, head.labels, strengths)
         punctuation = Punctuation.learn(token for example in train for token in example.tokens)
     else:
-        models = classifiers(inputs, list(map(classes_of, train)), head.labels, strengths)
+        models = fit_classifiers(inputs, list(map(classes_of, train)), head.labels, strengths)
         punctuation = Punctuation()
 
     def validation_score(blend: Blend) -> float:
@@ -106,7 +106,7 @@ def fit_linear(
     return max(blends, key=validation_score)
 
 
-def classifiers(
+def fit_classifiers(
     texts: Sequence[Sequence[str]],
     targets: Sequence[Collection[str]],
     labels: Sequence[str],
@@ -168,7 +168,7 @@ def _feature_scales(table: csr_array, has_label: NDArray[numpy.bool_]) -> NDArra
     return numpy.sqrt(log_odds * mass.sum() / (log_odds @ mass or 1))
 
 
-def _vocabulary(texts: Sequence[list[Hashes]], most: int) -> tuple[NDArray[numpy.uint64], Floats]:
+def _vocabulary(texts: Sequence[list[Hashes]], most: int) -> tuple[NDArray[numpy.uint64], Float32s]:
     """The sorted hashes of the `most` commonest features, and their inverse document frequency."""
     groups = list(zip(*texts, strict=True))
     kept_hashes = []
@@ -191,7 +191,7 @@ def _vocabulary(texts: Sequence[list[Hashes]], most: int) -> tuple[NDArray[numpy
     return hashes[order], idf.astype(numpy.float32)
 
 
-def taggers(
+def fit_taggers(
     sentences: Sequence[Tokens], labels: Sequence[str], penalties: Sequence[float] = PENALTIES
 ) -> Iterator[LinearModel]:
     """Yield a linear-chain CRF for each penalty, trained by CRFsuite.

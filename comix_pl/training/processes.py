@@ -77,6 +77,8 @@ def work_on_share(
         logging.disable(muted_level)
 
 
-def divided(work: Callable[[list[Item]], list[Result]], items: Sequence[Item]) -> list[Result]:
+def map_across_processes(
+    work: Callable[[list[Item]], list[Result]], items: Sequence[Item]
+) -> list[Result]:
     """Return `work(items)` in every process, though each does only its share."""
     return all_gather(work_on_share(work, items))

@@ -13,7 +13,7 @@ from lightning import Trainer
 from lightning.pytorch.loggers import Logger
 from lightning.pytorch.utilities.model_helpers import is_overridden
 
-from comix_pl.data.splits import keys_in
+from comix_pl.data.splits import text_keys_in
 from comix_pl.devices import is_out_of_memory
 from comix_pl.errors import ComixError
 from comix_pl.models.internals import limit_kernel_cache
@@ -124,7 +124,7 @@ def _refit(scored: Trained, job: Job, step: Step, placement: Placement, work: Pa
         refitted = ["transformer", "linear"]
     task = cast(AnyLabelling, TASKS[inputs.task].task_class(model))
     blending.refit_linear(task, inputs, blend)
-    keys = chain(scored.keys, keys_in(inputs.splits.train))
+    keys = chain(scored.keys, text_keys_in(inputs.splits.train))
     return replace(scored, model=model, keys=keys, refitted=refitted)
 
 

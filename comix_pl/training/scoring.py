@@ -47,13 +47,13 @@ class Report:
         )
 
 
-def spaced(items: Sequence[Item]) -> Sequence[Item]:
+def evenly_spaced(items: Sequence[Item]) -> Sequence[Item]:
     """At most a dozen of the items, evenly spaced, to show as samples."""
     stride = max(len(items) // _SAMPLES, 1)
     return items[::stride][:_SAMPLES]
 
 
-def scored(
+def score_outputs(
     task: AnyTask,
     examples: Sequence[Example],
     outputs: Sequence[Prediction],
@@ -65,7 +65,7 @@ def scored(
     A score is named `{part}/{prefix}{metric}`, as in `val/bleu` or `val/nli_accuracy`.
     """
     scores = task.score(outputs, examples)
-    shown = zip(spaced(examples), spaced(outputs), strict=True)
+    shown = zip(evenly_spaced(examples), evenly_spaced(outputs), strict=True)
     return Report(
         scores={f"{part}/{prefix}{name}": float(score) for name, score in scores.items()},
         signatures={prefix + name: score.signature for name, score in scores.items()},
@@ -74,7 +74,7 @@ def scored(
     )
 
 
-def tested(
+def score_test_part(
     task: AnyTask,
     examples: Sequence[Example],
     outputs: list[Prediction],
@@ -84,9 +84,9 @@ def tested(
 
     `rivals` has other models' outputs for the same examples. Each is scored under its name.
     """
-    report = scored(task, examples, outputs, "test") | Report(outputs=outputs)
+    report = score_outputs(task, examples, outputs, "test") | Report(outputs=outputs)
     for name, rival_outputs in rivals.items():
-        report |= Report(scored(task, examples, rival_outputs, name).scores)
+        report |= Report(score_outputs(task, examples, rival_outputs, name).scores)
     return report
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from random import Random
 
-from comix_pl.data.splits import keys_in
+from comix_pl.data.splits import text_keys_in
 from comix_pl.examples import Example
 from comix_pl.method.losses import HEAD_TARGETS, Batch, DecoderTarget
 from comix_pl.models.source import Source
@@ -53,7 +53,7 @@ class TaskData(ExampleData[Window]):
         return self.examples
 
     def training_keys(self) -> Iterable[str]:
-        return keys_in(self.examples[0])
+        return text_keys_in(self.examples[0])
 
     def parts(self) -> tuple[Part[Window], Part[Window]]:
         train, validation = self.examples

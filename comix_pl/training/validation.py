@@ -13,7 +13,7 @@ from torchmetrics.utilities import dim_zero_cat
 from comix_pl.examples import Example
 from comix_pl.prediction.tasks.task import AnyTask, Prediction
 from comix_pl.training import processes
-from comix_pl.training.scoring import Report, scored
+from comix_pl.training.scoring import Report, score_outputs
 from comix_pl.types import JsonObject
 
 
@@ -109,4 +109,4 @@ class TaskScores(Metric):
         lines = bytes(dim_zero_cat(self.lines).tolist()).splitlines()
         by_number = {number: output for line in lines for number, output in json.loads(line)}
         outputs = [by_number[number] for number in range(len(self._examples))]
-        return asdict(scored(self._task, self._examples, outputs, "val", self._prefix))
+        return asdict(score_outputs(self._task, self._examples, outputs, "val", self._prefix))

@@ -19,7 +19,7 @@ from comix_pl.training.callbacks import StopRule
 from comix_pl.training.loaders import Chunk
 from comix_pl.training.module import SupervisedModule
 from comix_pl.training.processes import all_gather
-from comix_pl.training.scoring import tested
+from comix_pl.training.scoring import score_test_part
 
 from . import FinetuneOptions
 from .datamodule import FinetuneData
@@ -104,7 +104,7 @@ class FinetuneModule(SupervisedModule):
         if isinstance(task, Labelling):
             # With no validations, the transformer has trained on the examples that would choose.
             predictor = self.options.predictor if self.data.options.validations else None
-            self.report |= blending.blend(task, self.data.inputs, predictor)
+            self.report |= blending.fit_blend(task, self.data.inputs, predictor)
 
     def test_step(self, batch: Chunk[Example]) -> None:
         self._examples += batch.items
@@ -120,8 +120,8 @@ class FinetuneModule(SupervisedModule):
         if not examples:
             return
         if isinstance(task, Labelling):
-            report = blending.tested(task, examples, self._evidence)
+            report = blending.score_test_evidence(task, examples, self._evidence)
         else:
-            report = tested(task, examples, self._outputs, task.baselines(examples))
+            report = score_test_part(task, examples, self._outputs, task.baselines(examples))
         self.log_dict(report.scores)
         self.report |= report

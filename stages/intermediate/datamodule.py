@@ -8,11 +8,11 @@ from comix_pl.data.batching import epochs
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.intermediate import Sides
 from comix_pl.examples import Example
-from comix_pl.method.intermediate import halves
+from comix_pl.method.intermediate import bilingual_batches
 from comix_pl.models.model import Model
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.prediction.windows import Window
-from comix_pl.training.datamodule import Part, Planned
+from comix_pl.training.datamodule import Part, PlannedBatch
 from comix_pl.training.task_data import TaskData
 
 from . import IntermediateDataOptions
@@ -64,20 +64,22 @@ class IntermediateData(TaskData):
         _, validation = self.examples
         return Part.whole(train), Part.whole(self.windows(validation))
 
-    def stream(self, budget: int) -> Iterator[Planned]:
+    def stream(self, budget: int) -> Iterator[PlannedBatch]:
         # The English windows come first, but some may have been left out since they were counted.
         english_count = int((self.train.indices < self._english_windows).sum())
         if self.sets.languages == "bilingual":
-            for numbers in halves(self.lengths, english_count, self.batch_limit, self.seed):
-                yield Planned(self, numbers)
+            for numbers in bilingual_batches(
+                self.lengths, english_count, self.batch_limit, self.seed
+            ):
+                yield PlannedBatch(self, numbers)
         elif self.sets.languages == "sequential":
             english_batches = epochs(self.lengths[:english_count], self.batch_limit, self.seed)
             english_budget = budget // 2
             while english_budget > 0:
-                batch = Planned(self, next(english_batches))
+                batch = PlannedBatch(self, next(english_batches))
                 yield batch
                 english_budget -= batch.tokens
             for numbers in epochs(self.lengths[english_count:], self.batch_limit, self.seed):
-                yield Planned(self, numbers + english_count)
+                yield PlannedBatch(self, numbers + english_count)
         else:
             yield from super().stream(budget)

@@ -11,7 +11,7 @@ from typing import Literal
 from comix_pl.data.inputs import Inputs
 from comix_pl.errors import ComixError
 from comix_pl.prediction.tasks.table import TASKS
-from comix_pl.training.chain.options import InferenceOptions, Options, RefitOptions, fixed
+from comix_pl.training.chain.options import InferenceTrainerOptions, Options, RefitOptions, fixed
 from comix_pl.training.chain.stages import Stage
 
 
@@ -27,7 +27,7 @@ class LinearOptions(RefitOptions):
 
 
 @dataclass(frozen=True)
-class CPUOptions(InferenceOptions):
+class CPUOptions(InferenceTrainerOptions):
     """The linear model is always fitted on the CPU."""
 
     accelerator: Literal["cpu"] = fixed("cpu")

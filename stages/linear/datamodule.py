@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import cast
 
-from comix_pl.data.splits import keys_in
+from comix_pl.data.splits import text_keys_in
 from comix_pl.prediction.tasks.labelling import AnyLabelling
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.training.datamodule import BaseData
@@ -18,10 +18,10 @@ class LinearData(BaseData):
         return cast(AnyLabelling, TASKS[self.inputs.task].task_class(self.model))
 
     def training_keys(self) -> Iterable[str]:
-        return keys_in(self.inputs.splits.train)
+        return text_keys_in(self.inputs.splits.train)
 
     def validation_keys(self) -> Iterable[str]:
-        return keys_in(self.inputs.splits.validation)
+        return text_keys_in(self.inputs.splits.validation)
 
     def test_dataloader(self) -> Loader:
         return stream_loader(lambda: chunks(self.inputs.splits.test))

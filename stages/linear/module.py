@@ -24,7 +24,7 @@ class LinearModule(BaseModule):
     def on_test_epoch_start(self) -> None:
         self.data.inputs.log_notes()
         self.model.task = self.data.inputs.task
-        self.report = blending.blend(self.data.task, self.data.inputs, "linear")
+        self.report = blending.fit_blend(self.data.task, self.data.inputs, "linear")
         self._evidence: list[Floats] = []
 
     def test_step(self, batch: Chunk[Example]) -> None:
@@ -32,4 +32,4 @@ class LinearModule(BaseModule):
 
     def on_test_epoch_end(self) -> None:
         if examples := self.data.inputs.splits.test:
-            self.report |= blending.tested(self.data.task, examples, self._evidence)
+            self.report |= blending.score_test_evidence(self.data.task, examples, self._evidence)

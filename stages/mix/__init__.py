@@ -8,14 +8,20 @@ from dataclasses import dataclass
 
 from jsonargparse.typing import NonNegativeFloat, PositiveInt
 
-from comix_pl.training.chain.options import InferenceOptions, Options, Untrained, fixed, option
+from comix_pl.training.chain.options import (
+    InferenceTrainerOptions,
+    Options,
+    UntrainedDataOptions,
+    fixed,
+    option,
+)
 from comix_pl.training.chain.stages import Stage
 
 from ..wsg import WSGDataOptions
 
 
 @dataclass(frozen=True)
-class MixDataOptions(Untrained, WSGDataOptions):
+class MixDataOptions(UntrainedDataOptions, WSGDataOptions):
     align: bool = fixed(True)
     content_only: bool = fixed(True)
     cmi: NonNegativeFloat | None = option(None, "Use the tau that gives this Code-Mixing Index.")
@@ -32,6 +38,6 @@ STAGE = Stage(
     model_options=Options,
     data_options=MixDataOptions,
     uses="parallel",
-    trainer_options=InferenceOptions,
+    trainer_options=InferenceTrainerOptions,
     revision=1,
 )

@@ -3,13 +3,13 @@
 from functools import partial
 
 from comix_pl.examples import Parallel
-from comix_pl.method.synthesis import Outcome, Synthesizer, gather, mixing
+from comix_pl.method.synthesis import Outcome, Synthesizer, cmi_of, collect_sentences
 from comix_pl.models.model import Model
 from comix_pl.text.pairs import Pair
 from comix_pl.training.chain.options import Options
 from comix_pl.training.loaders import Chunk
-from comix_pl.training.processes import divided
-from comix_pl.training.scoring import Report, spaced
+from comix_pl.training.processes import map_across_processes
+from comix_pl.training.scoring import Report, evenly_spaced
 
 from ..wsg import WSGOptions
 from ..wsg.module import WSGModule
@@ -39,19 +39,20 @@ class MixModule(WSGModule):
             self._tau = self._synthesizer.tau_for(options.cmi, [pair for _, pair in data.pairs])
 
     def predict_step(self, batch: Chunk[tuple[str, Parallel]]) -> list[list[str]]:
-        outcomes = divided(partial(self._synthesizer, tau=self._tau), batch.items)
+        outcomes = map_across_processes(partial(self._synthesizer, tau=self._tau), batch.items)
         self._outcomes += outcomes
         return [[sentence.target for sentence in outcome.sentences] for outcome in outcomes]
 
     def on_predict_epoch_end(self) -> None:
-        sentences = gather(self._outcomes, self._tau)
+        sentences = collect_sentences(self._outcomes, self._tau)
         self.generated += sentences
         scores = {
             "made/examples": len(sentences),
             "made/tau": self._tau,
-            "made/cmi": mixing(sentences),
+            "made/cmi": cmi_of(sentences),
         }
         samples = [
-            {"source": sentence.source, "output": sentence.target} for sentence in spaced(sentences)
+            {"source": sentence.source, "output": sentence.target}
+            for sentence in evenly_spaced(sentences)
         ]
         self.report |= Report(scores, samples=samples)

@@ -18,7 +18,7 @@ from comix_pl.prediction.tokenizer import Word
 from comix_pl.prediction.windows import Window, slide
 from comix_pl.text.words import text_keys
 from comix_pl.training.datamodule import ExampleData, Part
-from comix_pl.training.processes import divided
+from comix_pl.training.processes import map_across_processes
 
 from . import NEEDS_TAGS, MLMDataOptions
 
@@ -119,7 +119,7 @@ class MLMData(ExampleData[Window]):
             return sentences
         if not self.text.tagger:
             raise ComixError(NEEDS_TAGS)
-        tags = iter(divided(load_task([self.text.tagger]).predict, untagged))
+        tags = iter(map_across_processes(load_task([self.text.tagger]).predict, untagged))
         return [
             sentence if sentence.tags else Tokens(sentence.tokens, tuple(next(tags)))
             for sentence in sentences

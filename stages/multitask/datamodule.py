@@ -6,10 +6,10 @@ from random import Random
 
 from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Example
-from comix_pl.method.intermediate import proportional
+from comix_pl.method.intermediate import task_shares
 from comix_pl.models.model import Model
 from comix_pl.prediction.tasks.task import AnyTask
-from comix_pl.training.datamodule import Planned, StageData
+from comix_pl.training.datamodule import PlannedBatch, StageData
 
 from ..intermediate.datamodule import IntermediateData
 from ..mlm import MLMDataOptions
@@ -68,9 +68,9 @@ class MultitaskData(StageData):
         self.ids_in_use = set().union(*(member.ids_in_use for member in self.members.values()))
         return sum(tokens), sum(batches)
 
-    def stream(self, budget: int) -> Iterator[Planned]:
+    def stream(self, budget: int) -> Iterator[PlannedBatch]:
         sizes = {task: len(member.train) for task, member in self.members.items()}
-        shares = self.options.shares or proportional(
+        shares = self.options.shares or task_shares(
             sizes, self.options.cap, self.options.temperature
         )
         listed = (f"{task} {share / sum(shares.values()):.0%}" for task, share in shares.items())

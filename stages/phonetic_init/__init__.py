@@ -13,7 +13,7 @@ from jsonargparse.typing import ClosedUnitInterval, NonNegativeInt, PositiveInt
 from comix_pl.data.inputs import Inputs
 from comix_pl.errors import ComixError
 from comix_pl.prediction.tasks.table import TASKS
-from comix_pl.text.phonetics import versioned
+from comix_pl.text.phonetics import versioned_scheme
 from comix_pl.training.chain.options import DataOptions, ModelOptions, option
 from comix_pl.training.chain.stages import Stage
 
@@ -32,7 +32,7 @@ class PhoneticOptions(ModelOptions):
     )
 
     def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
-        versioned(self.scheme)  # refuses an unknown scheme
+        versioned_scheme(self.scheme)  # refuses an unknown scheme
 
 
 @dataclass(frozen=True)

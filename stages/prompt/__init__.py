@@ -14,9 +14,9 @@ from comix_pl.errors import ComixError
 from comix_pl.examples import Labelled, Translation
 from comix_pl.training.chain.options import (
     Auto,
-    InferenceOptions,
+    InferenceTrainerOptions,
     Options,
-    Untrained,
+    UntrainedDataOptions,
     fixed,
     option,
 )
@@ -31,7 +31,7 @@ class PromptOptions(Options):
 
 
 @dataclass(frozen=True)
-class PromptDataOptions(Untrained, FinetuneDataOptions):
+class PromptDataOptions(UntrainedDataOptions, FinetuneDataOptions):
     shots: NonNegativeInt = option(5, "How many training examples the prompt shows, at random.")
     max_length: PositiveInt | Auto = fixed("auto")
     respell: float = fixed(0.0)
@@ -49,5 +49,5 @@ STAGE = Stage(
     data_options=PromptDataOptions,
     uses="task",
     is_final=True,
-    trainer_options=InferenceOptions,
+    trainer_options=InferenceTrainerOptions,
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from random import Random
 
-from comix_pl.data.splits import keys_in
+from comix_pl.data.splits import text_keys_in
 from comix_pl.examples import Example
 from comix_pl.prediction.tasks.table import TASKS
 
@@ -26,4 +26,4 @@ class PromptData(FinetuneData):
     def training_keys(self) -> Iterable[str]:
         """A generator sees only the shots, but a classifier's linear model sees every example."""
         seen = self.shots if TASKS[self.inputs.task].writes else self.examples[0]
-        return keys_in(seen)
+        return text_keys_in(seen)

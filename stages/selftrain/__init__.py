@@ -16,7 +16,12 @@ from comix_pl.formats.examples.bitext import text_of
 from comix_pl.formats.examples.texts import read_texts
 from comix_pl.hashing import digest
 from comix_pl.prediction.tasks.table import TASKS
-from comix_pl.training.chain.options import InferenceOptions, Options, Untrained, option
+from comix_pl.training.chain.options import (
+    InferenceTrainerOptions,
+    Options,
+    UntrainedDataOptions,
+    option,
+)
 from comix_pl.training.chain.stages import Stage
 
 # These stages may come between fine-tuning and this one.
@@ -24,7 +29,7 @@ _PASSED_OVER = ("phonetic", "mix", "selftrain")
 
 
 @dataclass(frozen=True)
-class SelfTrainDataOptions(Untrained):
+class SelfTrainDataOptions(UntrainedDataOptions):
     text: str | None = option(
         None, "A file or folder. For translation, by default the English of the parallel text."
     )
@@ -62,6 +67,6 @@ STAGE = Stage(
     model_options=Options,
     data_options=SelfTrainDataOptions,
     uses="task",
-    trainer_options=InferenceOptions,
+    trainer_options=InferenceTrainerOptions,
     revision=1,
 )

@@ -3,7 +3,7 @@
 import logging
 from random import Random
 
-from comix_pl.data.splits import all_keys
+from comix_pl.data.splits import text_keys_of
 from comix_pl.errors import ComixError
 from comix_pl.text.words import sentence_key, text_keys
 from comix_pl.training.loaders import Loader, chunks, stream_loader
@@ -30,7 +30,7 @@ class SelfTrainData(TaskData):
         """A random choice of the texts that are neither repeats nor in the task's data."""
         texts = self.options.unlabelled(self.inputs)
         splits = self.inputs.splits
-        known = splits.held_out | {key for example in splits.train for key in all_keys(example)}
+        known = splits.held_out | {key for example in splits.train for key in text_keys_of(example)}
         distinct = {sentence_key(text): text for text in texts}
         new = [text for text in distinct.values() if known.isdisjoint(text_keys(text))]
         if not new:

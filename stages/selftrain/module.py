@@ -12,8 +12,8 @@ from comix_pl.text.pairs import Pair
 from comix_pl.training.chain.options import ModelOptions, Options
 from comix_pl.training.loaders import Chunk
 from comix_pl.training.module import StageModule
-from comix_pl.training.processes import divided
-from comix_pl.training.scoring import Report, spaced
+from comix_pl.training.processes import map_across_processes
+from comix_pl.training.scoring import Report, evenly_spaced
 
 from .datamodule import SelfTrainData
 
@@ -43,7 +43,7 @@ class SelfTrainModule(StageModule):
     def predict_step(self, batch: Chunk[str]) -> list[str]:
         """An output for each text, which is empty where a classifier is not sure enough."""
         outputs = []
-        for outcome in divided(self.data.task.explain, batch.items):
+        for outcome in map_across_processes(self.data.task.explain, batch.items):
             confidence = outcome.confidence
             is_sure = confidence is None or confidence >= self.data.options.confidence
             outputs.append(outcome.prediction if is_sure else "")
@@ -55,5 +55,5 @@ class SelfTrainModule(StageModule):
         if empty := len(self._labelled) - len(pairs):
             log.warning("%d texts got an empty or unsure output, and are left out", empty)
         self.generated += pairs
-        samples = [{"source": pair.source, "output": pair.target} for pair in spaced(pairs)]
+        samples = [{"source": pair.source, "output": pair.target} for pair in evenly_spaced(pairs)]
         self.report |= Report({"made/examples": len(pairs)}, samples=samples)

@@ -15,7 +15,7 @@ from comix_pl.text.mixing.mixers import Mixed
 from comix_pl.text.pairs import Pair
 from comix_pl.training.module import StageModule
 from comix_pl.training.processes import all_gather
-from comix_pl.training.scoring import Report, spaced
+from comix_pl.training.scoring import Report, evenly_spaced
 
 from . import WSGOptions
 from .datamodule import WSGData
@@ -81,7 +81,7 @@ class WSGModule(StageModule):
                 "english": " ".join(example.english.words),
                 "target": " ".join(mixed.words),
             }
-            for example, mixed in spaced(built)
+            for example, mixed in evenly_spaced(built)
         ]
         mixing = self._measure_mixing([mixed for _, mixed in built])
         scores = {f"{part}/{name}": value for name, value in mixing.items()}

@@ -31,7 +31,7 @@ from comix_pl.formats.examples import Examples
 from comix_pl.formats.examples.bitext import Side, parallel_text
 from comix_pl.hashing import digest, sha256
 from comix_pl.logs import progress
-from comix_pl.text.mixing.alignment import MOST_PAIRS, WEAKEST, Alignment
+from comix_pl.text.mixing.alignment import LEAST_STRENGTH, MOST_PAIRS, Alignment
 from comix_pl.text.pairs import Pair
 from comix_pl.text.pos import Tagger
 from comix_pl.text.romanizing import Romanizer
@@ -257,7 +257,7 @@ def project_tags(corpus: PreparedCorpus) -> Iterator[Parallel]:
         pair = corpus[number]
         tags = []
         for tag, strengths in zip(pair.matrix.tags, alignment(pair), strict=True):
-            if tag == UNKNOWN and max(strengths) >= WEAKEST:
+            if tag == UNKNOWN and max(strengths) >= LEAST_STRENGTH:
                 tag = pair.english.tags[strengths.index(max(strengths))]
             tags.append(tag)
         yield replace(pair, matrix=replace(pair.matrix, tags=tuple(tags)))

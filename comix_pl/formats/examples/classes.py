@@ -80,7 +80,9 @@ def multi_labelled(text: str, labels: Iterable[str]) -> MultiLabelled:
     return MultiLabelled(text, LABEL_SEPARATOR.join(distinct), distinct)
 
 
-def renamed(example: Labelled | Inference, labels: Mapping[str, str]) -> Labelled | Inference:
+def with_labels_renamed(
+    example: Labelled | Inference, labels: Mapping[str, str]
+) -> Labelled | Inference:
     """Copy an example, with each of its labels replaced by what `labels` maps it to."""
     if isinstance(example, MultiLabelled):
         return multi_labelled(example.text, (labels[label] for label in example.labels))

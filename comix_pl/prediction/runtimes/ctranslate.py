@@ -8,7 +8,7 @@ from pathlib import Path
 import ctranslate2
 
 from comix_pl.prediction.model import Sentences
-from comix_pl.prediction.runtimes.exported import Export, Exported, threads
+from comix_pl.prediction.runtimes.exported import Export, Exported, thread_count
 from comix_pl.prediction.search import Decoding
 from comix_pl.runs import Run
 
@@ -22,7 +22,7 @@ class CTranslateWriter(Exported):
         super().__init__(folder, run, export)
         self._pieces = json.loads((folder / VOCABULARY).read_bytes())
         self._ids = {piece: number for number, piece in enumerate(self._pieces)}
-        self._translator = ctranslate2.Translator(str(folder), intra_threads=threads())
+        self._translator = ctranslate2.Translator(str(folder), intra_threads=thread_count())
 
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding

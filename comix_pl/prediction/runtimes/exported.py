@@ -26,7 +26,7 @@ from comix_pl.types import JsonObject
 Precision = Literal["int8", "float32"]
 
 # The files of an export's subword tokenizer: its settings, and one of the other two.
-SETTINGS = "subwords.json"
+SUBWORD_SETTINGS = "subwords.json"
 PIPELINE = "tokenizer.json"
 SENTENCEPIECE = "sentencepiece.model"
 
@@ -125,7 +125,7 @@ class Exported:
         raise ComixError("an export has no `transformers` model to encode for; use its original")
 
 
-def threads() -> int:
+def thread_count() -> int:
     """How many threads to run: OMP_NUM_THREADS as for torch, or else this process's cores."""
     setting = os.environ.get("OMP_NUM_THREADS", "")
     if setting.isdecimal() and int(setting) > 0:
@@ -174,7 +174,7 @@ class _SentencePieceSubwords:
 
 
 def _open_subwords(folder: Path) -> _PipelineSubwords | _SentencePieceSubwords:
-    settings = json.loads((folder / SETTINGS).read_bytes())
+    settings = json.loads((folder / SUBWORD_SETTINGS).read_bytes())
     if "pieces" in settings:
         return _SentencePieceSubwords(folder, **settings)
     return _PipelineSubwords(folder, **settings)

@@ -16,7 +16,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from comix_pl.prediction.model import Floats, HeadConfig, Sentences
-from comix_pl.prediction.runtimes.exported import Export, Exported, threads
+from comix_pl.prediction.runtimes.exported import Export, Exported, thread_count
 from comix_pl.prediction.search import Decoding, Next, beam_search
 from comix_pl.prediction.tokenizer import Word, WordTokenizer
 from comix_pl.runs import Run
@@ -36,7 +36,7 @@ class _Threaded(Exported):
 
     def __init__(self, folder: Path, run: Run, export: Export) -> None:
         super().__init__(folder, run, export)
-        self._pool = ThreadPoolExecutor(threads())
+        self._pool = ThreadPoolExecutor(thread_count())
 
     def _map(
         self, work: Callable[..., Result], sentences: Sentences, *arguments: Sequence[int]

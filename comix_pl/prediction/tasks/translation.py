@@ -13,7 +13,7 @@ from comix_pl.metrics.generation import copy_scores, overlap_scores
 from comix_pl.prediction.search import Decoding
 from comix_pl.prediction.tasks.generation import Generation
 from comix_pl.prediction.tasks.task import Outcome
-from comix_pl.text.literals import lost
+from comix_pl.text.literals import lost_literals
 from comix_pl.text.paragraphs import Translated, translate_texts
 from comix_pl.text.preparation import ROMANIZE, prepared_text
 from comix_pl.text.words import script_shares
@@ -151,7 +151,7 @@ class Translator(Generation):
 def _flagged_outcome(source: str, translation: Translated) -> Outcome:
     """A translation, with a flag for each thing that is or may be wrong with it."""
     flags = {
-        "lost": lost(source, translation.text),
+        "lost": lost_literals(source, translation.text),
         "placed": translation.placed,
         "untranslated": translation.is_untranslated,
     }

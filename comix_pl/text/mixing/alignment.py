@@ -18,7 +18,7 @@ Link = tuple[int, int]  # the places of two words, in a sentence and in its tran
 Strengths = list[list[float]]  # [matrix words][English words]
 
 MOST_PAIRS = 100_000  # sentence pairs to learn from
-WEAKEST = 0.1  # the least strength that counts as evidence
+LEAST_STRENGTH = 0.1  # the least strength that counts as evidence
 _STEM_LETTERS = 5  # words are cut to this length, since a small corpus needs their forms pooled
 _ADDED_USES = 1.0  # added to a word's count, so that a single link proves little
 _LEAST_LIKENESS = 0.7  # of two words' sounds, for it to count

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 from comix_pl.examples import Parallel, Tagged
-from comix_pl.text.mixing.alignment import WEAKEST, Alignment
+from comix_pl.text.mixing.alignment import LEAST_STRENGTH, Alignment
 from comix_pl.text.mixing.grammar import base_form, grammar_of
 from comix_pl.text.pairs import Pair
 from comix_pl.text.pos import CONTENT_TAGS
@@ -128,7 +128,7 @@ class AlignedMixer(Mixer):
         best_by_english = [max(column) for column in zip(*strengths, strict=True)]
         offers = []
         for place, row in enumerate(strengths):
-            least = max(WEAKEST, _SHARE_OF_BEST * max(row))
+            least = max(LEAST_STRENGTH, _SHARE_OF_BEST * max(row))
             aligned = [
                 choice
                 for choice, strength in enumerate(row)

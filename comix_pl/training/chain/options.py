@@ -100,7 +100,7 @@ class TrainerOptions(Options):
 
 
 @dataclass(frozen=True)
-class InferenceOptions(TrainerOptions):
+class InferenceTrainerOptions(TrainerOptions):
     """`--trainer.*` for a stage that trains nothing."""
 
     accumulate_grad_batches: PositiveInt = fixed(1)
@@ -196,7 +196,7 @@ class DataOptions(Options):
 
 
 @dataclass(frozen=True)
-class Untrained(DataOptions):
+class UntrainedDataOptions(DataOptions):
     """`--data.*` for a stage that trains nothing."""
 
     tokens: NonNegativeInt = fixed(0)

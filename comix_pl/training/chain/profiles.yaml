@@ -2,7 +2,7 @@
 # `for` holds settings for a sort of model (generation, encoder), a task, a pair, or both.
 # `sets` replaces public sets that the pair's own file names, and `pairs` fills in their names.
 # `plain_backbone` is for chains of fine-tuning alone, which need no masked-language-model head.
-# `own_chain` is the chain for a user's own data, where the usual one needs sets that are not free.
+# `user_data_chain` is the chain for a user's own data, where the usual one needs sets that are not free.
 sample:
   note: a smoke check, with small budgets and the backbone cut to 3 layers a stack; see PROFILE=cpu
   for:
@@ -35,7 +35,7 @@ cpu:
     translation hi-en: {sets: {parallel: [tatoeba, cocoa-mt, ted2020, chat-en-hi]}}
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
     sentiment: {plain_backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
-    nli: {chain: "intermediate,finetune", own_chain: finetune}
+    nli: {chain: "intermediate,finetune", user_data_chain: finetune}
     qa: {chain: "intermediate,finetune"}
 
 paper:

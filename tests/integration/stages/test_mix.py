@@ -17,7 +17,7 @@ from comix_pl.data.mixing_resources import read_dictionary
 from comix_pl.data.store import Store
 from comix_pl.examples import Synthetic
 from comix_pl.method.dkga import UNALIGNED, Bilingual, Guide
-from comix_pl.method.synthesis import mixing
+from comix_pl.method.synthesis import cmi_of
 from comix_pl.method.wsg import build_targets, draw_switches
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.runs import Run
@@ -75,10 +75,10 @@ def mix(chain, comix):
 
 
 def test_cmi_rises_with_tau_and_meets_a_target(mix):
-    levels = [mixing(mix(SAMPLE, f"--tau={tau}")) for tau in (0, 0.4, 1)]
+    levels = [cmi_of(mix(SAMPLE, f"--tau={tau}")) for tau in (0, 0.4, 1)]
     assert levels[0] + 3 < levels[1] < levels[2] - 3
     target = round((levels[1] + levels[2]) / 2)
-    assert mixing(mix(SAMPLE, f"--cmi={target}", "--variants=2")) == pytest.approx(target, abs=3)
+    assert cmi_of(mix(SAMPLE, f"--cmi={target}", "--variants=2")) == pytest.approx(target, abs=3)
     mix(SAMPLE, "--cmi=50")
     assert "out of reach" in mix.log
 
@@ -113,7 +113,7 @@ def test_synthetic_text_goes_to_translation(chain):
     assert 0 < wsg.scores["val/switched"] < 50
     examples = read_generated(Path("runs", made.id), Store(Path("data")))
     assert len(examples) == made.scores["made/examples"] == 200
-    assert mixing(examples) == made.scores["made/cmi"] > 5
+    assert cmi_of(examples) == made.scores["made/cmi"] > 5
     assert "made 200 more training examples" in chain.log
     assert f"{1159 + 200} training examples" in chain.log
 

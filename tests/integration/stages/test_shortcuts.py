@@ -190,7 +190,7 @@ def test_on_a_gpu_s_path_wsg_s_steps_ask_the_host_nothing(
             return build_targets(*given), reads.count
 
     expected, asking = built()
-    monkeypatch.setattr(walk, "FREE_TO_ASK", set())
+    monkeypatch.setattr(walk, "EARLY_STOP_DEVICES", set())
     (targets, reads), (_, with_more_steps) = built(), built()
     assert targets == expected
     assert with_more_steps == reads < asking

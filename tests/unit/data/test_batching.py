@@ -2,7 +2,7 @@ import numpy
 import pytest
 
 from comix_pl.data.batching import BatchLimit, epoch
-from comix_pl.method.intermediate import halves, proportional
+from comix_pl.method.intermediate import bilingual_batches, task_shares
 from comix_stages.dkga import DKGADataOptions
 from comix_stages.dkga.datamodule import DKGAData
 
@@ -42,7 +42,7 @@ def test_a_plan_meets_its_token_budget_and_follows_the_seed(load, inputs):
 @pytest.mark.parametrize("room", [BatchLimit(600), BatchLimit(600, examples=8)])
 @pytest.mark.parametrize("first", [200, 1500, 2900])
 def test_halves_are_even_in_every_batch_and_reach_every_example(lengths, first, room):
-    stream, seen = halves(lengths * [1, 0], first, room, seed=1), set()
+    stream, seen = bilingual_batches(lengths * [1, 0], first, room, seed=1), set()
     for _ in range(800):
         batch = next(stream)
         assert 2 * (batch < first).sum() == len(batch)
@@ -53,10 +53,10 @@ def test_halves_are_even_in_every_batch_and_reach_every_example(lengths, first, 
 
 def test_examples_proportional_mixing_by_hand():
     sizes = {"nli": 900, "qa": 100}
-    assert proportional(sizes, None, 1) == pytest.approx({"nli": 0.9, "qa": 0.1})
-    assert proportional(sizes, 400, 1) == pytest.approx({"nli": 0.8, "qa": 0.2})
-    assert proportional(sizes, None, 2) == pytest.approx({"nli": 0.75, "qa": 0.25})
-    assert proportional(sizes, 400, 2) == pytest.approx({"nli": 2 / 3, "qa": 1 / 3})
+    assert task_shares(sizes, None, 1) == pytest.approx({"nli": 0.9, "qa": 0.1})
+    assert task_shares(sizes, 400, 1) == pytest.approx({"nli": 0.8, "qa": 0.2})
+    assert task_shares(sizes, None, 2) == pytest.approx({"nli": 0.75, "qa": 0.25})
+    assert task_shares(sizes, 400, 2) == pytest.approx({"nli": 2 / 3, "qa": 1 / 3})
 
 
 def test_pretraining_leaves_out_evaluation_sentences_and_counts_long_ones(

@@ -8,15 +8,15 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from comix_pl.examples import Tokens
-from comix_pl.prediction.linear import no_weights, text_features, tfidf
+from comix_pl.prediction.linear import text_features, tfidf, untrained_model
 from comix_pl.training.continuing import weight_change
-from comix_pl.training.linear import _feature_scales, classifiers, taggers
+from comix_pl.training.linear import _feature_scales, fit_classifiers, fit_taggers
 
 TEXTS = ["khana mast mast tha", "khana bekar tha", "film mast hai", "film bekar hai yaar"]
 
 
 def test_the_features_are_scikit_learn_s_tf_idf():
-    model = next(classifiers([[text] for text in TEXTS], ["a", "b", "a", "b"], "ab"))
+    model = next(fit_classifiers([[text] for text in TEXTS], ["a", "b", "a", "b"], "ab"))
     ours = tfidf([text_features([text]) for text in TEXTS], model.features, model.idf).toarray()
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
     characters = TfidfVectorizer(
@@ -29,9 +29,9 @@ def test_the_features_are_scikit_learn_s_tf_idf():
 
 
 def test_a_label_that_training_lacks_is_never_given():
-    for model in classifiers([[text] for text in TEXTS], ["a", "b", "a", "b"], "abc"):
+    for model in fit_classifiers([[text] for text in TEXTS], ["a", "b", "a", "b"], "abc"):
         assert model.text_logits([["mast"], ["bekar"]]).argmax(1).tolist() == [0, 1]
-    for model in taggers([Tokens(("Riya", "aayi"), ("N", "V"))] * 5, ["N", "V", "X"]):
+    for model in fit_taggers([Tokens(("Riya", "aayi"), ("N", "V"))] * 5, ["N", "V", "X"]):
         logits, blank = model.word_logits([["Riya", "aayi"], []])
         assert (logits.argmax(1).tolist(), blank.shape) == ([0, 1], (0, 3))
 
@@ -45,14 +45,14 @@ def test_a_feature_counts_by_what_it_tells_of_the_label():
 
 def test_a_common_label_leads_by_less_than_its_share():
     texts, labels = [["theek"]] * 600, ["a"] * 500 + ["b"] * 100
-    model = next(classifiers(texts, labels, "ab", [0.05]))
+    model = next(fit_classifiers(texts, labels, "ab", [0.05]))
     common, rare = model.text_logits([["theek"]])[0]
     assert 0 < common - rare < 5  # unweighted machines would have margins of 2/3, which make 5.3
 
 
 def test_an_update_by_hand():
     """One feature of value one and stiffness one, with D = (d, -d): d = 1 - sigmoid(2d)."""
-    linear = replace(no_weights(True, 2), features=numpy.array([7], numpy.uint64))
+    linear = replace(untrained_model(True, 2), features=numpy.array([7], numpy.uint64))
     targets = numpy.array([[True, False]])
     change = weight_change(linear, [[[7]]], numpy.zeros((1, 2)), targets, numpy.ones(1), False)
     assert change[0] == pytest.approx([0.3374, -0.3374], abs=1e-3)

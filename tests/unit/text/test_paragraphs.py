@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import pytest
 from reading import CASES
 
-from comix_pl.text.literals import lost
-from comix_pl.text.paragraphs import pieces, translate_texts
+from comix_pl.text.literals import lost_literals
+from comix_pl.text.paragraphs import split_text, translate_texts
 
 HINDI = {"the": "", "is": "hai", "your": "aapka", "do": "karo", "not": "mat", "we": "hum"}
 HINDI |= {"where": "kahan", "to": "ko", "liked": "pasand", "my": "meri", "tomorrow": "kal"}
@@ -158,7 +158,7 @@ def test_whatever_a_model_writes_nothing_is_lost_and_tags_are_well_formed(seed):
 
     texts = [text(random.sample("biu", random.randint(0, 2))) for _ in range(500)]
     for source, result in zip(texts, translate_texts(texts, erratic), strict=True):
-        assert "".join(piece for piece, _ in pieces(source)) == source
-        assert not lost(source, result.text), result.text
+        assert "".join(piece for piece, _ in split_text(source)) == source
+        assert not lost_literals(source, result.text), result.text
         assert result.text.count("\n") == source.count("\n")
         ElementTree.fromstring(f"<root>{result.text}</root>")

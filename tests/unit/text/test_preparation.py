@@ -5,7 +5,7 @@ import pytest
 from comix_pl.data.splits import Splitter
 from comix_pl.examples import Labelled
 from comix_pl.prediction.tasks.table import TASKS
-from comix_pl.text.preparation import mended, prepared_text, prepared_word, shortened
+from comix_pl.text.preparation import mend_encoding, prepared_text, prepared_word, shorten_addresses
 from comix_pl.text.punctuation import Punctuation
 
 
@@ -18,12 +18,12 @@ from comix_pl.text.punctuation import Punctuation
     ],
 )
 def test_addresses_are_shortened(text, short):
-    assert shortened(text).split() == short.split()
+    assert shorten_addresses(text).split() == short.split()
 
 
 def test_garbled_text_is_mended_and_sound_text_is_left():
     text = "mast hai… 😍 बहुत café"
-    assert mended(text.encode().decode("latin-1")) == mended(text) == text
+    assert mend_encoding(text.encode().decode("latin-1")) == mend_encoding(text) == text
 
 
 def test_a_text_that_differs_only_in_addresses_is_not_trained_on():
