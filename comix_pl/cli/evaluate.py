@@ -45,6 +45,8 @@ def evaluate_command(options: Namespace) -> None:
     }
     if options.own_test:
         name = model.run.inputs["data"]
+        if name in tests:
+            name += " (own test)"
         tests[name] = evaluator.test_set(None, options.keep_trained, reading_arguments)
 
     score_cmi = flags.cmi_scorer(options, model.run.language_pair)

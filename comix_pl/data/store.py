@@ -42,7 +42,7 @@ class Store:
     def of(cls, options: Mapping[str, Any]) -> "Store":
         """Make a store from the flags or arguments `data_dir` and `mirror`."""
         mirror = Path(options["mirror"]).expanduser() if options.get("mirror") else None
-        return cls(Path(options.get("data_dir", cls.root)), mirror)
+        return cls(Path(options.get("data_dir", cls.root)).expanduser(), mirror)
 
     @property
     def prepared(self) -> Path:

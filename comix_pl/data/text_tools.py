@@ -165,7 +165,7 @@ def _apply(function: Callable[[str], object], texts: Texts) -> object:
 
 
 def _store(data_dir: Name, mirror: Name | None) -> Store:
-    return Store.of({"data_dir": Path(data_dir).absolute(), "mirror": mirror})
+    return Store.of({"data_dir": Path(data_dir).expanduser().absolute(), "mirror": mirror})
 
 
 @lru_cache(maxsize=4)

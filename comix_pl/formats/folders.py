@@ -88,7 +88,7 @@ def _source_of_file(file: Path) -> Files:
     """The file, followed by its translation or its labels if they are in a file beside it."""
     namesakes = [file]
     if _is_english(file) and file.exists():
-        namesakes = _files_by_stem(file.parent)[_stem(file)]
+        namesakes = _files_by_stem(file.parent).get(_stem(file)) or [file]  # it may be hidden
     return _with_labels_file(file) or _sources(file.parent, namesakes)[0]
 
 

@@ -183,7 +183,7 @@ class Synthesizer:
             return cmi_by_tau[tau] < target
 
         # CMI falls again once English is the main language, so the search starts from below.
-        lowest_rate = min(rate for rate in self.mixer.rates.values() if rate)
+        lowest_rate = min((rate for rate in self.mixer.rates.values() if rate), default=1)
         highest_tau = 1 / lowest_rate  # at which every word that can be drawn is
         low = high = 0.0
         while falls_short(high) and high < highest_tau:

@@ -22,7 +22,11 @@ def cmi(sentences: Iterable[Iterable[str | None]]) -> Score:
         >>> cmi([["hi", "en", "hi", "hi", None], ["en", "en"]])
         12.5
     """
-    shares = [mixed_share(languages) for languages in sentences]
+    shares = []
+    for languages in sentences:
+        if isinstance(languages, str):
+            raise ComixError("pass a list of languages for each sentence, not one string")
+        shares.append(mixed_share(languages))
     if not shares:
         raise ComixError("there is nothing to score")
     return Score(100 * fmean(shares), "cmi|mean:all-sentences")

@@ -231,3 +231,17 @@ def test_a_model_that_is_named_as_the_backbone_keeps_no_labels(tuned):
         task="classification", data=other, backbone=tuned(messages(60)).folder, **given
     )
     assert model.labels == ("x", "y") and Run.load(model.folder).learned_from == 30
+
+
+def test_the_own_test_part_does_not_replace_a_set_of_the_same_name(comix):
+    comix("chain", "linear", "--task=sentiment")
+    result = comix("evaluate", "runs/latest", "sample", "--own-test", "--json")
+    assert list(json.loads(result.out)) == ["sample", "sample (own test)"]
+
+
+def test_a_linear_model_is_the_same_on_two_devices(comix):
+    for runs, devices in (("alone", 1), ("shared", 2)):
+        options = "--task=sentiment", f"--runs={runs}", f"--devices={devices}"
+        assert comix("chain", "linear", *options).status == 0
+    alone, shared = (Run.load(Path(runs, "latest")) for runs in ("alone", "shared"))
+    assert alone.scores == shared.scores

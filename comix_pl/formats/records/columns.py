@@ -222,6 +222,8 @@ class _Layout:
         """Take columns of unknown names in order, unless a word such as English says otherwise."""
         places, _ = self.by_position(requested={})
         for field, column in places.items():
+            if column >= len(header):
+                self._ask("the rows have more cells than the header")
             words = set(re.split(r"[\W_]+", header[column].casefold()))
             for other_field in places.keys() - {field}:
                 if words & set(self.schema.fields[other_field].names.split()):

@@ -63,3 +63,10 @@ def test_garbling_is_told_from_sound_text(text):
 
 def test_letters_lost_on_saving_count_as_garbled():
     assert is_garbled("नहीं यार".encode("cp1252", "replace").decode())
+
+
+def test_rows_wider_than_a_header_of_unknown_names_are_asked_about(comix, write):
+    file = write("wide.csv", "foo,bar\n,a b,pos\n,c d,neg\n")
+    result = comix("inspect", file, "--task=sentiment", "--header")
+    assert result.status == 1
+    assert "more cells than the header" in result.err

@@ -120,3 +120,7 @@ def test_an_extract_is_a_column_or_a_zip_file_s_member(served, monkeypatch):
         "andar\n",
         "namaste\n",
     ]
+
+
+def test_a_data_folder_may_be_under_home():
+    assert Store.of({"data_dir": "~/sets"}).root == Path.home() / "sets"

@@ -7,6 +7,8 @@ import sacrebleu
 from tiny import sample_text
 
 from comix_pl import ComixError, metrics
+from comix_pl.errors import ComixError
+from comix_pl.metrics import cmi
 from comix_pl.metrics.generation import overlap_scores, sentence_scores
 from comix_pl.metrics.torch import CorpusScores
 
@@ -83,3 +85,8 @@ def test_cmi_by_hand():
 def test_shapes_that_would_score_wrongly_are_refused(hypotheses, references):
     with pytest.raises(ComixError):
         metrics.bleu(hypotheses, references)
+
+
+def test_cmi_refuses_one_sentence_without_its_list():
+    with pytest.raises(ComixError, match="for each sentence"):
+        cmi(["hi", "en"])
