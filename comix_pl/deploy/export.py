@@ -90,12 +90,8 @@ def export(
     record = replace(run, inputs=inputs_for_copy(run, original, target))
     if "trained_on.bin" in run.files:
         Seen.load(original, store).save(run.id, store)
-    if model.blend and model.blend.is_format_2:
-        log.warning(
-            "%s is of format 2, so numbers and addresses in its training text can be found by "
-            "testing guesses against its linear model. Train it again before you share it",
-            original,
-        )
+    if model.blend:
+        model.blend.warn_of_identifiers(original)
     judge = _Judge(task, evidence)
     precisions: list[Precision]
     if only:

@@ -6,7 +6,8 @@ learns a task in English and in the romanized matrix language. The loss is the t
 
     L = -mean log p(label | x)
 
-**Bilingual training** has as many English examples as matrix ones in every batch (`bilingual_batches`).
+**Bilingual training** has as many English examples as matrix ones in every batch
+(`bilingual_batches`).
 
 **Multi-task training** gives the encoder a head for each task, and draws each batch from one
 task m. With e_m examples, a cap K and a temperature T, its chance is (`task_shares`):

@@ -8,6 +8,7 @@ ones must stay beside them. `training/linear.py` fits the weights.
 """
 
 import json
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -23,6 +24,7 @@ from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
 from comix_pl.errors import ComixError
+from comix_pl.logs import ONCE
 from comix_pl.text.preparation import mend_encoding, nfc
 from comix_pl.text.punctuation import Punctuation
 from comix_pl.text.words import tokenize
@@ -43,6 +45,9 @@ _PREFIX_GROUP = 1
 _SUFFIX_GROUP = 2
 _SPELLING_GROUP = 10
 _SHAPE_GROUP = 20
+
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,8 @@ class Blend:
         strength: The regularization that the linear model was fitted with.
         is_format_2: Whether it was stored in format 2. Such a model is as sure of unfamiliar text
             as of any, and tags a word with its punctuation attached.
+        hashes_identifiers: Whether numbers and addresses were hashed as they are, as in format 2.
+            A model that goes on from such a one inherits those hashes.
     """
 
     linear: LinearModel
@@ -128,6 +135,7 @@ class Blend:
     preparation: tuple[str, ...] = ()
     strength: float | None = None
     is_format_2: bool = False
+    hashes_identifiers: bool = False
 
     @property
     def uses(self) -> Uses:
@@ -136,6 +144,17 @@ class Blend:
         if not transformer_scale:
             return "linear"
         return "blend" if linear_scale else "transformer"
+
+    def warn_of_identifiers(self, name: object) -> None:
+        """Warn if the model of this name would give its training text's identifiers away."""
+        if self.hashes_identifiers:
+            log.warning(
+                "%s is of format 2, or goes on from such a model, so numbers and addresses in its "
+                "training text can be found by testing guesses against its linear model. For a "
+                "model to share, train on all rows without FROM",
+                name,
+                extra=ONCE,
+            )
 
     def save(self, folder: Path) -> None:
         arrays = {
@@ -155,6 +174,7 @@ class Blend:
         settings = json.loads((folder / SETTINGS).read_bytes())
         if settings["linear"] > VERSION:
             raise ComixError(f"{folder} has a newer linear model than this release reads")
+        is_format_2 = settings.get("is_format_2", True)
         return cls(
             linear=LinearModel(**load_file(folder / WEIGHTS)),
             labels=tuple(settings["labels"]),
@@ -163,7 +183,8 @@ class Blend:
             punctuation=Punctuation(**settings["punctuation"]),
             preparation=tuple(settings.get("preparation", ())),
             strength=settings.get("strength"),
-            is_format_2=settings.get("is_format_2", True),
+            is_format_2=is_format_2,
+            hashes_identifiers=settings.get("hashes_identifiers", is_format_2),
         )
 
 

@@ -62,14 +62,7 @@ def announce(inputs: Inputs) -> None:
         inputs.data,
         extra=ONCE,
     )
-    if inputs.earlier.run.format_version == 2:
-        log.warning(
-            "%s is of format 2, so numbers and addresses in its training text can be found by "
-            "testing guesses against its linear model, and against this one. For a model to "
-            "share, train on all rows without FROM",
-            inputs.earlier.run.id,
-            extra=ONCE,
-        )
+    inputs.earlier.blend.warn_of_identifiers(inputs.earlier.run.id)
 
 
 def copy_weights(model: nn.Module) -> dict[str, Tensor]:

@@ -1,7 +1,7 @@
 """Fit the linear part of a classifier or a tagger.
 
-A classifier's is a support vector machine for each label, on TF-IDF features (`fit_classifiers`), and a
-tagger's is a CRF (`fit_taggers`). Both yield a model for each strength of regularization, and
+A classifier's is a support vector machine for each label, on TF-IDF features (`fit_classifiers`),
+and a tagger's is a CRF (`fit_taggers`). Both yield a model for each strength of regularization, and
 `fit_linear` keeps the best on validation.
 """
 

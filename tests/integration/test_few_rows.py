@@ -245,3 +245,11 @@ def test_a_linear_model_is_the_same_on_two_devices(comix):
         assert comix("chain", "linear", *options).status == 0
     alone, shared = (Run.load(Path(runs, "latest")) for runs in ("alone", "shared"))
     assert alone.scores == shared.scores
+
+
+def test_a_model_that_goes_on_from_format_2_still_warns_of_its_hashes(chain, write):
+    model = FIXTURES / "format-2/blend"
+    for word in ("zabardast", "jhakaas"):
+        rows = write(f"{word}.csv", f"text,label\n{word} hai,positive\n{word} nahi,negative\n")
+        model = chain("finetune", "--from", model, "--data", rows, "--data.tokens=100")
+        assert "testing guesses" in chain.log

@@ -12,7 +12,7 @@ from places import ROOT
 from safetensors.torch import load_file
 
 import comix_pl
-from comix_pl.method.losses import Batch
+from comix_pl.models.source import Source
 from comix_pl.runs import Run
 
 UNTRAINED = "mix", "selftrain", "prompt"
@@ -143,14 +143,15 @@ def test_saving_memory_changes_nothing(chain, steps, task, kind):
 
 
 def test_a_batch_that_does_not_fit_is_split_or_else_gets_a_message(chain, monkeypatch):
-    plain, loss = chain("dkga", *EXACT, "--runs=plain"), Batch._loss
+    plain = chain("dkga", *EXACT, "--runs=plain")
+    encoded_by = Source.encoded_by
 
-    def limited(batch, model, *rest):
-        if model.training and len(batch.source.ids) > room:
+    def limited(source, model, *rest):
+        if model.training and len(source.ids) > room:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return loss(batch, model, *rest)
+        return encoded_by(source, model, *rest)
 
-    monkeypatch.setattr(Batch, "_loss", limited)
+    monkeypatch.setattr(Source, "encoded_by", limited)
     room = 0
     assert "dkga ran out of memory" in chain("dkga", *EXACT, status=1).err
     room = 5

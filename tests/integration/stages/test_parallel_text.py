@@ -7,6 +7,7 @@ import pytest
 import comix_pl
 from comix_pl.data.generated import read_generated
 from comix_pl.data.store import Store
+from comix_pl.models.source import IGNORE
 from comix_pl.runs import Run
 
 ENGLISH = ["Which film is good ?", "Which film is good ?", "Is the film long ?", "Taxes rose ."]
@@ -49,7 +50,7 @@ def test_mt_translates_in_the_task_s_direction_and_style(planned, direction):
     english, matrix = sides if direction == "to-mixed" else reversed(sides)
     assert matrix.split()[:2] == ["Mujhase", "karane"] and matrix[-2:] != " ?"
     assert english.strip() in [text[:-2] + text[-1] for text in ENGLISH]
-    assert data.batches[0].tokens == batch.source.tokens + batch.target.tokens
+    assert data.batches[0].tokens == batch.source.tokens + (batch.target.labels != IGNORE).sum()
     assert set(batch.source.ids[batch.source.attention_mask].tolist()) <= data.ids_in_use
 
 

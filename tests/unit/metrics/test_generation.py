@@ -7,7 +7,6 @@ import sacrebleu
 from tiny import sample_text
 
 from comix_pl import ComixError, metrics
-from comix_pl.errors import ComixError
 from comix_pl.metrics import cmi
 from comix_pl.metrics.generation import overlap_scores, sentence_scores
 from comix_pl.metrics.torch import CorpusScores
