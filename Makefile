@@ -16,6 +16,7 @@ FROM     ?=#             ## a model to start from, evaluate, export or serve: a 
 OUT      ?= exported#    ## the folder to export to
 DATA     ?=#             ## the task's data: a catalogue name, a folder, a file or hf:NAME
 PARALLEL ?=#             ## parallel text to pretrain on: names or paths, with commas
+UNLABELLED ?=#           ## messages without labels, for a classifier to learn from too
 MIRROR   ?=#             ## a folder to copy public data from, instead of downloading
 SEED     ?= 1#           ## for weights, batches and noise
 CHAINS   ?= default#     ## for compare: chains with spaces between, as in "none dkga dkga,wsg"
@@ -27,12 +28,12 @@ PYTHON   ?= python3#     ## the Python that makes .venv, 3.11 or later
 
 # Values reach comix through the environment, so neither make nor the shell runs their text.
 OPTIONS := PROFILE TASK PAIR DIRECTION CHAIN BACKBONE FROM OUT DATA PARALLEL MIRROR SEED DEVICES ARGS PYTHON \
-           CHAINS SEEDS GRID
+           CHAINS SEEDS GRID UNLABELLED
 $(foreach name,$(OPTIONS),$(eval override $(name) := $$(value $(name))))
 export $(OPTIONS)
 
 # make takes any NAME=VALUE, so data=my.csv would train on the sample. Libraries' settings may pass.
-PASSED := $(OPTIONS) BIN COMIX_TOKEN WANDB_% HF_% CUDA_% NCCL_% GLOO_% MASTER_% OMP_% MKL_% TORCH% PYTORCH_% \
+PASSED := $(OPTIONS) BIN COMIX_% WANDB_% HF_% CUDA_% NCCL_% GLOO_% MASTER_% OMP_% MKL_% TORCH% PYTORCH_% \
           PYTHON% PIP_% STANZA_% TOKENIZERS_% TRANSFORMERS_% TMPDIR %_proxy %_PROXY
 TYPED  := $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 ifeq ($(MAKELEVEL),0)
@@ -46,7 +47,8 @@ STORE := $${MIRROR:+"--mirror=$$MIRROR"}
 SETS  := $${PROFILE:+"--profile=$$PROFILE"} $${PAIR:+"--pair=$$PAIR"} $${TASK:+"--task=$$TASK"} \
          $${DATA:+"--data=$$DATA"} $${PARALLEL:+"--parallel=$$PARALLEL"}
 JOB   := $(SETS) $(STORE) --seed="$$SEED" $${DEVICES:+"--devices=$$DEVICES"} \
-         $${DIRECTION:+"--direction=$$DIRECTION"} $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"}
+         $${DIRECTION:+"--direction=$$DIRECTION"} $${BACKBONE:+"--backbone=$$BACKBONE"} $${FROM:+"--from=$$FROM"} \
+         $${UNLABELLED:+"--unlabelled=$$UNLABELLED"}
 
 # A target that you name runs the chain as far as its stage, in one process. The targets before it
 # then start nothing, and only set the order. A stage that you name is always made, even if the

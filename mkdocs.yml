@@ -28,6 +28,7 @@ nav:
   - Method:
       - method/comix.md
       - method/intermediate.md
+      - method/distillation.md
       - method/mixing.md
       - method/metrics.md
   - results.md

@@ -8,19 +8,50 @@ part that the training part lacks; or with --tuning, training messages that no d
 
 import argparse
 import csv
+from collections.abc import Iterable
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 from comix_pl.cli import flags
+from comix_pl.data.store import Store
 from comix_pl.formats.records.documents import read_lines
 from comix_pl.text.words import sentence_key
 
 MOST = 2000
 
 
-def intents(path: Path) -> dict[str, str]:
-    rows = (line.split("\t") for line in read_lines(path)[1:])
-    return {row[1].strip(): row[3].split()[0].removeprefix("[IN:") for row in rows}
+class Request(NamedTuple):
+    english: str
+    hinglish: str
+    intent: str
+
+
+def requests(store: Store, tuning: bool) -> tuple[list[Request], list[Request]]:
+    """`MOST` requests to train on, in a fixed random order, and those to score on."""
+    parts = store.fetch_set("hinglish-top")
+    train = _read(parts["train"][0][0])
+    Random(0).shuffle(train)
+    if tuning:
+        return train[:MOST], train[MOST:]
+    known = {sentence_key(request.hinglish) for request in train}
+    validation = _read(parts["validation"][0][0])
+    return train[:MOST], [row for row in validation if sentence_key(row.hinglish) not in known]
+
+
+def _read(path: Path) -> list[Request]:
+    """One request for each Hinglish text."""
+    by_text = {}
+    for line in read_lines(path)[1:]:
+        english, hinglish, _, parse, *_ = map(str.strip, line.split("\t"))
+        by_text[hinglish] = Request(english, hinglish, parse.split()[0].removeprefix("[IN:"))
+    return list(by_text.values())
+
+
+def write_rows(path: Path, rows: Iterable[tuple[str, str]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *rows])
 
 
 def main() -> None:
@@ -30,16 +61,9 @@ def main() -> None:
     parser.add_argument("--tuning", action="store_true", help="for choosing settings")
     flags.add_store(parser)
     options = parser.parse_args()
-    parts = flags.store(options).fetch_set("hinglish-top")
-    train, validation = (list(intents(parts[p][0][0]).items()) for p in ("train", "validation"))
-    Random(0).shuffle(train)
-    known = {sentence_key(text) for text, _ in train}
-    unseen = [row for row in validation if sentence_key(row[0]) not in known]
-    options.folder.mkdir(parents=True, exist_ok=True)
-    written = {"train": train[: options.size], "test": train[MOST:] if options.tuning else unseen}
-    for part, rows in written.items():
-        with (options.folder / f"{part}.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("text", "label"), *rows])
+    train, test = requests(flags.store(options), options.tuning)
+    for part, rows in {"train": train[: options.size], "test": test}.items():
+        write_rows(options.folder / f"{part}.csv", ((row.hinglish, row.intent) for row in rows))
 
 
 if __name__ == "__main__":

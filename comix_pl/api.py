@@ -64,7 +64,7 @@ def train(
     chosen.announce()
     steps = jobs.checked_plan(chosen.job, chosen.labels, chosen.overrides)
     jobs.run_stale([(chosen.job, steps, len(steps))], jobs.placement_of(arguments))
-    jobs.link_latest(steps[-1].folder)
+    jobs.link_latest(steps[-1].folder, chosen.job.runs)
     return Predictor(steps[-1].folder)
 
 
@@ -99,7 +99,7 @@ def stage(
     [step] = jobs.checked_plan(job, labels, overrides)
     if not step.stage.has_transformer:
         raise ComixError(f"{name} needs no Trainer: call comix_pl.train(chain={name!r})")
-    return Assembly(job, step)
+    return Assembly(job.seen_by(step), step)
 
 
 def compare(
@@ -219,7 +219,7 @@ def summarise(
     Returns:
         The summary that `compare` returns.
     """
-    jobs.link_latest(folders[-1][0])
+    jobs.link_latest(folders[-1][0], job.runs)
     results = {
         name: [Result(folder, job.inputs) for folder in recipe_folders]
         for name, recipe_folders in zip(recipes, folders, strict=True)

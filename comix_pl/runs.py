@@ -17,6 +17,10 @@ FORMAT_VERSION = 3
 RECORD = "run.json"
 EXPORT = "export.json"
 # The values of a record's `predictor`, as messages call them.
+SYNTHETIC_NOTE = (
+    "The rows are English. `synthetic` is the score on the validation rows with most words "
+    "translated one by one, which also chose the blend. Real mixed text may score otherwise."
+)
 PREDICTORS = {
     "transformer": "the transformer",
     "linear": "the linear model",

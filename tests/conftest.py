@@ -38,6 +38,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def _in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COMIX_CACHE", str(tmp_path / ".cache"))
 
 
 @pytest.fixture(scope="session")

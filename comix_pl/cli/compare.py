@@ -121,7 +121,7 @@ def sweep_command(options: Namespace) -> None:
         log_trial(job.runs, agent, {score_name: trials[0].score})
         return
     ranked = sorted(trials, key=lambda trial: trial.score, reverse=metric != "loss")
-    link_latest(ranked[0].folders[0])
+    link_latest(ranked[0].folders[0], job.runs)
     _print_ranking(score_name, ranked, as_json=options.json)
 
 

@@ -22,6 +22,7 @@ from comix_pl.formats.examples.tokens import read_treebank
 from comix_pl.formats.reading import Reading
 from comix_pl.prediction.tasks.table import DEFAULT_TASK
 from comix_pl.text.pairs import load_pair
+from comix_pl.training.chain.plan import is_shared, parse_chain
 from comix_pl.training.chain.profiles import load_profile
 
 log = logging.getLogger(__name__)
@@ -43,8 +44,10 @@ def data_command(options: Namespace) -> None:
     """Download public data sets, or copy them from a mirror folder, and check their checksums."""
     sets = catalogue().sets
     names = list(sets) if options.list else options.names
+    shared_names: list[str] = []
     if not names:
-        wanted = dict.fromkeys(_profile_sets(options))
+        shared_names = _shared_sets(options)
+        wanted = dict.fromkeys(_profile_sets(options) + shared_names)
         names = [name for name in wanted if name in sets or is_on_hub(name)]
         if not names:
             log.info("this profile needs no public data; PROFILE=cpu does")
@@ -54,8 +57,17 @@ def data_command(options: Namespace) -> None:
             print(f"{name}: its page on the Hugging Face Hub has its credit and licence")
             continue
         if not options.list:
-            flags.store(options).fetch_set(name, optional_too=True)
+            store = flags.store(options)
+            (store.shared if name in shared_names else store).fetch_set(name, optional_too=True)
         print(f"{name} ({sets[name].kind}): {sets[name].credit}. Licence: {sets[name].licence}")
+
+
+def _shared_sets(options: Namespace) -> list[str]:
+    """Name the sets of the shared stage, if the default chain for classifiers has that stage."""
+    pair = load_pair(options.pair)
+    profile = load_profile(options.profile, options.task or "classification", pair, options.data)
+    has_shared_stage = any(map(is_shared, parse_chain(profile.chain)))
+    return profile.sets.shared if has_shared_stage and not options.parallel else []
 
 
 def _profile_sets(options: Namespace) -> list[str]:

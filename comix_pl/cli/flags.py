@@ -150,6 +150,18 @@ def add_sets(parser: ArgumentParser) -> None:
     parser.add_argument("--parallel", type=names, help="parallel corpora, separated by commas")
 
 
+def add_threshold(parser: ArgumentParser) -> None:
+    def probability_or_auto(text: str) -> float | str:
+        return "auto" if text.lower() == "auto" else float(text)
+
+    parser.add_argument(
+        "--threshold",
+        type=probability_or_auto,
+        metavar="P",
+        help="give no label or entity that is less likely; with auto, none to an off-topic text",
+    )
+
+
 def add_scheme(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--scheme",

@@ -36,9 +36,7 @@ def predict_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--top", type=int, metavar="K", help="a classifier's K likeliest labels too"
     )
-    parser.add_argument(
-        "--threshold", type=float, metavar="P", help="give no label or entity that is less likely"
-    )
+    flags.add_threshold(parser)
     destination = parser.add_mutually_exclusive_group()
     destination.add_argument(
         "--json",

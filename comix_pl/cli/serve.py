@@ -9,6 +9,7 @@ from comix_pl.errors import needing
 
 def serve_arguments(parser: ArgumentParser) -> None:
     flags.add_model(parser)
+    flags.add_threshold(parser)
     parser.add_argument(
         "--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)"
     )
@@ -25,5 +26,11 @@ def serve_command(options: Namespace) -> None:
 
     token = os.environ.get(TOKEN, "").strip() or None
     with listen(options.host, options.port, token) as listener:
-        app = make_app(flags.load_predictor(options), token, options.beams, options.batch_size)
+        app = make_app(
+            flags.load_predictor(options),
+            token,
+            options.beams,
+            options.batch_size,
+            options.threshold,
+        )
         serve(app, listener, token)

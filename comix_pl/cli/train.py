@@ -16,7 +16,7 @@ from comix_pl.cli.output import print_confusion, print_table
 from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
 from comix_pl.hashing import digest
 from comix_pl.reports.details import Details
-from comix_pl.runs import PREDICTORS, Run
+from comix_pl.runs import PREDICTORS, SYNTHETIC_NOTE, Run
 from comix_pl.training.chain.choosing import Chain, choose_chain
 from comix_pl.training.chain.jobs import (
     JobArguments,
@@ -140,6 +140,11 @@ def add_job(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--validation-share", type=float, help="how much to set aside if there is no part for that"
     )
+    parser.add_argument(
+        "--unlabelled",
+        metavar="FILE",
+        help="messages without labels, which the default chain then learns from by self-training",
+    )
     flags.add_reading(parser, "parallel-", "the parallel text")
     flags.add_lexicon(parser)
     flags.add_store(parser)
@@ -197,7 +202,7 @@ def _run_chain(chain: Chain, options: Namespace, pause_after: str | None = None)
     if not has_trained:
         log.info("profile %s: %s is up to date", job.profile.name, ",".join(chain.labels))
     chain.record(steps)
-    link_latest(steps[-1].folder)
+    link_latest(steps[-1].folder, job.runs)
     _print_summary(job, steps[-1])
 
 
@@ -251,6 +256,8 @@ def _print_summary(job: Job, step: Step) -> None:
     print_confusion(run.confusion)
     if "baseline" in rows:
         print(f"\nIt predicts with {PREDICTORS[run.predictor]}. The baseline is the linear model.")
+    if "synthetic" in rows:
+        print(SYNTHETIC_NOTE)
     if run.refitted:
         print(run.refit_note)
     if "test" in rows:

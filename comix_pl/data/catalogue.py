@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import yaml
 
@@ -17,11 +18,19 @@ class File:
 
 @dataclass(frozen=True)
 class Extract:
-    """A `member` of a zip file, or a `column` of a tab-separated one, counted from 1."""
+    """A file that is cut out of another; `extracts.py` has each recipe.
+
+    Attributes:
+        member: The member to take, if `file` is a zip file.
+        column: Or else the column of a tab-separated file, counted from 1.
+        recipe: Or else how to pair `file` with its `english` one.
+    """
 
     file: str
     member: str | None = None
     column: int = 1
+    recipe: Literal["massive", "massive_localized", "dialogues"] | None = None
+    english: str | None = None
 
 
 @dataclass(frozen=True)

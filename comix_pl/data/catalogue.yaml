@@ -648,6 +648,191 @@ sets:
     parts:
       train:
         - [hinge/train.csv, hinge/train_human_generated.pkl]
+  massive-hi:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/hi.jsonl]
+  massive-hi-localized:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/hi-localized.jsonl]
+  massive-ta:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/ta.jsonl]
+  massive-ta-localized:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/ta-localized.jsonl]
+  massive-ml:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/ml.jsonl]
+  massive-ml-localized:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/ml-localized.jsonl]
+  massive-kn:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/kn.jsonl]
+  massive-kn-localized:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/kn-localized.jsonl]
+  massive-te:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/te.jsonl]
+  massive-te-localized:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/te-localized.jsonl]
+  massive-bn:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/bn.jsonl]
+  massive-bn-localized:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/bn-localized.jsonl]
+  massive-es:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/es.jsonl]
+  massive-es-localized:
+    kind: parallel
+    credit: FitzGerald et al. 2022 (MASSIVE)
+    licence: CC BY 4.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [massive/es-localized.jsonl]
+  tatoeba-challenge-hi:
+    kind: parallel
+    credit: Tatoeba contributors, in the test sets of Tiedemann 2020
+    licence: CC BY 2.0 FR
+    free: true
+    parts:
+      train:
+        - [tatoeba-challenge/eng-hin.eng, tatoeba-challenge/eng-hin.hin]
+  tatoeba-challenge-mr:
+    kind: parallel
+    credit: Tatoeba contributors, in the test sets of Tiedemann 2020
+    licence: CC BY 2.0 FR
+    free: true
+    parts:
+      train:
+        - [tatoeba-challenge/eng-mar.eng, tatoeba-challenge/eng-mar.mar]
+  tatoeba-challenge-bn:
+    kind: parallel
+    credit: Tatoeba contributors, in the test sets of Tiedemann 2020
+    licence: CC BY 2.0 FR
+    free: true
+    parts:
+      train:
+        - [tatoeba-challenge/ben-eng.eng, tatoeba-challenge/ben-eng.ben]
+  tatoeba-challenge-es:
+    kind: parallel
+    credit: Tatoeba contributors, in the test sets of Tiedemann 2020
+    licence: CC BY 2.0 FR
+    free: true
+    parts:
+      train:
+        - [tatoeba-challenge/eng-spa.eng, tatoeba-challenge/eng-spa.spa]
+  dstc2-mixed:
+    kind: parallel
+    credit: Banerjee, Moghe, Arora and Khapra 2018
+    licence: Apache-2.0
+    free: true
+    parts:
+      train:
+        - [dstc2-mixed/trn.jsonl]
+        - [dstc2-mixed/dev.jsonl]
+  hint3-curekart:
+    kind: classification
+    credit: Arora, Jain, Chaturvedi and Modi 2020 (HINT3)
+    licence: ODbL 1.0
+    free: true
+    labels: {NO_NODES_DETECTED: null}
+    parts:
+      train:
+        - [hint3/curekart_train.csv]
+      test:
+        - [hint3/curekart_test.csv]
+  hint3-sofmattress:
+    kind: classification
+    credit: Arora, Jain, Chaturvedi and Modi 2020 (HINT3)
+    licence: ODbL 1.0
+    free: true
+    labels: {NO_NODES_DETECTED: null}
+    parts:
+      train:
+        - [hint3/sofmattress_train.csv]
+      test:
+        - [hint3/sofmattress_test.csv]
+  banking77:
+    kind: classification
+    credit: Casanueva et al. 2020
+    licence: CC BY 4.0
+    free: true
+    parts:
+      train:
+        - [banking77/train.csv]
+      test:
+        - [banking77/test.csv]
 files:
   lince-mt/train.txt:
     url: https://raw.githubusercontent.com/soumodiptab/code-mix-generation/f91869a8a53e66349f39fac94cce9563919ce974/data/train.txt
@@ -1018,7 +1203,101 @@ files:
   lince-mt-hindi/train.txt:
     url: https://raw.githubusercontent.com/devanshg27/cm_translation/e9c42505c75db0e83c3195f73207e0fafbe3015b/preprocessing/translated_data/train.txt
     sha256: ca41dd83fa71cfc0d9668b6cdc3a02f5c5427fdf0bd5633209862911586716bf
+  massive/en-US.jsonl:
+    url: https://raw.githubusercontent.com/EMMANUELOMONDI/Graphics_CAT1/baae1a2d3024036dcf8df254b20e1dd8c3b3d0cf/data/en-US.jsonl
+    sha256: c70f75c6a543a26e249ec383df67733ad9b1066f6c0406c2e04a3f03356e407e
+  massive/en-hi-IN.xlsx:
+    url: https://raw.githubusercontent.com/EMMANUELOMONDI/Graphics_CAT1/baae1a2d3024036dcf8df254b20e1dd8c3b3d0cf/output/en-hi-IN.xlsx
+    sha256: 07dfcfd96c71371bc1223970a55614283b70efa7fc25d5086d113c450811f50b
+  massive/en-ta-IN.xlsx:
+    url: https://raw.githubusercontent.com/EMMANUELOMONDI/Graphics_CAT1/baae1a2d3024036dcf8df254b20e1dd8c3b3d0cf/output/en-ta-IN.xlsx
+    sha256: fc15a1a4473c9a356ca3071936bb813482f4d56aa3e1b56a115394cab27d7c07
+  massive/en-ml-IN.xlsx:
+    url: https://raw.githubusercontent.com/EMMANUELOMONDI/Graphics_CAT1/baae1a2d3024036dcf8df254b20e1dd8c3b3d0cf/output/en-ml-IN.xlsx
+    sha256: fdce2cb5185e7fdca82e158dabbc85b1b3b665376790c9e485ebb56426ee97af
+  massive/en-kn-IN.xlsx:
+    url: https://raw.githubusercontent.com/EMMANUELOMONDI/Graphics_CAT1/baae1a2d3024036dcf8df254b20e1dd8c3b3d0cf/output/en-kn-IN.xlsx
+    sha256: 3703b51a6f13e14bc7c9706dbcc3c64a90728d472702676dd9e71ffe90995652
+  massive/en-te-IN.xlsx:
+    url: https://raw.githubusercontent.com/EMMANUELOMONDI/Graphics_CAT1/baae1a2d3024036dcf8df254b20e1dd8c3b3d0cf/output/en-te-IN.xlsx
+    sha256: 57ee62745a8424772812145ef3f8a1cdb7cac72138bf2a01a89e1a29a411af5c
+  massive/en-bn-BD.xlsx:
+    url: https://raw.githubusercontent.com/EMMANUELOMONDI/Graphics_CAT1/baae1a2d3024036dcf8df254b20e1dd8c3b3d0cf/output/en-bn-BD.xlsx
+    sha256: 02848a07fbab105c2e2a4b93c6fe5a112455bd98b521bee3897685baa8227be3
+  massive/en-es-ES.xlsx:
+    url: https://raw.githubusercontent.com/EMMANUELOMONDI/Graphics_CAT1/baae1a2d3024036dcf8df254b20e1dd8c3b3d0cf/output/en-es-ES.xlsx
+    sha256: 8b43eb4141df4da7d41569cc8ef78ce0d192569fe8f64aa41f3a2eee73bba7cd
+  tatoeba-challenge/eng-hin.eng:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/datasets/helsinki_nlp/tatoeba/testsets/eng-hin/tatoeba-test-v2021-08-07.eng
+    sha256: 84bf2824b56142d053a4603ceb0e2e7490945ccb01a61cc33f3264e94c4d6f12
+  tatoeba-challenge/eng-hin.hin:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/datasets/helsinki_nlp/tatoeba/testsets/eng-hin/tatoeba-test-v2021-08-07.hin
+    sha256: 1bd48560ef1e57395c660c36f12c711f78487e0d750bd605fc3e1c9edd3c7f96
+  tatoeba-challenge/eng-mar.eng:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/datasets/helsinki_nlp/tatoeba/testsets/eng-mar/tatoeba-test-v2021-08-07.eng
+    sha256: 4f26b97bd0b63da3792668a77e9221351ecb55bd5987131b3d187057bfea6c1c
+  tatoeba-challenge/eng-mar.mar:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/datasets/helsinki_nlp/tatoeba/testsets/eng-mar/tatoeba-test-v2021-08-07.mar
+    sha256: b82e96d90f5c3f377a7e503ffc6c4774fa0d9a9d40f5165fcbd2b9b6d30c8bcd
+  tatoeba-challenge/ben-eng.eng:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/datasets/helsinki_nlp/tatoeba/testsets/ben-eng/tatoeba-test-v2021-08-07.eng
+    sha256: ec263a3cdfc4f9717be6775db395b0c24ecadbeac6c906cc1158d21574ff31b9
+  tatoeba-challenge/ben-eng.ben:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/datasets/helsinki_nlp/tatoeba/testsets/ben-eng/tatoeba-test-v2021-08-07.ben
+    sha256: 64f180acbee5eb494129310bdd2b949765315de74d2650d0731c9cc57a4b6c4e
+  tatoeba-challenge/eng-spa.eng:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/datasets/helsinki_nlp/tatoeba/testsets/eng-spa/tatoeba-test-v2021-08-07.eng
+    sha256: 74da6b3ced819694959c14aadda79876abcd8d0aa6163a79fa4381bfb473c23e
+  tatoeba-challenge/eng-spa.spa:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/datasets/helsinki_nlp/tatoeba/testsets/eng-spa/tatoeba-test-v2021-08-07.spa
+    sha256: 204c4d49224aa8bb974927daee66368c1b00068e3b6815fdba41d1265699cd93
+  dstc2-mixed/english-trn.txt:
+    url: https://raw.githubusercontent.com/sumanbanerjee1/Code-Mixed-Dialog/9df1d4dc800548a883f8bc1a9ce4116c77aebc02/data/english/dialog-dstc2-trn.txt
+    sha256: 2da81aa89cb1653a4f7bf81f23e00071fce2585bbf4b63d4701a04533785d80b
+  dstc2-mixed/hindi-trn.txt:
+    url: https://raw.githubusercontent.com/sumanbanerjee1/Code-Mixed-Dialog/9df1d4dc800548a883f8bc1a9ce4116c77aebc02/data/hindi/dialog-dstc2-trn.txt
+    sha256: 8b3b4c3e010cfeb44af33dc3c7e0994877c9af3f2bda5719102668a0728ee55b
+  dstc2-mixed/english-dev.txt:
+    url: https://raw.githubusercontent.com/sumanbanerjee1/Code-Mixed-Dialog/9df1d4dc800548a883f8bc1a9ce4116c77aebc02/data/english/dialog-dstc2-dev.txt
+    sha256: 939f3fa76d398b4941b6e998892d14a9becb13720333c6d31264c0a5555c1d5b
+  dstc2-mixed/hindi-dev.txt:
+    url: https://raw.githubusercontent.com/sumanbanerjee1/Code-Mixed-Dialog/9df1d4dc800548a883f8bc1a9ce4116c77aebc02/data/hindi/dialog-dstc2-dev.txt
+    sha256: 01221ade468a956e75ff1d90aac7c5be3d25bbc5a8524787a9a54846c5b600e5
+  hint3/curekart_train.csv:
+    url: https://raw.githubusercontent.com/hellohaptik/HINT3/99965c892ea9a6801a87083d3861b0b04c91a4e7/dataset/v2/train/curekart_train.csv
+    sha256: 99620b357d20801cbbebe2823d606d1afecd9414074d97a7386aaf2493f8911f
+  hint3/curekart_test.csv:
+    url: https://raw.githubusercontent.com/hellohaptik/HINT3/99965c892ea9a6801a87083d3861b0b04c91a4e7/dataset/v2/test/curekart_test.csv
+    sha256: 47bf651cafa8b8f476ca4bea3052ee9a29c5bc6a4d841f2162f12ad16064f5a0
+  hint3/sofmattress_train.csv:
+    url: https://raw.githubusercontent.com/hellohaptik/HINT3/99965c892ea9a6801a87083d3861b0b04c91a4e7/dataset/v2/train/sofmattress_train.csv
+    sha256: 0addf4dc4b9df1e71509da5318d5a9f6e9a5d6eb98b9584d55cab3da7badf4b1
+  hint3/sofmattress_test.csv:
+    url: https://raw.githubusercontent.com/hellohaptik/HINT3/99965c892ea9a6801a87083d3861b0b04c91a4e7/dataset/v2/test/sofmattress_test.csv
+    sha256: 9c4746f7cf445b5db276260e1c05b9e7b102fa2bca0ce1ace20f51df0ba53aae
+  banking77/train.csv:
+    url: https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data/train.csv
+    sha256: b06e26ac675513959a63135f11b94ea7786ed02da65db93a5650d8838cbc664b
+  banking77/test.csv:
+    url: https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data/test.csv
+    sha256: d12d6e3bc4c3103966ae786dc435913c0c563dfa328f5a3646d0e62cfeeb474d
 extracts:
   ted2020/TED2020.en-hi.en: {file: ted2020/en-hi.txt.zip, member: TED2020.en-hi.en}
   ted2020/TED2020.en-hi.hi: {file: ted2020/en-hi.txt.zip, member: TED2020.en-hi.hi}
   lince-mt-hindi/train.en: {file: lince-mt/train.txt, column: 1}
+  massive/hi.jsonl: {file: massive/en-hi-IN.xlsx, english: massive/en-US.jsonl, recipe: massive}
+  massive/hi-localized.jsonl: {file: massive/en-hi-IN.xlsx, english: massive/en-US.jsonl, recipe: massive_localized}
+  massive/ta.jsonl: {file: massive/en-ta-IN.xlsx, english: massive/en-US.jsonl, recipe: massive}
+  massive/ta-localized.jsonl: {file: massive/en-ta-IN.xlsx, english: massive/en-US.jsonl, recipe: massive_localized}
+  massive/ml.jsonl: {file: massive/en-ml-IN.xlsx, english: massive/en-US.jsonl, recipe: massive}
+  massive/ml-localized.jsonl: {file: massive/en-ml-IN.xlsx, english: massive/en-US.jsonl, recipe: massive_localized}
+  massive/kn.jsonl: {file: massive/en-kn-IN.xlsx, english: massive/en-US.jsonl, recipe: massive}
+  massive/kn-localized.jsonl: {file: massive/en-kn-IN.xlsx, english: massive/en-US.jsonl, recipe: massive_localized}
+  massive/te.jsonl: {file: massive/en-te-IN.xlsx, english: massive/en-US.jsonl, recipe: massive}
+  massive/te-localized.jsonl: {file: massive/en-te-IN.xlsx, english: massive/en-US.jsonl, recipe: massive_localized}
+  massive/bn.jsonl: {file: massive/en-bn-BD.xlsx, english: massive/en-US.jsonl, recipe: massive}
+  massive/bn-localized.jsonl: {file: massive/en-bn-BD.xlsx, english: massive/en-US.jsonl, recipe: massive_localized}
+  massive/es.jsonl: {file: massive/en-es-ES.xlsx, english: massive/en-US.jsonl, recipe: massive}
+  massive/es-localized.jsonl: {file: massive/en-es-ES.xlsx, english: massive/en-US.jsonl, recipe: massive_localized}
+  dstc2-mixed/trn.jsonl: {file: dstc2-mixed/hindi-trn.txt, english: dstc2-mixed/english-trn.txt, recipe: dialogues}
+  dstc2-mixed/dev.jsonl: {file: dstc2-mixed/hindi-dev.txt, english: dstc2-mixed/english-dev.txt, recipe: dialogues}

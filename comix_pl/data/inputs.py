@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, cast
 
 from comix_pl.data.annotate.preparing import Preparation
 from comix_pl.data.catalogue import catalogue
@@ -14,10 +14,11 @@ from comix_pl.data.datasets import DataSet, is_public, locate
 from comix_pl.data.earlier_model import EarlierModel
 from comix_pl.data.lexicons import find_lexicon, read_lexicon
 from comix_pl.data.seen import Seen
+from comix_pl.data.shared_text import SharedText
 from comix_pl.data.splits import PARTS, Splits, Splitter
 from comix_pl.data.store import Store
 from comix_pl.errors import ComixError
-from comix_pl.examples import Example, texts_of
+from comix_pl.examples import Example, Labelled, texts_of
 from comix_pl.formats.examples.bitext import text_of
 from comix_pl.formats.reading import Reading
 from comix_pl.hashing import digest
@@ -29,7 +30,7 @@ from comix_pl.text.word_languages import WordLanguages
 
 log = logging.getLogger(__name__)
 
-Uses = Literal["parallel", "task", "other"]  # the data that a stage trains on
+Uses = Literal["parallel", "task", "shared", "other"]  # the data that a stage trains on
 
 _QUOTED_LABELS = 10  # the most that a message lists
 
@@ -52,6 +53,8 @@ class Inputs:
         seen: What the starting model has trained on, which is left out of the test part.
         earlier: The starting model, if the job is to teach it more of the same task.
         format_version: The format of the model whose splits are wanted, since their rules differ.
+        shared_text: What the shared stage learns from, if a chain of the job has that stage.
+        unlabelled: The name or path of the user's texts that have no labels.
     """
 
     pair: Pair
@@ -69,6 +72,8 @@ class Inputs:
     seen: Seen = field(default_factory=Seen)
     earlier: EarlierModel | None = None
     format_version: int = FORMAT_VERSION
+    shared_text: SharedText | None = None
+    unlabelled: str | None = None
 
     @cached_property
     def data_set(self) -> DataSet:
@@ -109,8 +114,13 @@ class Inputs:
             validation_share=validation_share if self.format_version > 1 else None,
             by_position=self.format_version == 1,
             by_hash_alone=self.format_version == 2,
-            seen=self.seen,
+            seen=self.trained_before,
         )
+
+    @cached_property
+    def trained_before(self) -> Seen:
+        """What the starting model and the shared stage learn from. No score may be on that."""
+        return self.seen | self.shared_text.seen if self.shared_text else self.seen
 
     @cached_property
     def splits(self) -> Splits:
@@ -123,9 +133,10 @@ class Inputs:
             log.warning(message, self.data, gold)
             del parts["test"]
         splits = splitter.split(parts, self.data)
-        test = self.seen.untrained(splits.test, splitter.group_by)
+        test = self.trained_before.untrained(splits.test, splitter.group_by)
         if splits.test and not test:
-            raise ComixError(f"{self.data}: the model has trained on every test example")
+            advice = ". CHAIN=none leaves out the shared stage" if self.shared_text else ""
+            raise ComixError(f"{self.data}: the model has trained on every test example{advice}")
         if known := len(splits.test) - len(test):
             splits.notes.append(f"{known} test examples were trained on before and are left out")
         return replace(splits, test=test)
@@ -144,6 +155,33 @@ class Inputs:
             notes=[],
         )
         return inputs
+
+    def without_task(self) -> "Inputs":
+        """The inputs of the shared stage. They hold nothing of this job's data or folders."""
+        assert self.shared_text
+        inputs = Inputs(
+            self.pair,
+            self.shared_text.store,
+            parallel=self.shared_text.names,
+            task="classification",
+            shared_text=self.shared_text,
+        )
+        inputs.data_set = DataSet()
+        inputs.splits = Splits([], [], [], [], [], held_out=set(), notes=[])
+        return inputs
+
+    @cached_property
+    def code_switched_validation(self) -> list[Example]:
+        """If a classifier's rows are English, its validation rows with most words translated.
+
+        The model will meet mixed text, of which English validation rows can tell nothing.
+        """
+        if not self.shared_text or TASKS[self.task].example is not Labelled:
+            return []
+        if not self.shared_text.is_english(text for text, _ in self.mixed_texts):
+            return []
+        rows = cast(list[Labelled], self.splits.validation)
+        return [replace(row, text=self.shared_text.code_switch(row.text)) for row in rows]
 
     @property
     def known_labels(self) -> tuple[str, ...]:
@@ -254,6 +292,9 @@ class Inputs:
 
     def hashes(self, uses: Uses) -> dict[str, str]:
         """Hash what a stage's result depends on. Pretraining depends on what it must leave out."""
+        if uses == "shared":
+            assert self.shared_text
+            return {"text": self.shared_text.key}
         if uses == "task":
             hashes = {part: examples_key(getattr(self.splits, part)) for part in PARTS}
             if self.earlier:

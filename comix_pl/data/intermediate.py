@@ -61,7 +61,7 @@ class Sides:
         return ["english", "matrix"]
 
     @property
-    def translating(self) -> str | None:
+    def translation_model(self) -> str | None:
         """The matrix side's translator: the user's or, if there is no set, the profile's."""
         sets = self.inputs.sets
         is_lacking = "matrix" in self.used and not (self.matrix or sets.matrix.get(self.task))
@@ -79,7 +79,7 @@ class Sides:
     def key(self) -> str:
         """A hash that changes with anything that `read` depends on."""
         files = [[located.key for located in self._locate(side)] for side in self.used]
-        translator = self.translating and model_key(self.translating)
+        translator = self.translation_model and model_key(self.translation_model)
         return digest([self.task, files, translator, self.inputs.lexicon_key, self._target_labels])
 
     def read(self, side: str, reduce: bool = True) -> tuple[list[Example], list[Example]]:
@@ -113,7 +113,8 @@ class Sides:
         return train, validation
 
     def _locate(self, side: str) -> list[Located]:
-        side = "english" if self.translating else side
+        if self.translation_model:  # which makes the matrix side out of the English sets
+            side = "english"
         names = listed(getattr(self, side)) or getattr(self.inputs.sets, side).get(self.task)
         if not names:
             language = self.inputs.pair.matrix_name.title() if side == "matrix" else "English"
@@ -131,7 +132,7 @@ class Sides:
         """Romanize the matrix side's examples, after translating them if there is a translator."""
         if side == "english":
             return examples
-        if translator := self.translating:
+        if translator := self.translation_model:
             from comix_pl.data.annotate.translating import translate_examples
 
             cache = self.inputs.store.prepared / "translations"

@@ -53,7 +53,7 @@ def data_path(name: str, folder: Path) -> str | None:
 
     A set that is public or on the Hub has no path.
     """
-    return relative_path(Path(name), folder) if _is_local(name) else None
+    return relative_path(Path(name), folder) if name and _is_local(name) else None
 
 
 def relative_path(path: Path, folder: Path) -> str:

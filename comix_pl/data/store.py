@@ -6,16 +6,19 @@ folder.
 """
 
 import logging
+import os
 import shutil
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
+
+from platformdirs import user_cache_path
 
 from comix_pl.atomic import atomic
 from comix_pl.data.catalogue import Extract, catalogue
+from comix_pl.data.extracts import extract_content
 from comix_pl.errors import ComixError, choose
 from comix_pl.fetching import NotFetched, may_fetch
 from comix_pl.formats.reading import Files
@@ -43,6 +46,11 @@ class Store:
         """Make a store from the flags or arguments `data_dir` and `mirror`."""
         mirror = Path(options["mirror"]).expanduser() if options.get("mirror") else None
         return cls(Path(options.get("data_dir", cls.root)).expanduser(), mirror)
+
+    @property
+    def shared(self) -> "Store":
+        """The data folder of the shared stages, which is in the user's cache."""
+        return Store(cache_folder() / "data", self.mirror)
 
     @property
     def prepared(self) -> Path:
@@ -106,13 +114,9 @@ class Store:
         return path
 
     def _extract(self, extract: Extract, path: Path) -> Path:
-        whole = self.fetch(extract.file)
-        if extract.member:
-            with ZipFile(whole) as archive:
-                content = archive.read(extract.member)
-        else:
-            rows = whole.read_bytes().splitlines()
-            content = b"".join(row.split(b"\t")[extract.column - 1] + b"\n" for row in rows)
+        if extract.recipe and path.exists():  # joining takes seconds
+            return path
+        content = extract_content(extract, self.fetch)
         if not path.exists() or path.read_bytes() != content:
             with atomic(path) as draft:
                 draft.write_bytes(content)
@@ -122,6 +126,13 @@ class Store:
         return any(
             folder and (folder / name).exists() for folder in (self.mirror, self.root / "raw")
         )
+
+
+def cache_folder() -> Path:
+    """Where what serves all of a user's jobs is kept: COMIX_CACHE, or the system's usual place."""
+    return (
+        Path(os.environ.get("COMIX_CACHE") or user_cache_path("comix-pl")).expanduser().absolute()
+    )
 
 
 def _download(url: str, path: Path) -> None:

@@ -29,7 +29,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from comix_pl import __version__
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tokens
-from comix_pl.prediction.predictor import Predictor
+from comix_pl.prediction.predictor import Predictor, Threshold
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.tagging import tokens_of
 from comix_pl.text.paragraphs import join_pieces, split_text
@@ -59,14 +59,22 @@ Batcher = Callable[[list[Input]], Awaitable[list[JsonObject]]]
 
 
 class Answers(BaseModel):
-    predictions: list[str | list[str]] = Field(description="One for each input, in order.")
+    predictions: list[str | list[str] | None] = Field(
+        description="One for each input, in order; null where the threshold is not met."
+    )
     details: list[dict[str, Any]] = Field(
         description="For each, where they apply: `confidence`; a tagger's `tokens` and `entities`; "
         "a translation's `lost`, `placed` and `untranslated`; and `cut`, if the model read a part."
     )
 
 
-def make_app(model: Predictor, token: str | None, beams: int | None, batch_size: int) -> FastAPI:
+def make_app(
+    model: Predictor,
+    token: str | None,
+    beams: int | None,
+    batch_size: int,
+    threshold: Threshold = None,
+) -> FastAPI:
     """Build the app: POST /predict, GET /health, and at / a page to try the model on.
 
     Args:
@@ -74,6 +82,7 @@ def make_app(model: Predictor, token: str | None, beams: int | None, batch_size:
         token: The secret that a client must give for predictions, or None if there is none.
         beams: The search's width, or None for the one that was saved with the model.
         batch_size: The most inputs in a batch, and in a request's turn.
+        threshold: As for `Predictor.predict`.
     """
     # Without FastAPI's own pages, which fetch their scripts from another site.
     app = FastAPI(
@@ -87,7 +96,9 @@ def make_app(model: Predictor, token: str | None, beams: int | None, batch_size:
     waiting = 0  # inputs, of all requests together
 
     def answer_batch(inputs: Sequence[Any]) -> list[JsonObject]:
-        answers = model.answers(inputs, with_entities=True, beams=beams, batch_size=batch_size)
+        answers = model.answers(
+            inputs, threshold=threshold, with_entities=True, beams=beams, batch_size=batch_size
+        )
         for text, answer in zip(inputs, answers, strict=True):
             if "entities" in answer:
                 answer["tokens"] = tokens_of(text)

@@ -13,22 +13,24 @@ sentence with some words masked, a separator, and the English translation:
     f_ij = 0      if the tags of i and j are in the same POS group
            -inf   otherwise
 
-A soft guide has f_ij = log P(tag of j | tag of i) instead (section 7).
+To the letter, Eq. 2 restricts every matrix token so, and lets an English token see only itself. We
+do that in the mode `mask` alone. A soft guide has f_ij = log P(tag of j | tag of i) (section 7).
 
 **Guided attention** adds the guide to the attention scores (Eq. 1; `GuidedAttention`):
 
     a_ij = softmax_j(q_i . k_j / sqrt(d) + f_ij)
 
-Eq. 1 has f inside the division by sqrt(d), which makes no difference to 0 and -inf. The paper
-uses these weights in two ways. In Eq. 1 they are the layer's self-attention. In Fig. 15, a masked
-token first becomes sum_j a_ij x_j, and ordinary self-attention runs on the result.
+Eq. 1 has f inside the division by sqrt(d). That makes no difference to 0 and -inf, but it would
+flatten a soft guide. The paper uses these weights in two ways. In Eq. 1 they are the layer's
+self-attention. In Fig. 15, a masked token first becomes sum_j a_ij x_j, with a averaged over the
+heads, and ordinary self-attention runs on the result.
 
 **The loss** is that of restoring the matrix sentence y from this input x (`dkga_loss`):
 
     an encoder-decoder writes all of it:     L = -mean_t log p(y_t | y_<t, x)
     an encoder fills in the masked pieces:   L = -mean_i log p(y_i | x)
 
-`stages/dkga/module.py` trains with it.
+`stages/dkga/module.py` trains with it, with label smoothing. `losses.py` has the arithmetic.
 """
 
 import math

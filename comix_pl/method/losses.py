@@ -1,4 +1,4 @@
-"""The three losses that stages train with, and the batches that they take.
+"""The three losses that most stages train with, and the batches that they take.
 
 Each is a mean of negative log-likelihoods. With x the source:
 
@@ -64,7 +64,7 @@ class Batch:
     """
 
     source: Source
-    target: "DecoderTarget | MaskedTarget | HeadTarget"
+    target: "DecoderTarget | MaskedTarget | HeadTarget | EmbeddingTarget"
     guidance: Guidance | None = None
     task: str | None = None
 
@@ -197,9 +197,7 @@ class Classes:
 
     def states_read(self, source: Source) -> Tensor:
         """[batch, length]: the first token's alone."""
-        is_first = torch.zeros_like(source.attention_mask)
-        is_first[:, 0] = True
-        return is_first
+        return first_tokens(source)
 
     def loss(self, head: Head, states: Tensor | StockInputs, smoothing: float) -> LossOutput:
         """Cross-entropy; with several labels, the sum of each label's binary cross-entropy."""
@@ -280,6 +278,20 @@ HEAD_TARGETS: Mapping[HeadKind, Callable[[Rows], HeadTarget]] = {
     "TokenClassification": Tags.of,
     "QuestionAnswering": Spans.of,
 }
+
+
+@dataclass
+class EmbeddingTarget:
+    """The embedding that each text should get, [batch, width]. `distillation.py` has its loss."""
+
+    embeddings: Tensor
+
+
+def first_tokens(source: Source) -> Tensor:
+    """[batch, length], true at each row's first token."""
+    is_first = torch.zeros_like(source.attention_mask)
+    is_first[:, 0] = True
+    return is_first
 
 
 def _padded(arrays: Sequence[NDArray[Any]], value: int) -> Tensor:

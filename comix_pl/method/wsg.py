@@ -1,8 +1,8 @@
 """WSG: weakly supervised generation (CoMix, section 3.2).
 
-There is little code-mixed text to train on, so the model makes its targets itself. It reads DKGA's
-input, and copies the matrix sentence x but for the words that are drawn to switch. For each of
-those it picks a word of the English translation:
+There is little code-mixed text to train on, so the model makes its targets itself. It reads a
+matrix sentence x and its English translation, and copies x but for the words that are drawn to
+switch. For each of those it picks a word of the translation:
 
     mein aour kapde karidunga  </s>  I will buy more clothes
                 |                    ^                  ^

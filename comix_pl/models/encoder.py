@@ -212,7 +212,9 @@ class Encoder(Model):
     def _save_weights(self, folder: Path) -> None:
         """Save the main task's model with the MLM head beside it, or with no task, the MLM."""
         head = self._main_head()
-        saved_net = head.net if head else self.net
+        saved_net = self.net if self.predicts_words else self.base  # not an untrained MLM head
+        if head:
+            saved_net = head.net
         saved_net.save_pretrained(folder)
         settings = self.net.config.to_dict()
         if head:

@@ -121,6 +121,8 @@ class Blend:
         punctuation: How a tagger's training data was cut into tokens.
         preparation: What is done to text before its features are made; see `text.preparation`.
         strength: The regularization that the linear model was fitted with.
+        off_topic_level: A text whose top logit is lower fits no label. Only a classifier with one
+            label for a text has it, and only if it was validated.
         is_format_2: Whether it was stored in format 2. Such a model is as sure of unfamiliar text
             as of any, and tags a word with its punctuation attached.
         hashes_identifiers: Whether numbers and addresses were hashed as they are, as in format 2.
@@ -134,6 +136,7 @@ class Blend:
     punctuation: Punctuation = field(default_factory=Punctuation)
     preparation: tuple[str, ...] = ()
     strength: float | None = None
+    off_topic_level: float | None = None
     is_format_2: bool = False
     hashes_identifiers: bool = False
 
@@ -183,6 +186,7 @@ class Blend:
             punctuation=Punctuation(**settings["punctuation"]),
             preparation=tuple(settings.get("preparation", ())),
             strength=settings.get("strength"),
+            off_topic_level=settings.get("off_topic_level"),
             is_format_2=is_format_2,
             hashes_identifiers=settings.get("hashes_identifiers", is_format_2),
         )

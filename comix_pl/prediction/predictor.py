@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 
 import numpy
 
@@ -15,6 +15,7 @@ from comix_pl.formats.inputs import as_inputs
 from comix_pl.formats.reading import ReadingArguments, check_names
 from comix_pl.hub import find_model
 from comix_pl.prediction.loading import load_task
+from comix_pl.prediction.tasks.classification import Classifier
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.tagging import Entity, Sentence, Tagger, find_entities
 from comix_pl.prediction.tasks.task import Outcome
@@ -33,6 +34,7 @@ Input = str | Sequence[str] | None
 
 _DECIMALS = 4  # of a confidence
 # What each flag says of the translations that have it.
+Threshold = float | Literal["auto"] | None
 _FLAGS = {
     "lost": "lack a number, a placeholder or the like",
     "placed": "have a number, a placeholder or a tag in a guessed place",
@@ -100,7 +102,7 @@ class Predictor:
         self,
         texts: Iterable[Input],
         *,
-        threshold: float | None = None,
+        threshold: Threshold = None,
         beams: int | None = None,
         batch_size: int = 32,
     ) -> list[Any]:
@@ -112,6 +114,7 @@ class Predictor:
                 NaN count as blank.
             threshold: For a classifier, the confidence below which it gives None. For a
                 multi-label one, the probability from which a label is given, in place of 0.5.
+                With "auto", a classifier gives None for a text that is off topic.
             beams: For a model that writes text, the width of the search. By default, the model's.
             batch_size: The most inputs that a transformer reads at once.
 
@@ -165,7 +168,7 @@ class Predictor:
         texts: Iterable[Input],
         *,
         top: int | None = None,
-        threshold: float | None = None,
+        threshold: Threshold = None,
         with_entities: bool = False,
         beams: int | None = None,
         batch_size: int = 32,
@@ -187,6 +190,10 @@ class Predictor:
         """
         inputs = as_inputs(texts, self.fields, self._task.takes_tokens)
         with_entities = with_entities and self._is_tagger
+        off_topic_level = -math.inf
+        if threshold == "auto":
+            off_topic_level = self._off_topic_level()
+            threshold = None
         _check_threshold(threshold)
         label_threshold = None if with_entities else threshold
         self._check_label_options(top, label_threshold)
@@ -198,6 +205,8 @@ class Predictor:
                 answer = self._labelled_answer(outcome, top, label_threshold)
             else:
                 answer = {"prediction": outcome.prediction} | outcome.flags
+            if outcome.top_logit is not None and outcome.top_logit < off_topic_level:
+                answer["prediction"] = None
             if self._task.cuts(text):
                 answer["cut"] = True
             answers.append(answer)
@@ -276,6 +285,20 @@ class Predictor:
             tasks = ", ".join(name for name, spec in TASKS.items() if spec.example in example_types)
             raise ComixError(f"this is a {self.task} model; only those for {tasks} give {feature}")
 
+    def _off_topic_level(self) -> float:
+        """The level for a threshold of "auto", or an error that says why there is none."""
+        self._require("a verdict on what is off topic", Labelled, Inference)
+        assert isinstance(self._task, Classifier)
+        if self._task.multi_label:
+            raise ComixError("a multi-label model gives an off-topic text no label without auto")
+        level = self._task.off_topic_level
+        if level is None:
+            raise ComixError(
+                "the threshold auto is chosen on validation rows, in training, and this model has "
+                "none. Train it again, on 20 rows or more, or give a probability"
+            )
+        return level
+
     def _check_label_options(self, top: int | None, threshold: float | None) -> None:
         """Refuse `top`, or a threshold for labels, unless the model is a classifier."""
         if threshold is not None and self._is_tagger:
@@ -348,5 +371,5 @@ def _warn_of_flags(answers: Sequence[JsonObject]) -> None:
 
 
 def _check_threshold(threshold: float | None) -> None:
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise ComixError("the threshold is a probability, from 0 to 1")
+    if threshold is not None and (isinstance(threshold, str) or not 0 <= threshold <= 1):
+        raise ComixError("the threshold is a probability, from 0 to 1; or for a classifier, auto")

@@ -10,7 +10,7 @@ from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES, is_public
 from comix_pl.examples import Inference, Question
 from comix_pl.prediction.runtimes.exported import Export
 from comix_pl.prediction.tasks.table import TASKS
-from comix_pl.runs import PREDICTORS, Run
+from comix_pl.runs import PREDICTORS, SYNTHETIC_NOTE, Run
 from comix_pl.text.pairs import DEFAULT_PAIR
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#:@]")  # the characters that Markdown may act on
@@ -113,6 +113,8 @@ def _export_paragraphs(export: Export) -> Iterator[str]:
 def _scores_section(run: Run, set_names: Sequence[str]) -> Iterator[str]:
     yield "## Scores"
     yield "Any choices were made on `val`, and `test` is other data. `run.json` has the signatures."
+    if any(name.startswith("synthetic/") for name in run.scores):
+        yield SYNTHETIC_NOTE
     if run.refitted:
         yield run.refit_note
     if SAMPLE in set_names:

@@ -92,7 +92,7 @@ def compare(groups: Mapping[str, Sequence[Result]], asked: str | None = None) ->
     rows = [_row(name, [result.run for result in groups[name]], metric) for name in groups]
     if len(groups) > 1:
         # Examples that share the field by which the parts were kept apart are drawn together.
-        fields = first.inputs.splitter.group_by[:1]
+        fields = first.inputs.splitter.group_by[:1]  # the first decides, and gives one key
         keys = [min(sentence_keys([example], fields)) for example in examples]
         draws = list(resamples(keys))
 

@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
+import numpy
 from scipy.optimize import minimize
 
 from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Example
 from comix_pl.prediction.linear import Blend, Uses
 from comix_pl.prediction.model import Floats
+from comix_pl.prediction.tasks.classification import Classifier
 from comix_pl.prediction.tasks.labelling import (
     LINEAR,
     TRANSFORMER,
@@ -22,6 +24,7 @@ from comix_pl.prediction.tasks.labelling import (
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.training import continuing, scoring
 from comix_pl.training.linear import fit_linear
+from comix_pl.training.off_topic import off_topic_level
 from comix_pl.training.processes import map_across_processes
 from comix_pl.training.scoring import Report
 
@@ -31,6 +34,8 @@ log = logging.getLogger(__name__)
 # validation examples, these penalties hold the scales' sum near 1, and a blend near to even.
 _SUM_PRIOR = 1.0
 _EVEN_PRIOR = 25.0
+# N-grams of English rows mislead on mixed text, so such a blend starts from three to one.
+_LEAN_FOR_ENGLISH = 0.5
 _LEAST_SCALE = 0.01  # of a model that is in use
 _NEGLIGIBLE_SHARE = 0.05  # of the two scales' sum
 
@@ -58,13 +63,41 @@ def fit_blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] |
         task.model.blend = replace(linear, scales=UNCALIBRATED[predictor])
     if uses is None or not splits.validation:
         return Report()
-    logits = evidence(task, splits.validation)
+    validation = splits.validation
+    logits = evidence(task, validation)
+    synthetic = [] if inputs.remembered else inputs.code_switched_validation
+    synthetic_logits = evidence(task, synthetic)
+    if synthetic:
+        log.info(
+            "the rows are English, so the blend is chosen for %s too, on a synthetic form of the "
+            "validation rows",
+            inputs.pair.mixed_name.title(),
+        )
     if not inputs.remembered:  # the new rows alone cannot say what suits the old ones
-        scores = choose_scales(task, splits.validation, logits, uses)
+        examples = validation + synthetic
+        all_logits = logits + synthetic_logits
+        lean = _LEAN_FOR_ENGLISH if synthetic else 0.0
+        scores = choose_scales(task, examples, all_logits, uses, lean)
         listed = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
         log.info("on validation: %s", listed)
-    outputs = task.outputs(splits.validation, logits, task.scales)
-    return scoring.score_outputs(task, splits.validation, outputs, "val")
+        if isinstance(task, Classifier) and not task.multi_label:
+            _choose_off_topic_level(task, examples, all_logits)
+
+    outputs = task.outputs(validation, logits, task.scales)
+    report = scoring.score_outputs(task, validation, outputs, "val")
+    if synthetic:
+        outputs = task.outputs(synthetic, synthetic_logits, task.scales)
+        report |= Report(scoring.score_outputs(task, synthetic, outputs, "synthetic").scores)
+    return report
+
+
+def _choose_off_topic_level(
+    task: AnyLabelling, examples: Sequence[Example], evidence: Sequence[Floats]
+) -> None:
+    logits = numpy.array(evidence, float) @ task.scales
+    labels = numpy.array([task.labels.index(task.reference(example)) for example in examples])
+    assert task.model.blend
+    task.model.blend = replace(task.model.blend, off_topic_level=off_topic_level(logits, labels))
 
 
 def evidence(task: AnyLabelling, examples: Sequence[Example]) -> list[Floats]:
@@ -88,7 +121,7 @@ def refit_linear(task: AnyLabelling, inputs: Inputs, scored: Blend) -> None:
         known=task.labels,
         strength=scored.strength,
     )
-    task.model.blend = replace(linear, scales=scored.scales)
+    task.model.blend = replace(linear, scales=scored.scales, off_topic_level=scored.off_topic_level)
 
 
 def choose_scales(
@@ -96,6 +129,7 @@ def choose_scales(
     validation: Sequence[Example],
     evidence: Sequence[Floats],
     uses: Uses | Literal["auto"],
+    lean: float = 0.0,
 ) -> dict[Uses, float]:
     """Fit the blend's scales, and settle what predicts.
 
@@ -108,13 +142,15 @@ def choose_scales(
         validation: The examples that choose.
         evidence: Both models' logits for each of them.
         uses: What is to predict, or `auto` to settle that here.
+        lean: By how much the transformer's scale should exceed the other, unless the examples
+            say otherwise.
 
     Returns:
         Each candidate's main score on the validation examples.
     """
     loss = task.scale_loss(validation, evidence)
     starts: Mapping[Uses, Scales] = UNCALIBRATED if task.has_transformer else {"linear": LINEAR}
-    scales = {name: _fit_scales(loss, start) for name, start in starts.items()}
+    scales = {name: _fit_scales(loss, start, lean) for name, start in starts.items()}
     outputs = {name: task.outputs(validation, evidence, scales[name]) for name in scales}
     scores = {name: task.main_score(outputs[name], validation) for name in scales}
     if uses == "auto":
@@ -132,11 +168,11 @@ def choose_scales(
     return scores
 
 
-def _fit_scales(loss: Callable[[Scales], float], start: Scales) -> tuple[float, float]:
+def _fit_scales(loss: Callable[[Scales], float], start: Scales, lean: float) -> tuple[float, float]:
     """Find the two scales of least loss. A scale ends at zero only if it starts there."""
 
     def penalized(scales: Scales) -> float:
-        unevenness = (scales[0] - scales[1]) ** 2 if all(start) else 0
+        unevenness = (scales[0] - scales[1] - lean) ** 2 if all(start) else 0
         return loss(scales) + _SUM_PRIOR * (sum(scales) - 1) ** 2 + _EVEN_PRIOR * unevenness
 
     bounds = [(_LEAST_SCALE, None) if scale else (0, 0) for scale in start]

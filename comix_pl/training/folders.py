@@ -101,7 +101,7 @@ def write_folder(job: Job, step: Step, trained: Trained, target: Path, work: Pat
     seen = Seen(
         trained=fingerprints(trained.keys),
         validated=fingerprints(trained.validation_keys),
-        at_start=job.inputs.seen.trained,
+        at_start=job.inputs.trained_before.trained,
     )
     seen |= Seen.load(Path(step.parent), store) if run.parent else Seen()
     with reporting_write_errors(target), atomic(target, work) as folder:

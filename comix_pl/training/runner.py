@@ -82,7 +82,7 @@ def _run_if_stale(
     group = f"{job.profile.name}/{job.inputs.task}/{lineage}/seed{job.seed}"
     with claimed(step.folder) as work, redirect_stdout(sys.stderr):
         if is_forced or not processes.broadcast(step.done):  # another job may have just finished it
-            _run(job, step, placement, group, work)
+            _run(job.seen_by(step), step, placement, group, work)
     already_run.add(step.id)
 
 

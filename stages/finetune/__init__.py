@@ -40,6 +40,10 @@ class FinetuneOptions(ModelOptions, RefitOptions):
     refit_tokens: NonNegativeInt = option(
         0, "With refit: train the transformer again too, if it took at most so many tokens."
     )
+    probe: bool = option(
+        False,
+        "Start a classifier's new output layer as a logistic regression on the frozen encoder.",
+    )
     head_lr: PositiveFloat | None = option(
         None, "The peak rate of an encoder's output layer for the task, if it differs."
     )

@@ -18,6 +18,11 @@ for:
   sentiment:  # quick embeddings would learn the noisy labels by heart, which is the linear model's job
     model: {embedding_lr: null, average_weights: true}
     data: {tokens: 2400000}
+    after:  # gently, so that the encoder keeps what it knows of mixed text
+      distill: &distilled
+        model: {probe: true, lr: 6.0e-5, head_lr: 1.0e-3, average_weights: false}
+        data: {tokens: 1100000, most_epochs: 4, validations: 2}
+      distill,finetune,selftrain: *distilled
   nli: {data: {tokens: 900000, max_length: auto, validations: 3}}
   qa:
     model: {lr: 5.0e-5, head_lr: null, embedding_lr: null}

@@ -11,6 +11,7 @@ from comix_pl.models.encoder import Encoder
 from comix_pl.models.generator import Generator
 from comix_pl.models.model import Model
 from comix_pl.prediction.model import Floats
+from comix_pl.prediction.tasks.classification import Classifier
 from comix_pl.prediction.tasks.labelling import Labelling
 from comix_pl.prediction.tasks.task import Prediction
 from comix_pl.text.pairs import Pair
@@ -18,6 +19,7 @@ from comix_pl.training import blending, continuing
 from comix_pl.training.callbacks import StopRule
 from comix_pl.training.loaders import Chunk
 from comix_pl.training.module import SupervisedModule
+from comix_pl.training.probing import fit_probe
 from comix_pl.training.processes import all_gather
 from comix_pl.training.scoring import score_test_part
 
@@ -62,7 +64,12 @@ class FinetuneModule(SupervisedModule):
             self.tolerance = _SCORE_NOISE / len(self.data.inputs.splits.validation) ** 0.5
 
     def set_heads(self, model: Encoder) -> None:
+        has_earlier_head = bool(model.main)
         super().set_heads(model)
+        task = self.data.task
+        if self.options.probe and isinstance(task, Classifier) and not has_earlier_head:
+            model.to(self.trainer.strategy.root_device)
+            fit_probe(model, task, self.data.train.collection)
         if self.data.inputs.remembered:
             self._old_weights = continuing.copy_weights(model)
 

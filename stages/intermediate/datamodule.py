@@ -27,7 +27,7 @@ class IntermediateData(TaskData):
         self, inputs: Inputs, model: Model, seed: int, options: IntermediateDataOptions
     ) -> None:
         super().__init__(inputs, model, seed, options)
-        if translator := self.sets.translating:
+        if translator := self.sets.translation_model:
             check_translator(translator)
 
     @cached_property

@@ -31,7 +31,9 @@ _PASSED_OVER = ("phonetic", "mix", "selftrain")
 @dataclass(frozen=True)
 class SelfTrainDataOptions(UntrainedDataOptions):
     text: str | None = option(
-        None, "A file or folder. For translation, by default the English of the parallel text."
+        None,
+        "A file or folder. By default --unlabelled, or for translation the English of the parallel "
+        "text.",
     )
     most: PositiveInt = option(40_000, "Label at most so many texts, drawn at random.")
     confidence: ClosedUnitInterval = option(0.9, "A classifier's less likely labels are left out.")
@@ -50,13 +52,15 @@ class SelfTrainDataOptions(UntrainedDataOptions):
 
     def unlabelled(self, inputs: Inputs) -> list[str]:
         """The texts to label: those that `text` names, or else the parallel text's English."""
-        if self.text:
-            located = locate(self.text, None, inputs.store, inputs.data_reading.without_flags())
+        if name := self.text or inputs.unlabelled:
+            located = locate(name, None, inputs.store, inputs.data_reading.without_flags())
             return [
                 text for source in located.sources for text in read_texts(source, located.reading)
             ]
         if not TASKS[inputs.task].is_parallel or inputs.pair.writes_english:
-            raise ComixError("name the texts to label: --selftrain.data.text=FILE")
+            raise ComixError(
+                "name the texts to label: UNLABELLED=FILE or --selftrain.data.text=FILE"
+            )
         return [text_of(english) for corpus in inputs.preparations for english, _ in corpus.rows()]
 
 

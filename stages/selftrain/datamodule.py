@@ -21,7 +21,8 @@ class SelfTrainData(TaskData):
 
     @property
     def set_names(self) -> list[str]:
-        return [self.options.text] if self.options.text else list(self.inputs.parallel)
+        name = self.options.text or self.inputs.unlabelled
+        return [name] if name else list(self.inputs.parallel)
 
     def predict_dataloader(self) -> Loader:
         return stream_loader(lambda: chunks(self._texts_to_label()))

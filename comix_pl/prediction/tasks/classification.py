@@ -4,7 +4,8 @@ import math
 from abc import ABC
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Self, TypeVar
+from statistics import fmean
+from typing import Any, Self, TypeVar, cast
 
 import numpy
 from numpy.typing import NDArray
@@ -82,35 +83,40 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
             for example in examples
         ]
 
-    def evidence(
-        self, texts: Sequence[Any], batch_size: int = 32, needed: Scales = (1, 1)
-    ) -> list[Floats]:
-        """Scale down the logits of an unfamiliar text, which lowers its confidence.
+    @property
+    def off_topic_level(self) -> float | None:
+        """The `top_logit` below which a text fits no label, if every member has such a level."""
+        levels = [member.blend and member.blend.off_topic_level for member in self.members]
+        if None in levels:
+            return None
+        return fmean(cast(list[float], levels))
 
-        A multi-label model's are not scaled as a whole, because smaller logits would make every
-        absent label likelier.
+    def _weigh_familiarity(self, texts: Sequence[Any], evidence: Sequence[Floats]) -> Floats:
+        """[texts, labels, 2 x members]: the evidence, scaled down where a text is unfamiliar.
+
+        That lowers its confidence. A multi-label model's logits are not scaled as a whole, because
+        smaller logits would make every absent label likelier.
         """
-        evidence = super().evidence(texts, batch_size, needed)
-        blend = self.blend
-        if not blend or blend.is_format_2 or not texts:
-            return evidence
-        table = numpy.array(evidence)  # [texts, labels, 2]
-        inputs = [self.linear_input(text, blend.preparation) for text in texts]
-        familiarity = blend.linear.familiarity(inputs)
-        if needed[1]:  # the linear model was run
+        table = numpy.array(evidence, float)
+        for number, member in enumerate(self.members[: table.shape[2] // 2]):
+            blend = member.blend
+            if not blend or blend.is_format_2:
+                continue
+            inputs = [self.linear_input(text, blend.preparation) for text in texts]
+            familiarity = blend.linear.familiarity(inputs)[:, None]
+            columns = table[..., 2 * number : 2 * number + 2]  # a view
             # TF-IDF makes much of the few n-grams that an unfamiliar text has by chance.
             trust = (familiarity / _FAMILIAR).clip(max=1) ** 2
             bias = blend.linear.bias
-            linear_logits = bias + trust[:, None] * (table[..., 1] - bias)
-            table = numpy.stack([table[..., 0], linear_logits], -1)
-        if not blend.multi_label:
-            table = table * familiarity.clip(min=_LEAST_FAMILIAR)[:, None, None]
-        return list(table)
+            columns[..., 1] = bias + trust * (columns[..., 1] - bias)
+            if not blend.multi_label:
+                columns *= familiarity.clip(min=_LEAST_FAMILIAR)[..., None]
+        return table
 
     def scale_loss(
         self, examples: Sequence[Classified], evidence: Sequence[Floats]
     ) -> Callable[[Scales], float]:
-        table = numpy.array(evidence, float)  # [examples, labels, 2]
+        table = self._weigh_familiarity(list(map(self.input_of, examples)), evidence)
         labels = self.labels
         is_right = numpy.array(
             [[label in classes_of(example) for label in labels] for example in examples]
@@ -134,11 +140,12 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
     def outcomes(
         self, texts: Sequence[Text], evidence: Sequence[Floats], scales: Scales
     ) -> list[Outcome]:
-        logits = numpy.array(evidence, float) @ scales
+        logits = self._weigh_familiarity(texts, evidence) @ scales
+        top_logits = (numpy.array(evidence, float) @ scales).max(1).tolist()
         table = numpy.exp(self._log_probabilities(logits))  # [texts, labels]
         head = self.head
         outcomes = []
-        for text, probabilities in zip(texts, table, strict=True):
+        for text, probabilities, top_logit in zip(texts, table, top_logits, strict=True):
             is_blank = not "".join(text).strip()
             if is_blank:
                 no_label: Prediction = [] if head.multi_label else ""
@@ -147,7 +154,8 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
                 outcomes.append(_label_set_outcome(head.labels, probabilities))
             else:
                 label = head.labels[probabilities.argmax()]
-                outcomes.append(Outcome(label, float(probabilities.max()), probabilities))
+                confidence = float(probabilities.max())
+                outcomes.append(Outcome(label, confidence, probabilities, top_logit=top_logit))
         return outcomes
 
     @staticmethod

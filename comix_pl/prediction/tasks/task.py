@@ -33,6 +33,8 @@ class Outcome:
         prediction: The task's output.
         confidence: The probability that all of it is right.
         probabilities: [labels], or for a tagger [words, labels].
+        top_logit: For a classifier with one label for a text, how well the text fits that label,
+            whatever the others. It is not lowered for an unfamiliar text, as the confidence is.
         by_token: For a tagger's raw text, the outcome of the tokens that it was cut into.
         flags: What is or may be wrong with a translation, as `predict --json` has it.
     """
@@ -42,6 +44,7 @@ class Outcome:
     probabilities: Floats | None = None
     by_token: Outcome | None = None
     flags: JsonObject = field(default_factory=dict)
+    top_logit: float | None = None
 
 
 class Task(ABC, Generic[Example, Input, Output]):

@@ -40,6 +40,7 @@ class Sets:
     embedded_text: list[str] = field(default_factory=list)
     mixed_text: list[str] = field(default_factory=list)
     respellings: list[str] = field(default_factory=list)
+    shared: list[str] = field(default_factory=list)
 
     def only(self, wanted: Callable[[str], bool]) -> "Sets":
         """A copy that keeps only the wanted parallel, lexicon, language and intermediate sets."""

@@ -18,6 +18,7 @@ sets:
   parallel: [tatoeba, cocoa-mt]  # conversational, as the tasks are
   lexicon: dakshina-hi
   languages: sentimix-hi-languages
+  shared: [massive-hi, massive-hi-localized, tatoeba-challenge-hi, dstc2-mixed]
   english: {nli: [xnli-en], qa: [xquad-en, mlqa-en], sentiment: [tweeteval-sentiment]}
   matrix: {nli: [xnli-hi], qa: [xquad-hi, mlqa-hi], sentiment: [xlm-t-hindi]}
   tagged: [gluecos-lid-hi, gluecos-ud-languages, hinglid]

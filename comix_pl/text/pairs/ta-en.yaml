@@ -5,4 +5,5 @@ sets:
   tasks: {sentiment: dravidian-ta-3}
   parallel: [ntrex-ta]
   lexicon: dakshina-ta
+  shared: [massive-ta, massive-ta-localized]
   english: {nli: [xnli-en], qa: [xquad-en, mlqa-en], sentiment: [tweeteval-sentiment]}

@@ -16,7 +16,7 @@ from comix_pl.runs import Run
 from comix_pl.training.chain.jobs import JobArguments, make_job
 from comix_pl.training.chain.made import FILE, Made, job_key, read_made, record_made
 from comix_pl.training.chain.overrides import Override
-from comix_pl.training.chain.plan import Job, Step, parse_chain, plan, stage_name
+from comix_pl.training.chain.plan import Job, Step, is_shared, parse_chain, plan, stage_name
 from comix_pl.training.chain.profiles import DEFAULT_CHAIN, ENCODER_CHAIN
 from comix_pl.training.chain.stages import find_stage
 
@@ -70,7 +70,8 @@ def choose_chain(
     Returns:
         The chain that is named. The default one is the profile's, after any steps made by name.
     """
-    job = make_job(arguments, [until if text == "default" and until else text])
+    stops_early = text == "default" and until not in (None, "", _FINETUNE)
+    job = make_job(arguments, [str(until) if stops_early else text])
     if text != "default":
         return Chain(job, parse_chain(text, until), list(overrides), arguments)
 
@@ -96,14 +97,16 @@ def _default_labels(job: Job, until: str | None, has_parent: bool) -> list[str]:
     """
     if job.profile.chain == "linear" and until == _FINETUNE:  # it goes on from a linear model
         return ["linear"]
-    if until is None:
+    if not until:
         return parse_chain(job.profile.chain)
+    if until == _FINETUNE and has_parent and job.inputs.unlabelled:
+        return [_FINETUNE, "selftrain", _FINETUNE]
     if not has_parent:  # a parent stands for the steps before the one that is asked for
         full_chain = DEFAULT_CHAIN if TASKS[job.inputs.task].writes else ENCODER_CHAIN
         for chain in (job.profile.chain, full_chain):
             if until in map(stage_name, parse_chain(chain)):
                 return parse_chain(chain, until)
-    return parse_chain(until or "default", until)  # an empty name fails as an unknown stage
+    return parse_chain(until, until)
 
 
 def _why_unusable(made: Made, job: Job, arguments: JobArguments) -> str | None:
@@ -123,12 +126,13 @@ def _build_on(made: Made, usual: Chain, until: str | None) -> Chain:
     typed = {name: value for name, value in usual.arguments.items() if value is not None}
     typed.pop("backbone", None)
     arguments = cast(JobArguments, {"task": usual.job.inputs.task} | made.arguments | typed)
-    job = make_job(arguments, [",".join(made.labels)])
+    later_labels = [label for label in usual.labels if not is_shared(label)]
+    job = make_job(arguments, [",".join(made.labels + later_labels)])
     job = replace(job, passed_seeds=tuple(step.seed for step in made.steps))
 
     folders = [job.runs / step.folder for step in made.steps]
     last_run = Run.load(folders[-1])
-    remaining = _labels_after(last_run.chain.split(","), usual.labels) or usual.labels[-1:]
+    remaining = _labels_after(last_run.chain.split(","), later_labels) or usual.labels[-1:]
     notes = [f"it builds on {', '.join(map(str, folders))}, made by name"]
     if last_run.backbone != usual.job.start:
         notes.append(f"so the backbone is {last_run.backbone}, in place of {usual.job.start}")

@@ -13,6 +13,7 @@ from comix_pl.data.earlier_model import EarlierModel
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.python_objects import data_name
 from comix_pl.data.seen import Seen
+from comix_pl.data.shared_text import SharedText
 from comix_pl.data.store import Store
 from comix_pl.errors import ComixError, choose
 from comix_pl.fetching import fetching_nothing, may_fetch
@@ -24,7 +25,7 @@ from comix_pl.runs import Run
 from comix_pl.text.pairs import DEFAULT_PAIR, Direction, Pair, load_pair
 from comix_pl.training.chain.overrides import Override
 from comix_pl.training.chain.placement import Placement, Strategy
-from comix_pl.training.chain.plan import Job, Step, parse_chain, plan, stage_name
+from comix_pl.training.chain.plan import Job, Step, is_shared, parse_chain, plan, stage_name
 from comix_pl.training.chain.profiles import Profile, load_profile
 from comix_pl.training.chain.stages import find_stage
 from comix_pl.types import Data, Name
@@ -47,6 +48,7 @@ class JobArguments(ReadingArguments, total=False):
     parallel_header: bool | None
     parallel_sheet: str | None
     parallel_separator: str | None
+    unlabelled: Name | None
     lexicon: str | None
     group_by: Sequence[str] | None
     test_share: float | None
@@ -86,18 +88,32 @@ def make_job(arguments: JobArguments, chains: Sequence[str]) -> Job:
     profile = load_profile(arguments.get("profile"), task, pair, user_data)
     if parent_run and not parent_run.has_transformer:
         profile = replace(profile, chain="linear")
-    start = parent or backbone or _default_backbone(profile, chains)
-
-    parallel = arguments.get("parallel") or profile.sets.parallel
+    parallel = arguments.get("parallel") or []
     corpora = [parallel] if isinstance(parallel, str | os.PathLike) else parallel
+    user_corpora = [os.fspath(corpus) for corpus in corpora]
+    parallel_reading = Reading.of(arguments, "parallel-")
+    shared_text = SharedText(
+        user_corpora or profile.sets.shared, pair, store.shared, parallel_reading
+    )
+    unlabelled = arguments.get("unlabelled")
+    # The shared stage is measured to gain only on the profile's backbone.
+    may_share = bool(shared_text.names) and not (parent or backbone)
+    profile = replace(profile, chain=_default_chain(profile, may_share, bool(unlabelled)))
+
+    labels = []
+    for chain in chains:
+        labels += parse_chain(profile.chain if chain == "default" else chain)
+    if unlabelled and "selftrain" not in map(stage_name, labels):
+        raise ComixError("UNLABELLED is read by the stage selftrain, which this chain lacks")
+    start = parent or backbone or profile.backbone_for(map(stage_name, labels))
     inputs = Inputs(
         pair=pair,
         store=store,
         data=_default_data(profile, task, pair) if user_data is None else user_data,
-        parallel=[os.fspath(corpus) for corpus in corpora],
+        parallel=user_corpora or profile.sets.parallel,
         lexicon=arguments.get("lexicon") or profile.sets.lexicon,
         data_reading=Reading.of(arguments),
-        parallel_reading=Reading.of(arguments, "parallel-"),
+        parallel_reading=parallel_reading,
         task=task,
         sets=profile.sets,
         group_by=arguments.get("group_by"),
@@ -105,6 +121,8 @@ def make_job(arguments: JobArguments, chains: Sequence[str]) -> Job:
         validation_share=validation_share,
         seen=Seen.load(Path(start), store),
         earlier=EarlierModel.find(Path(parent), task) if parent else None,
+        shared_text=shared_text if any(map(is_shared, labels)) else None,
+        unlabelled=os.fspath(unlabelled) if unlabelled else None,
     )
     return Job(
         profile=profile,
@@ -178,12 +196,12 @@ def _default_data(profile: Profile, task: str, pair: Pair) -> str:
     return profile.sets.tasks.get(task, "")
 
 
-def _default_backbone(profile: Profile, chains: Sequence[str]) -> str:
-    """The profile's backbone that suits every stage of the chains."""
-    labels = []
-    for chain in chains:
-        labels += parse_chain(profile.chain if chain == "default" else chain)
-    return profile.backbone_for(map(stage_name, labels))
+def _default_chain(profile: Profile, may_share: bool, has_unlabelled: bool) -> str:
+    """The profile's chain, less a shared stage that does not suit, and with any self-training."""
+    labels = [label for label in parse_chain(profile.chain) if may_share or not is_shared(label)]
+    if has_unlabelled and "selftrain" not in labels and labels[-1] == "finetune":
+        labels += ["selftrain", "finetune"]
+    return ",".join(labels)
 
 
 def placement_of(arguments: JobArguments) -> Placement:
@@ -250,16 +268,17 @@ def check_models(chains: Sequence[tuple[Job, Sequence[Step]]]) -> None:
         preflight(job, stale)
 
 
-def link_latest(folder: Path) -> None:
-    """Point the link `latest`, beside a model folder, at that folder.
+def link_latest(folder: Path, runs: Path) -> None:
+    """Point the link `latest`, among the runs, at a model folder.
 
     The model is safe by now, so a failure is only a warning.
     """
-    link = folder.with_name("latest")
+    link = runs / "latest"
     try:
+        runs.mkdir(parents=True, exist_ok=True)
         if link.is_symlink():
             link.unlink(missing_ok=True)
-        link.symlink_to(folder.name, target_is_directory=True)
+        link.symlink_to(folder.name if folder.parent == runs else folder, target_is_directory=True)
     except OSError as error:
         if not link.is_symlink():  # or else another job has just made it
             log.warning("%s cannot be made a link (%s); use %s", link, error.strerror, folder)

@@ -85,7 +85,8 @@ class Made:
                 for override in overrides
                 if applies(override, number, labels)
             }
-            made_steps.append(MadeStep(label, step.folder.name, step.seed, options))
+            folder = str(step.folder) if step.stage.is_shared else step.folder.name
+            made_steps.append(MadeStep(label, folder, step.seed, options))
         kept = {name: arguments[name] for name in _ARGUMENTS if arguments.get(name) is not None}
         start_argument = "parent" if "parent" in kept else "backbone"
         kept[start_argument] = job.start

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from comix_pl.data.inputs import Inputs, examples_key
+from comix_pl.data.store import cache_folder
 from comix_pl.errors import ComixError
 from comix_pl.fetching import NotFetched
 from comix_pl.hashing import digest, model_key
@@ -26,6 +27,7 @@ from comix_pl.types import JsonObject
 # Raise it when code that stages share changes their results, to make every model stale.
 REVISION = 3
 _HASH_DIGITS = 12  # in a step's id
+_SHARED_SEED = 1  # a shared step serves jobs of any seed
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,12 @@ class Job:
         if step.stage.uses == "task" or step.stage.has_direction:
             return self.inputs.pair
         return replace(self.inputs.pair, direction="to-mixed")
+
+    def seen_by(self, step: "Step") -> "Job":
+        """The job as a step is to see it. A shared step must not learn whose job it is."""
+        if step.stage.is_shared:
+            return replace(self, inputs=self.inputs.without_task(), share_texts=False)
+        return self
 
     def stale(self, steps: Sequence["Step"]) -> list["Step"]:
         """The steps that this job would train."""
@@ -141,6 +149,11 @@ def parse_chain(text: str, until: str | None = None) -> list[str]:
     return labels[: names.index(until) + 1] if until else labels
 
 
+def is_shared(label: str) -> bool:
+    """Whether a label's stage is made once for all jobs."""
+    return find_stage(stage_name(label)).is_shared
+
+
 def scopes(labels: Sequence[str]) -> set[str | None]:
     """The scopes that an option for this chain may have: none, a stage, or a step's number."""
     numbers = range(1, len(labels) + 1)
@@ -202,7 +215,11 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
             seed = job.seed
         step_seed = job.passed_seeds[index] if index < len(job.passed_seeds) else seed
 
-        task = None if stage.uses == "parallel" else inputs.task
+        folder = job.runs
+        if stage.is_shared:
+            step_seed = _SHARED_SEED
+            folder = cache_folder() / "models"
+        task = None if stage.uses in ("parallel", "shared") else inputs.task
         code = [name, REVISION, stage.revision]
         choices = [result_settings(stage.sections, settings), task, inputs.pair.settings, step_seed]
         step_hash = "*" if lacks else digest([code, choices, data, parent_id])[:_HASH_DIGITS]
@@ -217,7 +234,7 @@ def plan(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()) ->
             seed=step_seed,
             parent=parent,
             lineage=lineage,
-            folder=job.runs / step_id,
+            folder=folder / step_id,
             refits=refits,
             lacks=lacks,
         )
@@ -240,6 +257,8 @@ def describe(job: Job, labels: Sequence[str], overrides: Sequence[Override] = ()
         step_facts = result_settings(stage.sections, settings) | {"revision": stage.revision}
         if stage.uses == "parallel":
             step_facts["parallel"] = list(job.inputs.parallel)
+        if stage.is_shared and job.inputs.shared_text:
+            step_facts["parallel"] = list(job.inputs.shared_text.names)
         description |= {f"{number}.{name}": value for name, value in step_facts.items()}
     return description
 
@@ -287,6 +306,8 @@ def _resolve_chain(
             raise ComixError(
                 f"step {number} repeats {name}, which a model can go through only once"
             )
+        if stage.is_shared and earlier:
+            raise ComixError(f"{name} serves every job, so it must come first, on a backbone")
         if len(labels) > 1 and not stage.has_transformer:
             raise ComixError(f"{name} has no transformer, so it is a chain by itself")
         if stage.needs not in (None, TASKS[task].model):

@@ -22,6 +22,7 @@ sample:
            ner: sample, pos: sample, lid: sample, nli: sample, qa: sample}
         to_english: null
         parallel: [sample]
+        shared: [sample]
         lexicon: null
         languages: sample
         english: {nli: [sample-en], qa: [sample-en], sentiment: [sample-en]}
@@ -34,7 +35,9 @@ cpu:
     translation: {chain: "dkga,mt,finetune"}
     translation hi-en: {sets: {parallel: [tatoeba, cocoa-mt, ted2020, chat-en-hi]}}
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
-    sentiment: {plain_backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
+    sentiment:
+      plain_backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+      chain: "distill,finetune"
     nli: {chain: "intermediate,finetune", user_data_chain: finetune}
     qa: {chain: "intermediate,finetune"}
 

@@ -27,7 +27,8 @@ class Stage:
         datamodule: The name of the LightningDataModule in `datamodule.py`.
         model_options: What the module takes, as `--model.*`.
         data_options: What the DataModule takes, as `--data.*`.
-        uses: The data that the stage reads, besides what its options lead to.
+        uses: The data that the stage reads, besides what its options lead to. With "shared" it
+            reads nothing of a job's, so its model is made once, in the user's cache, for all jobs.
         needs: "encoder" or "generation", if the stage is for that sort of model alone.
         is_final: Whether it leaves a model for the task, with test scores.
         has_transformer: Whether it opens and leaves a transformer. If not, it is a chain by itself.
@@ -52,6 +53,10 @@ class Stage:
     validates_parent: bool = False
     trainer_options: type[TrainerOptions] = TrainerOptions
     revision: int = 1
+
+    @property
+    def is_shared(self) -> bool:
+        return self.uses == "shared"
 
     @property
     def sections(self) -> Sections:
