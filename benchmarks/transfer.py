@@ -29,6 +29,7 @@ from comix_pl.examples import Example, Labelled
 from comix_pl.logs import logging_to_stderr
 from comix_pl.metrics.labels import label_scores
 from comix_pl.text.pairs import load_pair
+from comix_pl.text.words import sentence_key
 
 FOLDER = Path("data/prepared/transfer")
 OFF_TOPIC = "NO_NODES_DETECTED"  # HINT3's label for such a message
@@ -82,6 +83,17 @@ def hint3(bot: str, store: Store, tuning: bool) -> Job:
     return Job(parts["train"], parts["test"])
 
 
+def comments(name: str, pair: str, store: Store, tuning: bool) -> Job:
+    """A public set of mixed comments, whose validation part is scored."""
+    parts = _parts(name, store)
+    rows = Random(0).sample(parts["train"], len(parts["train"]))
+    if tuning:
+        return Job(rows[_TUNING_ROWS:], rows[:_TUNING_ROWS], pair=pair)
+    scored = {sentence_key(message.text) for message in parts["validation"]}
+    rows = [row for row in rows if sentence_key(row.text) not in scored]
+    return Job(rows, parts["validation"], pair=pair)
+
+
 def _parts(name: str, store: Store) -> dict[str, list[Labelled]]:
     parts = Inputs(load_pair("hi-en"), store, name, task="classification").parts
     return {part: _labelled(examples) for part, examples in parts.items()}
@@ -100,6 +112,8 @@ JOBS: dict[str, Callable[[Store, bool], Job]] = {
     "banking77-10": banking,
     "hint3-curekart": partial(hint3, "curekart"),
     "hint3-sofmattress": partial(hint3, "sofmattress"),
+    "dravidian-ta-3": partial(comments, "dravidian-ta-3", "ta-en"),
+    "dravidian-ml-3": partial(comments, "dravidian-ml-3", "ml-en"),
 }
 
 
@@ -154,6 +168,10 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[1])
     parser.add_argument("--backbone", help="in place of the profile's")
     parser.add_argument("--unlabelled", action="store_true", help="give unlabelled messages too")
+    parser.add_argument(
+        "--switched", action="store_true", help="add a code-switched copy of each row"
+    )
+    parser.add_argument("--parallel", type=flags.names, help="in place of the profile's")
     parser.add_argument("--tuning", action="store_true", help="score on other messages")
     parser.add_argument("--option", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"))
     options = figures.parse(parser)
@@ -165,8 +183,11 @@ def main() -> None:
     sizes = {"scored": len(unseen), "left_out": len(job.messages) - len(unseen)}
     job = replace(job, messages=unseen)
 
-    rows_file = FOLDER / f"{options.job}.csv"
-    write_rows(rows_file, ((row.text, row.label) for row in job.rows))
+    rows_file = FOLDER / f"{options.job}{'-switched' if options.switched else ''}.csv"
+    table = [(row.text, row.label) for row in job.rows]
+    if options.switched:
+        table += [(shared.code_switch(text), label) for text, label in table]
+    write_rows(rows_file, table)
     unlabelled_file = None
     if options.unlabelled:
         unlabelled_file = FOLDER / f"{options.job}-unlabelled.txt"
@@ -183,6 +204,7 @@ def main() -> None:
                     pair=job.pair,
                     seed=seed,
                     backbone=options.backbone,
+                    parallel=options.parallel,
                     unlabelled=unlabelled_file,
                     options={name: yaml.safe_load(value) for name, value in options.option},
                     data_dir=store.root,

@@ -156,6 +156,10 @@ class Inputs:
         )
         return inputs
 
+    def without_shared_text(self) -> "Inputs":
+        """A copy for a chain that lacks the shared stage. Its splits stay, so that scores compare."""
+        return replace(self, seen=self.trained_before, shared_text=None)
+
     def without_task(self) -> "Inputs":
         """The inputs of the shared stage. They hold nothing of this job's data or folders."""
         assert self.shared_text
@@ -171,14 +175,19 @@ class Inputs:
         return inputs
 
     @cached_property
+    def has_english_rows(self) -> bool:
+        """Whether a classifier that stands on the shared stage is to learn from English."""
+        if not self.shared_text or TASKS[self.task].example is not Labelled:
+            return False
+        return self.shared_text.is_english(text for text, _ in self.mixed_texts)
+
+    @property
     def code_switched_validation(self) -> list[Example]:
-        """If a classifier's rows are English, its validation rows with most words translated.
+        """If the rows are English, the validation rows with most words translated.
 
         The model will meet mixed text, of which English validation rows can tell nothing.
         """
-        if not self.shared_text or TASKS[self.task].example is not Labelled:
-            return []
-        if not self.shared_text.is_english(text for text, _ in self.mixed_texts):
+        if not (self.shared_text and self.has_english_rows):
             return []
         rows = cast(list[Labelled], self.splits.validation)
         return [replace(row, text=self.shared_text.code_switch(row.text)) for row in rows]

@@ -88,11 +88,11 @@ class LinearModel:
         sentence_ends = numpy.cumsum(list(map(len, sentences)))
         return numpy.split(logits, sentence_ends)[:-1]
 
-    def familiarity(self, texts: Sequence[Sequence[str]]) -> Float32s:
-        """[texts], the known share of a text's words or of its character n-grams, if greater."""
+    def familiarity(self, texts: Sequence[Sequence[str]]) -> tuple[Float32s, Float32s]:
+        """[texts] twice: the known share of each text's words, and of its character n-grams."""
         word_share = self._known_share(list(map(_single_word_features, texts)))
         character_share = self._known_share(list(map(_character_features, texts)))
-        return numpy.maximum(word_share, character_share)
+        return word_share, character_share
 
     def _known_share(self, rows: Sequence[Hashes]) -> Float32s:
         known = counts(rows, self.features).sum(1)
@@ -121,6 +121,8 @@ class Blend:
         punctuation: How a tagger's training data was cut into tokens.
         preparation: What is done to text before its features are made; see `text.preparation`.
         strength: The regularization that the linear model was fitted with.
+        has_english_rows: Whether it learned from English rows, beside a transformer that reads
+            mixed text too. The linear model then counts only as far as it knows a text's words.
         off_topic_level: A text whose top logit is lower fits no label. Only a classifier with one
             label for a text has it, and only if it was validated.
         is_format_2: Whether it was stored in format 2. Such a model is as sure of unfamiliar text
@@ -136,6 +138,7 @@ class Blend:
     punctuation: Punctuation = field(default_factory=Punctuation)
     preparation: tuple[str, ...] = ()
     strength: float | None = None
+    has_english_rows: bool = False
     off_topic_level: float | None = None
     is_format_2: bool = False
     hashes_identifiers: bool = False
@@ -186,6 +189,7 @@ class Blend:
             punctuation=Punctuation(**settings["punctuation"]),
             preparation=tuple(settings.get("preparation", ())),
             strength=settings.get("strength"),
+            has_english_rows=settings.get("has_english_rows", False),
             off_topic_level=settings.get("off_topic_level"),
             is_format_2=is_format_2,
             hashes_identifiers=settings.get("hashes_identifiers", is_format_2),

@@ -34,8 +34,6 @@ log = logging.getLogger(__name__)
 # validation examples, these penalties hold the scales' sum near 1, and a blend near to even.
 _SUM_PRIOR = 1.0
 _EVEN_PRIOR = 25.0
-# N-grams of English rows mislead on mixed text, so such a blend starts from three to one.
-_LEAN_FOR_ENGLISH = 0.5
 _LEAST_SCALE = 0.01  # of a model that is in use
 _NEGLIGIBLE_SHARE = 0.05  # of the two scales' sum
 
@@ -60,24 +58,25 @@ def fit_blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] |
         steps = TASKS[inputs.task].linear_preparation(inputs.pair)
         linear = fit_linear(task, splits.train, splits.validation, steps, inputs.known_labels)
         predictor: Uses = "blend" if uses == "auto" else (uses or "transformer")
-        task.model.blend = replace(linear, scales=UNCALIBRATED[predictor])
+        task.model.blend = replace(
+            linear, scales=UNCALIBRATED[predictor], has_english_rows=inputs.has_english_rows
+        )
+        if inputs.has_english_rows:
+            log.info(
+                "the rows are English, so the linear model counts for less on %s, and the blend is "
+                "chosen on a synthetic form of the validation rows too",
+                inputs.pair.mixed_name.title(),
+            )
     if uses is None or not splits.validation:
         return Report()
     validation = splits.validation
     logits = evidence(task, validation)
     synthetic = [] if inputs.remembered else inputs.code_switched_validation
     synthetic_logits = evidence(task, synthetic)
-    if synthetic:
-        log.info(
-            "the rows are English, so the blend is chosen for %s too, on a synthetic form of the "
-            "validation rows",
-            inputs.pair.mixed_name.title(),
-        )
     if not inputs.remembered:  # the new rows alone cannot say what suits the old ones
         examples = validation + synthetic
         all_logits = logits + synthetic_logits
-        lean = _LEAN_FOR_ENGLISH if synthetic else 0.0
-        scores = choose_scales(task, examples, all_logits, uses, lean)
+        scores = choose_scales(task, examples, all_logits, uses)
         listed = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
         log.info("on validation: %s", listed)
         if isinstance(task, Classifier) and not task.multi_label:
@@ -121,7 +120,12 @@ def refit_linear(task: AnyLabelling, inputs: Inputs, scored: Blend) -> None:
         known=task.labels,
         strength=scored.strength,
     )
-    task.model.blend = replace(linear, scales=scored.scales, off_topic_level=scored.off_topic_level)
+    task.model.blend = replace(
+        linear,
+        scales=scored.scales,
+        has_english_rows=scored.has_english_rows,
+        off_topic_level=scored.off_topic_level,
+    )
 
 
 def choose_scales(
@@ -129,7 +133,6 @@ def choose_scales(
     validation: Sequence[Example],
     evidence: Sequence[Floats],
     uses: Uses | Literal["auto"],
-    lean: float = 0.0,
 ) -> dict[Uses, float]:
     """Fit the blend's scales, and settle what predicts.
 
@@ -142,15 +145,13 @@ def choose_scales(
         validation: The examples that choose.
         evidence: Both models' logits for each of them.
         uses: What is to predict, or `auto` to settle that here.
-        lean: By how much the transformer's scale should exceed the other, unless the examples
-            say otherwise.
 
     Returns:
         Each candidate's main score on the validation examples.
     """
     loss = task.scale_loss(validation, evidence)
     starts: Mapping[Uses, Scales] = UNCALIBRATED if task.has_transformer else {"linear": LINEAR}
-    scales = {name: _fit_scales(loss, start, lean) for name, start in starts.items()}
+    scales = {name: _fit_scales(loss, start) for name, start in starts.items()}
     outputs = {name: task.outputs(validation, evidence, scales[name]) for name in scales}
     scores = {name: task.main_score(outputs[name], validation) for name in scales}
     if uses == "auto":
@@ -168,11 +169,11 @@ def choose_scales(
     return scores
 
 
-def _fit_scales(loss: Callable[[Scales], float], start: Scales, lean: float) -> tuple[float, float]:
+def _fit_scales(loss: Callable[[Scales], float], start: Scales) -> tuple[float, float]:
     """Find the two scales of least loss. A scale ends at zero only if it starts there."""
 
     def penalized(scales: Scales) -> float:
-        unevenness = (scales[0] - scales[1] - lean) ** 2 if all(start) else 0
+        unevenness = (scales[0] - scales[1]) ** 2 if all(start) else 0
         return loss(scales) + _SUM_PRIOR * (sum(scales) - 1) ** 2 + _EVEN_PRIOR * unevenness
 
     bounds = [(_LEAST_SCALE, None) if scale else (0, 0) for scale in start]

@@ -13,7 +13,7 @@ from comix_pl.prediction.model import Floats
 
 # A stand-in is as near to the labels as they are to each other, and most real off-topic texts are
 # farther. So it counts for less than a text that is on topic.
-_STAND_IN_WEIGHT = 0.5
+_STAND_IN_WEIGHT = 0.75
 _LEVELS_TRIED = 200
 
 

@@ -22,6 +22,7 @@ for:
       distill: &distilled
         model: {probe: true, lr: 6.0e-5, head_lr: 1.0e-3, average_weights: false}
         data: {tokens: 1100000, most_epochs: 4, validations: 2}
+      distill,finetune: *distilled
       distill,finetune,selftrain: *distilled
   nli: {data: {tokens: 900000, max_length: auto, validations: 3}}
   qa:

@@ -45,5 +45,5 @@ STAGE = Stage(
     is_final=True,
     has_transformer=False,
     trainer_options=CPUOptions,
-    revision=2,
+    revision=3,
 )

@@ -28,6 +28,7 @@ Classified = TypeVar("Classified", Labelled, Inference)
 Text = TypeVar("Text", str, tuple[str, str])
 
 _FAMILIAR = 0.5  # from this familiarity on, a text's features count in full
+_ENGLISH_FAMILIAR = 0.8  # the share of an English text's words that English rows usually have
 _LEAST_FAMILIAR = 0.05  # above zero, so that the labels keep their order
 _EVEN_ODDS = 0.5  # from this probability on, a multi-label classifier gives a label
 
@@ -103,12 +104,16 @@ class Classifier(Labelling[Classified, Text, Prediction], ABC):
             if not blend or blend.is_format_2:
                 continue
             inputs = [self.linear_input(text, blend.preparation) for text in texts]
-            familiarity = blend.linear.familiarity(inputs)[:, None]
+            word_share, character_share = blend.linear.familiarity(inputs)
+            familiarity = numpy.maximum(word_share, character_share)[:, None]
             columns = table[..., 2 * number : 2 * number + 2]  # a view
             # TF-IDF makes much of the few n-grams that an unfamiliar text has by chance.
             trust = (familiarity / _FAMILIAR).clip(max=1) ** 2
             bias = blend.linear.bias
             columns[..., 1] = bias + trust * (columns[..., 1] - bias)
+            if blend.has_english_rows:  # whose n-grams mislead on mixed text
+                weight = ((word_share / _ENGLISH_FAMILIAR) ** 2).clip(_LEAST_FAMILIAR, 1)
+                columns[..., 1] *= weight[:, None]
             if not blend.multi_label:
                 columns *= familiarity.clip(min=_LEAST_FAMILIAR)[..., None]
         return table

@@ -92,12 +92,10 @@ def make_job(arguments: JobArguments, chains: Sequence[str]) -> Job:
     corpora = [parallel] if isinstance(parallel, str | os.PathLike) else parallel
     user_corpora = [os.fspath(corpus) for corpus in corpora]
     parallel_reading = Reading.of(arguments, "parallel-")
-    shared_text = SharedText(
-        user_corpora or profile.sets.shared, pair, store.shared, parallel_reading
-    )
     unlabelled = arguments.get("unlabelled")
+    shared_sets = user_corpora or profile.sets.shared
     # The shared stage is measured to gain only on the profile's backbone.
-    may_share = bool(shared_text.names) and not (parent or backbone)
+    may_share = bool(shared_sets) and not (parent or backbone)
     profile = replace(profile, chain=_default_chain(profile, may_share, bool(unlabelled)))
 
     labels = []
@@ -106,6 +104,11 @@ def make_job(arguments: JobArguments, chains: Sequence[str]) -> Job:
     if unlabelled and "selftrain" not in map(stage_name, labels):
         raise ComixError("UNLABELLED is read by the stage selftrain, which this chain lacks")
     start = parent or backbone or profile.backbone_for(map(stage_name, labels))
+    shared_text = None
+    if parent_run and not parent_run.inputs["data"]:  # only a shared stage has no task data
+        shared_text = SharedText(parent_run.sets, pair, store.shared, parallel_reading)
+    elif any(map(is_shared, labels)):
+        shared_text = SharedText(shared_sets, pair, store.shared, parallel_reading)
     inputs = Inputs(
         pair=pair,
         store=store,
@@ -121,7 +124,7 @@ def make_job(arguments: JobArguments, chains: Sequence[str]) -> Job:
         validation_share=validation_share,
         seen=Seen.load(Path(start), store),
         earlier=EarlierModel.find(Path(parent), task) if parent else None,
-        shared_text=shared_text if any(map(is_shared, labels)) else None,
+        shared_text=shared_text,
         unlabelled=os.fspath(unlabelled) if unlabelled else None,
     )
     return Job(

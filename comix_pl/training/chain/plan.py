@@ -66,6 +66,8 @@ class Job:
         """The job as a step is to see it. A shared step must not learn whose job it is."""
         if step.stage.is_shared:
             return replace(self, inputs=self.inputs.without_task(), share_texts=False)
+        if self.inputs.shared_text and not is_shared(step.lineage[0]):  # as in a comparison
+            return replace(self, inputs=self.inputs.without_shared_text())
         return self
 
     def stale(self, steps: Sequence["Step"]) -> list["Step"]:

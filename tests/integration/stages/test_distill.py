@@ -11,6 +11,7 @@ from places import ROOT
 
 import comix_pl
 from comix_pl.deploy.server import make_app
+from comix_pl.prediction.linear import Blend
 from comix_pl.runs import Run
 
 SAMPLE = ROOT / "data/sample"
@@ -173,3 +174,13 @@ def test_auto_says_why_a_model_has_no_level():
     model = comix_pl.load(ROOT / "tests/fixtures/format-2/blend")
     with pytest.raises(comix_pl.ComixError, match="Train it again"):
         model.predict(["kya haal"], threshold="auto")
+
+
+def test_only_a_model_that_stands_on_it_is_told_of_english_rows(chain, comix, backbone):
+    job = "--task=sentiment", "--data", SAMPLE / "sentiment-en/train.tsv", *QUICK[1:]
+    start = "--profile=sample", "--backbone", backbone("bert")
+    assert comix("compare", "distill", *job, *start, QUICK[0]).status == 0
+    flags = {Run.load(f).chain: Blend.find(f).has_english_rows for f in Path("runs").glob("fine*")}
+    assert flags == {"finetune": False, "distill,finetune": True}
+    [shared] = cached_models()
+    assert Blend.find(chain("finetune", *job, "--from", shared, "--seed=2")).has_english_rows

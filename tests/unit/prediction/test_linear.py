@@ -1,5 +1,6 @@
 """The linear model's features, and how its weights are fitted."""
 
+import math
 from dataclasses import replace
 
 import numpy
@@ -7,10 +8,12 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from comix_pl.examples import Tokens
+from comix_pl.examples import Labelled, Tokens
 from comix_pl.prediction.linear import text_features, tfidf, untrained_model
+from comix_pl.prediction.model import LinearOnly
+from comix_pl.prediction.tasks.classification import TextClassifier
 from comix_pl.training.continuing import weight_change
-from comix_pl.training.linear import _feature_scales, fit_classifiers, fit_taggers
+from comix_pl.training.linear import _feature_scales, fit_classifiers, fit_linear, fit_taggers
 
 TEXTS = ["khana mast mast tha", "khana bekar tha", "film mast hai", "film bekar hai yaar"]
 
@@ -56,3 +59,18 @@ def test_an_update_by_hand():
     targets = numpy.array([[True, False]])
     change = weight_change(linear, [[[7]]], numpy.zeros((1, 2)), targets, numpy.ones(1), False)
     assert change[0] == pytest.approx([0.3374, -0.3374], abs=1e-3)
+
+
+def test_a_linear_model_of_english_rows_counts_by_the_words_that_it_knows():
+    rows = [Labelled("good nice fine film", "yes"), Labelled("bad poor dull film", "no")]
+    task = TextClassifier(LinearOnly())
+    task.model.blend = plain = fit_linear(task, rows, [], steps=())
+
+    def log_odds(blend, text):
+        task.model.blend = blend
+        no, yes = task.explain([text])[0].probabilities
+        return math.log(yes / no)
+
+    english = replace(plain, has_english_rows=True)
+    for text, weight in {"good nice film": 1, "good nice hai yeh bhi": (0.4 / 0.8) ** 2}.items():
+        assert log_odds(english, text) == pytest.approx(weight * log_odds(plain, text))
