@@ -10,7 +10,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, stdev
 
 import yaml
 
@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = ROOT / "README.md", ROOT / "docs/results.md", ROOT / "docs/speed.md"
 TABLE = re.compile(r"(<!-- ([\w-]+) (results/[^>]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
+_DISTILLED = "distill,finetune"
 Files = Mapping[str, JsonObject]  # by the file's stem
 
 
@@ -111,6 +112,67 @@ def translations(files: Files) -> str:
     for row in summary["rows"]:
         rows[row["chain"]] = {name: _mean(row, f"test/{name}") for name in names}
     return _numbers(rows, 1)
+
+
+def transfer(files: Files) -> str:
+    """A row for each job of `benchmarks.transfer`, with the default chain's weighted F1."""
+    rows = [["Job (messages scored)", "Simple script", "Default chain", "Minutes", "Seeds"]]
+    for job, result in files.items():
+        script = result["rows"]["script"]
+        runs = _runs_by_chain(result)[_DISTILLED]
+        rows.append(
+            [
+                f"`{job}` ({script['scored']:,})",
+                f"{script['f1_weighted']:.1f}",
+                _over_seeds(runs, "f1_weighted"),
+                f"{fmean(run['minutes'] for run in runs):.0f}",
+                str(len(runs)),
+            ]
+        )
+    return markdown(rows)
+
+
+def off_topic(files: Files) -> str:
+    """The accuracies of the jobs that have off-topic messages."""
+    names = {
+        "On-topic messages, always answering": "accuracy",
+        "All messages, with a threshold": "accuracy_all",
+        "On-topic messages, with that threshold": "accuracy_auto",
+    }
+    rows = [["", *names]]
+    for job, result in files.items():
+        script = result["rows"]["script"]
+        runs = _runs_by_chain(result)[_DISTILLED]
+        script_cells = (f"{script[name]:.1f}" if name in script else "" for name in names.values())
+        rows.append([f"`{job}`: simple script", *script_cells])
+        rows.append([f"`{job}`: default chain", *(_over_seeds(runs, n) for n in names.values())])
+    return markdown(rows)
+
+
+def stages(files: Files) -> str:
+    """A row for each chain that `benchmarks.transfer` ran, with what else its command changed."""
+    rows = [["Chain", "With", "Weighted F1"]]
+    for result in files.values():
+        changes = " ".join(re.findall("--(?:switched|unlabelled)", result["command"]))
+        for chain, runs in _runs_by_chain(result).items():
+            rows.append(
+                [f"`{chain}`", changes and f"`{changes}`", _over_seeds(runs, "f1_weighted")]
+            )
+    return markdown(rows)
+
+
+def _runs_by_chain(result: JsonObject) -> dict[str, list[JsonObject]]:
+    by_chain: dict[str, list[JsonObject]] = {}
+    for name, scores in result["rows"].items():
+        chain, is_run, _ = name.partition(", seed ")
+        if is_run:
+            by_chain.setdefault(chain, []).append(scores)
+    return by_chain
+
+
+def _over_seeds(runs: list[JsonObject], score: str) -> str:
+    scores = [run[score] for run in runs]
+    return _spread({"mean": fmean(scores), "sd": stdev(scores) if scores[1:] else None})
 
 
 def parts(files: Files) -> str:
@@ -231,6 +293,9 @@ _KINDS: dict[str, Callable[[Files], str]] = {
         chains,
         translations,
         parts,
+        transfer,
+        off_topic,
+        stages,
         figures,
         correlations,
         training,

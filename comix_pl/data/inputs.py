@@ -157,7 +157,7 @@ class Inputs:
         return inputs
 
     def without_shared_text(self) -> "Inputs":
-        """A copy for a chain that lacks the shared stage. Its splits stay, so that scores compare."""
+        """A copy for a chain without the shared stage. The splits stay, so that scores compare."""
         return replace(self, seen=self.trained_before, shared_text=None)
 
     def without_task(self) -> "Inputs":

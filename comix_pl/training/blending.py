@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 
 from comix_pl.data.inputs import Inputs
 from comix_pl.examples import Example
+from comix_pl.logs import ONCE
 from comix_pl.prediction.linear import Blend, Uses
 from comix_pl.prediction.model import Floats
 from comix_pl.prediction.tasks.classification import Classifier
@@ -66,6 +67,7 @@ def fit_blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] |
                 "the rows are English, so the linear model counts for less on %s, and the blend is "
                 "chosen on a synthetic form of the validation rows too",
                 inputs.pair.mixed_name.title(),
+                extra=ONCE,
             )
     if uses is None or not splits.validation:
         return Report()
