@@ -199,6 +199,8 @@ def locate(name: str, kind: str | None, store: Store, reading: Reading) -> Locat
         inner = "parallel.tsv" if kind == "parallel" else name.replace(SAMPLE, kind or "languages")
         path = Path(str(files("comix_sample") / inner))
     if name != "-" and not path.exists():
+        if path.suffix:  # which no public set has
+            raise ComixError(f"{name} is no file or folder")
         known = [key for key, entry in catalogue().sets.items() if kind in (None, entry.kind)]
         raise ComixError(f"{name} is no file or folder, nor one of: {', '.join([SAMPLE, *known])}")
     candidates = find_candidates(path)

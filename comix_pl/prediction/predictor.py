@@ -287,10 +287,14 @@ class Predictor:
 
     def _off_topic_level(self) -> float:
         """The level for a threshold of "auto", or an error that says why there is none."""
-        self._require("a verdict on what is off topic", Labelled, Inference)
-        assert isinstance(self._task, Classifier)
+        if not isinstance(self._task, Classifier):
+            raise ComixError(
+                f"the threshold auto is for classifiers, and this is a {self.task} model"
+            )
         if self._task.multi_label:
-            raise ComixError("a multi-label model gives an off-topic text no label without auto")
+            raise ComixError(
+                "leave out the threshold auto: a multi-label model can give no label without it"
+            )
         level = self._task.off_topic_level
         if level is None:
             raise ComixError(

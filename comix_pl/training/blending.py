@@ -80,7 +80,7 @@ def fit_blend(task: AnyLabelling, inputs: Inputs, uses: Uses | Literal["auto"] |
         all_logits = logits + synthetic_logits
         scores = choose_scales(task, examples, all_logits, uses)
         listed = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
-        log.info("on validation: %s", listed)
+        log.info("on validation%s: %s", " and its synthetic form" if synthetic else "", listed)
         if isinstance(task, Classifier) and not task.multi_label:
             _choose_off_topic_level(task, examples, all_logits)
 

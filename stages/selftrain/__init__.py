@@ -40,8 +40,9 @@ class SelfTrainDataOptions(UntrainedDataOptions):
 
     def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
         if type(inputs.splits.train[0]) not in (Translation, Labelled):
+            advice = ", so leave out UNLABELLED (--unlabelled)" if inputs.unlabelled else ""
             raise ComixError(
-                "selftrain is for generation, and for classifying a text with one label"
+                f"selftrain is for generation, and for classifying a text with one label{advice}"
             )
         trained = [name for name in earlier if name not in _PASSED_OVER]
         if trained[-1:] != ["finetune"]:
@@ -54,9 +55,12 @@ class SelfTrainDataOptions(UntrainedDataOptions):
         """The texts to label: those that `text` names, or else the parallel text's English."""
         if name := self.text or inputs.unlabelled:
             located = locate(name, None, inputs.store, inputs.data_reading.without_flags())
-            return [
+            texts = [
                 text for source in located.sources for text in read_texts(source, located.reading)
             ]
+            if not texts:
+                raise ComixError(f"{name} has no text to label")
+            return texts
         if not TASKS[inputs.task].is_parallel or inputs.pair.writes_english:
             raise ComixError(
                 "name the texts to label: UNLABELLED=FILE or --selftrain.data.text=FILE"

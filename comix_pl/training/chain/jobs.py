@@ -102,7 +102,10 @@ def make_job(arguments: JobArguments, chains: Sequence[str]) -> Job:
     for chain in chains:
         labels += parse_chain(profile.chain if chain == "default" else chain)
     if unlabelled and "selftrain" not in map(stage_name, labels):
-        raise ComixError("UNLABELLED is read by the stage selftrain, which this chain lacks")
+        raise ComixError(
+            "UNLABELLED (--unlabelled) is read by the stage selftrain, which this chain lacks. "
+            "Leave it out, or use the default chain"
+        )
     start = parent or backbone or profile.backbone_for(map(stage_name, labels))
     shared_text = None
     if parent_run and not parent_run.inputs["data"]:  # only a shared stage has no task data

@@ -184,3 +184,8 @@ def test_only_a_model_that_stands_on_it_is_told_of_english_rows(chain, comix, ba
     assert flags == {"finetune": False, "distill,finetune": True}
     [shared] = cached_models()
     assert Blend.find(chain("finetune", *job, "--from", shared, "--seed=2")).has_english_rows
+
+
+def test_an_empty_unlabelled_file_is_refused_before_training(comix, write):
+    job = "--task=sentiment", "--unlabelled", write("empty.txt", "")
+    assert "no text to label" in comix("chain", "default", *job, "--dry-run").err
