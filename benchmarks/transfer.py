@@ -64,7 +64,8 @@ def tweets(store: Store, tuning: bool) -> Job:
 def banking(store: Store, tuning: bool) -> Job:
     """English intents from ten English rows each."""
     parts = _parts("banking77", store)
-    rows, others = [], []
+    rows: list[Labelled] = []
+    others: list[Labelled] = []
     counts: Counter[str] = Counter()
     for row in Random(0).sample(parts["train"], len(parts["train"])):
         counts[row.label] += 1
