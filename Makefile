@@ -133,7 +133,7 @@ PYTEST := $(BIN)/pytest -q --numprocesses=2 --dist=worksteal
 check: lint ## those and the quick tests; about two minutes
 	$(PYTEST) -m "not slow"
 
-test: lint ## those and all tests; about a quarter of an hour
+test: lint ## those and all tests; about ten minutes
 	$(PYTEST)
 
 test-gpu: .venv/.dev ## the tests that need a CUDA GPU, and the benchmark with random weights; no download

@@ -83,7 +83,9 @@ def test_every_catalogue_file_is_pinned():
         for f in s
     }
     extracts = catalogue().extracts
-    assert {extracts[f].file if f in extracts else f for f in used} == set(catalogue().files)
+    whole_files = {extracts[f].file if f in extracts else f for f in used}
+    english_files = {extract.english for extract in extracts.values() if extract.english}
+    assert whole_files | english_files == set(catalogue().files)
     for file in catalogue().files.values():
         assert re.match(r"https://.*/[0-9a-f]{40}/", file.url)
         assert re.fullmatch("[0-9a-f]{64}", file.sha256)
