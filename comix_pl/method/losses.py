@@ -27,6 +27,7 @@ from comix_pl.models.generator import Generator
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.heads import Head, StockInputs
 from comix_pl.models.internals import checkpoint_options
+from comix_pl.models.model import Model
 from comix_pl.models.source import IGNORE, Source, pad
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.prediction.model import HeadKind
@@ -169,6 +170,23 @@ def masked_word_loss(
 
     count = len(text_labels) + len(code_labels)
     return LossOutput(loss / max(count, 1), count)
+
+
+def task_loss(
+    model: Model, batch: Batch, vocabulary: Vocabulary, smoothing: float = 0.0
+) -> LossOutput:
+    """-log p(label | x) for an encoder, and -mean_t log p(y_t | y_<t, x) for a decoder.
+
+    Args:
+        model: An encoder with the task's head, or an encoder-decoder.
+        batch: The task's examples.
+        vocabulary: The tokens that a decoder's softmax is over.
+        smoothing: The share of each label that is spread over all labels or tokens.
+    """
+    if isinstance(model, Encoder):
+        return head_loss(model, batch, smoothing)
+    assert isinstance(model, Generator)
+    return decoder_loss(model, batch, vocabulary, smoothing)
 
 
 def head_loss(model: Encoder, batch: Batch, smoothing: float = 0.0) -> LossOutput:

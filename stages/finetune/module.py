@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import Parameter
 
 from comix_pl.examples import Example
-from comix_pl.method.losses import Batch, LossOutput, decoder_loss, head_loss
+from comix_pl.method.losses import Batch, LossOutput, task_loss
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.generator import Generator
 from comix_pl.models.model import Model
@@ -49,11 +49,7 @@ class FinetuneModule(SupervisedModule):
             model.set_decoding(num_beams=options.beams, no_repeat_ngram_size=repeats, **searching)
 
     def compute_loss(self, batch: Batch) -> LossOutput:
-        """-log p(label | x) for an encoder, and -mean_t log p(y_t | y_<t, x) for a decoder."""
-        if isinstance(self.model, Encoder):
-            return head_loss(self.model, batch, self.smoothing)
-        assert isinstance(self.model, Generator)
-        return decoder_loss(self.model, batch, self.vocabulary, self.smoothing)
+        return task_loss(self.model, batch, self.vocabulary, self.smoothing)
 
     def setup(self, stage: str) -> None:
         super().setup(stage)

@@ -1,9 +1,8 @@
 """Add a phonetic channel, and train it by denoising. `method/phonetic.py` has the method."""
 
-from comix_pl.method.losses import Batch, LossOutput, decoder_loss, masked_word_loss
+from comix_pl.method.dkga import dkga_loss
+from comix_pl.method.losses import Batch, LossOutput
 from comix_pl.method.phonetic import add_phonetic_channel
-from comix_pl.models.encoder import Encoder
-from comix_pl.models.generator import Generator
 from comix_pl.models.model import Model
 from comix_pl.text.pairs import Pair
 from comix_pl.training.module import StageModule
@@ -42,7 +41,4 @@ class PhoneticInitModule(StageModule):
 
     def compute_loss(self, batch: Batch) -> LossOutput:
         """A decoder writes the unmasked sentence. An encoder fills in both channels' masks."""
-        if isinstance(self.model, Encoder):
-            return masked_word_loss(self.model, batch, self.vocabulary, self.smoothing)
-        assert isinstance(self.model, Generator)
-        return decoder_loss(self.model, batch, self.vocabulary, self.smoothing)
+        return dkga_loss(self.model, batch, self.vocabulary, self.smoothing)

@@ -4,9 +4,7 @@ import logging
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
-from comix_pl.method.losses import Batch, LossOutput, decoder_loss, head_loss
-from comix_pl.models.encoder import Encoder
-from comix_pl.models.generator import Generator
+from comix_pl.method.losses import Batch, LossOutput, task_loss
 from comix_pl.models.model import Model
 from comix_pl.text.pairs import Pair
 from comix_pl.training.chain.options import ModelOptions, Options
@@ -30,10 +28,7 @@ class SelfTrainModule(StageModule):
 
     def compute_loss(self, batch: Batch) -> LossOutput:
         """Fine-tuning's loss, for validation alone."""
-        if isinstance(self.model, Encoder):
-            return head_loss(self.model, batch)
-        assert isinstance(self.model, Generator)
-        return decoder_loss(self.model, batch, self.vocabulary)
+        return task_loss(self.model, batch, self.vocabulary)
 
     def on_predict_start(self) -> None:
         if self.model.task != self.data.task_name:
