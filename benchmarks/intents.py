@@ -1,13 +1,15 @@
 """Write a user's kind of data: Hinglish-TOP's messages, labelled with their top-level intents.
 
-Usage: python -m benchmarks.intents FOLDER [--size 2000] [--mirror DIR]
+Usage: python -m benchmarks.intents FOLDER [--size 2000] [--slots] [--mirror DIR]
 
 `train.csv` is drawn from the set's training part. `test.csv` has the messages of its validation
 part that the training part lacks; or with --tuning, training messages that no draw takes.
+With --slots, a message's labels are all the intents and slots in its parse: a multi-label set.
 """
 
 import argparse
 import csv
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from random import Random
@@ -25,6 +27,7 @@ class Request(NamedTuple):
     english: str
     hinglish: str
     intent: str
+    nodes: str  # every intent and slot of the parse, with | between them
 
 
 def requests(store: Store, tuning: bool) -> tuple[list[Request], list[Request]]:
@@ -44,7 +47,9 @@ def _read(path: Path) -> list[Request]:
     by_text = {}
     for line in read_lines(path)[1:]:
         english, hinglish, _, parse, *_ = map(str.strip, line.split("\t"))
-        by_text[hinglish] = Request(english, hinglish, parse.split()[0].removeprefix("[IN:"))
+        intent = parse.split()[0].removeprefix("[IN:")
+        nodes = sorted(set(re.findall(r"\[(?:IN|SL):(\w+)", parse)))
+        by_text[hinglish] = Request(english, hinglish, intent, "|".join(nodes))
     return list(by_text.values())
 
 
@@ -59,11 +64,13 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--size", type=int, default=MOST, choices=range(1, MOST + 1), metavar="N")
     parser.add_argument("--tuning", action="store_true", help="for choosing settings")
+    parser.add_argument("--slots", action="store_true", help="several labels for a message")
     flags.add_store(parser)
     options = parser.parse_args()
     train, test = requests(flags.store(options), options.tuning)
     for part, rows in {"train": train[: options.size], "test": test}.items():
-        write_rows(options.folder / f"{part}.csv", ((row.hinglish, row.intent) for row in rows))
+        table = ((row.hinglish, row.nodes if options.slots else row.intent) for row in rows)
+        write_rows(options.folder / f"{part}.csv", table)
 
 
 if __name__ == "__main__":

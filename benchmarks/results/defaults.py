@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import cast
 
 from comix_pl.api import recipes_to_compare
-from comix_pl.training.chain.jobs import JobArguments, make_job
+from comix_pl.data.datasets import SAMPLE
+from comix_pl.training.chain.jobs import MOST_MIXED_ROWS, JobArguments, make_job
 from comix_pl.training.chain.options import resolve, result_settings
 from comix_pl.training.chain.plan import describe, parse_chain, stage_name
 from comix_pl.training.chain.stages import find_stage
@@ -17,9 +18,14 @@ _JOB = "profile", "task", "pair", "direction", "data"
 
 
 def default_settings(summary: JsonObject) -> dict[str, JsonObject]:
-    """Today's settings of plain fine-tuning and then of the default chain. No data is read."""
-    job = make_job(cast(JobArguments, {name: summary[name] for name in _JOB}), ["default"])
-    recipes = recipes_to_compare(job, ["none", "default"], [])
+    """Today's settings of plain fine-tuning and then of the default chain.
+
+    The comparison's data need not be at hand: the sample stands in for it.
+    """
+    arguments = {name: summary[name] for name in _JOB} | {"data": SAMPLE}
+    job = make_job(cast(JobArguments, arguments), ["default"])
+    is_plain = job.inputs.shared_text and summary["training_examples"] > MOST_MIXED_ROWS
+    recipes = recipes_to_compare(job, ["none"] if is_plain else ["none", "default"], [])
     return {chain: describe(job, *recipe) for chain, recipe in recipes.items()}
 
 

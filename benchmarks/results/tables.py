@@ -21,7 +21,6 @@ ROOT = Path(__file__).parents[2]
 PAGES = ROOT / "README.md", ROOT / "docs/results.md", ROOT / "docs/speed.md"
 TABLE = re.compile(r"(<!-- ([\w-]+) (results/[^>]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
-_DISTILLED = "distill,finetune"
 Files = Mapping[str, JsonObject]  # by the file's stem
 
 
@@ -119,7 +118,7 @@ def transfer(files: Files) -> str:
     rows = [["Job (messages scored)", "Simple script", "Default chain", "Minutes", "Seeds"]]
     for job, result in files.items():
         script = result["rows"]["script"]
-        runs = _runs_by_chain(result)[_DISTILLED]
+        runs = _default_runs(result)
         rows.append(
             [
                 f"`{job}` ({script['scored']:,})",
@@ -142,7 +141,7 @@ def off_topic(files: Files) -> str:
     rows = [["", *names]]
     for job, result in files.items():
         script = result["rows"]["script"]
-        runs = _runs_by_chain(result)[_DISTILLED]
+        runs = _default_runs(result)
         script_cells = (f"{script[name]:.1f}" if name in script else "" for name in names.values())
         rows.append([f"`{job}`: simple script", *script_cells])
         rows.append([f"`{job}`: default chain", *(_over_seeds(runs, n) for n in names.values())])
@@ -168,6 +167,11 @@ def _runs_by_chain(result: JsonObject) -> dict[str, list[JsonObject]]:
         if is_run:
             by_chain.setdefault(chain, []).append(scores)
     return by_chain
+
+
+def _default_runs(result: JsonObject) -> list[JsonObject]:
+    """The runs of the default chain, which a job's command names first."""
+    return next(iter(_runs_by_chain(result).values()))
 
 
 def _over_seeds(runs: list[JsonObject], score: str) -> str:

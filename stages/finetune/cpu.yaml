@@ -24,7 +24,7 @@ for:
         data: {tokens: 1100000, most_epochs: 4, validations: 2}
       distill,finetune: *distilled
       distill,finetune,selftrain: *distilled
-  nli: {data: {tokens: 900000, max_length: auto, validations: 3}}
+  nli: {data: {tokens: 450000, max_length: auto, validations: 3}}
   qa:
     model: {lr: 5.0e-5, head_lr: null, embedding_lr: null}
     data: {tokens: 650000, most_epochs: 2, batch_tokens: 1000, validations: 2}

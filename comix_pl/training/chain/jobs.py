@@ -16,7 +16,8 @@ from comix_pl.data.seen import Seen
 from comix_pl.data.shared_text import SharedText
 from comix_pl.data.store import Store
 from comix_pl.errors import ComixError, choose
-from comix_pl.fetching import fetching_nothing, may_fetch
+from comix_pl.examples import texts_of
+from comix_pl.fetching import NotFetched, fetching_nothing, may_fetch
 from comix_pl.formats.reading import Reading, ReadingArguments, check_names
 from comix_pl.hashing import digest
 from comix_pl.hub import find_model
@@ -31,6 +32,9 @@ from comix_pl.training.chain.stages import find_stage
 from comix_pl.types import Data, Name
 
 log = logging.getLogger(__name__)
+
+# The shared stage is measured to gain on English rows, and on up to so many mixed ones.
+MOST_MIXED_ROWS = 3000
 
 
 class JobArguments(ReadingArguments, total=False):
@@ -93,25 +97,6 @@ def make_job(arguments: JobArguments, chains: Sequence[str]) -> Job:
     user_corpora = [os.fspath(corpus) for corpus in corpora]
     parallel_reading = Reading.of(arguments, "parallel-")
     unlabelled = arguments.get("unlabelled")
-    shared_sets = user_corpora or profile.sets.shared
-    # The shared stage is measured to gain only on the profile's backbone.
-    may_share = bool(shared_sets) and not (parent or backbone)
-    profile = replace(profile, chain=_default_chain(profile, may_share, bool(unlabelled)))
-
-    labels = []
-    for chain in chains:
-        labels += parse_chain(profile.chain if chain == "default" else chain)
-    if unlabelled and "selftrain" not in map(stage_name, labels):
-        raise ComixError(
-            "UNLABELLED (--unlabelled) is read by the stage selftrain, which this chain lacks. "
-            "Leave it out, or use the default chain"
-        )
-    start = parent or backbone or profile.backbone_for(map(stage_name, labels))
-    shared_text = None
-    if parent_run and not parent_run.inputs["data"]:  # only a shared stage has no task data
-        shared_text = SharedText(parent_run.sets, pair, store.shared, parallel_reading)
-    elif any(map(is_shared, labels)):
-        shared_text = SharedText(shared_sets, pair, store.shared, parallel_reading)
     inputs = Inputs(
         pair=pair,
         store=store,
@@ -125,11 +110,32 @@ def make_job(arguments: JobArguments, chains: Sequence[str]) -> Job:
         group_by=arguments.get("group_by"),
         test_share=test_share,
         validation_share=validation_share,
-        seen=Seen.load(Path(start), store),
         earlier=EarlierModel.find(Path(parent), task) if parent else None,
-        shared_text=shared_text,
         unlabelled=os.fspath(unlabelled) if unlabelled else None,
     )
+
+    shared_sets = user_corpora or profile.sets.shared
+    shared_text = SharedText(shared_sets, pair, store.shared, parallel_reading)
+    # The shared stage is measured to gain only on the profile's backbone.
+    may_share = bool(shared_sets) and not (parent or backbone)
+    if may_share and "default" in chains and is_shared(parse_chain(profile.chain)[0]):
+        may_share = not _has_many_mixed_rows(inputs, shared_text)
+    profile = replace(profile, chain=_default_chain(profile, may_share, bool(unlabelled)))
+
+    labels = []
+    for chain in chains:
+        labels += parse_chain(profile.chain if chain == "default" else chain)
+    if unlabelled and "selftrain" not in map(stage_name, labels):
+        raise ComixError(
+            "UNLABELLED (--unlabelled) is read by the stage selftrain, which this chain lacks. "
+            "Leave it out, or use the default chain"
+        )
+    start = parent or backbone or profile.backbone_for(map(stage_name, labels))
+    inputs.seen = Seen.load(Path(start), store)
+    if parent_run and not parent_run.inputs["data"]:  # only a shared stage has no task data
+        inputs.shared_text = replace(shared_text, names=parent_run.sets)
+    elif any(map(is_shared, labels)):
+        inputs.shared_text = shared_text
     return Job(
         profile=profile,
         inputs=inputs,
@@ -200,6 +206,22 @@ def _default_data(profile: Profile, task: str, pair: Pair) -> str:
     if pair.writes_english and profile.sets.to_english:
         return profile.sets.to_english
     return profile.sets.tasks.get(task, "")
+
+
+def _has_many_mixed_rows(inputs: Inputs, shared_text: SharedText) -> bool:
+    """Whether the task's own rows teach as much of the mixed language as the shared stage would.
+
+    A dry run that lacks the data for telling takes it that they do not.
+    """
+    try:
+        rows = inputs.parts.get("train", [])
+        texts = (text for row in rows for text in texts_of(row))
+        if len(rows) <= MOST_MIXED_ROWS or shared_text.is_english(texts):
+            return False
+    except NotFetched:
+        return False
+    log.info("with over %d rows that are not English, distill is left out", MOST_MIXED_ROWS)
+    return True
 
 
 def _default_chain(profile: Profile, may_share: bool, has_unlabelled: bool) -> str:

@@ -18,7 +18,7 @@ from comix_pl.types import JsonObject
 DEFAULT_CHAIN = "dkga,wsg,finetune,phonetic,finetune"
 ENCODER_CHAIN = "dkga,wsg,phonetic,finetune"
 # These stages need no masked-language-model head.
-_PLAIN_STAGES = {"distill", "finetune", "selftrain", "linear"}
+_PLAIN_STAGES = {"distill", "intermediate", "finetune", "selftrain", "linear"}
 
 
 @dataclass(frozen=True)

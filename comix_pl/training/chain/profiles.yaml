@@ -1,7 +1,7 @@
 # What a profile sets for the whole chain. Each stage has its own YAML per profile.
 # `for` holds settings for a sort of model (generation, encoder), a task, a pair, or both.
 # `sets` replaces public sets that the pair's own file names, and `pairs` fills in their names.
-# `plain_backbone` is for chains of fine-tuning alone, which need no masked-language-model head.
+# `plain_backbone` is for chains that need no masked-language-model head.
 # `user_data_chain` is the chain for a user's own data, where the usual one needs sets that are not free.
 sample:
   note: a smoke check, with small budgets and the backbone cut to 3 layers a stack; see PROFILE=cpu
@@ -36,9 +36,9 @@ cpu:
     translation hi-en: {sets: {parallel: [tatoeba, cocoa-mt, ted2020, chat-en-hi]}}
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
     sentiment:
-      plain_backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+      plain_backbone: &minilm sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
       chain: "distill,finetune"
-    nli: {chain: "intermediate,finetune", user_data_chain: finetune}
+    nli: {plain_backbone: *minilm, chain: "intermediate,finetune", user_data_chain: finetune}
     qa: {chain: "intermediate,finetune"}
 
 paper:

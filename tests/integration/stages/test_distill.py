@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -140,6 +141,23 @@ def test_the_default_chain_of_a_classifier(comix, write, flags, expected):
     result = comix("chain", "default", *job, *flags)
     assert result.status == 0, result.err
     assert f"chain: {expected}, from" in result.err
+
+
+@pytest.mark.parametrize(
+    ("frames", "count", "expected"),
+    [
+        (FRAMES.values(), 3001, "finetune"),
+        (FRAMES.values(), 3000, "distill,finetune"),
+        (FRAMES.keys(), 3001, "distill,finetune"),
+    ],
+)
+def test_thousands_of_mixed_rows_need_no_shared_stage(comix, write, frames, count, expected):
+    pairs = (f"{en.format(w)}\t{hi.format(WORDS[w])}\n" for en, hi in FRAMES.items() for w in WORDS)
+    write("pairs.tsv", "en\thi\n" + "".join(pairs))
+    numbered = zip(range(count), cycle(frames))
+    rows = [(frame.format(number), "ab"[number % 2]) for number, frame in numbered]
+    job = "--task=classification", "--data", csv(write, "rows.csv", rows), "--parallel=pairs.tsv"
+    assert f"chain: {expected}, from" in comix("chain", "default", *job, "--dry-run").err
 
 
 def test_unlabelled_messages_have_a_step_of_their_own(chain, write):
