@@ -3,7 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from comix_pl.cli import flags
-from comix_pl.cli.output import print_breakdown, print_json, print_signatures, print_table
+from comix_pl.cli.output import (
+    print_breakdown,
+    print_json,
+    print_signatures,
+    print_table,
+    print_worst,
+)
 from comix_pl.formats.reading import ReadingArguments
 from comix_pl.metrics import Score
 from comix_pl.types import JsonObject
@@ -80,6 +86,7 @@ def _print_result(name: str, result: JsonObject) -> None:
     print_table({"model": _model_scores(result)} | baselines)
     if "by_label" in result:
         print_breakdown(result)
+    print_worst(result.get("worst", []))
     print()
 
 

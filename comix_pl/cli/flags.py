@@ -11,9 +11,11 @@ from typing import TypeVar, cast, get_args
 
 import comix_pl
 from comix_pl.data.store import Store
+from comix_pl.formats.examples.terms import read_glossary
 from comix_pl.formats.reading import SEPARATORS, STDIN, Reading
 from comix_pl.metrics import Score, cmi
 from comix_pl.prediction.tasks.table import DEFAULT_TASK, TASKS
+from comix_pl.text.glossary import Glossary
 from comix_pl.text.pairs import DEFAULT_PAIR, Direction, Pair
 from comix_pl.text.phonetics import NEWEST, SCHEMES
 
@@ -159,6 +161,22 @@ def add_threshold(parser: ArgumentParser) -> None:
         type=probability_or_auto,
         metavar="P",
         help="give no label or entity that is less likely; with auto, none to an off-topic text",
+    )
+
+
+def add_glossary(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--glossary",
+        type=Path,
+        metavar="FILE",
+        help="a translator's terms that stay as they are, or have the rendering beside them",
+    )
+
+
+def glossary(options: Namespace) -> Glossary | None:
+    """The glossary that the flag of `add_glossary` names, if it is given."""
+    return options.glossary and read_glossary(
+        options.glossary, vars(options).get("encoding", "utf-8")
     )
 
 

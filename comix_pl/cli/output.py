@@ -7,6 +7,7 @@ from textwrap import shorten
 
 from comix_pl.metrics import Score
 from comix_pl.metrics.labels import MOST_TABULATED
+from comix_pl.metrics.meaning import describe_faults
 from comix_pl.metrics.mistakes import most_confused
 from comix_pl.types import JsonObject
 
@@ -105,6 +106,16 @@ def _print_mistakes(mistakes: Sequence[JsonObject]) -> None:
         labels = f"{_as_text(mistake['label'])} -> {_as_text(mistake['prediction'])}"
         print(f"  {mistake['confidence']:.2f}  {shorten(mistake['text'], _MISTAKE_WIDTH)}")
         print(f"        {shorten(labels, _MISTAKE_WIDTH)}")
+
+
+def print_worst(translations: Sequence[JsonObject]) -> None:
+    """Print the result of `metrics.meaning.worst_translations`."""
+    if translations:
+        print("\ntranslations that keep least of their source:")
+    for translation in translations:
+        print(f"  {shorten(translation['source'], _MISTAKE_WIDTH)}")
+        for line in (translation["output"], f"({describe_faults(translation)})"):
+            print(f"    {shorten(line, _MISTAKE_WIDTH)}")
 
 
 def _as_text(labels: str | Sequence[str]) -> str:

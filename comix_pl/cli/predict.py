@@ -1,32 +1,41 @@
 """The command `predict`, which answers each input of a file, as text, JSON or a table."""
 
+import logging
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
+from comix_pl.atomic import atomic
 from comix_pl.cli import flags
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tokens
 from comix_pl.formats.examples import InputRow, stream_inputs
+from comix_pl.formats.locales import LOCALES, read_locale
 from comix_pl.formats.reading import STDIN
 from comix_pl.formats.records.columns import unused_name
 from comix_pl.formats.records.documents import read_once
 from comix_pl.formats.records.tables import Fault
 from comix_pl.formats.writing import LEADERBOARDS, WRITERS, as_json, submission_lines, write_rows
 from comix_pl.logs import progress
-from comix_pl.prediction.predictor import Predictor
+from comix_pl.metrics.meaning import describe_faults
+from comix_pl.prediction.predictor import FLAGS, Predictor
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.types import JsonObject
+
+log = logging.getLogger(__name__)
 
 # The names of columns that hold an id, such as `id`, `ticket_id`, `UUID` and `ticketId`.
 _ID_COLUMN = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|guid))|.*[a-z](Id|ID)")
 
 # A row of the input, with what `Predictor.answers` says of it.
 Answered = tuple[InputRow, JsonObject]
+AnswerAll = Callable[[list[Any]], list[JsonObject]]  # that method, with the command's options
 
 
 def predict_arguments(parser: ArgumentParser) -> None:
@@ -37,6 +46,7 @@ def predict_arguments(parser: ArgumentParser) -> None:
         "--top", type=int, metavar="K", help="a classifier's K likeliest labels too"
     )
     flags.add_threshold(parser)
+    flags.add_glossary(parser)
     destination = parser.add_mutually_exclusive_group()
     destination.add_argument(
         "--json",
@@ -50,7 +60,8 @@ def predict_arguments(parser: ArgumentParser) -> None:
         "--output",
         type=Path,
         metavar="FILE",
-        help=f"write the input's columns and the prediction: {', '.join(WRITERS)}",
+        help=f"write the input's columns and the prediction: {', '.join(WRITERS)}; or an app's "
+        f"strings, translated: {', '.join(LOCALES)}",
     )
 
 
@@ -61,24 +72,44 @@ def predict_command(options: Namespace) -> None:
     """
     if options.output:
         _check_output(options.output, options.file)
+    glossary = flags.glossary(options)
     model = flags.load_predictor(options)
-    chunks = _answer_in_chunks(model, options)
+    answer_all = partial(
+        model.answers,
+        top=options.top,
+        threshold=options.threshold,
+        with_entities=bool(options.json or options.output),
+        glossary=glossary,
+        beams=options.beams,
+        batch_size=options.batch_size,
+    )
+    if options.output and options.output.suffix.lower() in LOCALES:
+        _translate_locale(model, answer_all, options)
+        return
+    chunks = _answer_in_chunks(model, answer_all, options)
     if options.output:
         _write_output(model, chunks, options.output)
     elif options.submission:
         _print_submission(model, chain.from_iterable(chunks), options.submission)
     else:
-        for row, answer in chain.from_iterable(chunks):
+        for number, (row, answer) in enumerate(chain.from_iterable(chunks), 1):
             if options.json:
                 print(as_json(_id_columns(row) | _input_fields(model, row) | answer))
             else:
                 print(_plain_line(model, answer))
+                if faults := describe_faults(answer):
+                    log.warning("check line %d (%s)", number, faults)
 
 
 def _check_output(output: Path, file: Path) -> None:
     """Refuse an output file of a kind that cannot be written, or that is the input `file`."""
-    if output.suffix.lower() not in WRITERS or output.is_dir():
-        raise ComixError(f"--output takes a file that ends in one of: {', '.join(WRITERS)}")
+    suffix = output.suffix.lower()
+    is_locale = suffix in LOCALES and suffix == file.suffix.lower()
+    if not (suffix in WRITERS or is_locale) or output.is_dir():
+        raise ComixError(
+            f"--output takes a file that ends in one of: {', '.join(WRITERS)}; or to translate an "
+            f"app's strings, one that ends as the input does, in {', '.join(LOCALES)}"
+        )
     if output.exists() and _is_input(output, file):
         raise ComixError("--output would replace the input; name another file")
 
@@ -89,20 +120,37 @@ def _is_input(output: Path, file: Path) -> bool:
     return file.exists() and output.samefile(file)
 
 
-def _answer_in_chunks(model: Predictor, options: Namespace) -> Iterator[list[Answered]]:
+def _translate_locale(model: Predictor, answer_all: AnswerAll, options: Namespace) -> None:
+    """Write an app's strings translated, and print those that a person should check."""
+    if not TASKS[model.task].is_parallel:
+        raise ComixError(
+            f"only a translator writes an app's strings. For this {model.task} model, --output "
+            f"takes one of: {', '.join(WRITERS)}"
+        )
+    locale = read_locale(options.file, options.encoding)
+    answers = answer_all([string.text for string in locale.strings])
+    flagged = []
+    for number, (string, answer) in enumerate(zip(locale.strings, answers, strict=True)):
+        if not locale.put(number, answer["prediction"] or string.text):
+            answer = {"prediction": string.text, "untranslated": True}
+        if FLAGS.keys() & answer.keys():
+            flagged.append({"key": string.key, "source": string.text} | answer)
+    with atomic(options.output) as draft:
+        draft.write_text(locale.content(), "utf-8", errors="backslashreplace")
+    for entry in flagged:
+        print(as_json(entry))
+    log.info("%s has %d strings, and %d to check", options.output, len(answers), len(flagged))
+
+
+def _answer_in_chunks(
+    model: Predictor, answer_all: AnswerAll, options: Namespace
+) -> Iterator[list[Answered]]:
     """Read the command's file a chunk at a time, and yield each chunk's rows with their answers."""
     form = TASKS[model.task].form(model.run.language_pair)
     reading = replace(flags.reading(options), remembered=model.run.columns)
     with progress(desc="predicting", unit=" rows", delay=5, mininterval=2) as bar:
         for rows in stream_inputs([options.file], form, reading):
-            answers = model.answers(
-                [row.input for row in rows],
-                top=options.top,
-                threshold=options.threshold,
-                with_entities=bool(options.json or options.output),
-                beams=options.beams,
-                batch_size=options.batch_size,
-            )
+            answers = answer_all([row.input for row in rows])
             yield list(zip(rows, answers, strict=True))
             bar.update(len(rows))
 

@@ -10,6 +10,7 @@ from comix_pl.errors import needing
 def serve_arguments(parser: ArgumentParser) -> None:
     flags.add_model(parser)
     flags.add_threshold(parser)
+    flags.add_glossary(parser)
     parser.add_argument(
         "--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)"
     )
@@ -32,5 +33,6 @@ def serve_command(options: Namespace) -> None:
             options.beams,
             options.batch_size,
             options.threshold,
+            flags.glossary(options),
         )
         serve(app, listener, token)

@@ -221,9 +221,11 @@ def _require_same_outputs(original: AnyTask, exported: AnyTask) -> None:
             assert isinstance(exported, Generation)
             limits = [len(original.tokenizer.target([])) + _PROBE_TOKENS] * len(probes)
             greedy = replace(original.model.decoding, beams=1, no_repeat_ngram_size=0)
-            expected = map(original.tokenizer.decode, original.model.write(probes, limits, greedy))
-            written = map(exported.tokenizer.decode, exported.model.write(probes, limits, greedy))
-            is_same = list(expected) == list(written)
+            expected, written = (
+                [task.tokenizer.decode(best) for [best] in task.model.write(probes, limits, greedy)]
+                for task in (original, exported)
+            )
+            is_same = expected == written
         else:
             assert isinstance(original, EncoderTask) and isinstance(exported, EncoderTask)
             is_same = all(

@@ -32,6 +32,7 @@ from comix_pl.examples import Tokens
 from comix_pl.prediction.predictor import Predictor, Threshold
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.tagging import tokens_of
+from comix_pl.text.glossary import Glossary
 from comix_pl.text.paragraphs import join_pieces, split_text
 from comix_pl.types import JsonObject
 
@@ -64,7 +65,8 @@ class Answers(BaseModel):
     )
     details: list[dict[str, Any]] = Field(
         description="For each, where they apply: `confidence`; a tagger's `tokens` and `entities`; "
-        "a translation's `lost`, `placed` and `untranslated`; and `cut`, if the model read a part."
+        "a translation's `lost`, `placed`, `added` and `untranslated`; and `cut`, if the model "
+        "read a part."
     )
 
 
@@ -74,6 +76,7 @@ def make_app(
     beams: int | None,
     batch_size: int,
     threshold: Threshold = None,
+    glossary: Glossary | None = None,
 ) -> FastAPI:
     """Build the app: POST /predict, GET /health, and at / a page to try the model on.
 
@@ -83,6 +86,7 @@ def make_app(
         beams: The search's width, or None for the one that was saved with the model.
         batch_size: The most inputs in a batch, and in a request's turn.
         threshold: As for `Predictor.predict`.
+        glossary: Likewise.
     """
     # Without FastAPI's own pages, which fetch their scripts from another site.
     app = FastAPI(
@@ -97,7 +101,12 @@ def make_app(
 
     def answer_batch(inputs: Sequence[Any]) -> list[JsonObject]:
         answers = model.answers(
-            inputs, threshold=threshold, with_entities=True, beams=beams, batch_size=batch_size
+            inputs,
+            threshold=threshold,
+            with_entities=True,
+            glossary=glossary,
+            beams=beams,
+            batch_size=batch_size,
         )
         for text, answer in zip(inputs, answers, strict=True):
             if "entities" in answer:

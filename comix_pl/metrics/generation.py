@@ -26,9 +26,8 @@ from statistics import fmean
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
-from comix_pl.metrics.base import References, Score, check_aligned, reference_lists
+from comix_pl.metrics.base import References, Score, reference_lists
 from comix_pl.metrics.labels import Matches, longest_common_subsequence
-from comix_pl.text.literals import literals, lost_literals
 from comix_pl.text.phonetics import phonetic, scored_codes, scored_name
 from comix_pl.text.preparation import nfc
 from comix_pl.text.words import bare_words
@@ -329,28 +328,3 @@ def _letter_grams(letters: str) -> list[str]:
 
 def _count_stutters(codes: list[str]) -> int:
     return sum(code == next_code for code, next_code in pairwise(codes))
-
-
-def copy_scores(outputs: Sequence[str], sources: Sequence[str]) -> dict[str, Score]:
-    """The score `copied`, or no score at all if the sources have no literals."""
-    check_aligned(outputs=outputs, sources=sources)
-    rows = map(copy_counts, sources, outputs)
-    copied, total = map(sum, zip(*rows, strict=True))
-    if not total:
-        return {}
-    return {"copied": Score(copied_share((copied, total)), f"copied|literals:{total}")}
-
-
-def copy_counts(source: str, output: str) -> tuple[int, int]:
-    """How many of the source's literals the output has, and how many the source has."""
-    total = len(literals(source))
-    return total - len(lost_literals(source, output)), total
-
-
-def copied_share(counts: Sequence[int]) -> float:
-    """The percentage of literals that are copied, from a sum of `copy_counts`.
-
-    A resample of the examples may have no literal. It then loses none, and scores 100.
-    """
-    copied, total = counts
-    return 100 * copied / total if total else 100.0

@@ -10,27 +10,35 @@ from numpy.typing import NDArray
 from comix_pl.examples import MultiLabelled, Question, Tokens, Translation
 from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import entity_matches, marks_ends, tag_scores
-from comix_pl.metrics.generation import copied_share, copy_counts, scorers, sentence_scores
+from comix_pl.metrics.generation import scorers, sentence_scores
 from comix_pl.metrics.labels import Matches, match_scores
+from comix_pl.metrics.meaning import UNITS, meaning_counts, share
 from comix_pl.text.labels import meaning
+from comix_pl.text.meaning import Meaning
+from comix_pl.text.pairs import Pair
 
 # Computes a score from [examples]: how many times each example counts.
 Tally = Callable[[NDArray[numpy.int64]], float]
 
 
-def tally(metric: str, outputs: Sequence[Any], examples: Sequence[Any]) -> Tally:
+def tally(metric: str, outputs: Sequence[Any], examples: Sequence[Any], pair: Pair) -> Tally:
     """Prepare to score many resamples of a model's outputs.
 
     Args:
         metric: The name of a score that the examples' task has.
         outputs: For each example, a text, a label, or a list of labels or tags, as its task gives.
         examples: Test examples, all of the same kind.
+        pair: Their languages.
 
     Returns:
         A function from each of `statistics.resamples` to its score.
     """
     pairs = list(zip(outputs, examples, strict=True))
     match examples[0]:
+        case Translation() if metric in UNITS:
+            checks = Meaning(pair)
+            rows = [meaning_counts(example.source, output, checks) for output, example in pairs]
+            return _sum_tally([row[metric] for row in rows], share)
         case Translation():
             return _translation_tally(metric, outputs, examples)
         case Question():
@@ -47,9 +55,6 @@ def tally(metric: str, outputs: Sequence[Any], examples: Sequence[Any]) -> Tally
 def _translation_tally(
     metric: str, outputs: Sequence[str], examples: Sequence[Translation]
 ) -> Tally:
-    if metric == "copied":
-        sources = [example.source for example in examples]
-        return _sum_tally(list(map(copy_counts, sources, outputs)), copied_share)
     references = [example.target for example in examples]
     if scorer := scorers().get(metric):
         return _sum_tally(scorer.statistics(outputs, references), scorer.from_counts)

@@ -1,18 +1,23 @@
 """The base of the models that write text."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import torch
 from torch import Tensor
+from torch.nn import functional
 from transformers import GenerationConfig, PreTrainedConfig
 
 from comix_pl.models.family import family_of
 from comix_pl.models.guidance import Guidance
 from comix_pl.models.model import Model, read_weights, require_weights
-from comix_pl.models.vocabulary import Vocabulary
+from comix_pl.models.source import Source, pad
+from comix_pl.models.vocabulary import Vocabulary, WholeVocabulary
+from comix_pl.prediction.model import Sentences
 from comix_pl.prediction.search import Decoding
-from comix_pl.prediction.tokenizer import WordTokenizer
+from comix_pl.prediction.tokenizer import Word, WordTokenizer
 
 
 class Generator(Model):
@@ -52,6 +57,28 @@ class Generator(Model):
         Returns:
             [flagged tokens, columns], the logits.
         """
+
+    @torch.no_grad()
+    def likelihoods(self, source: Sequence[Word], targets: Sentences) -> list[float]:
+        """The log-probability of each target, with its end token, given the source."""
+        device = self.net.device
+        tokenizer = self.tokenizer
+        rows = list(map(tokenizer.target, targets))
+        ids = pad(rows, tokenizer.special_tokens.pad).to(device)
+        places = torch.arange(1, ids.size(1), device=device)  # of the tokens that are predicted
+        lengths = torch.tensor(list(map(len, rows)), device=device)
+        where = (places >= len(tokenizer.special_tokens.target_prefix)) & (
+            places < lengths[:, None]
+        )
+        sources = Source.of(tokenizer, [source] * len(rows)).to(device)
+        with torch.autocast(device.type, enabled=False):  # as a loaded model would run
+            memory = sources.encoded_by(self)
+            vocabulary = WholeVocabulary(self.net)
+            logits = self.target_logits(
+                memory, sources.attention_mask, ids[:, :-1], where, vocabulary
+            )
+        losses = functional.cross_entropy(logits, ids[:, 1:][where], reduction="none")
+        return [-float(row.sum()) for row in losses.split(where.sum(1).tolist())]
 
     @property
     def decoding(self) -> Decoding:

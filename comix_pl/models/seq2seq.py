@@ -15,7 +15,7 @@ from comix_pl.models.phonetic_channel import PhoneticChannel
 from comix_pl.models.source import Source
 from comix_pl.models.vocabulary import Vocabulary, WholeVocabulary
 from comix_pl.prediction.model import Sentences
-from comix_pl.prediction.search import Decoding, Next, beam_search
+from comix_pl.prediction.search import Candidates, Decoding, Next, beam_search
 
 
 class Seq2Seq(Generator):
@@ -89,8 +89,8 @@ class Seq2Seq(Generator):
 
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
-    ) -> list[list[int]]:
-        """The best target for each source, which is made to end once it has its limit of tokens."""
+    ) -> list[Candidates]:
+        """The best targets for each source. They are made to end at its limit of tokens."""
         return self.write_with([], sentences, limits, decoding)
 
     @torch.no_grad()
@@ -100,7 +100,7 @@ class Seq2Seq(Generator):
         sentences: Sentences,
         limits: Sequence[int],
         decoding: Decoding,
-    ) -> list[list[int]]:
+    ) -> list[Candidates]:
         """Write as an ensemble, with the mean of all the models' logits.
 
         Each of the `others` comes with the sentences as its tokenizer reads them.

@@ -28,7 +28,7 @@ from comix_pl.models.model import Ability, quietly
 from comix_pl.models.source import Source, moved
 from comix_pl.models.vocabulary import Vocabulary
 from comix_pl.prediction.model import HeadConfig, Sentences
-from comix_pl.prediction.search import Decoding
+from comix_pl.prediction.search import Candidates, Decoding
 
 log = logging.getLogger(__name__)
 
@@ -143,8 +143,8 @@ class StockGenerator(Generator):
     @torch.no_grad()
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
-    ) -> list[list[int]]:
-        """The best target for each source, which is made to end once it has its limit of tokens."""
+    ) -> list[Candidates]:
+        """The best targets for each source. They are made to end at its limit of tokens."""
         device = self.net.device
         end = self.tokenizer.special_tokens.end
         inputs = moved(self.inputs(sentences), device)
@@ -160,17 +160,16 @@ class StockGenerator(Generator):
             goes_on = torch.arange(scores.size(1), device=scores.device) != end  # [vocabulary]
             return scores.masked_fill(is_at_limit[:, None] & goes_on, -torch.inf)
 
-        rows_per_source = decoding.rank + 1
         with torch.autocast(device.type, enabled=False):  # as a loaded model would run
             rows = self.net.generate(
                 **inputs,
                 num_beams=decoding.beams,
-                num_return_sequences=rows_per_source,
+                num_return_sequences=decoding.beams,
                 no_repeat_ngram_size=0,
                 max_length=target_start + max(limits) + 1,
                 logits_processor=LogitsProcessorList([constrain]),
             )
-        return rows[decoding.rank :: rows_per_source, target_start:].tolist()
+        return rows[:, target_start:].unflatten(0, (-1, decoding.beams)).tolist()
 
     @abstractmethod
     def _target_start(self, ids: Tensor) -> int:

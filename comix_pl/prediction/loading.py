@@ -36,7 +36,7 @@ def load_task(folders: Sequence[str | PathLike[str]], device: str | None = None)
             raise ComixError(f"{folders[0]} is for {runs[0].task}, but {folder} for {run.task}")
     task_class = choose("task", str(runs[0].task), TASKS).task_class
     models = [_open_model(Path(folder), device) for folder in folders]
-    return task_class(*models)
+    return task_class(*models, pair=runs[0].language_pair)
 
 
 def _open_model(folder: Path, device: str | None) -> TaskModel:

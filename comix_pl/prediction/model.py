@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from comix_pl.errors import ComixError
 from comix_pl.prediction.linear import Blend
-from comix_pl.prediction.search import Decoding
+from comix_pl.prediction.search import Candidates, Decoding
 from comix_pl.prediction.special_tokens import Languages
 from comix_pl.prediction.tokenizer import Word, WordTokenizer
 from comix_pl.text.labels import meaning
@@ -104,17 +104,17 @@ class Writer(TaskModel, Protocol):
 
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
-    ) -> list[list[int]]:
-        """Find the best target for each source.
+    ) -> list[Candidates]:
+        """Find the best targets for each source.
 
         Args:
             sentences: The sources.
             limits: For each source, the number of tokens at which its target is made to end.
             decoding: The settings of the search.
-
-        Returns:
-            Each target's token ids, with its prefix and its end token.
         """
+
+    def likelihoods(self, source: Sequence[Word], targets: Sentences) -> list[float]:
+        """The log-probability of each target, with its end token, given the source."""
 
 
 @runtime_checkable
@@ -127,7 +127,7 @@ class EnsembleWriter(Protocol):
         sentences: Sentences,
         limits: Sequence[int],
         decoding: Decoding,
-    ) -> list[list[int]]:
+    ) -> list[Candidates]:
         """As `write`. Each of the `others` comes with the sources as its tokenizer cut them."""
 
 

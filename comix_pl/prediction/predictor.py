@@ -11,6 +11,7 @@ import numpy
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, Tokens
+from comix_pl.formats.examples.terms import GlossaryLike, read_glossary
 from comix_pl.formats.inputs import as_inputs
 from comix_pl.formats.reading import ReadingArguments, check_names
 from comix_pl.hub import find_model
@@ -19,6 +20,7 @@ from comix_pl.prediction.tasks.classification import Classifier
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.tagging import Entity, Sentence, Tagger, find_entities
 from comix_pl.prediction.tasks.task import Outcome
+from comix_pl.prediction.tasks.translation import Translator
 from comix_pl.runs import Run
 from comix_pl.types import Data, JsonObject, Name
 
@@ -31,13 +33,14 @@ log = logging.getLogger(__name__)
 
 # A text; its tokens, for a tagger; or a pair of texts.
 Input = str | Sequence[str] | None
+Threshold = float | Literal["auto"] | None
 
 _DECIMALS = 4  # of a confidence
 # What each flag says of the translations that have it.
-Threshold = float | Literal["auto"] | None
-_FLAGS = {
-    "lost": "lack a number, a placeholder or the like",
-    "placed": "have a number, a placeholder or a tag in a guessed place",
+FLAGS = {
+    "lost": "lack a negation, a name, a number or the like",
+    "placed": "have a negation, a name, a number or the like in a guessed place",
+    "added": "have a negation or a name that their source lacks",
     "untranslated": "have a sentence that the model left as it was",
 }
 
@@ -103,6 +106,7 @@ class Predictor:
         texts: Iterable[Input],
         *,
         threshold: Threshold = None,
+        glossary: GlossaryLike | None = None,
         beams: int | None = None,
         batch_size: int = 32,
     ) -> list[Any]:
@@ -115,6 +119,8 @@ class Predictor:
             threshold: For a classifier, the confidence below which it gives None. For a
                 multi-label one, the probability from which a label is given, in place of 0.5.
                 With "auto", a classifier gives None for a text that is off topic.
+            glossary: For a translator, terms that stay as they are or have a fixed rendering: a
+                file, or a dict from each term to its rendering or to None.
             beams: For a model that writes text, the width of the search. By default, the model's.
             batch_size: The most inputs that a transformer reads at once.
 
@@ -122,7 +128,9 @@ class Predictor:
             An output for each input, in order: a string, a tagger's list with a tag for each
             word, or a multi-label classifier's list of labels. A blank input's output is empty.
         """
-        answers = self.answers(texts, threshold=threshold, beams=beams, batch_size=batch_size)
+        answers = self.answers(
+            texts, threshold=threshold, glossary=glossary, beams=beams, batch_size=batch_size
+        )
         return [answer["prediction"] for answer in answers]
 
     def predict_proba(self, texts: Iterable[Input], *, batch_size: int = 32) -> Any:
@@ -170,6 +178,7 @@ class Predictor:
         top: int | None = None,
         threshold: Threshold = None,
         with_entities: bool = False,
+        glossary: GlossaryLike | None = None,
         beams: int | None = None,
         batch_size: int = 32,
     ) -> list[JsonObject]:
@@ -180,13 +189,14 @@ class Predictor:
             top: For a classifier, how many of the likeliest labels to list.
             threshold: As for `predict`; or for a tagger `with_entities`, as for `entities`.
             with_entities: For a tagger, list the entities too. Other models ignore it.
+            glossary: As for `predict`.
             beams: For a model that writes text, the width of the search. By default, the model's.
             batch_size: The most inputs that a transformer reads at once.
 
         Returns:
             A dict for each input, with its `prediction`. Where they apply, it also has
             `confidence`, `top`, `entities`, `cut` if only a part of the input was read, and a
-            translation's flags `lost`, `placed` and `untranslated`.
+            translation's flags `lost`, `placed`, `added` and `untranslated`.
         """
         inputs = as_inputs(texts, self.fields, self._task.takes_tokens)
         with_entities = with_entities and self._is_tagger
@@ -198,7 +208,12 @@ class Predictor:
         label_threshold = None if with_entities else threshold
         self._check_label_options(top, label_threshold)
 
-        outcomes = self._task.explain(inputs, beams=beams, batch_size=batch_size)
+        if glossary is None:
+            outcomes = self._task.explain(inputs, beams=beams, batch_size=batch_size)
+        elif isinstance(self._task, Translator):
+            outcomes = self._task.explain_with(read_glossary(glossary), inputs, beams, batch_size)
+        else:
+            raise ComixError(f"a glossary is for translation, and this is a {self.task} model")
         answers = []
         for text, outcome in zip(inputs, outcomes, strict=True):
             if TASKS[self.task].has_labels:
@@ -368,7 +383,7 @@ def _label_set(ranked: Sequence[tuple[str, float]], threshold: float) -> tuple[l
 
 
 def _warn_of_flags(answers: Sequence[JsonObject]) -> None:
-    for flag, meaning in _FLAGS.items():
+    for flag, meaning in FLAGS.items():
         if flagged := sum(flag in answer for answer in answers):
             message = "%d of %d translations %s; --json marks them as `%s`"
             log.warning(message, flagged, len(answers), meaning, flag)

@@ -10,20 +10,18 @@ from typing import NamedTuple, Protocol
 
 from comix_pl.prediction.special_tokens import SpecialTokens
 
+# A source's targets, best first. Each is its token ids, with its prefix and its end token.
+Candidates = list[list[int]]
+
 
 @dataclass(frozen=True)
 class Decoding:
-    """A model's settings for writing text, as the options of `finetune` explain them.
-
-    Attributes:
-        rank: Which of the finished beams to take, from 0 for the best to one less than `beams`.
-    """
+    """A model's settings for writing text, as the options of `finetune` explain them."""
 
     beams: int
     length_penalty: float
     no_repeat_ngram_size: int
     copy_literals: bool
-    rank: int = 0
 
 
 class Next(NamedTuple):
@@ -55,8 +53,8 @@ class Decoder(Protocol):
 
 def beam_search(
     decoder: Decoder, frame: SpecialTokens, limits: Sequence[int], decoding: Decoding
-) -> list[list[int]]:
-    """Find the best target for each source that the decoder has read.
+) -> list[Candidates]:
+    """Find the best targets for each source that the decoder has read.
 
     Args:
         decoder: The model, before its first step.
@@ -65,7 +63,7 @@ def beam_search(
         decoding: The settings of the search.
 
     Returns:
-        Each target's token ids, with its prefix and its end token.
+        For each source, as many targets as there are beams, or fewer.
     """
     searches = [_SentenceSearch(row, limit, frame, decoding) for row, limit in enumerate(limits)]
     running = searches
@@ -83,7 +81,7 @@ def beam_search(
 
         still_running = [search for search in running if search.beams]
         if not still_running:
-            return [search.result() for search in searches]
+            return [[beam.target for beam in search.finished] for search in searches]
         next_beams = [beam for search in still_running for beam in search.beams]
         same_sentences = len(still_running) == len(running) and len(next_beams) == len(beams)
         decoder.follow([beam.origin for beam in next_beams], same_sentences)
@@ -136,10 +134,6 @@ class _SentenceSearch:
             may_improve = self.beams[0].score / penalty > self.finished[-1].score
             if not may_improve:
                 self.beams = []
-
-    def result(self) -> list[int]:
-        """The finished target of the wanted rank, or the worst if there are too few."""
-        return self.finished[min(self.decoding.rank, len(self.finished) - 1)].target
 
     def _allowed_tokens(
         self, beam: _Beam, candidates: Next, banned: set[int]

@@ -95,10 +95,11 @@ def compare(groups: Mapping[str, Sequence[Result]], asked: str | None = None) ->
         fields = first.inputs.splitter.group_by[:1]  # the first decides, and gives one key
         keys = [min(sentence_keys([example], fields)) for example in examples]
         draws = list(resamples(keys))
+        pair = first.inputs.pair
 
         def resampled_scores(results: Sequence[Result]) -> list[float]:
             """The mean score over seeds, for each draw."""
-            scorers = [tally(metric, result.outputs, examples) for result in results]
+            scorers = [tally(metric, result.outputs, examples, pair) for result in results]
             return [fmean(scorer(counts) for scorer in scorers) for counts in draws]
 
         reference_scores, *other_scores = map(resampled_scores, groups.values())

@@ -148,6 +148,8 @@ class Evaluator:
         result["trained_on"] = test.trained_on
         if confusion := task.confusion(outputs, examples):
             result["confusion"] = confusion
+        if worst := task.worst(outputs, examples):
+            result["worst"] = worst
         if TASKS[self.task].has_labels:
             if not self._is_ensemble:
                 result["predictor"] = self.run.predictor

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from wandb_workspaces import workspaces
 from wandb_workspaces.reports import v2 as panels
 
+from comix_pl.metrics.meaning import UNITS
 from comix_pl.reports.series import SERIES
 
 _SCORES = ("phobleu", "bleu", "rougeL", "f1_weighted", "f1_entity", "f1", "accuracy")
@@ -23,6 +24,10 @@ def build_workspace(entity: str, project: str, stages: Iterable[str]) -> workspa
         "Test scores by chain": [_bar_plot(f"test/{name}") for name in _SCORES],
         "The linear baseline": [_bar_plot(f"baseline/{name}") for name in _BASELINE_SCORES],
         "Validation by chain": [_line_plot(f"val/{name}") for name in _SCORES],
+        "Meaning kept in translation": [
+            *(_bar_plot(f"test/{name}") for name in UNITS),
+            panels.WeavePanelSummaryTable(table_name="final/worst"),
+        ],
         "Sample outputs": [panels.WeavePanelSummaryTable(table_name="final/samples")],
     }
     for stage in stages:

@@ -163,7 +163,7 @@ def _record(job: Job, step: Step, trained: Trained, folder: Path) -> Run:
         inputs=described_inputs,
         data=step.data,
         parts=parts,
-        definition=inputs.pair.settings,
+        definition=inputs.pair.stored,
         columns=inputs.data_set.columns,
         text_preparation=list(model.tokenizer.preparation) if isinstance(model, Model) else [],
         versions=versions,

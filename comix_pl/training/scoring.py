@@ -1,10 +1,11 @@
 """Score a task's outputs, and hold what a validation or a test finds in a `Report`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from comix_pl.examples import Example
+from comix_pl.metrics.meaning import describe_faults
 from comix_pl.prediction.tasks.task import AnyTask, Prediction
 from comix_pl.reports.details import Attention
 
@@ -21,6 +22,7 @@ class Report:
         scores: By names such as `val/loss`.
         signatures: How each score was computed.
         samples: A few inputs, each with its output and its reference.
+        worst: The translations that keep least of their sources, each with its faults.
         confusion: How often each label was predicted, by the right label.
         outputs: For the test examples, in order.
         confidences: Of the `outputs`, for a classifier or a tagger.
@@ -30,6 +32,7 @@ class Report:
     scores: dict[str, float] = field(default_factory=dict)
     signatures: dict[str, str] = field(default_factory=dict)
     samples: list[dict[str, str]] = field(default_factory=list)
+    worst: list[dict[str, str]] = field(default_factory=list)
     confusion: dict[str, dict[str, int]] = field(default_factory=dict)
     outputs: list[Prediction] = field(default_factory=list)
     confidences: list[float] = field(default_factory=list)
@@ -40,6 +43,7 @@ class Report:
             scores=self.scores | later.scores,
             signatures=self.signatures | later.signatures,
             samples=later.samples or self.samples,
+            worst=later.worst if later.samples else self.worst,
             confusion=later.confusion or self.confusion,
             outputs=later.outputs or self.outputs,
             confidences=later.confidences or self.confidences,
@@ -85,6 +89,11 @@ def score_test_part(
     `rivals` has other models' outputs for the same examples. Each is scored under its name.
     """
     report = score_outputs(task, examples, outputs, "test") | Report(outputs=outputs)
+    worst = [
+        {"source": entry["source"], "output": entry["output"], "faults": describe_faults(entry)}
+        for entry in task.worst(outputs, examples)
+    ]
+    report = replace(report, worst=worst)
     for name, rival_outputs in rivals.items():
         report |= Report(score_outputs(task, examples, rival_outputs, name).scores)
     return report

@@ -38,7 +38,8 @@ class TaskData(ExampleData[Window]):
 
     @property
     def task(self) -> AnyTask:
-        return TASKS[self.task_name].task_class(self.model, limit=self.max_length)
+        task_class = TASKS[self.task_name].task_class
+        return task_class(self.model, limit=self.max_length, pair=self.inputs.pair)
 
     @property
     def examples(self) -> tuple[list[Example], list[Example]]:

@@ -207,9 +207,10 @@ def log_report(
         return
     logger.log_metrics(report.scores, step)
     with _warning_on_failure("W&B did not get a table"):
-        if report.samples and with_texts:
-            rows = [list(sample.values()) for sample in report.samples]
-            logger.log_table(f"{part}/samples", list(report.samples[0]), rows, step=step)
+        for name, texts in {"samples": report.samples, "worst": report.worst}.items():
+            if texts and with_texts:
+                rows = [list(row.values()) for row in texts]
+                logger.log_table(f"{part}/{name}", list(texts[0]), rows, step=step)
         if 0 < len(report.confusion) <= MOST_TABULATED:
             counts = [[label, *row.values()] for label, row in report.confusion.items()]
             header = ["right \\ predicted", *report.confusion]

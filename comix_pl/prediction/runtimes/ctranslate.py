@@ -9,7 +9,8 @@ import ctranslate2
 
 from comix_pl.prediction.model import Sentences
 from comix_pl.prediction.runtimes.exported import Export, Exported, thread_count
-from comix_pl.prediction.search import Decoding
+from comix_pl.prediction.search import Candidates, Decoding
+from comix_pl.prediction.tokenizer import Word
 from comix_pl.runs import Run
 
 VOCABULARY = "shared_vocabulary.json"
@@ -26,13 +27,13 @@ class CTranslateWriter(Exported):
 
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
-    ) -> list[list[int]]:
+    ) -> list[Candidates]:
         """Only sources of the same length and limit share a batch, so that none is padded."""
         sources = list(map(self.tokenizer.source, sentences))
         batches = defaultdict(list)
         for number, (source, limit) in enumerate(zip(sources, limits, strict=True)):
             batches[len(source), limit].append(number)
-        targets: dict[int, list[int]] = {}
+        targets: dict[int, Candidates] = {}
         for (_, limit), numbers in batches.items():
             written = self._write_batch([sources[number] for number in numbers], limit, decoding)
             targets |= zip(numbers, written, strict=True)
@@ -40,26 +41,37 @@ class CTranslateWriter(Exported):
 
     def _write_batch(
         self, sources: Sequence[Sequence[int]], limit: int, decoding: Decoding
-    ) -> list[list[int]]:
+    ) -> list[Candidates]:
         start, *forced = self.tokenizer.special_tokens.target_prefix
         forced_prefixes = [self._as_pieces(forced)] * len(sources) if forced else None
         results = self._translator.translate_batch(
             [self._as_pieces(source) for source in sources],
             forced_prefixes,
             beam_size=decoding.beams,
-            num_hypotheses=decoding.rank + 1,
+            num_hypotheses=decoding.beams,
             length_penalty=decoding.length_penalty,
             no_repeat_ngram_size=decoding.no_repeat_ngram_size,
             max_input_length=0,
             min_decoding_length=0,
             max_decoding_length=limit - 1,
         )
-        targets = []
-        for result in results:
-            pieces = result.hypotheses[-1]  # of the wanted rank
+
+        def as_target(pieces: Sequence[str]) -> list[int]:
             target = [start, *(self._ids[piece] for piece in pieces)]
-            targets.append([*target[:limit], self.tokenizer.special_tokens.end])
-        return targets
+            return [*target[:limit], self.tokenizer.special_tokens.end]
+
+        return [list(map(as_target, result.hypotheses)) for result in results]
+
+    def likelihoods(self, source: Sequence[Word], targets: Sentences) -> list[float]:
+        """CTranslate2 adds a target's start and end itself, and scores its forced tokens too."""
+        tokenizer = self.tokenizer
+        forced = len(tokenizer.special_tokens.target_prefix) - 1
+        results = self._translator.score_batch(
+            [self._as_pieces(tokenizer.source(source))] * len(targets),
+            [self._as_pieces(tokenizer.target(target)[1:-1]) for target in targets],
+            max_input_length=0,
+        )
+        return [sum(result.log_probs[forced:]) for result in results]
 
     def _as_pieces(self, ids: Sequence[int]) -> list[str]:
         return [self._pieces[token_id] for token_id in ids]

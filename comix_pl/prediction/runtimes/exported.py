@@ -75,6 +75,7 @@ class Export:
     def load(cls, folder: Path) -> Self:
         settings = json.loads((folder / EXPORT).read_bytes())
         settings.pop("cut", None)  # format 2 could limit the vocabulary, by the texts of a batch
+        (settings["decoding"] or {}).pop("rank", None)  # which some exports note, always as 0
         nested = {"special_tokens": SpecialTokens, "head": HeadConfig, "decoding": Decoding}
         for name, nested_class in nested.items():
             if settings[name]:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from comix_pl.prediction.model import Floats, HeadConfig, Sentences
 from comix_pl.prediction.runtimes.exported import Export, Exported, thread_count
-from comix_pl.prediction.search import Decoding, Next, beam_search
+from comix_pl.prediction.search import Candidates, Decoding, Next, beam_search
 from comix_pl.prediction.tokenizer import Word, WordTokenizer
 from comix_pl.runs import Run
 
@@ -39,7 +39,7 @@ class _Threaded(Exported):
         self._pool = ThreadPoolExecutor(thread_count())
 
     def _map(
-        self, work: Callable[..., Result], sentences: Sentences, *arguments: Sequence[int]
+        self, work: Callable[..., Result], sentences: Sentences, *arguments: Sequence[object]
     ) -> list[Result]:
         """Call `work` with each sentence's `graph_inputs`, and its item of each of `arguments`."""
         inputs = [graph_inputs(self.tokenizer, words) for words in sentences]
@@ -76,18 +76,32 @@ class OnnxWriter(_Threaded):
 
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
-    ) -> list[list[int]]:
+    ) -> list[Candidates]:
         return self._map(partial(self._search, decoding), sentences, limits)
 
-    def _search(self, decoding: Decoding, source: Arrays, limit: int) -> list[int]:
+    def likelihoods(self, source: Sequence[Word], targets: Sentences) -> list[float]:
+        rows = list(map(self.tokenizer.target, targets))
+        return self._map(self._likelihood, [source] * len(rows), rows)
+
+    def _search(self, decoding: Decoding, source: Arrays, limit: int) -> Candidates:
         frame = self.tokenizer.special_tokens
+        return beam_search(self._read(source), frame, [limit], decoding)[0]
+
+    def _likelihood(self, source: Arrays, target: list[int]) -> float:
+        decoder = self._read(source)
+        fresh = list(self.tokenizer.special_tokens.target_prefix)
+        total = 0.0
+        for token in target[len(fresh) :]:
+            total += float(decoder.log_probabilities([fresh])[0, token])
+            fresh = [token]
+        return total
+
+    def _read(self, source: Arrays) -> "_GraphDecoder":
+        end = self.tokenizer.special_tokens.end
         if self._encoder:
-            memory = self._encoder(source)
-            decoder = _GraphDecoder(self._decoder, memory=memory, prompt=[], end=frame.end)
-        else:
-            prompt = source["input_ids"][0].tolist()
-            decoder = _GraphDecoder(self._decoder, memory={}, prompt=prompt, end=frame.end)
-        return beam_search(decoder, frame, [limit], decoding)[0]
+            return _GraphDecoder(self._decoder, memory=self._encoder(source), prompt=[], end=end)
+        prompt = source["input_ids"][0].tolist()
+        return _GraphDecoder(self._decoder, memory={}, prompt=prompt, end=end)
 
 
 def graph_inputs(tokenizer: WordTokenizer, words: Sequence[Word]) -> Arrays:
@@ -147,13 +161,16 @@ class _GraphDecoder:
         _rows, *cache_sizes, _length, width = graph.input_shapes["past"]
         self.past = numpy.zeros((1, *cache_sizes, 0, width), numpy.float32)
 
-    def step(self, fresh: list[list[int]], count: int) -> list[Next]:
+    def log_probabilities(self, fresh: list[list[int]]) -> Floats:
+        """Read each row's new tokens, and score the next: [rows, vocabulary]."""
         ids = numpy.array([self.unread + row for row in fresh], numpy.int64)
         outputs = self.graph(self.memory | {"target_ids": ids, "past": self.past})
         self.past = outputs["present"]
         self.unread = []
+        return outputs["log_probabilities"]
 
-        scores = outputs["log_probabilities"]  # [rows, vocabulary]
+    def step(self, fresh: list[list[int]], count: int) -> list[Next]:
+        scores = self.log_probabilities(fresh)
         count = min(count, scores.shape[1])
         best_tokens = scores.argpartition(-count)[:, -count:]
         best_scores = numpy.take_along_axis(scores, best_tokens, 1)

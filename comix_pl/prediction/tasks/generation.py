@@ -78,12 +78,14 @@ class Generation(Task[Translation, str, str]):
     def _decoding(self, beams: int | None) -> Decoding:
         return replace(self.model.decoding, beams=beams or self.model.decoding.beams)
 
-    def _write(self, texts: Iterable[str], decoding: Decoding, batch_size: int) -> dict[str, str]:
-        """Write an output for each distinct text, longest first, and return them by text."""
+    def _write(
+        self, texts: Iterable[str], decoding: Decoding, batch_size: int
+    ) -> dict[str, list[str]]:
+        """Write for each distinct text, longest first. Returns each one's outputs, best first."""
         lengths = {text: min(self._length(text.split()), self.limit) for text in texts}
         order = sorted(lengths, key=lambda text: -lengths[text])
         smallest_batch = max(batch_size // 4, 1)
-        outputs: dict[str, str] = {}
+        outputs: dict[str, list[str]] = {}
         with progress(desc="generating", total=len(order), delay=2, leave=False) as bar:
             while len(outputs) < len(order):
                 start = len(outputs)
@@ -95,7 +97,7 @@ class Generation(Task[Translation, str, str]):
                 bar.update(len(batch))
         return outputs
 
-    def _generate(self, texts: Sequence[str], decoding: Decoding) -> list[str]:
+    def _generate(self, texts: Sequence[str], decoding: Decoding) -> list[list[str]]:
         """Write the outputs of one batch."""
         # A long prompt is no reason for a long output.
         prompt_length = max(self._length([]) - _USUAL_FRAME, 0)
@@ -109,4 +111,4 @@ class Generation(Task[Translation, str, str]):
             targets = self.model.write_with(others, sentences, limits, decoding)
         else:
             targets = self.model.write(sentences, limits, decoding)
-        return list(map(self.tokenizer.decode, targets))
+        return [list(map(self.tokenizer.decode, candidates)) for candidates in targets]

@@ -45,4 +45,4 @@ class Summarizer(Generation):
             log.warning(message, cut_count, self.limit)
         dialogues = [text for text in texts if text.strip()]
         summaries = self._write(dialogues, self._decoding(beams), batch_size)
-        return [summaries[text] if text.strip() else "" for text in texts]
+        return [summaries[text][0] if text.strip() else "" for text in texts]

@@ -19,6 +19,7 @@ from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import tag_scores
 from comix_pl.metrics.generation import scorers
 from comix_pl.metrics.labels import label_scores
+from comix_pl.metrics.meaning import UNITS
 from comix_pl.text.literals import literals
 from comix_pl.text.pairs import Pair
 from comix_pl.text.preparation import (
@@ -120,7 +121,10 @@ class TaskSpec:
 
 def _translation_score_names(examples: Sequence[Translation]) -> list[str]:
     names = [*scorers(), "phosim"]
-    if not examples or any(literals(example.source) for example in examples):
+    if not examples:
+        return [*names, *UNITS]
+    # Weights are not chosen by the other scores of meaning, which an echo would win.
+    if any(literals(example.source) for example in examples):
         names.append("copied")
     return names
 

@@ -14,6 +14,7 @@ from comix_pl.prediction.model import Floats, HeadConfig, TaskModel
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tokenizer import Word, WordTokenizer
 from comix_pl.prediction.windows import Window
+from comix_pl.text.pairs import Pair
 from comix_pl.types import JsonObject
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ class Task(ABC, Generic[Example, Input, Output]):
         model: The model that reads the inputs.
         *others: The further members of an ensemble, which predicts from averaged logits.
         limit: The most pieces to read at once, in place of the model's limit.
+        pair: The model's languages, by which a translator checks its outputs. By default, hi-en.
 
     Attributes:
         name: Its key in `TASKS`.
@@ -72,8 +74,15 @@ class Task(ABC, Generic[Example, Input, Output]):
     takes_tokens: ClassVar[bool] = False
     separator: ClassVar[str] = " "
 
-    def __init__(self, model: TaskModel, *others: TaskModel, limit: int | None = None) -> None:
+    def __init__(
+        self,
+        model: TaskModel,
+        *others: TaskModel,
+        limit: int | None = None,
+        pair: Pair | None = None,
+    ) -> None:
         self.model = model
+        self._pair = pair
         self._limit = limit
         self._others = [type(self)(other) for other in others]
         for member in self._others:
@@ -193,6 +202,10 @@ class Task(ABC, Generic[Example, Input, Output]):
     def baselines(self, examples: Sequence[Example]) -> dict[str, list[Output]]:
         """By name, outputs that need no transformer, to be scored beside the model's."""
         return {}
+
+    def worst(self, outputs: Sequence[Output], examples: Sequence[Example]) -> list[JsonObject]:
+        """For a translator, the outputs that keep least of their sources' meaning."""
+        return []
 
     def confusion(
         self, outputs: Sequence[Output], examples: Sequence[Example]

@@ -2,21 +2,27 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
+from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.formats.inputs import as_inputs
 from comix_pl.metrics import Score, phosim
-from comix_pl.metrics.generation import copy_scores, overlap_scores
+from comix_pl.metrics.generation import overlap_scores
+from comix_pl.metrics.meaning import meaning_scores, worst_translations
 from comix_pl.prediction.search import Decoding
 from comix_pl.prediction.tasks.generation import Generation
 from comix_pl.prediction.tasks.task import Outcome
-from comix_pl.text.literals import lost_literals
-from comix_pl.text.paragraphs import Translated, translate_texts
-from comix_pl.text.preparation import ROMANIZE, prepared_text
+from comix_pl.text.faithful import Translated
+from comix_pl.text.glossary import Glossary
+from comix_pl.text.meaning import Meaning
+from comix_pl.text.pairs import DEFAULT_PAIR, load_pair
+from comix_pl.text.paragraphs import translate_texts
+from comix_pl.text.preparation import ROMANIZE, plain_letters, prepared_text
 from comix_pl.text.words import script_shares
+from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +30,7 @@ log = logging.getLogger(__name__)
 _LENGTH_RATIO = 3
 _EXTRA_PIECES = 8
 _LEAST_LATIN = 0.5  # the share of its letters from which a text counts as romanized
+_SCORED_AT_ONCE = 16  # outputs, each of whose pieces has a row of logits
 
 
 class Translator(Generation):
@@ -31,6 +38,11 @@ class Translator(Generation):
 
     name = "translation"
     if_long = "are left out of training"
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        """The checks of its outputs."""
+        return Meaning(self._pair or load_pair(DEFAULT_PAIR))
 
     def longest_output(self, length: int) -> int:
         return _LENGTH_RATIO * length + _EXTRA_PIECES
@@ -49,7 +61,7 @@ class Translator(Generation):
     def _adapt_scores(
         self, scores: dict[str, Score], outputs: Sequence[str], examples: Sequence[Translation]
     ) -> dict[str, Score]:
-        """Add the score for copied literals, and drop the phonetic scores of English outputs.
+        """Add the scores of meaning, and drop the phonetic scores of English outputs.
 
         English has one spelling, so there is no need to compare it by sound.
         """
@@ -57,7 +69,11 @@ class Translator(Generation):
         if target_language == "en":
             scores = {name: score for name, score in scores.items() if not name.startswith("pho")}
         sources = [self._romanized(example.source) for example in examples]
-        return scores | copy_scores(outputs, sources)
+        return scores | meaning_scores(outputs, sources, self.meaning)
+
+    def worst(self, outputs: Sequence[str], examples: Sequence[Translation]) -> list[JsonObject]:
+        sources = [self._romanized(example.source) for example in examples]
+        return worst_translations(outputs, sources, self.meaning)
 
     def baselines(self, examples: Sequence[Translation]) -> dict[str, list[str]]:
         return {"echo": [example.source for example in examples]}
@@ -68,21 +84,37 @@ class Translator(Generation):
         self.check_decoding(beams, batch_size)
         sources = list(map(self._romanized, as_inputs(texts, self.fields)))
         decoding = self._decoding(beams)
-        translate, *runners_up = (
-            partial(self._translate, decoding=replace(decoding, rank=rank), batch_size=batch_size)
-            for rank in range(decoding.beams)
-        )
+        model = _SentenceModel(self, decoding, batch_size)
         as_typed = {source for source in sources if self._reads_as_typed(source)}
         by_sentence = [source for source in sources if source not in as_typed]
-        results = translate_texts(by_sentence, translate, runners_up, decoding.copy_literals)
+        results = translate_texts(by_sentence, model, self.meaning, decoding.copy_literals)
         translations = dict(zip(by_sentence, results, strict=True))
+        for source in as_typed:
+            [[best, *_]] = model.candidates([source])
+            translations[source] = Translated(best)
+        return [
+            Outcome(translations[source].text, flags=translations[source].flags)
+            if source.strip()
+            else Outcome("")
+            for source in sources
+        ]
 
+    def explain_with(
+        self, glossary: Glossary, texts: Sequence[str], beams: int | None, batch_size: int
+    ) -> list[Outcome]:
+        """As `explain`, with the glossary's terms carried through as placeholders are."""
+        if not self.model.decoding.copy_literals:
+            raise ComixError("a glossary needs a model trained with --model.copy_literals=true")
+        hidden_texts = list(map(glossary.hide, texts))
+        sources = [hidden.text for hidden in hidden_texts]
         outcomes = []
-        for source in sources:
-            if source in as_typed:
-                outcomes.append(Outcome(translate([source])[0]))
-            else:
-                outcomes.append(_flagged_outcome(source, translations[source]))
+        explained = self.explain(sources, beams=beams, batch_size=batch_size)
+        for hidden, outcome in zip(hidden_texts, explained, strict=True):
+            flags = {
+                name: list(map(hidden.reveal, flag)) if isinstance(flag, list) else flag
+                for name, flag in outcome.flags.items()
+            }
+            outcomes.append(Outcome(hidden.reveal(outcome.prediction), flags=flags))
         return outcomes
 
     def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
@@ -112,8 +144,13 @@ class Translator(Generation):
         """
         return prepared_text(text, self._romanizing_steps)
 
-    def _translate(self, texts: Sequence[str], decoding: Decoding, batch_size: int) -> list[str]:
-        """Translate sentences. A long one goes in parts, and a word that cannot fit is copied."""
+    def candidates(
+        self, texts: Sequence[str], decoding: Decoding, batch_size: int
+    ) -> list[list[str]]:
+        """Each sentence's translations, best first.
+
+        A long one goes in parts, and a word that cannot fit is copied.
+        """
         parts_by_text = [list(self._fitting_parts(text.split())) for text in texts]
         split_count = sum(len(parts) > 1 for parts in parts_by_text)
         if split_count:
@@ -126,13 +163,28 @@ class Translator(Generation):
             if self._length(part.split()) <= self.limit:
                 readable.append(part)
             else:
-                copied[part] = part
+                copied[part] = [part]
         if copied:
             message = "%d words are each longer than the model reads, and are copied"
             log.warning(message, len(copied))
 
         outputs = self._write(readable, decoding, batch_size) | copied
-        return [" ".join(outputs[part] for part in parts) for parts in parts_by_text]
+        candidates = []
+        for parts in parts_by_text:
+            by_rank = zip(*(outputs[part] for part in parts), strict=False)
+            candidates.append(list(map(" ".join, by_rank)) or [""])
+        return candidates
+
+    def likeliest(self, sentence: str, outputs: Sequence[str]) -> str | None:
+        """The output that the (first) model would soonest write; None if any is too long for it."""
+        source = self.read(plain_letters(sentence))
+        targets = list(map(self.read, outputs))
+        if max(map(self.tokenizer.source_length, [source, *targets])) >= self.limit:
+            return None
+        scores = []
+        for start in range(0, len(targets), _SCORED_AT_ONCE):
+            scores += self.model.likelihoods(source, targets[start : start + _SCORED_AT_ONCE])
+        return outputs[scores.index(max(scores))]
 
     def _fitting_parts(self, words: Sequence[str]) -> Iterator[str]:
         """Cut between words, at a sentence's end where possible, so that both channels fit."""
@@ -148,12 +200,16 @@ class Translator(Generation):
             yield " ".join(part)
 
 
-def _flagged_outcome(source: str, translation: Translated) -> Outcome:
-    """A translation, with a flag for each thing that is or may be wrong with it."""
-    flags = {
-        "lost": lost_literals(source, translation.text),
-        "placed": translation.placed,
-        "untranslated": translation.is_untranslated,
-    }
-    raised = {name: flag for name, flag in flags.items() if flag}
-    return Outcome(translation.text if source.strip() else "", flags=raised)
+@dataclass(frozen=True)
+class _SentenceModel:
+    """A translator with the settings of one call, as `text.faithful` asks for it."""
+
+    translator: Translator
+    decoding: Decoding
+    batch_size: int
+
+    def candidates(self, sentences: Sequence[str]) -> list[list[str]]:
+        return self.translator.candidates(sentences, self.decoding, self.batch_size)
+
+    def likeliest(self, sentence: str, outputs: Sequence[str]) -> str | None:
+        return self.translator.likeliest(sentence, outputs)

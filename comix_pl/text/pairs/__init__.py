@@ -13,6 +13,7 @@ from comix_pl.errors import ComixError
 from comix_pl.types import JsonObject
 
 Direction = Literal["to-mixed", "to-english"]
+NegationList = Literal["words", "implied", "idle", "insert"]
 DEFAULT_PAIR = "hi-en"
 CODE = "[a-z]{2,3}"  # the pattern of a language's code
 # A word and its translation mostly share one of these groups. Other tags are never guided.
@@ -79,6 +80,7 @@ class Pair:
     groups: list[list[str]] = field(default_factory=GROUPS.copy)
     mixing_rates: dict[str, float] = field(default_factory=MIXING_RATES.copy)
     tags: dict[str, str] = field(default_factory=dict)
+    negation: dict[NegationList, list[str]] = field(default_factory=dict)
     sets: Sets = field(default_factory=Sets)
     direction: Direction = "to-mixed"
 
@@ -103,8 +105,13 @@ class Pair:
 
         The data and the direction are left out, since they count through the examples' content.
         """
-        left_out = "sets", "tags", "direction"
+        left_out = "sets", "tags", "direction", "negation"
         return {name: value for name, value in asdict(self).items() if name not in left_out}
+
+    @property
+    def stored(self) -> JsonObject:
+        """The fields that a model's record keeps: its settings, and what predicting needs."""
+        return self.settings | {"negation": self.negation}
 
     def group_of(self, tag: str) -> list[str]:
         """The tags that are compatible with `tag`; none if it belongs to no group."""
@@ -137,12 +144,14 @@ def load_pair(name: str | os.PathLike[str], direction: Direction = "to-mixed") -
             f"unknown language pair {os.fspath(name)!r}: give two language codes with English "
             "last, such as hi-en, or a .yaml file that defines the pair"
         )
-    definition: JsonObject = codes.groupdict()
-    shipped = Path(__file__).with_name(f"{codes[0]}.yaml")
-    if shipped.exists():
-        definition |= yaml.safe_load(shipped.read_bytes())
+    definition: JsonObject = codes.groupdict() | _shipped_definition(codes[0])
     sets = Sets(**definition.pop("sets", {}))
     return Pair(**with_defaults(definition), sets=sets, direction=direction)
+
+
+def _shipped_definition(name: str) -> JsonObject:
+    file = Path(__file__).with_name(f"{name}.yaml")
+    return yaml.safe_load(file.read_bytes()) if file.exists() else {}
 
 
 def stored_pair(name: str, definition: JsonObject, direction: Direction) -> Pair:
@@ -150,7 +159,7 @@ def stored_pair(name: str, definition: JsonObject, direction: Direction) -> Pair
 
     Args:
         name: The pair's name, as in mr-en.
-        definition: The `Pair.settings` that were stored. Fields that `Pair` lacks are ignored.
+        definition: Its `Pair.stored`. Fields that `Pair` lacks are ignored.
         direction: Which way translation goes.
     """
     known = {pair_field.name for pair_field in fields(Pair)}
@@ -169,5 +178,6 @@ def with_defaults(definition: JsonObject) -> JsonObject:
         "embedded_name": embedded_name,
         "mixed_name": f"{matrix_name}-{embedded_name}",
         "romanizer": matrix,
+        "negation": _shipped_definition(f"{matrix}-{embedded}").get("negation", {}),
     }
     return defaults | definition

@@ -1,10 +1,12 @@
 """Read a user's definition of a language pair, and say where it is wrong."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
+import regex
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
@@ -23,6 +25,10 @@ def read_definition(path: Path) -> Pair:
     except (OSError, yaml.YAMLError) as error:
         raise ComixError(f"cannot read the pair's definition {path}: {error}") from error
 
+    try:
+        json.dumps(definition, default=str, skipkeys=True)
+    except ValueError as error:
+        raise ComixError(f"{path}: an alias stands inside the value that it names") from error
     if key := next(_repeated_keys(root), None):
         raise ComixError(f"{path}:{key.start_mark.line + 1}: {key.value} is given twice")
     if root is None or not isinstance(definition, dict) or "matrix" not in definition:
@@ -77,7 +83,7 @@ def _check_field_names(
 
 
 def _check_values(pair: Pair, file: _YamlFile) -> None:
-    """Check what the fields' types do not: POS tags, language tags, the sets' files and rates."""
+    """Check what the fields' types do not: POS tags, language tags, files, patterns, rates."""
     pos_tags = {
         "groups": [tag for group in pair.groups for tag in group],
         "mixing_rates": list(pair.mixing_rates),
@@ -96,6 +102,13 @@ def _check_values(pair: Pair, file: _YamlFile) -> None:
             if Path(set_name).suffix and not Path(set_name).exists():
                 folder = file.path.parent.absolute()
                 raise file.fault(f"there is no {set_name} in {folder}", "sets", name)
+    for name, patterns in pair.negation.items():
+        for pattern in patterns:
+            try:
+                regex.compile(pattern)
+            except regex.error as error:
+                message = f"{pattern!r} is no regular expression: {error}"
+                raise file.fault(message, "negation", name) from error
     if not all(0 <= rate <= 1 for rate in pair.mixing_rates.values()):
         raise file.fault("expected rates from 0 to 1", "mixing_rates")
 

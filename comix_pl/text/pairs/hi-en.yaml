@@ -3,6 +3,15 @@ mixed_name: hinglish
 stock_tagger: true
 grammar: hindi
 tags: {hin: hi, eng: en}
+negation:
+  words: ["na+hi+n?", "nhi+n?", "nahe+n?", nahn, nehi, mat, "bi+na+", bagair]
+  implied: ["na+", nai, nae, ni, mana, "asa?fa+l"]
+  idle:
+    - (?<!\bna\b.*)(?:hai|hain|ho|he|h|tha|thi) na+  # "isn't it", unless it is "neither ... nor"
+    - na+(?= ?(?:[,.?!]|$))
+    - (?<=^|, )nahin? toh?  # "otherwise"
+    - ^nahin?(?= (?:main?|maine|mujhe|hum|yeh?|woh?)\b)  # the answer "no"
+  insert: [nahi, mat]
 sets:
   tasks:
     translation: lince-mt

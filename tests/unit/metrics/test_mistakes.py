@@ -6,6 +6,7 @@ from comix_pl.examples import Labelled, MultiLabelled, Tokens
 from comix_pl.metrics.labels import label_set_scores
 from comix_pl.metrics.mistakes import breakdown
 from comix_pl.metrics.tallies import tally
+from comix_pl.text.pairs import load_pair
 
 
 def test_a_classifier_s_breakdown_by_hand():
@@ -39,4 +40,6 @@ def test_multi_label_scores_are_scikit_learn_s(seed):
     examples = [MultiLabelled("", "", tuple(labels)) for labels in sets[1]]
     for name, value in (expected | {"accuracy": accuracy_score(gold, predicted)}).items():
         assert label_set_scores(*sets)[name] == pytest.approx(100 * value)
-        assert tally(name, sets[0], examples)(numpy.ones(30, int)) == pytest.approx(100 * value)
+        assert tally(name, sets[0], examples, load_pair("hi-en"))(
+            numpy.ones(30, int)
+        ) == pytest.approx(100 * value)

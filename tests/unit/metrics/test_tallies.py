@@ -12,6 +12,7 @@ from comix_pl.metrics.answers import answer_scores
 from comix_pl.metrics.entities import tag_scores
 from comix_pl.metrics.labels import label_scores
 from comix_pl.metrics.tallies import tally
+from comix_pl.text.pairs import load_pair
 
 
 def cases(kind, random):
@@ -39,4 +40,6 @@ def test_tallies(kind, seed):
     drawn = random.choices(range(12), k=12)
     times = numpy.bincount(drawn, minlength=12)
     for name, value in score([outputs[n] for n in drawn], [gold[n] for n in drawn]).items():
-        assert tally(name, outputs, examples)(times) == pytest.approx(value), name
+        assert tally(name, outputs, examples, load_pair("hi-en"))(times) == pytest.approx(value), (
+            name
+        )

@@ -78,7 +78,7 @@ def test_a_decoder_may_repeat_its_source_but_not_itself(load):
     liked = ids_of(words)[0]
     bonus = 100 * (torch.arange(model.net.lm_head.out_features) == liked)
     model.net.lm_head.register_forward_hook(lambda _, __, logits: logits + bonus)
-    [target] = model.write([words], [120], model.decoding)
+    [[target, *_]] = model.write([words], [120], model.decoding)
     assert liked in target and len(set(target)) == len(target)
 
 

@@ -1,12 +1,15 @@
 """Beam search, and how a translator hands texts to its model."""
 
-from dataclasses import replace
-
 import pytest
 import torch
 
 from comix_pl.errors import ComixError
+from comix_pl.examples import Translation
+from comix_pl.method.losses import decoder_loss
+from comix_pl.models.source import IGNORE
+from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.prediction.tasks.translation import Translator
+from comix_pl.training.task_data import task_batch
 
 TEXTS = ["I will buy more clothes at the market tomorrow.", "Hi", "Where is my phone?", "!!"]
 
@@ -33,7 +36,7 @@ def test_beam_search_finds_what_stock_generate_does(load, kind, channel, beams, 
     for eagerness in (0.6, 0.8, 1.0, 1.2, 1.5, 2.0, 3.0, 4.0):  # a random model hardly ever ends
         model.net.final_logits_bias[0, end] = eagerness
         ours = model.write(sentences, [24] * len(TEXTS), model.decoding)
-        for mine, stock in zip(
+        for (mine, *_), stock in zip(
             ours, model.net.generate(**inputs, max_length=25).tolist(), strict=True
         ):
             if len(mine) < 25 and end in stock[1:]:  # at the limit, only ours has to end
@@ -47,9 +50,22 @@ def test_a_runner_up_is_that_of_stock_generate(load):
     model.net.final_logits_bias[0, model.tokenizer.special_tokens.end] = 4.0
     inputs, sentence = Translator(model).encode(TEXTS[:1]), Translator(model).read(TEXTS[0])
     stock = model.net.generate(**inputs, max_length=25, num_return_sequences=3).tolist()
-    ours = [model.write([sentence], [24], replace(model.decoding, rank=n))[0] for n in range(3)]
+    ours = model.write([sentence], [24], model.decoding)[0][:3]
     assert ours == [row[: len(target)] for row, target in zip(stock, ours, strict=True)]
     assert len(set(map(tuple, ours))) == 3
+
+
+@pytest.mark.parametrize("kind", ["bart", "mbart", "llama"])
+def test_a_likelihood_is_minus_the_training_loss(load, kind):
+    model = load(kind)
+    task = Translator(model)
+    targets = ["mera phone kahan hai", "haan"]
+    likelihoods = model.likelihoods(task.read(TEXTS[2]), list(map(task.read, targets)))
+    for target, likelihood in zip(targets, likelihoods, strict=True):
+        batch = task_batch(task, task.windows(Translation(TEXTS[2], target)))
+        loss = decoder_loss(model, batch, WholeVocabulary(model.net)).loss
+        decisions = int((batch.target.labels != IGNORE).sum())
+        assert likelihood == pytest.approx(-loss.item() * decisions, rel=1e-4)
 
 
 def test_beam_search_reads_the_phonetic_channel(load):
@@ -65,7 +81,9 @@ def test_long_texts_go_in_parts_that_fit_both_channels_and_lose_no_word(load, mo
     model = load(channel="open")
     parts = []
     monkeypatch.setattr(
-        Translator, "_generate", lambda _, texts, beams: parts.extend(texts) or texts
+        Translator,
+        "_generate",
+        lambda _, texts, beams: parts.extend(texts) or [[text] for text in texts],
     )
     texts = [
         "",
@@ -89,7 +107,7 @@ def test_a_native_script_goes_into_english_once_and_as_typed(load, monkeypatch):
 
     def generate(_, texts, decoding):
         asked.extend(texts)
-        return ["Sit here."] * len(texts)
+        return [["Sit here."]] * len(texts)
 
     monkeypatch.setattr(Translator, "_generate", generate)
     native, romanized = "यहाँ बैठो ok", "yahan baitho"

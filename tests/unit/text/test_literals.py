@@ -1,6 +1,5 @@
 import pytest
 
-from comix_pl.metrics.generation import copy_scores
 from comix_pl.text.literals import literals, lost_literals
 
 REFUND = "Your refund of Rs 4,999 for order OD12345 will arrive by 5 March."
@@ -38,11 +37,5 @@ def test_what_must_be_copied(text, expected):
     assert literals(text) == expected.split()
 
 
-def test_a_number_within_another_is_lost_and_the_score_counts_by_hand():
+def test_a_number_within_another_is_lost():
     assert lost_literals("5 or 5 by 6pm", "15 ya 5, 6 baje tak") == ["5"]
-    outputs = ["Tumhara refund Rs 4,999 hoon.", "ok 😀"]
-    assert copy_scores(outputs, [REFUND, "ok 😀"]) == {"copied": 50}
-
-
-def test_there_is_no_score_where_there_is_nothing_to_copy():
-    assert copy_scores(["a"], ["b"]) == {}

@@ -3,12 +3,15 @@
 import json
 import re
 from random import Random
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from reading import CASES
 
 from comix_pl.text.literals import lost_literals
+from comix_pl.text.meaning import Meaning
+from comix_pl.text.pairs import load_pair
 from comix_pl.text.paragraphs import split_text, translate_texts
 
 HINDI = {"the": "", "is": "hai", "your": "aapka", "do": "karo", "not": "mat", "we": "hum"}
@@ -24,8 +27,17 @@ def forgetful(sentences):
     return outputs
 
 
+def translate_all(texts, *ranks):
+    """Each of `ranks` is a function that gives one candidate for each sentence."""
+    model = SimpleNamespace(
+        candidates=lambda asked: list(zip(*(rank(asked) for rank in ranks), strict=True)),
+        likeliest=lambda _, outputs: outputs[0],
+    )
+    return translate_texts(texts, model, Meaning(load_pair("hi-en")))
+
+
 def translated(text, model=forgetful):
-    return translate_texts([text], model)[0]
+    return translate_all([text], model)[0]
 
 
 def lines(name):
@@ -48,7 +60,7 @@ def test_line_breaks_and_margins_stay():
 
 
 def test_placeholders_and_other_scripts_come_through_in_their_places():
-    results = translate_texts(lines("placeholders.txt") + lines("other-script.txt"), forgetful)
+    results = translate_all(lines("placeholders.txt") + lines("other-script.txt"), forgetful)
     assert [result.text for result in results] == [
         "Hello {{first_name}} aapka cab hai here ji.",
         "hum sent code ko {phone} ji.",
@@ -56,7 +68,7 @@ def test_placeholders_and_other_scripts_come_through_in_their_places():
         "Please call सीमा kal ji.",
         "मेरी ट्रेन लेट है।",
     ]
-    assert not any(result.placed or result.is_untranslated for result in results)
+    assert not any(result.placed or result.untranslated for result in results)
 
 
 def test_tags_go_around_the_words_that_they_were_around():
@@ -81,7 +93,7 @@ def test_text_with_no_words_never_reaches_the_model():
         return []
 
     texts = [*lines("no-words.txt"), "{{a}} <br> 😀", ""]
-    assert [result.text for result in translate_texts(texts, refusing)] == texts
+    assert [result.text for result in translate_all(texts, refusing)] == texts
 
 
 def test_a_sound_output_is_left_and_stand_ins_may_move():
@@ -92,7 +104,7 @@ def test_a_sound_output_is_left_and_stand_ins_may_move():
         mixed = (text.replace("now", "abhi").split() for text in texts)
         return [" ".join(word for word in reversed(words) if len(word) < 6) for words in mixed]
 
-    results = translate_texts(["pay 5 now", "send OD12345 to @riya_9 now"], backwards)
+    results = translate_all(["pay 5 now", "send OD12345 to @riya_9 now"], backwards)
     assert [result.text for result in results] == ["abhi 5 pay", "abhi @riya_9 to OD12345 send"]
     assert asked[2:] == ["send 21 to John now"]
 
@@ -113,20 +125,18 @@ def test_english_that_comes_back_is_tried_again_or_else_flagged():
 
     text = "Hello {{name}}, your cab is here."
     retried, echoed = translated(text, shy_of_john), translated(text, list)
-    assert (retried.text, retried.is_untranslated) == (
+    assert (retried.text, retried.untranslated) == (
         "Hello {{name}} aapka cab hai here ji.",
         False,
     )
-    assert (echoed.text, echoed.is_untranslated) == (text, True)
-    assert translated(
-        "The bank is shut.", lambda texts: ["bank is shut"] * len(texts)
-    ).is_untranslated
+    assert (echoed.text, echoed.untranslated) == (text, True)
+    assert translated("The bank is shut.", lambda texts: ["bank is shut"] * len(texts)).untranslated
 
 
 def test_a_runner_up_takes_the_place_of_an_echo():
     texts = ["Please do not open the door.", "Tell {{name}} where the cab is."]
-    results = translate_texts(texts, list, [list, forgetful])
-    assert [(result.text, result.is_untranslated) for result in results] == [
+    results = translate_all(texts, list, list, forgetful)
+    assert [(result.text, result.untranslated) for result in results] == [
         ("Please karo mat open door ji.", False),
         ("Tell {{name}} kahan cab hai ji.", False),
     ]
@@ -157,8 +167,14 @@ def test_whatever_a_model_writes_nothing_is_lost_and_tags_are_well_formed(seed):
         return [random.choice([text().replace("\n", ""), sentence]) for sentence in sentences]
 
     texts = [text(random.sample("biu", random.randint(0, 2))) for _ in range(500)]
-    for source, result in zip(texts, translate_texts(texts, erratic), strict=True):
+    for source, result in zip(texts, translate_all(texts, erratic), strict=True):
         assert "".join(piece for piece, _ in split_text(source)) == source
         assert not lost_literals(source, result.text), result.text
         assert result.text.count("\n") == source.count("\n")
         ElementTree.fromstring(f"<root>{result.text}</root>")
+
+
+def test_plural_forms_are_translated_apart_or_else_flagged():
+    assert translated("your file | your files").text == "aapka file ji. | aapka files ji."
+    choices = "{n, plural, one {# file} other {# files}}"
+    assert translated(choices).flags == {"untranslated": True}

@@ -1,0 +1,102 @@
+"""Tell whether a translation negates as its source does, by the pair's lists of words.
+
+Counting words cannot tell which verb is negated. It finds the commonest grave fault all the same:
+a *not* that is simply gone.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import regex
+
+from comix_pl.text.literals import without_literals
+from comix_pl.text.pairs import NegationList
+
+Lists = Mapping[NegationList, Sequence[str]]  # a language's `negation`; see docs/guides/pairs.md
+
+
+class _Found(NamedTuple):
+    """A text's negations, and its words that may stand for one, as "failed" does."""
+
+    sure: list[str]
+    implied: list[str]
+
+
+class Negations:
+    """Compares the negations of an English text and a mixed one, which may have either language's.
+
+    Args:
+        english: The lists of English.
+        matrix: The lists of the other language. Without any, nothing is ever found.
+        writes_english: Whether the English text is the translation.
+
+    Attributes:
+        to_insert: The words that may be put into a translation that lacks a negation.
+    """
+
+    def __init__(self, english: Lists, matrix: Lists, writes_english: bool) -> None:
+        self._english = _Language(english if matrix else {})
+        self._matrix = _Language(matrix)
+        self._writes_english = writes_english
+        self.to_insert = (english if writes_english else matrix).get("insert", ())
+
+    def is_negation(self, word: str) -> bool:
+        return any(language.words.fullmatch(word) for language in (self._english, self._matrix))
+
+    def of(self, source: str, output: str) -> list[str]:
+        """The source's negations. The output tells which words only look like one."""
+        return self._find(source, output)[0].sure
+
+    def lost(self, source: str, output: str) -> list[str]:
+        """As many of the source's negations as the output has too few."""
+        wanted, written = self._find(source, output)
+        newly_implied = max(len(written.implied) - len(wanted.implied), 0)
+        return wanted.sure[len(written.sure) + newly_implied :]
+
+    def added(self, source: str, output: str) -> list[str]:
+        """The output's negations, if the source has nothing that they could stand for."""
+        wanted, written = self._find(source, output)
+        is_answer = self._english.words.match(source) or self._matrix.words.match(source)
+        return [] if wanted.sure or wanted.implied or is_answer else written.sure
+
+    def _find(self, source: str, output: str) -> tuple[_Found, _Found]:
+        english, mixed = (output, source) if self._writes_english else (source, output)
+        # A matrix word that the English has too is an English one, as in "yoga mat".
+        look_alikes = self._matrix.find(english)
+        own = self._matrix.find(mixed)
+        borrowed = self._english.find(mixed)
+        in_mixed = _Found(
+            sure=_without(own.sure + borrowed.sure, look_alikes.sure),
+            implied=_without(own.implied + borrowed.implied, look_alikes.implied),
+        )
+        in_english = self._english.find(english)
+        return (in_mixed, in_english) if self._writes_english else (in_english, in_mixed)
+
+
+class _Language:
+    """One language's lists, as patterns."""
+
+    def __init__(self, lists: Lists) -> None:
+        self.words = _any_of(lists.get("words", ()))
+        self.implied = _any_of(lists.get("implied", ()))
+        self.idle = _any_of(lists.get("idle", ()))
+        # The first word of "No, I will come" negates nothing in that sentence.
+        self.answer = regex.compile(rf"\W*{self.words.pattern}\s*,", regex.IGNORECASE)
+
+    def find(self, text: str) -> _Found:
+        if answer := self.answer.match(text):
+            text = text[answer.end() :]
+        text = without_literals(self.idle.sub(" ", text)).lower()
+        sure = [match[0] for match in self.words.finditer(text)]
+        implied = [match[0] for match in self.implied.finditer(self.words.sub(" ", text))]
+        return _Found(sure, implied)
+
+
+def _any_of(patterns: Sequence[str]) -> regex.Pattern[str]:
+    """A pattern for any of these as whole words. With none, it matches nothing."""
+    return regex.compile(rf"\b(?:{'|'.join(patterns) or '(?!)'})\b", regex.IGNORECASE)
+
+
+def _without(words: Sequence[str], others: Sequence[str]) -> list[str]:
+    return list((Counter(words) - Counter(others)).elements())
