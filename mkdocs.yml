@@ -1,8 +1,14 @@
 site_name: comix-pl
 site_description: Turn a pretrained transformer into a good model for code-mixed text.
 theme: {name: readthedocs, highlightjs: false}
+# The site must work when it is opened from disk, where a folder is no page and nothing can be fetched.
+use_directory_urls: false
+hooks: [docs/site/search.py]
+extra_css: [site/tables.css]
+extra_javascript: [site/tables.js]
 exclude_docs: |
   *.py
+  site/search.js
   __pycache__/
 markdown_extensions: [{toc: {permalink: true}}]
 validation: {omitted_files: warn, unrecognized_links: warn, anchors: warn}
@@ -19,6 +25,7 @@ nav:
       - guides/running.md
       - guides/comparing.md
       - guides/shipping.md
+      - guides/keeping.md
       - guides/text.md
       - guides/pairs.md
       - guides/backbones.md

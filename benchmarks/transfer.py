@@ -56,14 +56,14 @@ def top(language: str, size: int, store: Store, tuning: bool) -> Job:
 
 def tweets(store: Store, tuning: bool) -> Job:
     """The sentiment of SentiMix's tweets, from 2,000 English ones."""
-    mixed = _parts("sentimix-hi", store)
+    mixed = labelled_parts("sentimix-hi", store)
     messages = Random(0).sample(mixed["train"], _TUNING_ROWS) if tuning else mixed["validation"]
-    return Job(_parts("tweeteval-sentiment", store)["validation"], messages)
+    return Job(labelled_parts("tweeteval-sentiment", store)["validation"], messages)
 
 
 def banking(store: Store, tuning: bool) -> Job:
     """English intents from ten English rows each."""
-    parts = _parts("banking77", store)
+    parts = labelled_parts("banking77", store)
     rows: list[Labelled] = []
     others: list[Labelled] = []
     counts: Counter[str] = Counter()
@@ -86,7 +86,7 @@ def hint3(bot: str, store: Store, tuning: bool) -> Job:
 
 def comments(name: str, pair: str, store: Store, tuning: bool) -> Job:
     """A public set of mixed comments, whose validation part is scored."""
-    parts = _parts(name, store)
+    parts = labelled_parts(name, store)
     rows = Random(0).sample(parts["train"], len(parts["train"]))
     if tuning:
         return Job(rows[_TUNING_ROWS:], rows[:_TUNING_ROWS], pair=pair)
@@ -95,7 +95,7 @@ def comments(name: str, pair: str, store: Store, tuning: bool) -> Job:
     return Job(rows, parts["validation"], pair=pair)
 
 
-def _parts(name: str, store: Store) -> dict[str, list[Labelled]]:
+def labelled_parts(name: str, store: Store) -> dict[str, list[Labelled]]:
     parts = Inputs(load_pair("hi-en"), store, name, task="classification").parts
     return {part: _labelled(examples) for part, examples in parts.items()}
 

@@ -19,11 +19,13 @@ def choose(kind: str, name: str, known: Mapping[str, Choice]) -> Choice:
 
 
 @contextmanager
-def needing(extra: str) -> Iterator[None]:
-    """If an import in the block fails, tell the user to install this `extra` of comix-pl."""
+def needing(extra: str = "") -> Iterator[None]:
+    """If an import in the block fails, tell the user to install comix-pl, with this `extra`."""
     try:
         yield
     except ModuleNotFoundError as error:
+        package = f'".[{extra}]"' if extra else "."
         raise ComixError(
-            f'{error.name} is not installed. In a clone of comix-pl, run: pip install ".[{extra}]"'
+            f"this needs {error.name}, which is not installed. In a clone of comix-pl, run: "
+            f"pip install {package}"
         ) from error

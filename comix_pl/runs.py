@@ -61,6 +61,7 @@ class Run:
     text_preparation: list[str]
     definition: JsonObject = field(default_factory=dict)
     files: dict[str, str | None] = field(default_factory=dict)
+    image_files: dict[str, str] = field(default_factory=dict)
     refitted: list[str] = field(default_factory=list)
     learned_from: int | None = None
     tag_spellings: dict[str, str] = field(default_factory=dict)
@@ -165,7 +166,7 @@ def require_whole(folder: Path) -> None:
 def checksums(folder: Path) -> dict[str, str | None]:
     """A record's `files`: each file's checksum by its name, or None if it may be edited."""
     return {
-        file.name: None if file.name.endswith(_EDITABLE_ENDING) else _checksum(file)
+        file.name: None if file.name.endswith(_EDITABLE_ENDING) else checksum_of(file)
         for file in sorted(folder.iterdir())
         if file.is_file() and file.name not in _UNCHECKED
     }
@@ -182,7 +183,7 @@ def find_damage(folder: Path) -> str | None:
         file = folder / Path(name).name
         if not file.is_file():
             return f"{file.name} is missing"
-        is_sound = _checksum(file) == checksum if checksum else _is_json(file)
+        is_sound = checksum_of(file) == checksum if checksum else _is_json(file)
         if not is_sound:
             return f"{file.name} is not as it was written"
     return None
@@ -196,7 +197,7 @@ def _is_json(file: Path) -> bool:
     return True
 
 
-def _checksum(file: Path) -> str:
+def checksum_of(file: Path) -> str:
     status = file.stat()
     return _cached_checksum(file.resolve(), status.st_ino, status.st_size, status.st_ctime_ns)
 

@@ -1,7 +1,8 @@
 """The `comix` command.
 
 A subcommand NAME is two functions in one of this package's files: `NAME_arguments(parser)` adds
-its flags, and `NAME_command(options)` runs it. The docstring of the second heads its `--help`.
+its flags, and `NAME_command(options)` runs it, and may return an exit status. The docstring of
+the second heads its `--help`.
 """
 
 import argparse
@@ -14,12 +15,12 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from importlib import import_module
-from typing import Literal
+from typing import Any, Literal
 
 from comix_pl import __version__
 from comix_pl.cli.help import CommandParser
 from comix_pl.devices import is_out_of_memory
-from comix_pl.errors import ComixError
+from comix_pl.errors import ComixError, needing
 from comix_pl.fetching import fetching_nothing
 from comix_pl.logs import logging_to_stderr
 
@@ -34,6 +35,7 @@ JOBS = {
     "use a model": {
         "predict": ("predict", "one result per input, in order"),
         "evaluate": ("evaluate", "score a model on labelled files"),
+        "review": ("review", "list the rows most worth checking or labelling"),
         "export": ("export", "write a small, quick form of a model"),
         "serve": ("serve", "answer predictions over HTTP"),
     },
@@ -79,7 +81,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # as input is, whatever the locale
     with logging_to_stderr():
         try:
-            _dispatch([*argv, *make_arguments()])
+            with needing():
+                return _dispatch([*argv, *make_arguments()]) or 0
         except BrokenPipeError:  # the reader, such as `head`, has seen enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return _SIGPIPE_STATUS
@@ -93,7 +96,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 1
         except KeyboardInterrupt:
             return _SIGINT_STATUS
-    return 0
 
 
 def make_arguments() -> list[str]:
@@ -112,7 +114,7 @@ def command_parser(name: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _import_function(command: str, role: Literal["arguments", "command"]) -> Callable[..., None]:
+def _import_function(command: str, role: Literal["arguments", "command"]) -> Callable[..., Any]:
     """Import `COMMAND_ROLE`. No other command's file is imported, so that it starts quickly."""
     module, _ = COMMANDS[command]
     return getattr(import_module(f"{__name__}.{module}"), f"{command}_{role}")
@@ -135,7 +137,7 @@ def _top_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _dispatch(argv: list[str]) -> None:
+def _dispatch(argv: list[str]) -> int | None:
     """Run the command that the first argument names, with the others as its flags."""
     name = _top_parser().parse_args(argv[:1]).command
     arguments = argv[1:]
@@ -143,11 +145,10 @@ def _dispatch(argv: list[str]) -> None:
     run = _import_function(name, "command")
     takes_overrides = parser.get_default("overrides") is not None
     if not takes_overrides:
-        run(parser.parse_intermixed_args(arguments))
-        return
+        return run(parser.parse_intermixed_args(arguments))
     # A command that trains takes every unknown flag for a stage's option, such as --model.lr.
     options, overrides = parser.parse_known_args(arguments)
     options.overrides = overrides
     options.argv = arguments
     with fetching_nothing() if options.dry_run else nullcontext():
-        run(options)
+        return run(options)

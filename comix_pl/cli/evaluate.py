@@ -1,10 +1,15 @@
 """The command `evaluate`, which scores a model on labelled files."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from itertools import islice
 
+import comix_pl
 from comix_pl.cli import flags
 from comix_pl.cli.output import (
+    one_line,
     print_breakdown,
+    print_cells,
     print_json,
     print_signatures,
     print_table,
@@ -12,7 +17,20 @@ from comix_pl.cli.output import (
 )
 from comix_pl.formats.reading import ReadingArguments
 from comix_pl.metrics import Score
+from comix_pl.metrics.labels import MOST_TABULATED
+from comix_pl.reports import release
+from comix_pl.reports.evaluation import Evaluator, TestSet
 from comix_pl.types import JsonObject
+
+# The exit statuses of --against, the gravest first. Any other verdict has 0.
+_STATUSES = {"worse": 3, "too few rows": 4}
+_VERDICTS = {
+    "better": "The new model is better, beyond chance.",
+    "no worse": "The new model is about as good: the difference may be chance.",
+    "worse": "The new model is worse, beyond chance.",
+    "too few rows": "There are too few rows to tell. Label more that neither model has seen.",
+}
+_SHOWN_ROWS = 10
 
 
 def evaluate_arguments(parser: ArgumentParser) -> None:
@@ -30,13 +48,19 @@ def evaluate_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--keep-trained", action="store_true", help="score the examples that were trained on too"
     )
+    parser.add_argument(
+        "--against",
+        metavar="OLD",
+        help=f"compare with this model; exit with {_STATUSES['worse']} if MODEL is worse, and "
+        f"{_STATUSES['too few rows']} if there are too few rows to tell",
+    )
     flags.add_reading(parser)
     flags.add_scheme(parser)
     flags.add_mixing(parser)
     flags.add_json(parser, "the scores as one JSON object, by file")
 
 
-def evaluate_command(options: Namespace) -> None:
+def evaluate_command(options: Namespace) -> int:
     """Score a model on labelled files. A classifier or a tagger stands beside its linear baseline,
     and translations beside the echo, a plain copy.
     """
@@ -46,14 +70,23 @@ def evaluate_command(options: Namespace) -> None:
     names = options.files
     if not (names or options.own_test):
         names = ["-"]
-    tests = {
-        name: evaluator.test_set(name, options.keep_trained, reading_arguments) for name in names
-    }
+    old = comix_pl.load(options.against, options.device).evaluator if options.against else None
+    if old:
+        release.check_comparable(evaluator, old)
+    test_set = partial(
+        evaluator.test_set,
+        keep_trained=options.keep_trained,
+        reading_arguments=reading_arguments,
+        rival=old.folder if old else None,
+    )
+    tests = {name: test_set(name) for name in names}
     if options.own_test:
         name = model.run.inputs["data"]
         if name in tests:
             name += " (own test)"
-        tests[name] = evaluator.test_set(None, options.keep_trained, reading_arguments)
+        tests[name] = test_set(None)
+    if old:
+        return _compare(evaluator, old, tests, options)
 
     score_cmi = flags.cmi_scorer(options, model.run.language_pair)
     results = {}
@@ -72,6 +105,48 @@ def evaluate_command(options: Namespace) -> None:
     else:
         *_, last_result = results.values()
         print_signatures(_model_scores(last_result))
+    return 0
+
+
+def _compare(new: Evaluator, old: Evaluator, tests: dict[str, TestSet], options: Namespace) -> int:
+    """Print how the models differ on each test set, and return the exit status."""
+    results = {
+        name: release.difference(new, old, test, options.beams, options.batch_size)
+        for name, test in tests.items()
+    }
+    if options.json:
+        print_json(results)
+    else:
+        for name, result in results.items():
+            _print_difference(name, result)
+    verdicts = [result["verdict"] for result in results.values()]
+    return next((status for verdict, status in _STATUSES.items() if verdict in verdicts), 0)
+
+
+def _print_difference(name: str, result: JsonObject) -> None:
+    """Print what `release.difference` returned for the test set with this name."""
+    print(f"{name}: {result['examples']} examples that neither model has seen")
+    if by_label := result.get("by_label"):
+        print("\nF1 by label, the greatest loss first:")
+        cells = (
+            [label, *"{old:.2f} {new:.2f} {difference:+.2f} {support}".format(**scores).split()]
+            for label, scores in by_label.items()
+        )
+        print_cells([["", "old", "new", "difference", "support"], *islice(cells, MOST_TABULATED)])
+    for change, verb in {"broken": "breaks", "mended": "mends"}.items():
+        rows = result.get(change, [])
+        if rows:
+            rest = "; --json has them all" if rows[_SHOWN_ROWS:] else ""
+            print(f"\nrows that the new model {verb}: {len(rows)}{rest}")
+        for row in rows[:_SHOWN_ROWS]:
+            print(f"  {one_line(row['input'])}")
+            for side in ("right", "old", "new"):
+                print(f"    {side + ':':7}{one_line(row[side])}")
+    if "metric" in result:
+        line = "{metric}: old {old:.2f}, new {new:.2f}, difference {difference:+.2f}"
+        line += ", with a 95% interval of [{low:+.2f}, {high:+.2f}]"
+        print("\n" + line.format(**result))
+    print(_VERDICTS[result["verdict"]])
 
 
 def _print_result(name: str, result: JsonObject) -> None:

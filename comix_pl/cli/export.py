@@ -13,7 +13,7 @@ from comix_pl.hub import find_model
 from comix_pl.prediction.predictor import Predictor
 from comix_pl.prediction.runtimes.exported import Export, Precision
 from comix_pl.reports.card import card
-from comix_pl.runs import EXPORT, Run
+from comix_pl.runs import Run, checksum_of
 
 log = logging.getLogger(__name__)
 
@@ -34,17 +34,21 @@ def export_command(options: Namespace) -> None:
 
     It is int8 if that nearly always gives the model's answer, on the model's own data and on
     --data. For a model that writes text, it must lose at most half a point there.
+    It comes with a Dockerfile and all that `docker build` needs, as does a linear model's export.
     """
     folder = find_model(options.model)
     out = options.out.resolve()
     record = Run.load(folder)
-    if record.is_export:
+    if record.is_export or record.image_files:
         raise ComixError(f"{folder} is an export already")
-    if not record.has_transformer:
-        raise ComixError(f"{folder} is a linear model, which predicts without torch as it is")
     _check_replaceable(out)
     with needing("export"):
-        from comix_pl.deploy.export import Evidence, export
+        from comix_pl.deploy.export import Evidence, export, export_linear
+
+    if not record.has_transformer:
+        export_linear(folder, out, flags.store(options))
+        print(f"{options.out}: the linear model as it is; {_size_text(out)}")
+        return
 
     try:
         inputs, _ = find_model_data(folder, flags.store(options))
@@ -86,19 +90,28 @@ def _check_replaceable(out: Path) -> None:
     if not out.is_dir():
         raise ComixError(f"{out} is a file; name a new folder")
     other_files = {path.name for path in out.iterdir()}
-    if (out / EXPORT).exists():
-        other_files -= {*Run.load(out).files, "run.json", "README.md"}
+    earlier = Run.find(str(out))
+    if earlier and (earlier.is_export or earlier.image_files):
+        other_files -= {*earlier.files, *earlier.image_files, "run.json", "README.md"}
     if other_files:
         raise ComixError(
             f"{out} holds {min(other_files)}, which is no part of an export; name a new folder"
         )
-    readme = out / "README.md"
-    if not readme.exists():
+    if not earlier:
         return
-    # A card of format 2 may name a form that is no longer made.
-    text = readme.read_text("utf-8", errors="replace").replace(" with the task's vocabulary", "")
-    if text != card(Run.load(out), Export.load(out)):
-        raise ComixError(f"{readme} has been edited; move it away, or name a new folder")
+    edited = [
+        out / name
+        for name, checksum in earlier.image_files.items()
+        if (out / name).exists() and checksum_of(out / name) != checksum
+    ]
+    readme = out / "README.md"
+    if readme.exists():
+        # A card of format 2 may name a form that is no longer made.
+        text = readme.read_text("utf-8", "replace").replace(" with the task's vocabulary", "")
+        if text != card(earlier, Export.load(out) if earlier.is_export else None):
+            edited.append(readme)
+    if edited:
+        raise ComixError(f"{edited[0]} has been edited; move it away, or name a new folder")
 
 
 def _size_text(folder: Path) -> str:

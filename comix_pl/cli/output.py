@@ -104,8 +104,8 @@ def _print_mistakes(mistakes: Sequence[JsonObject]) -> None:
         print("\nmost confident mistakes:")
     for mistake in mistakes:
         labels = f"{_as_text(mistake['label'])} -> {_as_text(mistake['prediction'])}"
-        print(f"  {mistake['confidence']:.2f}  {shorten(mistake['text'], _MISTAKE_WIDTH)}")
-        print(f"        {shorten(labels, _MISTAKE_WIDTH)}")
+        print(f"  {mistake['confidence']:.2f}  {one_line(mistake['text'])}")
+        print(f"        {one_line(labels)}")
 
 
 def print_worst(translations: Sequence[JsonObject]) -> None:
@@ -113,9 +113,14 @@ def print_worst(translations: Sequence[JsonObject]) -> None:
     if translations:
         print("\ntranslations that keep least of their source:")
     for translation in translations:
-        print(f"  {shorten(translation['source'], _MISTAKE_WIDTH)}")
+        print(f"  {one_line(translation['source'])}")
         for line in (translation["output"], f"({describe_faults(translation)})"):
-            print(f"    {shorten(line, _MISTAKE_WIDTH)}")
+            print(f"    {one_line(line)}")
+
+
+def one_line(text: str) -> str:
+    """As much of a text as fits on an indented line."""
+    return shorten(text, _MISTAKE_WIDTH)
 
 
 def _as_text(labels: str | Sequence[str]) -> str:

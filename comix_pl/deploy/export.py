@@ -22,10 +22,12 @@ from comix_pl.atomic import atomic
 from comix_pl.data.model_data import inputs_for_copy
 from comix_pl.data.seen import Seen
 from comix_pl.data.store import Store
+from comix_pl.deploy.image import write_image_files
 from comix_pl.deploy.runtime_files import Forms
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example
 from comix_pl.models.model import Model
+from comix_pl.prediction.linear import Blend
 from comix_pl.prediction.loading import load_task
 from comix_pl.prediction.runtimes.exported import Export, Precision
 from comix_pl.prediction.tasks.encoder_task import EncoderTask
@@ -33,7 +35,7 @@ from comix_pl.prediction.tasks.generation import Generation
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.prediction.tasks.task import AnyTask
 from comix_pl.reports.card import write_card
-from comix_pl.runs import Run, checksums
+from comix_pl.runs import Run, checksum_of, checksums, require_whole
 from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
@@ -84,14 +86,9 @@ def export(
     Returns:
         The settings of the form that was kept, with how it compared under `check`.
     """
-    run = Run.load(original)
     task = load_task([original], "cpu")
     model = cast(Model, task.model)
-    record = replace(run, inputs=inputs_for_copy(run, original, target))
-    if "trained_on.bin" in run.files:
-        Seen.load(original, store).save(run.id, store)
-    if model.blend:
-        model.blend.warn_of_identifiers(original)
+    record = _record_for_copy(original, target, store)
     judge = _Judge(task, evidence)
     precisions: list[Precision]
     if only:
@@ -111,9 +108,7 @@ def export(
             folder.mkdir()
             with _reporting_failure(task):
                 forms.write(form, folder)
-            for name in _COPIED_FILES:
-                if (original / name).exists():
-                    shutil.copyfile(original / name, folder / name)
+            _copy_files(original, folder)
             _save_records(folder, record, form)
             return load_task([folder])
 
@@ -127,9 +122,41 @@ def export(
                 log.info("%s: %s", precision, line)
             if is_as_good:
                 break
-        saved_record = _save_records(folder, record, form)
-        write_card(folder, saved_record, form)
+        _finish(folder, _save_records(folder, record, form), form)
     return form
+
+
+def export_linear(original: Path, target: Path, store: Store) -> None:
+    """Write the export of a model that has no transformer, and so needs no converting."""
+    require_whole(original)
+    record = _record_for_copy(original, target, store)
+    with atomic(target) as folder:
+        folder.mkdir()
+        _copy_files(original, folder)
+        _finish(folder, replace(record, files=checksums(folder)), form=None)
+
+
+def _record_for_copy(original: Path, target: Path, store: Store) -> Run:
+    run = Run.load(original)
+    if "trained_on.bin" in run.files:
+        Seen.load(original, store).save(run.id, store)
+    if blend := Blend.find(original):
+        blend.warn_of_identifiers(original)
+    return replace(run, inputs=inputs_for_copy(run, original, target))
+
+
+def _copy_files(original: Path, folder: Path) -> None:
+    for name in _COPIED_FILES:
+        if (original / name).exists():
+            shutil.copyfile(original / name, folder / name)
+
+
+def _finish(folder: Path, record: Run, form: Export | None) -> None:
+    """Add what goes with any export: the files for an image, the record and the card."""
+    files = write_image_files(folder, form.runtime if form else None)
+    record = replace(record, image_files={file.name: checksum_of(file) for file in files})
+    record.save(folder)
+    write_card(folder, record, form)
 
 
 class _Judge:

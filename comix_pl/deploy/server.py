@@ -19,14 +19,16 @@ import uvicorn
 from batched.aio import AsyncBatchProcessor
 from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from comix_pl import __version__
+from comix_pl.deploy.monitoring import Monitor
 from comix_pl.errors import ComixError
 from comix_pl.examples import Tokens
 from comix_pl.prediction.predictor import Predictor, Threshold
@@ -60,6 +62,7 @@ Batcher = Callable[[list[Input]], Awaitable[list[JsonObject]]]
 
 
 class Answers(BaseModel):
+    model: str = Field(description="The id of the model that answered.")
     predictions: list[str | list[str] | None] = Field(
         description="One for each input, in order; null where the threshold is not met."
     )
@@ -78,11 +81,11 @@ def make_app(
     threshold: Threshold = None,
     glossary: Glossary | None = None,
 ) -> FastAPI:
-    """Build the app: POST /predict, GET /health, and at / a page to try the model on.
+    """Build the app: POST /predict, GET /health and /metrics, and at / a page to try the model on.
 
     Args:
         model: The model to serve.
-        token: The secret that a client must give for predictions, or None if there is none.
+        token: The secret that a client must give for predictions and metrics, if there is one.
         beams: The search's width, or None for the one that was saved with the model.
         batch_size: The most inputs in a batch, and in a request's turn.
         threshold: As for `Predictor.predict`.
@@ -94,10 +97,13 @@ def make_app(
     )
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)
     app.add_middleware(_Impatient)
+    monitor = Monitor(model)
+    app.add_middleware(monitor.timing)
     app.add_exception_handler(RequestValidationError, _refuse)
     template = (files(__package__) / "page.html").read_text("utf-8")
     page = jinja2.Template(template, autoescape=True)
     waiting = 0  # inputs, of all requests together
+    monitor.waiting.set_function(lambda: waiting)
 
     def answer_batch(inputs: Sequence[Any]) -> list[JsonObject]:
         answers = model.answers(
@@ -129,7 +135,9 @@ def make_app(
             hint = "give the server's token, in the header Authorization: Bearer TOKEN"
             raise HTTPException(401, hint, {"WWW-Authenticate": "Bearer"})
 
-    @app.post("/predict", dependencies=[Depends(authorize)] if token else [])
+    guards = [Depends(authorize)] if token else []
+
+    @app.post("/predict", dependencies=guards)
     async def predict(body: _request_schema(model), request: Request) -> Answers:  # type: ignore[valid-type]
         nonlocal waiting
         inputs = dict(body)["inputs"]
@@ -148,13 +156,18 @@ def make_app(
             raise HTTPException(500, "the model failed on this batch") from None
         finally:
             waiting -= len(inputs)
+        monitor.count_answers(answers)
         predictions = [answer.pop("prediction") for answer in answers]
-        return Answers(predictions=predictions, details=answers)
+        return Answers(model=model.run.id, predictions=predictions, details=answers)
 
     @app.get("/health")
     @app.head("/health", include_in_schema=False)
     async def health() -> dict[str, str]:
-        return {"status": "ok"}
+        return {"status": "ok", "model": model.run.id}
+
+    @app.get("/metrics", dependencies=guards, include_in_schema=False)
+    async def metrics() -> Response:
+        return Response(generate_latest(monitor.registry), media_type=CONTENT_TYPE_LATEST)
 
     @app.get("/", include_in_schema=False)
     async def try_it() -> HTMLResponse:

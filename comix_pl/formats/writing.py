@@ -17,6 +17,7 @@ from tempfile import TemporaryFile
 from comix_pl.atomic import atomic
 from comix_pl.errors import ComixError
 from comix_pl.formats.records.objects import Number
+from comix_pl.formats.records.tables import FORMULA
 
 Row = Mapping[str, object]
 Chunks = Iterable[Sequence[Row]]
@@ -33,8 +34,6 @@ LEADERBOARDS = {
     "sentimix": _CLASSIFIERS,
 }
 
-# The start of a cell that a spreadsheet may run as a formula. A signed number is none.
-_FORMULA = re.compile(r"(?![+-]?[\d.]+$)\s*[=+@-]|[\t\r]")
 # What xlsx must escape as _xHHHH_: characters that XML forbids, and a `_` that begins such a code.
 _NOT_IN_XML = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[\dA-Fa-f]{4}_)"
@@ -85,7 +84,7 @@ def _write_delimited(delimiter: str, path: Path, chunks: Chunks) -> None:
 
 def _escape_formula(cell: str | float) -> str | float:
     """Put ' before a text that looks like a formula, so that Excel takes it for text."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def _write_workbook(path: Path, chunks: Chunks) -> None:

@@ -15,12 +15,11 @@ from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
-from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
 from comix_pl.errors import ComixError
@@ -50,6 +49,30 @@ _SHAPE_GROUP = 20
 log = logging.getLogger(__name__)
 
 
+class Sparse(NamedTuple):
+    """A table that is mostly zeros, as its other cells, in the order of their rows.
+
+    SciPy has the like, but would add 140 MB to an install that only predicts.
+    """
+
+    values: Float32s
+    rows: NDArray[numpy.intp]
+    columns: NDArray[numpy.intp]
+    shape: tuple[int, int]
+
+    def row_sums(self, values: Float32s) -> Float32s:
+        """[rows], the sums of `values`, which has a number for each of the cells."""
+        return numpy.bincount(self.rows, values, self.shape[0]).astype(numpy.float32)
+
+    def times(self, weight: Float32s) -> Float32s:
+        """[rows, labels], its product with a [columns, labels] matrix."""
+        product = numpy.zeros((self.shape[0], weight.shape[1]), numpy.float32)
+        edges = self.rows.searchsorted(range(self.shape[0] + 1)).tolist()
+        for row, (start, end) in enumerate(pairwise(edges)):
+            product[row] = self.values[start:end] @ weight[self.columns[start:end]]
+        return product
+
+
 @dataclass(frozen=True)
 class LinearModel:
     """A classifier on TF-IDF, which has `idf`; or a CRF tagger, which has `transitions`.
@@ -68,7 +91,7 @@ class LinearModel:
     idf: Float32s | None = None
     transitions: Float32s | None = None
 
-    def table(self, rows: Sequence[list[Hashes]]) -> csr_array:
+    def table(self, rows: Sequence[list[Hashes]]) -> Sparse:
         """[rows, features], the values that `weight` multiplies.
 
         A classifier's row has a text's groups of features. A tagger's has a word's single group.
@@ -79,12 +102,12 @@ class LinearModel:
 
     def text_logits(self, texts: Sequence[Sequence[str]]) -> Float32s:
         """[texts, labels], a classifier's logits. Each text is a sequence of its fields."""
-        return self.table(list(map(text_features, texts))) @ self.weight + self.bias
+        return self.table(list(map(text_features, texts))).times(self.weight) + self.bias
 
     def word_logits(self, sentences: Sequence[Sequence[str]]) -> list[Float32s]:
         """A tagger's [words, labels] logits for each sentence of tokens."""
         rows = [row for tokens in sentences for row in word_features(tokens)]
-        logits = counts(rows, self.features) @ self.weight + self.bias
+        logits = counts(rows, self.features).times(self.weight) + self.bias
         sentence_ends = numpy.cumsum(list(map(len, sentences)))
         return numpy.split(logits, sentence_ends)[:-1]
 
@@ -95,8 +118,9 @@ class LinearModel:
         return word_share, character_share
 
     def _known_share(self, rows: Sequence[Hashes]) -> Float32s:
-        known = counts(rows, self.features).sum(1)
-        return known / numpy.maximum(list(map(len, rows)), 1)
+        known = counts(rows, self.features)
+        lengths = numpy.array([max(len(row), 1) for row in rows], numpy.float32)
+        return known.row_sums(known.values) / lengths
 
 
 def untrained_model(is_tagger: bool, labels: int) -> LinearModel:
@@ -196,18 +220,19 @@ class Blend:
         )
 
 
-def counts(rows: Sequence[Hashes], known: NDArray[numpy.uint64]) -> csr_array:
+def counts(rows: Sequence[Hashes], known: NDArray[numpy.uint64]) -> Sparse:
     """[rows, known], how often each of the sorted `known` hashes occurs in each row."""
     hashes = numpy.fromiter(chain.from_iterable(rows), numpy.uint64)
     row_numbers = numpy.repeat(numpy.arange(len(rows)), list(map(len, rows)))
     columns = known.searchsorted(hashes).clip(max=len(known) - 1)
     is_known = known[columns] == hashes
-    cells = row_numbers[is_known].astype(numpy.int32), columns[is_known].astype(numpy.int32)
-    ones = numpy.ones(is_known.sum(), numpy.float32)
-    return csr_array((ones, cells), shape=(len(rows), len(known)))
+    cell_numbers = row_numbers[is_known] * len(known) + columns[is_known]
+    cells, times = numpy.unique(cell_numbers, return_counts=True)
+    rows_and_columns = numpy.divmod(cells, len(known))
+    return Sparse(times.astype(numpy.float32), *rows_and_columns, shape=(len(rows), len(known)))
 
 
-def tfidf(texts: Sequence[list[Hashes]], known: NDArray[numpy.uint64], idf: Float32s) -> csr_array:
+def tfidf(texts: Sequence[list[Hashes]], known: NDArray[numpy.uint64], idf: Float32s) -> Sparse:
     """Weigh texts' features by sublinear TF-IDF.
 
     Args:
@@ -218,14 +243,15 @@ def tfidf(texts: Sequence[list[Hashes]], known: NDArray[numpy.uint64], idf: Floa
     Returns:
         [texts, features], in which each group of a text has a Euclidean length of one.
     """
-    total = csr_array((len(texts), len(known)), dtype=numpy.float32)
-    for group in zip(*texts, strict=True):
+    tables = []
+    for group in list(zip(*texts, strict=True)) or [()]:
         table = counts(group, known)
-        table.data = (1 + numpy.log(table.data)) * idf[table.indices]
-        row_lengths = numpy.sqrt(table.power(2).sum(1))
-        table.data /= numpy.repeat(row_lengths, numpy.diff(table.indptr))
-        total += table
-    return total
+        values = (1 + numpy.log(table.values)) * idf[table.columns]
+        row_lengths = numpy.sqrt(table.row_sums(values**2))
+        tables.append((values / row_lengths[table.rows], table.rows, table.columns))
+    values, rows, columns = map(numpy.concatenate, zip(*tables, strict=True))
+    order = rows.argsort(kind="stable")
+    return Sparse(values[order], rows[order], columns[order], shape=(len(texts), len(known)))
 
 
 def text_features(fields: Sequence[str]) -> list[Hashes]:

@@ -221,8 +221,10 @@ def title(summary: JsonObject) -> str:
 def cells(row: JsonObject) -> list[str]:
     """Write a row of a summary as text, a cell for each of the `COLUMNS`."""
     chain = row["chain"]
-    if any(run.get("predictor") == "linear" for run in row["runs"]):
-        chain += " (linear)"
+    seeds = len(row["runs"])
+    linear = sum(run.get("predictor") == "linear" for run in row["runs"])
+    if linear and chain.split()[0] != "linear":  # the transformer was trained, and then not chosen
+        chain += " (linear)" if linear == seeds else f" (linear for {linear} of {seeds} seeds)"
     if row["pretraining_seed"] is not None:
         chain += " (pretrained once)"
     numbers = (row[name] for name in ("validation", "mean", "sd", "max"))

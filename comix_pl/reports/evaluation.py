@@ -54,10 +54,14 @@ class Evaluator:
         task: The models at work on their task.
         members: The folders of those models.
         run: The first model's record.
+
+    Attributes:
+        model: That `task`.
+        task: Its name.
     """
 
     def __init__(self, task: AnyTask, members: Sequence[Path], run: Run) -> None:
-        self._task = task
+        self.model = task
         self._members = members
         self._is_ensemble = len(members) > 1
         self.run = run
@@ -65,7 +69,11 @@ class Evaluator:
         self.folder = members[0]
 
     def test_set(
-        self, data: Data | None, keep_trained: bool, reading_arguments: ReadingArguments
+        self,
+        data: Data | None,
+        keep_trained: bool,
+        reading_arguments: ReadingArguments,
+        rival: Path | None = None,
     ) -> TestSet:
         """Read and check the examples to score, so that any fault shows before the slow work.
 
@@ -74,13 +82,15 @@ class Evaluator:
                 for the test part of the data that the model was trained with.
             keep_trained: Whether to keep the examples that trained the model or chose it.
             reading_arguments: How to read the data, and where the data folder is.
+            rival: A model to compare with. What it has seen is left out too, and no example need
+                then be left.
         """
         reading = replace(Reading.of(reading_arguments), remembered=self.run.columns)
         store = Store.of(reading_arguments)
         inputs = Inputs(self.run.language_pair, store, data_reading=reading, task=self.task)
         # A single model's test part was set aside from its training. In an ensemble, the other
         # members may have trained on it.
-        is_set_aside = data is None and not self._is_ensemble
+        is_set_aside = data is None and not (self._is_ensemble or rival)
         if is_set_aside and self.run.refitted and not keep_trained:
             return TestSet(examples=[], trained_on=0, recorded=self._recorded_result(store))
         if data is None:
@@ -89,12 +99,13 @@ class Evaluator:
         else:
             name = data_name(data, TASKS[self.task].form(inputs.pair), store)
             examples = _test_part(replace(inputs, data=name))
-        examples = self._task.with_model_labels(examples)
+        examples = self.model.with_model_labels(examples)
 
-        seen = Seen() if keep_trained or is_set_aside else self._seen_by_members(store)
+        models = [*self._members, rival] if rival else self._members
+        seen = Seen() if keep_trained or is_set_aside else _seen_by(models, store)
         select_new = seen.untrained if data is None else seen.unseen
         kept = select_new(examples, self._group_by(inputs))
-        if not kept:
+        if not (kept or rival):
             raise ComixError(
                 f"{name}: the model has trained on all {len(examples)} examples, so a score would "
                 "flatter it. Give other data; --keep-trained scores these all the same"
@@ -104,7 +115,7 @@ class Evaluator:
             message = "%s: %d of %d examples were trained on or chose the model, and are left out"
             log.warning(message, name, trained_on, len(examples))
         warn_of_faults(kept, name)
-        check_known_labels(kept, getattr(self._task, "labels", ()), name)
+        check_known_labels(kept, getattr(self.model, "labels", ()), name)
         if name == SAMPLE:
             log.warning(SAMPLE_WARNING)
         return TestSet(kept, trained_on)
@@ -132,7 +143,7 @@ class Evaluator:
         """
         if test.recorded:
             return test.recorded
-        task = self._task
+        task = self.model
         examples = test.examples
 
         def score_outputs(outputs: list[str]) -> dict[str, Score]:
@@ -220,19 +231,20 @@ class Evaluator:
             inputs = replace(inputs, data=trained_with["data"], group_by=trained_with["group_by"])
         return inputs.splitter.group_by
 
-    def _seen_by_members(self, store: Store) -> Seen:
-        """Gather the texts that any of the models has seen, and warn where those are not known."""
-        seen = Seen()
-        for folder in self._members:
-            member = Seen.load(folder, store)
-            seen |= member
-            if not member.is_complete:
-                log.warning(
-                    "which texts %s has seen is not known here, so a score may flatter it. That is "
-                    "kept in the --data-dir that it was trained with, and never for format 1",
-                    folder,
-                )
-        return seen
+
+def _seen_by(folders: Sequence[Path], store: Store) -> Seen:
+    """Gather the texts that any of the models has seen, and warn where those are not known."""
+    seen = Seen()
+    for folder in folders:
+        by_model = Seen.load(folder, store)
+        seen |= by_model
+        if not by_model.is_complete:
+            log.warning(
+                "which texts %s has seen is not known here, so a score may flatter it. That is "
+                "kept in the --data-dir that it was trained with, and never for format 1",
+                folder,
+            )
+    return seen
 
 
 def _test_part(inputs: Inputs) -> list[Example]:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from jinja2 import Environment, PackageLoader
 
 from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
-from comix_pl.examples import Example, Inference, Question, Tokens, Translation
+from comix_pl.examples import Example, Inference, Question, Tokens, Translation, texts_of
+from comix_pl.metrics.meaning import describe_faults, meaning_scores, worst_translations
 from comix_pl.metrics.mistakes import breakdown
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.reports import comparison
@@ -16,6 +17,7 @@ from comix_pl.reports.details import Details
 from comix_pl.reports.plots import curves_svg
 from comix_pl.runs import PREDICTORS, Run
 from comix_pl.text.labels import LABEL_SEPARATOR
+from comix_pl.text.meaning import Meaning
 from comix_pl.text.words import bare_words
 from comix_pl.types import JsonObject
 
@@ -47,8 +49,9 @@ def render(groups: Groups, metric: str | None = None) -> str:
         curves=list(_curves(groups, summary["metric"])),
         groups=groups,
         outputs=list(_outputs(groups)),
-        mistakes=_mistakes(groups),
+        mistakes=list(_mistakes(groups, summary)),
         attention=_attention(groups),
+        lineage=_lineage,
     )
 
 
@@ -65,11 +68,11 @@ def _steps(groups: Groups) -> Iterator[tuple[str, Run, Details]]:
                 yield name, step, Details.load(folder, step, result.inputs.store)
 
 
-def _curves(groups: Groups, metric: str) -> Iterator[tuple[str, str]]:
-    """Yield a title and a base64 SVG for each stage. A stage's second pass is drawn apart.
+def _curves(groups: Groups, metric: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield a title for each stage, and a base64 SVG for each of its panels by their titles.
 
-    A picture has a panel for the training loss, and one for validation: the metric if the stage
-    has that, and otherwise the loss.
+    One has the training loss, and one validation: the metric if the stage has that, and otherwise
+    the loss. A stage's second pass is drawn apart.
     """
     panels_by_title: dict[str, dict[str, _Curves]] = defaultdict(dict)
     for name, step, details in _steps(groups):
@@ -78,22 +81,50 @@ def _curves(groups: Groups, metric: str) -> Iterator[tuple[str, str]]:
         passes = [earlier.stage for earlier in step.lineage].count(step.stage)
         title = f"{step.stage}, pass {passes}" if passes > 1 else step.stage
         validation = f"val/{metric}" if f"val/{metric}" in details.curves else "val/loss"
+        has_linear_part = any(score.startswith("baseline/") for score in step.scores)
         for score in ("train/loss", validation):
             if points := details.curves.get(score):
-                panel = panels_by_title[title].setdefault(score, {})
+                heading = f"{score}, of the transformer alone" if has_linear_part else score
+                panel = panels_by_title[title].setdefault(heading, {})
                 panel.setdefault(name, []).append(points)
     for title, panels in panels_by_title.items():
-        yield title, base64.b64encode(curves_svg(panels, list(groups))).decode()
+        svgs = {name: curves_svg(name, lines, list(groups)) for name, lines in panels.items()}
+        yield title, {name: base64.b64encode(svg).decode() for name, svg in svgs.items()}
 
 
-def _mistakes(groups: Groups) -> JsonObject | None:
-    """Break down the mistakes of the last group's first seed, if the task has labels."""
-    name = list(groups)[-1]
-    result = groups[name][0]
-    if not TASKS[result.inputs.task].has_labels:
-        return None
-    tables = breakdown(result.outputs, result.inputs.splits.test, result.details.confidences)
-    return tables | {"chain": name, "predictor": PREDICTORS[result.run.predictor]}
+def _mistakes(groups: Groups, summary: JsonObject) -> Iterator[JsonObject]:
+    """Yield where each group's first seed goes wrong, the best group by validation first."""
+    for row in sorted(summary["rows"], key=lambda row: -(row["validation"] or 0)):
+        result = groups[row["chain"]][0]
+        task = TASKS[result.inputs.task]
+        test = result.inputs.splits.test
+        about = {"chain": row["chain"], "seed": result.run.seed}
+        if task.has_labels:
+            tables = breakdown(result.outputs, test, result.details.confidences)
+            yield about | tables | {"predictor": PREDICTORS[result.run.predictor]}
+        elif task.is_parallel:
+            outputs = list(map(str, result.outputs))
+            sources = [texts_of(example)[0] for example in test]
+            meaning = Meaning(result.inputs.pair)
+            worst = worst_translations(outputs, sources, meaning)
+            yield about | {
+                "meaning": meaning_scores(outputs, sources, meaning),
+                "worst": [entry | {"faults": describe_faults(entry)} for entry in worst],
+            }
+
+
+def _lineage(run: Run) -> Iterator[list[str]]:
+    """Yield a row for each step that led to a model."""
+    for step in run.lineage:
+        cost = step.cost
+        yield [
+            step.chain.split(",")[-1],
+            step.id,
+            ", ".join(step.sets),
+            f"{cost['tokens']:,}",
+            f"{cost['seconds'] / 60:.1f}",
+            f"{cost['hardware']}, {cost['precision']}",
+        ]
 
 
 def _attention(groups: Groups) -> JsonObject | None:

@@ -63,31 +63,31 @@ def plot_correlations(rows: Mapping[str, Mapping[str, float]], path: Path) -> No
     _save(figure, path)
 
 
-def curves_svg(panels: Mapping[str, Lines], names: Sequence[str]) -> bytes:
-    """Draw learning curves in panels side by side, against training tokens, and return the SVG.
+def curves_svg(title: str, lines: Lines, names: Sequence[str]) -> bytes:
+    """Draw learning curves against training tokens, and return the SVG.
 
     Args:
-        panels: Each panel's curves, by its title.
+        title: The figure's.
+        lines: Its curves.
         names: All the names that curves may have. A name's place here gives its colour.
     """
-    figure = Figure((4.8 * len(panels), 2.8), layout="constrained")
-    [all_axes] = figure.subplots(1, len(panels), squeeze=False)
-    for axes, (title, lines) in zip(all_axes, panels.items(), strict=True):
-        for name, runs in lines.items():
-            for number, points in enumerate(runs):
-                tokens, values = numpy.array(points).T
-                axes.plot(
-                    tokens / 1000,
-                    values,
-                    marker="o" if len(points) < _FEW_POINTS else "",
-                    color=f"C{names.index(name)}",
-                    label=name if number == 0 else None,
-                )
-        axes.set(title=title, xlabel="thousand tokens")
-        right_edge = 1.04 * axes.dataLim.x1
-        axes.set_xlim(0, right_edge or None)
-        axes.spines[["top", "right"]].set_visible(False)
-    _show_literally(all_axes[-1].legend(fontsize="small", frameon=False))
+    figure = Figure((4.8, 2.8), layout="constrained")
+    axes = figure.subplots()
+    for name, runs in lines.items():
+        for number, points in enumerate(runs):
+            tokens, values = numpy.array(points).T
+            axes.plot(
+                tokens / 1000,
+                values,
+                marker="o" if len(points) < _FEW_POINTS else "",
+                color=f"C{names.index(name)}",
+                label=name if number == 0 else None,
+            )
+    axes.set(title=title, xlabel="thousand tokens")
+    right_edge = 1.04 * axes.dataLim.x1
+    axes.set_xlim(0, right_edge or None)
+    axes.spines[["top", "right"]].set_visible(False)
+    _show_literally(axes.legend(fontsize="small", frameon=False))
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
     return svg.getvalue()

@@ -33,6 +33,7 @@ from comix_pl.logs import ONCE
 from comix_pl.prediction.linear import Float32s, Hashes, LinearModel, Uses
 from comix_pl.prediction.tasks.labelling import UNCALIBRATED, AnyLabelling
 from comix_pl.prediction.tasks.table import TASKS
+from comix_pl.training.linear import as_csr
 from comix_pl.training.processes import map_across_processes
 
 log = logging.getLogger(__name__)
@@ -207,7 +208,7 @@ def weight_change(
         stiffness: [features]
         multi_label: Whether each label is decided by itself.
     """
-    table = linear.table(rows)
+    table = as_csr(linear.table(rows))
     used = numpy.unique(table.indices)
     slack = stiffness[used] ** -0.5
     scaled = table[:, used] * slack  # so that the prior is a plain sum of squares

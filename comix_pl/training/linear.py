@@ -26,6 +26,7 @@ from comix_pl.prediction.linear import (
     Float32s,
     Hashes,
     LinearModel,
+    Sparse,
     text_features,
     tfidf,
     word_features,
@@ -122,7 +123,7 @@ def fit_classifiers(
     """
     features = list(map(text_features, texts))
     known, idf = _vocabulary(features, _MOST_WEIGHTS // len(labels))
-    table = tfidf(features, known, idf).astype(float)  # [texts, features]
+    table = as_csr(tfidf(features, known, idf)).astype(float)  # [texts, features]
     has_label = numpy.array([[label in target for target in targets] for label in labels])
     label_rows = has_label.sum(1)  # [labels], how many texts have each
 
@@ -150,6 +151,12 @@ def fit_classifiers(
             weight[:, column] = _MARGIN * gains[column] * machine.coef_[0] * scales
             bias[column] = _MARGIN * (machine.intercept_[0] + lifts[column])
         yield LinearModel(known, weight, bias, idf)
+
+
+def as_csr(table: Sparse) -> csr_array:
+    """The table as SciPy's, with the short indices that scikit-learn wants."""
+    cells = table.rows.astype(numpy.int32), table.columns.astype(numpy.int32)
+    return csr_array((table.values, cells), table.shape)
 
 
 def _feature_scales(table: csr_array, has_label: NDArray[numpy.bool_]) -> NDArray[numpy.float64]:

@@ -26,5 +26,5 @@ for:
       distill,finetune,selftrain: *distilled
   nli: {data: {tokens: 450000, max_length: auto, validations: 3}}
   qa:
-    model: {lr: 5.0e-5, head_lr: null, embedding_lr: null}
+    model: {head_lr: null, embedding_lr: null}
     data: {tokens: 650000, most_epochs: 2, batch_tokens: 1000, validations: 2}

@@ -11,7 +11,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+from browser import DESK, PHONE, needs_browser, overflows, phone
 from places import ROOT
+from playwright.sync_api import expect
 
 NOTE = """import json, os, sys
 print(json.dumps([os.environ["COMIX_ARGS"], *sys.argv[1:]]), file=open("notes.jsonl", "a"))"""
@@ -35,11 +37,13 @@ def _split(language, block):
 
 def small(line, backbone):
     """ARGS that swap in a tiny backbone, the sample and small budgets."""
-    if not re.match("make (pretrain|finetune)", line):
+    if not re.match("make (pretrain|finetune)", line) or "CHAIN=linear" in line:
         return []
     options = ["--profile=sample", "--data.tokens=600", "--data.validations=1"]
     if "TASK=classification" in line:
         return [*options, f"--backbone={backbone('bert')}"]
+    if "CHAIN=none" in line:
+        return [*options, f"--backbone={backbone('bart')}", "--model.beams=1"]
     options += [f"--backbone={backbone('bart')}", "--dkga.data.tokens=600"]
     return options if "pretrain" in line else [*options, "--wsg.data.tokens=600", "--model.beams=1"]
 
@@ -68,15 +72,16 @@ def serving(arguments):
             server.terminate()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/guides/keeping.md"])
 def test_the_commands_run_and_print_what_is_shown(page, backbone, comix, write, monkeypatch):
     """make's calls are done in this process, which spares the imports."""
     shutil.copy(ROOT / "Makefile", ".")
-    shutil.copytree(ROOT / "data/sample", "data/sample")
+    for folder in ("data/sample", "data/everyday"):
+        shutil.copytree(ROOT / folder, folder)
     write(".venv/bin/activate", "").with_name("comix").symlink_to(BINARIES / "comix")
     write("noting/comix", f"#!{sys.executable}\n{NOTE}\n").chmod(0o755)
     port, listed = "8000", list(commands((ROOT / page).read_text("utf-8")))
-    assert len(listed) >= 9
+    assert len(listed) >= 6
     with ExitStack() as servers:
         for language, text, shown in listed:
             if language == "python":
@@ -110,12 +115,33 @@ def test_the_reference_is_that_of_the_code(monkeypatch):
     assert "| `--model.guide` | hard |" in page
 
 
-def test_the_site_builds_with_no_broken_link():
-    config, site = ROOT / "mkdocs.yml", Path("site").absolute()
-    command = [BINARIES / "mkdocs", "build", "--strict", "-f", config, "-d", site]
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    command = [BINARIES / "mkdocs", "build", "--strict", "-f", ROOT / "mkdocs.yml", "-d", folder]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    assert "<table>" in (site / "glossary/index.html").read_text("utf-8")
+    return folder
+
+
+def test_the_site_builds_with_no_broken_link(site):
+    assert "<table>" in (site / "glossary.html").read_text("utf-8")
+
+
+@needs_browser
+def test_from_disk_the_site_can_be_searched_and_no_table_is_cut_off(site):
+    with phone() as page:
+        for file in sorted(set(site.rglob("*.html")) - {site / "404.html"}):
+            for size in (PHONE, DESK):
+                page.set_viewport_size(size)
+                page.goto(file.as_uri())
+                assert overflows(page) == [], (file.name, size)
+        page.goto((site / "index.html").as_uri())
+        page.get_by_role("link", name="glossary", exact=True).click()
+        page.get_by_label("Search docs").fill("--threshold auto")
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Classifiers and taggers: Off-topic messages").click()
+        expect(page.locator("#off-topic-messages")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("name", ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "data/README.md"])

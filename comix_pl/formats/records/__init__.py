@@ -23,6 +23,7 @@ from comix_pl.formats.records.documents import Document, side_by_side
 from comix_pl.formats.records.headers import find_header
 from comix_pl.formats.records.label_columns import with_label_list
 from comix_pl.formats.records.label_studio import require_one_question
+from comix_pl.formats.records.reviews import as_reviewed
 from comix_pl.formats.records.tables import Fault, Row, Table
 from comix_pl.formats.records.unread import refuse_unread_structure
 from comix_pl.formats.records.workbooks import read_workbook
@@ -58,12 +59,13 @@ def read_records(source: Files, schema: Schema, reading: Reading) -> Selection:
         rows = (Row(f"{place}:{number}", list(cells)) for number, cells in enumerate(lines, 1))
         return select(Table(first.path, rows, plain=True), schema, replace(reading, header=False))
     if not schema.by_label or schema.predicting:
-        return select(_read_table(first, schema, reading), schema, reading)
+        selection = select(_read_table(first, schema, reading), schema, reading)
+        return as_reviewed(selection, schema.predicting)
     # Each label may have a column. The text's and one label's are enough to find the layout by.
     two_columns = reading.columns[:2] if reading.columns else None
     table = _read_table(first, schema, replace(reading, columns=two_columns))
     table, reading = with_label_list(table, schema, reading)
-    return select(table, schema, reading)
+    return as_reviewed(select(table, schema, reading), schema.predicting)
 
 
 def _read_table(document: Document, schema: Schema, reading: Reading) -> Table:

@@ -4,6 +4,7 @@ A column is a number from 0, and `places` maps the names of fields to their colu
 maps them to what the user gave in `--columns`: names, or numbers from 1.
 """
 
+import dataclasses
 import re
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
@@ -42,6 +43,7 @@ class Selection:
         first: The values of the first rows, by field.
         records: A record for each row below the header. They can be gone through once.
         names: The names of all the columns, no two alike.
+        places: By field, its column.
     """
 
     table: Table
@@ -49,6 +51,7 @@ class Selection:
     first: dict[str, list[object]]
     records: Iterator[Record]
     names: Sequence[str] = ()
+    places: Mapping[str, int] = dataclasses.field(default_factory=dict)
 
 
 def select(table: Table, schema: Schema, reading: Reading) -> Selection:
@@ -83,7 +86,7 @@ def select(table: Table, schema: Schema, reading: Reading) -> Selection:
     distinct_names = _distinct_names(names or [""] * width, places)
     whole_row_names = distinct_names if schema.predicting else []
     records = _records(table, header, body, places, width=width, names=whole_row_names)
-    return Selection(table, columns | table.chosen, first, records, distinct_names)
+    return Selection(table, columns | table.chosen, first, records, distinct_names, places)
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

@@ -21,6 +21,8 @@ from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.documents import HEAD, LONGEST
 from comix_pl.types import JsonObject
 
+# The start of a cell that a spreadsheet may run as a formula. A signed number is none.
+FORMULA = re.compile(r"(?![+-]?[\d.]+$)\s*[=+@-]|[\t\r]")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _OBJECTS_FOR_NAMES = 10 * HEAD  # how many objects a table's columns are found from
 # How much of a table a question to the user shows.

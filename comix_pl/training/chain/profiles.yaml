@@ -39,7 +39,7 @@ cpu:
       plain_backbone: &minilm sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
       chain: "distill,finetune"
     nli: {plain_backbone: *minilm, chain: "intermediate,finetune", user_data_chain: finetune}
-    qa: {chain: "intermediate,finetune"}
+    qa: {plain_backbone: *minilm, chain: "intermediate,finetune"}
 
 paper:
   note: the settings of the two papers, for a GPU

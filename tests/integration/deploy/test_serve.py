@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -14,8 +13,10 @@ from contextlib import contextmanager
 import httpx
 import pytest
 import uvicorn
+from browser import needs_browser, overflows, phone
 from places import ROOT
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from prometheus_client.parser import text_string_to_metric_families
 from tiny import sample_text
 
 import comix_pl
@@ -23,9 +24,6 @@ from comix_pl.deploy import server as serving
 
 SENTIMENT = ROOT / "tests/fixtures/format-2/sentiment"
 TEXTS = sample_text()[:64]
-BROWSER = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
 
 
 @contextmanager
@@ -43,10 +41,10 @@ def started(model, **variables):
 
 
 @contextmanager
-def threaded(model, token=None):
+def threaded(model, token=None, threshold=None):
     """The app of a model that a test has changed."""
     server = uvicorn.Server(
-        uvicorn.Config(serving.make_app(model, token, None, 32), log_config=None)
+        uvicorn.Config(serving.make_app(model, token, None, 32, threshold), log_config=None)
     )
     with socket.create_server(("127.0.0.1", 0)) as listener:
         (thread := threading.Thread(target=server.run, args=([listener],))).start()
@@ -101,7 +99,7 @@ def test_bad_input_is_told_why_and_no_text_is_logged(linear):
             assert (response.status_code, reason in response.text) == (status, True), response.text
         assert client.post("/predict", content=b'{"inputs": ["a"]}').status_code == 415
         assert client.get("/health", headers={"Host": "elsewhere.test"}).status_code == 400
-        assert client.get("/health").json() == {"status": "ok"}
+        assert client.get("/health").json() == {"status": "ok", "model": linear.run.id}
         assert (
             "inputs"
             in client.get("/openapi.json").json()["components"]["schemas"]["Inputs"]["required"]
@@ -214,28 +212,69 @@ def test_tokens_count_towards_a_text_s_length():
             assert client.post("/predict", json={"inputs": [["ab"] * count]}).status_code == status
 
 
-@pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")
-def test_the_page_predicts_and_shows_markup_as_text(write):
+def test_metrics_count_what_was_served_and_hold_no_text(linear):
+    texts = ["khana bahut accha tha", "service bahut kharab thi", "secret zzz"]
+    sure = sorted(answer["confidence"] for answer in linear.answers(texts))[1] - 1e-3
+    with threaded(linear, "sesame", threshold=sure) as client:
+        assert client.get("/metrics").status_code == 401
+        assert client.post("/predict", json={"inputs": texts}).status_code == 401
+        client.headers["Authorization"] = "Bearer sesame"
+        assert client.post("/predict", json={"inputs": texts}).json()["model"] == linear.run.id
+        text = client.get("/metrics").text
+    values = {
+        (sample.name.removeprefix("comix_"), *sample.labels.values()): sample.value
+        for family in text_string_to_metric_families(text)
+        for sample in family.samples
+    }
+    expected = {
+        ("requests_total", "200"): 1,
+        ("requests_total", "401"): 1,
+        ("request_seconds_count",): 2,
+        ("inputs_total",): 3,
+        ("abstentions_total",): 1,
+        ("waiting_inputs",): 0,
+        ("predictions_total", "positive"): 1,
+        ("predictions_total", "negative"): 1,
+        ("predictions_total", "neutral"): 0,
+        ("model_info", linear.run.id, "sentiment"): 1,
+    }
+    assert expected.items() <= values.items()
+    assert "secret" not in text
+
+
+@needs_browser
+def test_the_page_marks_entities_as_text_and_says_what_to_do():
     markup = "<img/src=x/onerror=document.title='run'>"
     rows = [
-        {"tokens": ["dekho", f"{markup}{n}", str(n)], "tags": ["O", "B-<B>X", "O"]}
+        {"tokens": ["😀", "dekho", f"{markup}{n}", str(n)], "tags": ["O", "O", "B-<B>X", "O"]}
         for n in range(40)
     ]
     model = comix_pl.train(task="ner", data=rows, chain="linear")
-    quiet = [
-        "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ]
-    with threaded(model, "sesame") as client, sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=BROWSER, args=quiet).new_page()
+    with phone() as page:
+        predict = page.get_by_role("button", name="Predict").click
+        with threaded(model, "sesame") as client:
+            page.goto(str(client.base_url))
+            page.get_by_label("text").fill(f"😀 dekho {markup}1 1")
+            page.get_by_label("token").fill("wrong")
+            predict()
+            expect(page.get_by_role("alert")).to_contain_text("COMIX_TOKEN", timeout=30_000)
+            page.get_by_label("token").fill("sesame")
+            predict()
+            expect(page.locator("mark")).to_have_text(f"{markup}1<B>X", timeout=30_000)
+            assert (page.locator("img, b").count(), page.title()) == (0, "comix-pl: ner")
+            assert not overflows(page)
+            page.get_by_label("text").fill("another text")
+            expect(page.locator("#prediction")).to_be_empty()
+        predict()
+        expect(page.get_by_role("alert")).to_contain_text("Start it again", timeout=30_000)
+
+
+@needs_browser
+def test_the_page_keeps_a_translation_s_lines():
+    model = comix_pl.load(ROOT / "tests/fixtures/format-1/translation")
+    with phone() as page, threaded(model) as client:
         page.goto(str(client.base_url))
-        page.get_by_label("text").fill(f"dekho {markup}1 1")
-        for token, shown in {
-            "wrong": "give the server's token",
-            "sesame": f"{markup}1: <B>X",
-        }.items():
-            page.get_by_label("token").fill(token)
-            page.get_by_role("button", name="Predict").click()
-            expect(page.locator("#notes")).to_contain_text(shown, timeout=30_000)
-        expect(page.locator("#prediction")).to_have_text("O · B-<B>X · O")
-        assert (page.locator("img, b").count(), page.title()) == (0, "comix-pl: ner")
+        page.get_by_label("source").fill("1.\n\n2.")
+        page.get_by_role("button", name="Predict").click()
+        expect(page.locator("#prediction")).not_to_be_empty(timeout=30_000)
+        assert page.locator("#prediction").inner_text() == "1.\n\n2."

@@ -11,11 +11,12 @@ from statistics import fmean, stdev
 
 import pytest
 import yaml
+from browser import needs_browser, overflows, phone
 from tiny import parallel
 
 from comix_pl.data.store import Store
 from comix_pl.method.dkga import Guide, attention_map
-from comix_pl.reports.comparison import Result, compare
+from comix_pl.reports.comparison import Result, cells, compare
 from comix_pl.reports.details import Details
 from comix_pl.runs import Run
 from comix_pl.training import runner, tracking
@@ -75,7 +76,7 @@ def test_seeds_share_one_pretraining_and_gains_are_over_the_reference(comix, job
 
     for reference, other in ("dkga", "dkga:none"), ("dkga:none", "dkga"):
         page = Path(comix("report", f"--reference={reference}").out.strip()).read_text("utf-8")
-        assert page.index(f"<th>{reference},<wbr>") < page.index(f"<th>{other},<wbr>")
+        assert page.index(f"<th>{reference},") < page.index(f"<th>{other},")
     assert "dkga:none,finetune" in comix("report", "--reference=wsg").err
 
 
@@ -178,7 +179,8 @@ def test_the_report_is_whole_and_keeps_text_as_text(comix, backbone, write):
     assert "<script" not in page
     assert [url[:18] for url in re.findall('(?:src|href)="(.*?)"', page)] == [
         "data:image/svg+xml"
-    ] * 2
+    ] * 4
+    assert "Meaning kept" in page
     dkga = Run.load(Path("runs/latest")).parent
     details = Details.load(Path("runs", dkga["id"]), Run(**dkga), Store())
     assert details.curves["val/loss"][-1] == [
@@ -189,6 +191,37 @@ def test_the_report_is_whole_and_keeps_text_as_text(comix, backbone, write):
 
     write("task/test.tsv", "other\tdoosra")
     assert "has changed" in comix("report").err
+
+
+@needs_browser
+def test_a_classifier_s_report_has_each_row_s_mistakes_and_fits_a_phone(comix, job):
+    chains = "linear", "--reference=none", "--finetune.model.predictor=blend"
+    flags = [
+        flag.replace("--data", "--finetune.data").replace("--model", "--finetune.model")
+        for flag in job
+    ]
+    summary = json.loads(comix("compare", *chains, *flags, "--json").out)
+    best_first = sorted(summary["rows"], key=lambda row: -row["validation"])
+    with phone() as page:
+        page.goto(Path(comix("report").out.strip()).absolute().as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+        assert not overflows(page)
+        listed = [
+            text.split(",")[0] for text in page.locator("#mistakes summary").all_inner_texts()
+        ]
+        assert sorted(listed) == ["finetune", "linear"]
+        assert summary["rows"][listed[0] == "linear"]["validation"] == best_first[0]["validation"]
+        assert "(linear)" not in page.locator("#comparison table").inner_text()
+        assert "transformer alone" in page.locator("#curves img").last.get_attribute("alt")
+        assert not page.locator("#attention").count()
+
+
+def test_a_row_says_for_how_many_seeds_its_linear_model_predicts():
+    runs = [{"seed": 1, "predictor": "linear"}, {"seed": 2, "predictor": "blend"}]
+    row = dict.fromkeys(["validation", "mean", "sd", "max", "pretraining_seed"])
+    row |= {"chain": "finetune", "tuning_tokens": 0, "minutes": 0}
+    assert cells(row | {"runs": runs})[0] == "finetune (linear for 1 of 2 seeds)"
+    assert cells(row | {"runs": runs[:1]})[0] == "finetune (linear)"
 
 
 @pytest.mark.parametrize("task", ["ner", "nli", "qa"])

@@ -16,4 +16,4 @@ print(*sys.modules)
 def test_prediction_loads_no_heavy_library():
     loaded = subprocess.check_output([sys.executable, "-c", SCRIPT], text=True).split()
     assert "comix_pl.prediction.predictor" in loaded
-    assert not {"torch", "pandas", "pyarrow", "sklearn", "transformers"} & set(loaded)
+    assert not {"torch", "pandas", "pyarrow", "scipy", "sklearn", "transformers"} & set(loaded)

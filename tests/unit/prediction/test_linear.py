@@ -9,18 +9,24 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from comix_pl.examples import Labelled, Tokens
-from comix_pl.prediction.linear import text_features, tfidf, untrained_model
+from comix_pl.prediction.linear import text_features, untrained_model
 from comix_pl.prediction.model import LinearOnly
 from comix_pl.prediction.tasks.classification import TextClassifier
 from comix_pl.training.continuing import weight_change
-from comix_pl.training.linear import _feature_scales, fit_classifiers, fit_linear, fit_taggers
+from comix_pl.training.linear import (
+    _feature_scales,
+    as_csr,
+    fit_classifiers,
+    fit_linear,
+    fit_taggers,
+)
 
 TEXTS = ["khana mast mast tha", "khana bekar tha", "film mast hai", "film bekar hai yaar"]
 
 
 def test_the_features_are_scikit_learn_s_tf_idf():
     model = next(fit_classifiers([[text] for text in TEXTS], ["a", "b", "a", "b"], "ab"))
-    ours = tfidf([text_features([text]) for text in TEXTS], model.features, model.idf).toarray()
+    ours = as_csr(model.table([text_features([text]) for text in TEXTS])).toarray()
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
     characters = TfidfVectorizer(
         analyzer="char_wb", ngram_range=(2, 5), min_df=2, sublinear_tf=True

@@ -1,0 +1,44 @@
+"""Read back a file that `comix review` wrote, and that a person has gone through."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from comix_pl.formats.records.columns import WHOLE_ROW, Selection
+from comix_pl.formats.records.tables import FORMULA, Fault, Record, Skipped, is_blank
+
+REVIEW_COLUMNS = ("suggestion", "reason")
+
+
+def review_columns(names: Sequence[str]) -> list[str]:
+    """The two columns that a review has added, or none if these are not a review's columns."""
+    for pair in reversed(list(pairwise(names))):
+        if tuple(re.sub(r"_\d+$", "", name.lower()) for name in pair) == REVIEW_COLUMNS:
+            return list(pair)
+    return []
+
+
+def as_reviewed(selection: Selection, predicting: bool) -> Selection:
+    """Undo a review file's guard against formulas, and pass over the rows that are still to label.
+
+    Any other file is left as it is.
+    """
+    if not review_columns(selection.names):
+        return selection
+
+    def restored(record: Record) -> Record:
+        values = {name: _unguarded(value) for name, value in record.values.items()}
+        if WHOLE_ROW in values:
+            cells = record.values[WHOLE_ROW]
+            values[WHOLE_ROW] = {name: _unguarded(cell) for name, cell in cells.items()}
+        if not predicting and "label" in values and is_blank(values["label"]):
+            values["label"] = Fault("it is not labelled yet", error=Skipped)
+        return Record(record.where, values)
+
+    return replace(selection, records=map(restored, selection.records))
+
+
+def _unguarded(cell: object) -> object:
+    is_guarded = isinstance(cell, str) and cell.startswith("'") and FORMULA.match(cell[1:])
+    return str(cell)[1:] if is_guarded else cell
