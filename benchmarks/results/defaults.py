@@ -1,5 +1,6 @@
 """Whether a comparison in results/ is still of the default settings, and how to run it again."""
 
+import math
 import shlex
 from collections.abc import Iterator
 from typing import cast
@@ -24,7 +25,8 @@ def default_settings(summary: JsonObject) -> dict[str, JsonObject]:
     """
     arguments = {name: summary[name] for name in _JOB} | {"data": SAMPLE}
     job = make_job(cast(JobArguments, arguments), ["default"])
-    is_plain = job.inputs.shared_text and summary["training_examples"] > MOST_MIXED_ROWS
+    rows = summary.get("training_examples", math.inf)  # only records of large sets lack it
+    is_plain = job.inputs.shared_text and rows > MOST_MIXED_ROWS
     recipes = recipes_to_compare(job, ["none"] if is_plain else ["none", "default"], [])
     return {chain: describe(job, *recipe) for chain, recipe in recipes.items()}
 
