@@ -26,7 +26,7 @@ from comix_pl.types import JsonObject
 _STATUSES = {"worse": 3, "too few rows": 4}
 _VERDICTS = {
     "better": "The new model is better, beyond chance.",
-    "no worse": "The new model is about as good: the difference may be chance.",
+    "no worse": "The new model is no worse: the difference may be chance.",
     "worse": "The new model is worse, beyond chance.",
     "too few rows": "There are too few rows to tell. Label more that neither model has seen.",
 }
@@ -77,7 +77,7 @@ def evaluate_command(options: Namespace) -> int:
         evaluator.test_set,
         keep_trained=options.keep_trained,
         reading_arguments=reading_arguments,
-        rival=old.folder if old else None,
+        rival=old,
     )
     tests = {name: test_set(name) for name in names}
     if options.own_test:
@@ -125,7 +125,8 @@ def _compare(new: Evaluator, old: Evaluator, tests: dict[str, TestSet], options:
 
 def _print_difference(name: str, result: JsonObject) -> None:
     """Print what `release.difference` returned for the test set with this name."""
-    print(f"{name}: {result['examples']} examples that neither model has seen")
+    left_out = f", without {result['trained_on']} that a model has seen"
+    print(f"{name}: {result['examples']} examples{left_out if result['trained_on'] else ''}")
     if by_label := result.get("by_label"):
         print("\nF1 by label, the greatest loss first:")
         cells = (

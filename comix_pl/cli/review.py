@@ -40,12 +40,16 @@ def review_command(options: Namespace) -> None:
     _require_new(output)
     write_rows(output, [result.rows])
 
-    print(f"{output}: {len(result.rows)} rows. Edit only the column {result.label_column!r}.")
-    if result.unlabelled < len(result.rows):
-        print(f"The first {result.doubtful} have a label that may be wrong, the likeliest first.")
-    if result.unlabelled:
-        repeats = f", without {result.repeats} repeats" if result.repeats else ""
-        print(f"There are {result.unlabelled} to label{repeats}. Do as many as you like, in order.")
+    print(f"{output} is written. Edit only the column {result.label_column!r}, from the top down.")
+    counts = {
+        "labels that may be wrong": result.doubtful,
+        "rows to label": result.unlabelled,
+        "rows in no doubt": len(result.rows) - result.doubtful - result.unlabelled,
+        "unlabelled repeats, which are left out": result.repeats,
+    }
+    for meaning, count in counts.items():
+        if count:
+            print(f"  {meaning}: {count}")
 
 
 def _require_new(output: Path) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Example, Inference, Labelled, Question, Tokens, classes_of, texts_of
+from comix_pl.logs import ONCE
 from comix_pl.text.labels import respelled
 from comix_pl.text.preparation import mend_encoding
 
@@ -13,6 +14,7 @@ log = logging.getLogger(__name__)
 
 _ENOUGH_TO_VARY = 5  # fewer examples may well share one label by chance
 _MANY_LABELS = 100
+_MANY_LONE_LABELS = 20
 _QUOTED_LABELS = 10  # the most that a message lists
 _QUOTED_CHARACTERS = 40  # of a label in a message
 
@@ -44,6 +46,10 @@ def check_labels(examples: Sequence[Example], name: str, known: Sequence[str] = 
             f"{labels[0][:_QUOTED_CHARACTERS]!r}, and a label needs several to be learned. "
             "If that is the wrong column, give --columns"
         )
+    lone = [label for label, count in Counter(labels).items() if count == 1 and label not in known]
+    if len(lone) > max(_MANY_LONE_LABELS, len(distinct) / 2):
+        message = "%s: %d labels, such as %r, have one row each. Are some rows' columns shifted?"
+        log.warning(message, name, len(lone), lone[0][:_QUOTED_CHARACTERS], extra=ONCE)
 
 
 def check_known_labels(examples: Sequence[Example], known: Sequence[str], name: str) -> None:

@@ -33,7 +33,7 @@ _LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix
 
 _DOCKERFILE = """\
 # docker build --tag my-model .
-# docker run --publish 8000:8000 --env COMIX_TOKEN=a-secret my-model
+# docker run --publish 8000:8000 --env COMIX_TOKEN=a-secret my-model [flags of comix serve]
 FROM python:{python}-slim
 COPY {requirements} {wheel} /install/
 RUN pip install --no-cache-dir --requirement /install/{requirements} \\
@@ -43,7 +43,7 @@ COPY --chown=10001:10001 . /model
 USER 10001
 EXPOSE 8000
 HEALTHCHECK --start-period=30s CMD ["python", "-c", "{probe}"]
-CMD ["comix", "serve", "/model", "--host", "0.0.0.0"]
+ENTRYPOINT ["comix", "serve", "/model", "--host", "0.0.0.0"]
 """
 _PROBE = (
     "from http.client import HTTPConnection; server = HTTPConnection('127.0.0.1', 8000); "

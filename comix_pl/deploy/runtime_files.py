@@ -53,7 +53,8 @@ class Forms:
             for graph in self._work.glob("*.onnx"):
                 quantize(graph, folder / graph.name)
         else:
-            shutil.copytree(self._work, folder, dirs_exist_ok=True)
+            for file in self._work.iterdir():  # not copytree, which would copy its private mode
+                shutil.copyfile(file, folder / file.name)
         _write_subwords(self._model.tokenizer.subwords, folder)
 
     def _set_special_tokens(self, folder: Path) -> None:

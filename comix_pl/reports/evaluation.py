@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from comix_pl.data.checks import check_known_labels, warn_of_faults
 from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING
@@ -73,7 +73,7 @@ class Evaluator:
         data: Data | None,
         keep_trained: bool,
         reading_arguments: ReadingArguments,
-        rival: Path | None = None,
+        rival: Self | None = None,
     ) -> TestSet:
         """Read and check the examples to score, so that any fault shows before the slow work.
 
@@ -101,8 +101,13 @@ class Evaluator:
             examples = _test_part(replace(inputs, data=name))
         examples = self.model.with_model_labels(examples)
 
-        models = [*self._members, rival] if rival else self._members
+        models = [*self._members, rival.folder] if rival else self._members
         seen = Seen() if keep_trained or is_set_aside else _seen_by(models, store)
+        if rival and not seen.is_complete:
+            raise ComixError(
+                "so the rows that the models trained on cannot be left out. If you know that "
+                f"{name} has none of those, give --keep-trained"
+            )
         select_new = seen.untrained if data is None else seen.unseen
         kept = select_new(examples, self._group_by(inputs))
         if not (kept or rival):
@@ -115,7 +120,8 @@ class Evaluator:
             message = "%s: %d of %d examples were trained on or chose the model, and are left out"
             log.warning(message, name, trained_on, len(examples))
         warn_of_faults(kept, name)
-        check_known_labels(kept, getattr(self.model, "labels", ()), name)
+        for evaluator in filter(None, [self, rival]):
+            check_known_labels(kept, getattr(evaluator.model, "labels", ()), name)
         if name == SAMPLE:
             log.warning(SAMPLE_WARNING)
         return TestSet(kept, trained_on)
@@ -240,8 +246,8 @@ def _seen_by(folders: Sequence[Path], store: Store) -> Seen:
         seen |= by_model
         if not by_model.is_complete:
             log.warning(
-                "which texts %s has seen is not known here, so a score may flatter it. That is "
-                "kept in the --data-dir that it was trained with, and never for format 1",
+                "which texts %s has seen is not known here, so a score may flatter it. That record "
+                "is in the --data-dir that it was trained with, unless the model is of format 1",
                 folder,
             )
     return seen

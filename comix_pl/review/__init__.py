@@ -16,13 +16,13 @@ from comix_pl.formats.examples.classes import spellings
 from comix_pl.formats.examples.label_sets import with_known_labels
 from comix_pl.formats.reading import Reading
 from comix_pl.formats.records.columns import WHOLE_ROW, unused_name
-from comix_pl.formats.records.reviews import REVIEW_COLUMNS, review_columns
+from comix_pl.formats.records.reviews import REVIEW_COLUMNS
 from comix_pl.formats.records.tables import Fault, Unusable, as_text
 from comix_pl.prediction.predictor import Predictor
 from comix_pl.prediction.tasks.classification import Classifier
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.review.findings import Finding
-from comix_pl.review.label_errors import check_labels
+from comix_pl.review.label_errors import can_judge_each_other, check_by_model, check_labels
 from comix_pl.review.next_rows import choose_rows
 from comix_pl.text.labels import LABEL_SEPARATOR, respelled
 from comix_pl.types import JsonObject
@@ -76,22 +76,24 @@ def review(model: Predictor, file: Path, reading: Reading, batch_size: int = 32)
 
     labelled = [row for row in rows if row.labels is not None]
     unlabelled = [row for row in rows if row.labels is None]
-    checked = check_labels(prepared(labelled), _one_spelling(labelled, model.labels, file))
+    targets = _one_spelling(labelled, model.labels, file)
+    if can_judge_each_other(targets):
+        checked = check_labels(prepared(labelled), targets, [row.fields[-1] for row in labelled])
+    else:
+        answers = task.explain(map(_input_of, labelled), batch_size=batch_size)
+        checked = check_by_model(answers, targets)
     outcomes = task.explain(map(_input_of, unlabelled), batch_size=batch_size)
     chosen = choose_rows(prepared(unlabelled), outcomes, task.off_topic_level)
 
     doubtful = [(labelled[finding.row], finding) for finding in checked if finding.reason]
     to_label = [(unlabelled[finding.row], finding) for finding in chosen]
     sound = [(labelled[finding.row], finding) for finding in checked if not finding.reason]
-    outdated = review_columns(names)
-    kept_names = [name for name in dict.fromkeys([*names, label_column]) if name not in outdated]
-    new_names = [unused_name(name, kept_names) for name in REVIEW_COLUMNS]
+    blank_row = dict.fromkeys([*names, label_column], "")
 
     def output_row(row: _Row, finding: Finding) -> JsonObject:
-        cells = dict.fromkeys(kept_names, "") | dict(row.cells)
-        kept = {name: cell for name, cell in cells.items() if name not in outdated}
+        """An earlier review's columns are written anew."""
         remarks = LABEL_SEPARATOR.join(finding.suggestion), finding.reason
-        return kept | dict(zip(new_names, remarks, strict=True))
+        return blank_row | dict(row.cells) | dict(zip(REVIEW_COLUMNS, remarks, strict=True))
 
     return Review(
         rows=[output_row(*entry) for entry in doubtful + to_label + sound],
@@ -134,6 +136,14 @@ def _read_rows(
         raise ComixError(f"{file} has no rows to review")
     if has_labels:
         return rows, selection.names, selection.names[selection.places["label"]]
+    for name in selection.names:
+        values = respelled([str(row.cells.get(name, "")).strip() for row in rows], model.labels)
+        is_known = [value in model.labels for value in values if value]
+        if name not in REVIEW_COLUMNS and sum(is_known) > len(is_known) / 2 > 1:
+            raise ComixError(
+                f"{file}: the column {name!r} may hold the labels. If so, give --columns "
+                f"{','.join([*selection.columns.values(), name])}; if not, add a column named label"
+            )
     remembered = model.run.columns.get("label", "")
     name = remembered if remembered and not remembered.isdecimal() else "label"
     return rows, selection.names, unused_name(name, selection.names)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from comix_pl.prediction.tasks.task import Outcome
 from comix_pl.text.words import bare_words, sentence_key
 
 Texts = Sequence[Sequence[str]]  # each row's fields, as the linear model reads them
@@ -17,6 +18,11 @@ class Finding(NamedTuple):
     row: int
     suggestion: Sequence[str]
     reason: str
+
+
+def suggestion_of(outcome: Outcome) -> list[str]:
+    prediction = outcome.prediction
+    return prediction if isinstance(prediction, list) else [prediction]
 
 
 def repeat_key(fields: Sequence[str]) -> tuple[str, ...]:

@@ -13,12 +13,14 @@ import numpy
 from numpy.typing import NDArray
 
 from comix_pl.prediction.model import Floats
-from comix_pl.review.findings import Finding, Texts, repeat_key, vectors
+from comix_pl.prediction.tasks.task import Outcome
+from comix_pl.review.findings import Finding, Texts, repeat_key, suggestion_of, vectors
 from comix_pl.text.labels import LABEL_SEPARATOR
 from comix_pl.training.linear import fit_classifiers
 
 Flags = NDArray[numpy.bool_]
 
+_ROWS_PER_LABEL = 4  # on average
 _FOLDS = 10
 _FOLDS_OF_MANY = 3
 _MANY_ROWS = 3000
@@ -31,17 +33,34 @@ _ROWS_AT_ONCE = 500  # whose likeness to all rows is in memory
 _QUOTED = 60  # characters of another row's text
 
 
-def check_labels(texts: Texts, targets: Sequence[Sequence[str]]) -> list[Finding]:
+def can_judge_each_other(targets: Sequence[Sequence[str]]) -> bool:
+    """Whether rows with these labels are enough for `check_labels`."""
+    labels = {label for target in targets for label in target}
+    return len(labels) > 1 and len(targets) >= _ROWS_PER_LABEL * len(labels)
+
+
+def check_by_model(outcomes: Sequence[Outcome], targets: Sequence[Sequence[str]]) -> list[Finding]:
+    """A finding for each row, by the model's own answers. Those that it is surest of come first."""
+    findings = []
+    for row in sorted(range(len(targets)), key=lambda row: -(outcomes[row].confidence or 0)):
+        suggestion = suggestion_of(outcomes[row])
+        agrees = sorted(suggestion) == list(targets[row])
+        findings.append(Finding(row, suggestion, "" if agrees else "the model gives another label"))
+    return findings
+
+
+def check_labels(
+    texts: Texts, targets: Sequence[Sequence[str]], as_typed: Sequence[str]
+) -> list[Finding]:
     """A finding for each row, the most doubtful first. A row in no doubt has no reason.
 
     Args:
         texts: Each row's fields.
         targets: Each row's labels, sorted.
+        as_typed: Each row's text, to quote.
     """
     counts = Counter(label for target in targets for label in target)
     labels = sorted(counts)
-    if len(labels) < 2 or len(texts) < _NEIGHBOURS:
-        return [Finding(row, target, "") for row, target in enumerate(targets)]
     is_given = numpy.array([[label in target for label in labels] for target in targets])
     is_multi_label = bool((is_given.sum(1) != 1).any())
 
@@ -60,7 +79,7 @@ def check_labels(texts: Texts, targets: Sequence[Sequence[str]]) -> list[Finding
         if row in conflicts:
             other = conflicts[row]
             label = LABEL_SEPARATOR.join(targets[other])
-            reasons.append(f'nearly the same as "{texts[other][-1][:_QUOTED]}", labelled {label}')
+            reasons.append(f'nearly the same as "{as_typed[other][:_QUOTED]}", labelled {label}')
         if rare := [label for label in targets[row] if counts[label] == 1]:
             reasons.append(f"no other row has the label {rare[0]}")
         elif suggestion != list(targets[row]):

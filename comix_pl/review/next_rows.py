@@ -12,7 +12,7 @@ from sklearn.cluster import AgglomerativeClustering
 
 from comix_pl.prediction.model import Floats
 from comix_pl.prediction.tasks.task import Outcome
-from comix_pl.review.findings import Finding, Texts, repeat_key, vectors
+from comix_pl.review.findings import Finding, Texts, repeat_key, suggestion_of, vectors
 
 _MOST_COMPARED = 5000  # the most unsure texts; the rest follow in the order of their doubt
 _MOST_CHOSEN = 1000
@@ -69,12 +69,8 @@ def choose_rows(
         off = "off topic; " if is_off_topic(row) else ""
         return f"{off}the model is {confidence:.0%} sure{repeats}"
 
-    findings = []
-    for row in dict.fromkeys([*leading, *chosen, *by_doubt]):
-        prediction = outcomes[row].prediction
-        suggestion = prediction if isinstance(prediction, list) else [prediction]
-        findings.append(Finding(row, suggestion, reason(row)))
-    return findings
+    order = dict.fromkeys([*leading, *chosen, *by_doubt])
+    return [Finding(row, suggestion_of(outcomes[row]), reason(row)) for row in order]
 
 
 def _doubt(outcome: Outcome) -> float:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from itertools import pairwise, product
 from pathlib import Path
 from random import Random
@@ -61,26 +62,26 @@ def test_planted_errors_and_conflicts_come_first_and_the_file_goes_back_in(comix
     result = comix("review", model, file, "--output=review.csv")
     assert "Edit only the column 'intent'" in result.out
     reviewed = read("review.csv")
-    assert list(reviewed[0]) == ["id", "message", "intent", "suggestion", "reason"]
+    assert list(reviewed[0]) == ["id", "message", "intent", "model_suggestion", "review_reason"]
     assert sorted(int(row["id"]) for row in reviewed) == list(range(122))
     assert {int(row["id"]) for row in reviewed[:9]} == {*range(8), 120}
     by_id = {int(row["id"]): row for row in reviewed}
-    assert [by_id[n]["suggestion"] for n in range(8)] == [label for _, label in ROWS[:8]]
-    assert all("nearly the same as" in by_id[n]["reason"] for n in (50, 120))
+    assert [by_id[n]["model_suggestion"] for n in range(8)] == [label for _, label in ROWS[:8]]
+    assert all("nearly the same as" in by_id[n]["review_reason"] for n in (50, 120))
     assert by_id[121]["message"] == "'=cmd paise wapas"
 
     before = Path("review.csv").read_bytes()
     assert "exists" in comix("review", model, file, "--output=review.csv").err
     assert Path("review.csv").read_bytes() == before
     for row in reviewed[:9]:
-        row["intent"] = row["suggestion"]
+        row["intent"] = row["model_suggestion"]
     save("fixed.csv", (row.values() for row in reviewed), reviewed[0])
     assert train("fixed.csv").run.learned_from == 122
     assert comix("review", model, "fixed.csv", "--output=again.jsonl").status == 0
     again = list(map(json.loads, Path("again.jsonl").read_text("utf-8").splitlines()))
     assert list(again[0]) == list(reviewed[0])
     assert "=cmd paise wapas" in {row["message"] for row in again}
-    assert not any("suggest another" in row["reason"] for row in again)
+    assert not any("suggest another" in row["review_reason"] for row in again)
 
 
 def test_unlabelled_rows_are_grouped_and_those_that_get_a_label_go_back_in(comix):
@@ -88,16 +89,19 @@ def test_unlabelled_rows_are_grouped_and_those_that_get_a_label_go_back_in(comix
     new_topic = [f"gift wrapping {word}" for word in ("option", "cost", "colour", "size", "offer")]
     texts = [text for text, _ in ROWS[150:210]] + new_topic + ["Bhai kuch karo!", "bhai kuch karo"]
     save("log.csv", enumerate(texts), ("id", "text"))
-    assert "without 1 repeats" in comix("review", model, "log.csv", "--output=todo.csv").out
+    assert "left out: 1" in comix("review", model, "log.csv", "--output=todo.csv").out
     todo = read("todo.csv")
-    assert list(todo[0]) == ["id", "text", "label", "suggestion", "reason"]
+    assert list(todo[0]) == ["id", "text", "label", "model_suggestion", "review_reason"]
     assert len(todo) == 66 and not any(row["label"] for row in todo)
-    assert all(row["text"] in new_topic and "group 1, of 5" in row["reason"] for row in todo[:4])
-    assert any("it occurs 2 times" in row["reason"] for row in todo[:8])
+    assert all(
+        row["text"] in new_topic and "group 1, of 5" in row["review_reason"] for row in todo[:4]
+    )
+    assert any("it occurs 2 times" in row["review_reason"] for row in todo[:8])
 
     for row in todo[:10]:
-        row["label"] = "gift" if row["text"] in new_topic else row["suggestion"]
+        row["label"] = "gift" if row["text"] in new_topic else row["model_suggestion"]
     save("done.csv", (row.values() for row in todo), todo[0])
+    assert "may be wrong: 5" in comix("review", model, "done.csv", "--output=again.csv").out
     assert train("done.csv", parent=model).predict(["gift wrapping price"]) == ["gift"]
 
 
@@ -113,13 +117,17 @@ def test_a_multi_label_file_is_reviewed_by_its_sets(comix):
     rows[rows.index((text, labels))] = text, labels.partition("|")[0]
     model = train(save("rows.csv", rows)).folder
     assert comix("review", model, "rows.csv", "--output=review.csv").status == 0
-    assert (text, labels) in [(row["text"], row["suggestion"]) for row in read("review.csv")[:3]]
+    assert (text, labels) in [
+        (row["text"], row["model_suggestion"]) for row in read("review.csv")[:3]
+    ]
 
 
 def test_review_refuses_what_it_cannot_do_whole(comix, write):
     model = train(ROWS[:60]).folder
     write("bad.csv", "text,label\n" + "a b,refund\n" * 5 + "a, b,refund,x\n")
     assert "bad.csv:7" in comix("review", model, "bad.csv", "--output=a.csv").err
+    save("odd.csv", ROWS[:9], ("text", "topic"))
+    assert "--columns text,topic" in comix("review", model, "odd.csv", "--output=a.csv").err
     tagger = ROOT / "tests/fixtures/format-1/ner"
     assert "is for classifiers" in comix("review", tagger, "bad.csv", "--output=a.csv").err
     assert not Path("a.csv").exists()
@@ -155,6 +163,8 @@ def test_against_tells_better_from_worse_on_rows_that_neither_saw(comix):
     assert comix("evaluate", good, file, "--against=exported").status == 0
     for rows in (ROWS[:100], ROWS[200:220]):
         assert comix("evaluate", bad, save("few.csv", rows), "--against", good).status == 4
+    shutil.rmtree("data/prepared/models")
+    assert "give --keep-trained" in comix("evaluate", good, file, "--against", bad).err
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,8 @@ def with_known_labels(example: Labelled, labels: Iterable[str]) -> MultiLabelled
 def _detect_mark(examples: Iterable[Labelled], name: str) -> str:
     """Find the mark that separates the labels in a cell, or return "" if none does.
 
-    It must be in at least two different cells, most of whose pieces are labels by themselves.
+    It must be in at least two different cells, most of whose pieces are labels by themselves. Or
+    the cells must outnumber their pieces, and differ in length, as no hierarchy's paths do.
     Weaker signs of a mark give a warning.
     """
     cells = {
@@ -120,7 +121,9 @@ def _detect_mark(examples: Iterable[Labelled], name: str) -> str:
         joined = {key: pieces for key, pieces in pieces_by_key.items() if len(pieces) > 1}
         piece_counts = Counter(chain(*joined.values()))
         lone_labels = cells.keys() & piece_counts.keys()
-        if len(joined) > 1 and 2 * len(lone_labels) > len(piece_counts):
+        sizes = set(map(len, joined.values()))
+        are_combinations = len(joined) > len(piece_counts) and len(sizes) > 1
+        if are_combinations or (len(joined) > 1 and 2 * len(lone_labels) > len(piece_counts)):
             for key, pieces in joined.items():
                 # "Yes, partly" is worded as people write, and no row's label is just "partly".
                 is_prose = mark in ",;" and f"{mark} " in cells[key]

@@ -1,22 +1,11 @@
 """Read back a file that `comix review` wrote, and that a person has gone through."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from comix_pl.formats.records.columns import WHOLE_ROW, Selection
 from comix_pl.formats.records.tables import FORMULA, Fault, Record, Skipped, is_blank
 
-REVIEW_COLUMNS = ("suggestion", "reason")
-
-
-def review_columns(names: Sequence[str]) -> list[str]:
-    """The two columns that a review has added, or none if these are not a review's columns."""
-    for pair in reversed(list(pairwise(names))):
-        if tuple(re.sub(r"_\d+$", "", name.lower()) for name in pair) == REVIEW_COLUMNS:
-            return list(pair)
-    return []
+REVIEW_COLUMNS = ("model_suggestion", "review_reason")
 
 
 def as_reviewed(selection: Selection, predicting: bool) -> Selection:
@@ -24,7 +13,7 @@ def as_reviewed(selection: Selection, predicting: bool) -> Selection:
 
     Any other file is left as it is.
     """
-    if not review_columns(selection.names):
+    if set(REVIEW_COLUMNS).isdisjoint(selection.names):
         return selection
 
     def restored(record: Record) -> Record:

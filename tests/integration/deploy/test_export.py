@@ -15,6 +15,7 @@ from tiny import sample_text
 import comix_pl
 from comix_pl.deploy import export as choosing
 from comix_pl.deploy import runtime_files as forms
+from comix_pl.prediction.loading import load_task
 from comix_pl.runs import Run
 
 FIXTURES = ROOT / "tests/fixtures"
@@ -81,6 +82,11 @@ def test_a_translator_writes_the_same_text(translator, export, kind, runtime):
     folder = translator(kind)
     assert export(folder, "--precision=float32")["runtime"] == runtime
     assert comix_pl.load("out").predict(TEXTS[:8]) == comix_pl.load(folder).predict(TEXTS[:8])
+    exported, original = (
+        task.model.likelihoods(task.read(TEXTS[0]), list(map(task.read, TEXTS[1:4])))
+        for task in (load_task(["out"]), load_task([folder]))
+    )
+    assert exported == pytest.approx(original, rel=1e-3)
 
 
 def test_a_stored_phonetic_translator_stays_exact_with_no_data_to_tell_by(export):

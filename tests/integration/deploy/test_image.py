@@ -50,6 +50,8 @@ def test_an_export_predicts_and_serves_in_a_small_install(kind, comix, chain):
     else:
         model = chain("finetune", "--data.tokens=600", "--data.validations=0", "--model.beams=1")
     assert comix("export", model, "out", "--precision=float32").status == 0
+    Path("plain").mkdir()
+    assert Path("out").stat().st_mode == Path("plain").stat().st_mode
     command, size = small_install(Path("out"))
     assert size < 400e6
 
