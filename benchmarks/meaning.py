@@ -23,7 +23,7 @@ from comix_pl.text.meaning import Meaning
 from comix_pl.text.pairs import load_pair
 
 EVERYDAY = Path(__file__).parents[1] / "data/everyday"
-_MOST_TRANSLATED = 200  # of a set's texts, evenly spaced
+_MOST_TRANSLATED = 200  # of a set's texts, evenly spaced; all that are negated come on top
 
 
 def pairs_of(name: str, store: Store, tuning: bool) -> list[Translation]:
@@ -62,7 +62,9 @@ def main() -> None:
     for name in options.sets:
         pairs = pairs_of(name, flags.store(options), options.tuning)
         if options.models:
-            pairs = pairs[:: max(len(pairs) // _MOST_TRANSLATED, 1)][:_MOST_TRANSLATED]
+            spaced = pairs[:: max(len(pairs) // _MOST_TRANSLATED, 1)][:_MOST_TRANSLATED]
+            negated = [pair for pair in pairs if meaning.negations.of(pair.source, pair.target)]
+            pairs = list(dict.fromkeys(spaced + negated))
         else:
             results[name] = scores([pair.target for pair in pairs], pairs, meaning)
         for folder in options.models:

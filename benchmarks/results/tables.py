@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = ROOT / "README.md", ROOT / "docs/results.md", ROOT / "docs/speed.md"
 TABLE = re.compile(r"(<!-- ([\w-]+) (results/[^>]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
+_CHANGES = r"--switched|--unlabelled|distilbert(?=/)|\w+\.data\.tokens \d+"  # in a command
 Files = Mapping[str, JsonObject]  # by the file's stem
 
 
@@ -48,14 +49,13 @@ def tasks(files: Files) -> str:
 
 def _task(summary: JsonObject) -> list[str]:
     plain = summary["rows"][0]
-    last = summary["rows"][-1]
+    *_, default_chain = default_settings(summary)
+    rows = [row for row in summary["rows"] if row is plain or row["chain"] == default_chain]
     metric = summary["metric"]
-    if last is not plain:
-        chain = f"{_spread(last)}, {_gain(last)}"
-    elif len(default_settings(summary)) > len(summary["rows"]):
-        chain = "not run"
+    if rows[1:]:
+        chain = f"{_spread(rows[1])}, {_gain(rows[1])}"
     else:
-        chain = "the same"
+        chain = "the same" if default_chain == plain["chain"] else "not run"
     baseline_file = ROOT / f"results/baselines/{summary['data']}.json"
     if baseline_file.exists():
         baseline = json.loads(baseline_file.read_bytes())["rows"]["test"][metric]
@@ -66,7 +66,7 @@ def _task(summary: JsonObject) -> list[str]:
     for name, figure in papers.get(summary["data"], {}).items():
         published += f"{figure:.1f}"
         if name != metric:
-            published += f" (`{name}`; ours {_mean(last, f'test/{name}'):.1f})"
+            published += f" (`{name}`; ours {_mean(rows[-1], f'test/{name}'):.1f})"
     return [
         "`{data}` ({examples:,})".format(**summary),
         f"`{metric}`",
@@ -74,7 +74,7 @@ def _task(summary: JsonObject) -> list[str]:
         _spread(plain),
         chain,
         published,
-        ", ".join(f"{row['minutes']:.0f}" for row in summary["rows"]),
+        ", ".join(f"{row['minutes']:.0f}" for row in rows),
         str(len(plain["runs"])),
     ]
 
@@ -152,7 +152,7 @@ def stages(files: Files) -> str:
     """A row for each chain that `benchmarks.transfer` ran, with what else its command changed."""
     rows = [["Chain", "With", "Weighted F1"]]
     for result in files.values():
-        changes = " ".join(re.findall("--(?:switched|unlabelled)", result["command"]))
+        changes = " ".join(re.findall(_CHANGES, result["command"]))
         for chain, runs in _runs_by_chain(result).items():
             rows.append(
                 [f"`{chain}`", changes and f"`{changes}`", _over_seeds(runs, "f1_weighted")]

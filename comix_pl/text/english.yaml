@@ -3,7 +3,7 @@ negation:
   words: [not, "no", never, cannot, nothing, nobody, none, nowhere, neither, nor, without, unable,
           "\\w+n['’]t", "(?:do|does|did|is|are|was|were|has|have|had|could|would|should|ca|wo)nt"]
   implied: [unless, until, till, yet, "fail\\w*", "avoid\\w*", "lack\\w*", "refus\\w+", "den(?:y|ie[sd])", "declin\\w+",
-            "refrain\\w*", "forbid\\w*", "prohibit\\w*", "hate[sd]?", missing, missed, hardly, barely, rarely, seldom, nope, nah, dunno, idk,
+            "refrain\\w*", "forbid\\w*", "prohibit\\w*", "stop\\w*", "hate[sd]?", missing, missed, hardly, barely, rarely, seldom, nope, nah, dunno, idk,
             "un(?!der|i|cle|lock|pack|load|install|subscribe)\\w{3,}", "non-\\w+", "dis(?:like|agree|honest|satisf)\\w*",
             "i(?:nvalid|ncorrect|ncomplete|nactive|nsufficient|neligible|mpossible|llegal)", "(?:use|worth|hope|end)less",
             "out of (?:stock|order|service)"]
@@ -17,7 +17,7 @@ function_words: >
   i me my mine myself we us our ours ourselves you your yours yourself yourselves u ur he him his himself
   she her hers herself it its itself they them their theirs themselves one ones
   someone anyone everyone somebody anybody everybody something anything everything anywhere somewhere
-  who whom whose which what when where why how whether whatever whenever wherever whoever however
+  who whom whose which what when how whether whatever whenever wherever whoever however
   am is are was were be been being do does did done doing have has had having get gets got getting gotten
   will would shall should can could may might must ought let lets make makes made making going gonna wanna
   of to in on at by for with from as into onto upon about over under up down out off through via per than

@@ -50,10 +50,13 @@ class Meaning:
 
     def lost(self, source: str, output: str) -> list[str]:
         """The literals, names and negations of the source that the output lacks."""
+        implied = self.negations.unanswered(source, output)
+        lost_content = self.lost_content(source, output) if implied else []
         return [
             *lost_literals(source, output),
             *self.lost_names(source, output),
             *self.negations.lost(source, output),
+            *(word for word in implied if word in lost_content),
         ]
 
     def added(self, source: str, output: str) -> list[str]:

@@ -55,10 +55,15 @@ class Negations:
         return wanted.sure[len(written.sure) + newly_implied :]
 
     def added(self, source: str, output: str) -> list[str]:
-        """The output's negations, if the source has nothing that they could stand for."""
+        """The output's negations beyond those that anything in the source could stand for."""
         wanted, written = self._find(source, output)
-        is_answer = self._english.words.match(source) or self._matrix.words.match(source)
-        return [] if wanted.sure or wanted.implied or is_answer else written.sure
+        is_answer = self._english.answer.match(source) or self._matrix.answer.match(source)
+        return written.sure[len(wanted.sure) + len(wanted.implied) + bool(is_answer) :]
+
+    def unanswered(self, source: str, output: str) -> list[str]:
+        """The source's words such as "stop", unless the output has a negation to spare for them."""
+        wanted, written = self._find(source, output)
+        return [] if len(written.sure) > len(wanted.sure) else wanted.implied
 
     def _find(self, source: str, output: str) -> tuple[_Found, _Found]:
         english, mixed = (output, source) if self._writes_english else (source, output)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from comix_pl.formats.records.columns import WHOLE_ROW, Selection
 from comix_pl.formats.records.tables import FORMULA, Fault, Record, Skipped, is_blank
+from comix_pl.formats.schema import name_key
 
 REVIEW_COLUMNS = ("model_suggestion", "review_reason")
 
@@ -13,7 +14,7 @@ def as_reviewed(selection: Selection, predicting: bool) -> Selection:
 
     Any other file is left as it is.
     """
-    if set(REVIEW_COLUMNS).isdisjoint(selection.names):
+    if set(map(name_key, REVIEW_COLUMNS)).isdisjoint(map(name_key, selection.names)):
         return selection
 
     def restored(record: Record) -> Record:

@@ -69,10 +69,8 @@ def load_profile(name: str | None, task: str, pair: Pair, data: str | None = Non
     sets = replace(pair.sets, **replaced_sets)
     if pair_count := fields.pop("pairs", None):
         sets = replace(sets, parallel=[corpus.format(pairs=pair_count) for corpus in sets.parallel])
-    user_data_chain = fields.pop("user_data_chain", None)
     if data and not is_public(data):
         sets = sets.only(_is_free_or_local)
-        fields["chain"] = user_data_chain or fields.get("chain", DEFAULT_CHAIN)
     return Profile(name, sets=sets, **fields)
 
 

@@ -2,7 +2,6 @@
 # `for` holds settings for a sort of model (generation, encoder), a task, a pair, or both.
 # `sets` replaces public sets that the pair's own file names, and `pairs` fills in their names.
 # `plain_backbone` is for chains that need no masked-language-model head.
-# `user_data_chain` is the chain for a user's own data, where the usual one needs sets that are not free.
 sample:
   note: a smoke check, with small budgets and the backbone cut to 3 layers a stack; see PROFILE=cpu
   for:
@@ -38,8 +37,8 @@ cpu:
     sentiment:
       plain_backbone: &minilm sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
       chain: "distill,finetune"
-    nli: {plain_backbone: *minilm, chain: "intermediate,finetune", user_data_chain: finetune}
-    qa: {plain_backbone: *minilm, chain: "intermediate,finetune"}
+    nli: {plain_backbone: *minilm}
+    qa: {plain_backbone: *minilm}
 
 paper:
   note: the settings of the two papers, for a GPU

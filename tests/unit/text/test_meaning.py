@@ -41,6 +41,7 @@ def translated(source, outputs, liked="", meaning=INTO_MIXED):
         ("Bring a yoga mat.", "Yoga mat layein.", [], []),
         ("Send your phone no today.", "Aaj apna phone number bhejein.", [], []),
         ("I understand.", "Mujhe samajh nahi aaya.", [], ["nahi"]),
+        ("Do not ring, he is asleep.", "Ring mat karein, woh nahi so raha.", [], ["nahi"]),
         ("See {not} at no.example.com", "Dekhein", [], []),
     ],
 )
@@ -48,6 +49,15 @@ def test_negations_in_both_directions(english, mixed, only_in_english, only_in_m
     assert INTO_MIXED.negations.lost(english, mixed) == only_in_english
     assert INTO_MIXED.negations.added(english, mixed) == only_in_mixed
     assert INTO_ENGLISH.negations.lost(mixed, english) == only_in_mixed
+
+
+def test_a_word_that_negates_by_its_sense_is_flagged_if_nothing_stands_for_it():
+    outputs = ["Cream use karein.", "Cream use mat karein.", "Cream use karna band karein."]
+    assert [INTO_MIXED.lost("Stop using the cream.", text) for text in outputs] == [
+        ["stop"],
+        [],
+        [],
+    ]
 
 
 @pytest.mark.parametrize(

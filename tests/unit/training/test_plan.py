@@ -108,7 +108,7 @@ def test_every_profile_is_valid_and_its_second_pass_spares_the_old_weights(job, 
 @pytest.mark.parametrize(
     ("profile", "task", "pair", "chain"),
     [
-        ("cpu", "nli", "hi-en", "intermediate,finetune"),
+        ("cpu", "nli", "hi-en", "finetune"),
         ("cpu", "sentiment", "ta-en", "distill,finetune"),
         ("cpu", "ner", "es-en", "finetune"),
         ("sample", "sentiment", "es-en", "finetune"),
