@@ -3,7 +3,7 @@ negation:
   words: [not, "no", never, cannot, nothing, nobody, none, nowhere, neither, nor, without, unable,
           "\\w+n['’]t", "(?:do|does|did|is|are|was|were|has|have|had|could|would|should|ca|wo)nt"]
   implied: [unless, until, till, yet, "fail\\w*", "avoid\\w*", "lack\\w*", "refus\\w+", "den(?:y|ie[sd])", "declin\\w+",
-            "refrain\\w*", "forbid\\w*", "prohibit\\w*", "stop\\w*", "hate[sd]?", missing, missed, hardly, barely, rarely, seldom, nope, nah, dunno, idk,
+            "refrain\\w*", "forbid\\w*", "prohibit\\w*", "stop\\w*", "forg[eo]t\\w*", "hate[sd]?", missing, missed, hardly, barely, rarely, seldom, nope, nah, dunno, idk,
             "un(?!der|i|cle|lock|pack|load|install|subscribe)\\w{3,}", "non-\\w+", "dis(?:like|agree|honest|satisf)\\w*",
             "i(?:nvalid|ncorrect|ncomplete|nactive|nsufficient|neligible|mpossible|llegal)", "(?:use|worth|hope|end)less",
             "out of (?:stock|order|service)"]

@@ -249,7 +249,8 @@ def test_the_dashboard_plots_what_runs_log(comix, chain, monkeypatch):
         chain("finetune", f"--task={task}", *QUICK, kind="bert")
     printed = comix("dashboard", "--dry-run").out
     plotted = set(re.findall(r'\\?"((?:train|val|test|dkga|wsg|finetune|trainer)/\w+)', printed))
-    assert plotted - keys == {"val/rougeL", "test/rougeL"}  # which only summarization has
+    # Only summarization has ROUGE, and the sample's test sources have no literals or names.
+    assert plotted - keys == {"val/rougeL", "test/rougeL", "test/copied", "test/names"}
     assert {"test/phobleu", "dkga/val_loss", "train/cmi"} <= plotted
     assert all(f"{stage}/train_loss" in printed for stage in ("mlm", "phonetic", "multitask"))
     assert "final/samples" in printed

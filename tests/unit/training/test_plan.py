@@ -126,7 +126,10 @@ def test_a_task_may_share_another_s_settings_and_the_pair_s_come_last(pair):
     ("chains", "name"), [(["default"], "MiniLM"), (["none", "mlm"], "distilbert")]
 )
 def test_only_a_plain_chain_gets_a_backbone_without_an_mlm_head(chains, name):
-    assert name in make_job({"task": "classification", "profile": "cpu"}, chains).start
+    assert (
+        name
+        in make_job({"task": "classification", "profile": "cpu", "data": "sample"}, chains).start
+    )
 
 
 @pytest.mark.parametrize(
