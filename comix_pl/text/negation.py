@@ -58,7 +58,8 @@ class Negations:
         """The output's negations beyond those that anything in the source could stand for."""
         wanted, written = self._find(source, output)
         is_answer = self._english.answer.match(source) or self._matrix.answer.match(source)
-        return written.sure[len(wanted.sure) + len(wanted.implied) + bool(is_answer) :]
+        reworded = len(_without(wanted.implied, written.implied))  # as "failed" to "nahi hua"
+        return written.sure[len(wanted.sure) + reworded + bool(is_answer) :]
 
     def unanswered(self, source: str, output: str) -> list[str]:
         """The source's words such as "stop", unless the output has a negation to spare for them."""

@@ -42,6 +42,7 @@ def translated(source, outputs, liked="", meaning=INTO_MIXED):
         ("Send your phone no today.", "Aaj apna phone number bhejein.", [], []),
         ("I understand.", "Mujhe samajh nahi aaya.", [], ["nahi"]),
         ("Do not ring, he is asleep.", "Ring mat karein, woh nahi so raha.", [], ["nahi"]),
+        ("Don't forget to pay.", "Pay mat karna forget mat karein.", [], ["mat"]),
         ("See {not} at no.example.com", "Dekhein", [], []),
     ],
 )
