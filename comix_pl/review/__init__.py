@@ -137,8 +137,8 @@ def _read_rows(
     if has_labels:
         return rows, selection.names, selection.names[selection.places["label"]]
     for name in selection.names:
-        values = respelled([str(row.cells.get(name, "")).strip() for row in rows], model.labels)
-        is_known = [value in model.labels for value in values if value]
+        column = respelled([str(row.cells.get(name, "")).strip() for row in rows], model.labels)
+        is_known = [value in model.labels for value in column if value]
         if name not in REVIEW_COLUMNS and sum(is_known) > len(is_known) / 2 > 1:
             raise ComixError(
                 f"{file}: the column {name!r} may hold the labels. If so, give --columns "
