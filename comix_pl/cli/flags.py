@@ -190,12 +190,16 @@ def add_scheme(parser: ArgumentParser) -> None:
     )
 
 
+def add_batch_size(parser: ArgumentParser) -> None:
+    parser.add_argument("--batch-size", type=int, default=32, help="most sentences (default: 32)")
+
+
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("model", help="a fine-tuned model folder, its export, or a name on the Hub")
     parser.add_argument(
         "--beams", type=int, help="the search's width (default: as saved with the model)"
     )
-    parser.add_argument("--batch-size", type=int, default=32, help="most sentences (default: 32)")
+    add_batch_size(parser)
     parser.add_argument(
         "--with",
         dest="ensemble",

@@ -19,7 +19,7 @@ def review_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help=f"a new file to write: {', '.join(WRITERS)}",
     )
-    parser.add_argument("--batch-size", type=int, default=32, help="most sentences (default: 32)")
+    flags.add_batch_size(parser)
     flags.add_device(parser)
     flags.add_reading(parser)
 

@@ -270,6 +270,11 @@ def text_keys_in(examples: Iterable[Example]) -> Iterator[str]:
     return (key for example in examples for key in text_keys_of(example))
 
 
+def group_keys(examples: Iterable[Example], group_by: Sequence[str]) -> list[str]:
+    """A key for each example, the same for those that share the first of these fields."""
+    return [min(sentence_keys([example], group_by[:1])) for example in examples]
+
+
 def sentence_keys(examples: Iterable[Example], fields: Sequence[str]) -> set[str]:
     """The `sentence_key` of each of these fields in each example."""
     return {sentence_key(getattr(example, name)) for example in examples for name in fields}

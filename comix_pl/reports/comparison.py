@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from comix_pl.data.inputs import Inputs
-from comix_pl.data.splits import sentence_keys
+from comix_pl.data.splits import group_keys
 from comix_pl.errors import ComixError, choose
 from comix_pl.hashing import digest
 from comix_pl.metrics.statistics import interval, resamples
@@ -92,9 +92,7 @@ def compare(groups: Mapping[str, Sequence[Result]], asked: str | None = None) ->
     rows = [_row(name, [result.run for result in groups[name]], metric) for name in groups]
     if len(groups) > 1:
         # Examples that share the field by which the parts were kept apart are drawn together.
-        fields = first.inputs.splitter.group_by[:1]  # the first decides, and gives one key
-        keys = [min(sentence_keys([example], fields)) for example in examples]
-        draws = list(resamples(keys))
+        draws = list(resamples(group_keys(examples, first.inputs.splitter.group_by)))
         pair = first.inputs.pair
 
         def resampled_scores(results: Sequence[Result]) -> list[float]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from comix_pl.data.splits import sentence_keys
+from comix_pl.data.splits import group_keys
 from comix_pl.errors import ComixError
 from comix_pl.examples import Inference, Labelled, Question, Tokens
 from comix_pl.metrics.mistakes import breakdown
@@ -66,8 +66,8 @@ def difference(
     score_new, score_old = (
         tally(metric, outputs, examples, pair) for outputs in (new_outputs, old_outputs)
     )
-    fields = TASKS[new.task].group_by[:1]  # rows with the same text are drawn together
-    keys = [min(sentence_keys([example], fields)) for example in examples]
+    # Rows with the same text are drawn together.
+    keys = group_keys(examples, TASKS[new.task].group_by)
     low, high = interval(score_new(times) - score_old(times) for times in resamples(keys))
 
     result |= {"verdict": verdict(low, high, len(set(keys))), "metric": metric}

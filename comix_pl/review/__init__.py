@@ -3,7 +3,6 @@
 `label_errors.py` finds the labels to check, and `next_rows.py` the rows to label.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -155,7 +154,7 @@ def _input_of(row: _Row) -> Any:
 
 def _one_spelling(rows: Sequence[_Row], known: Sequence[str], file: Path) -> list[list[str]]:
     """Each row's labels, spelled as in training, or else as the file mostly spells them."""
-    typed = Counter(label for row in rows for label in row.labels or ())
-    usual = spellings([typed.elements()], str(file))
+    typed = (label for row in rows for label in row.labels or ())
+    usual = spellings([typed], str(file))
     spelled = dict(zip(usual, respelled(list(usual.values()), known), strict=True))
     return [sorted({spelled[label] for label in row.labels or ()}) for row in rows]

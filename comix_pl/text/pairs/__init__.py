@@ -178,6 +178,7 @@ def with_defaults(definition: JsonObject) -> JsonObject:
         "embedded_name": embedded_name,
         "mixed_name": f"{matrix_name}-{embedded_name}",
         "romanizer": matrix,
-        "negation": _shipped_definition(f"{matrix}-{embedded}").get("negation", {}),
     }
+    if "negation" not in definition:
+        defaults["negation"] = _shipped_definition(f"{matrix}-{embedded}").get("negation", {})
     return defaults | definition
