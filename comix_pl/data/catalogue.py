@@ -29,7 +29,7 @@ class Extract:
     file: str
     member: str | None = None
     column: int = 1
-    recipe: Literal["massive", "massive_localized", "dialogues"] | None = None
+    recipe: Literal["massive", "massive_localized", "dialogues", "android"] | None = None
     english: str | None = None
 
 

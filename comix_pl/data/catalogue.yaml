@@ -801,6 +801,22 @@ sets:
       train:
         - [dstc2-mixed/trn.jsonl]
         - [dstc2-mixed/dev.jsonl]
+  android-settings:
+    kind: parallel
+    credit: the Android Open Source Project and its translators
+    licence: Apache-2.0; third-party copy
+    free: true
+    parts:
+      train:
+        - [android-settings/plain.jsonl]
+  android-wikipedia:
+    kind: parallel
+    credit: the Wikimedia Foundation and its translators
+    licence: Apache-2.0
+    free: true
+    parts:
+      train:
+        - [android-wikipedia/plain.jsonl]
   hint3-curekart:
     kind: classification
     credit: Arora, Jain, Chaturvedi and Modi 2020 (HINT3)
@@ -1251,6 +1267,18 @@ files:
   tatoeba-challenge/eng-spa.spa:
     url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/datasets/helsinki_nlp/tatoeba/testsets/eng-spa/tatoeba-test-v2021-08-07.spa
     sha256: 204c4d49224aa8bb974927daee66368c1b00068e3b6815fdba41d1265699cd93
+  android-settings/en.xml:
+    url: https://raw.githubusercontent.com/Ankits-lab/packages_apps_Settings/82cbefb9817e5b244bb50fdaffbe0f90381f269c/res/values/strings.xml
+    sha256: d99e795a686ab7bfd2591f17c48349cf76baa6d5b1464e8c38ddf80c1e8e7699
+  android-settings/hi.xml:
+    url: https://raw.githubusercontent.com/Ankits-lab/packages_apps_Settings/82cbefb9817e5b244bb50fdaffbe0f90381f269c/res/values-hi/strings.xml
+    sha256: 560652177f18c7e78717bcdbcf34819c39e2387bcc2e0e9c437b943c021b0f65
+  android-wikipedia/en.xml:
+    url: https://raw.githubusercontent.com/wikimedia/apps-android-wikipedia/aa428fa31b6f9fac1129116cdae5a32e8774809b/app/src/main/res/values/strings.xml
+    sha256: 95593e7034a70ac42a3bdd3d46507c8a27c1bfbc5499e3d8267c86efd6308fa7
+  android-wikipedia/hi.xml:
+    url: https://raw.githubusercontent.com/wikimedia/apps-android-wikipedia/aa428fa31b6f9fac1129116cdae5a32e8774809b/app/src/main/res/values-hi/strings.xml
+    sha256: 93747c28a0f1febabcc63f942c788586119dcd1dd13ea401712a92f951b9af1f
   dstc2-mixed/english-trn.txt:
     url: https://raw.githubusercontent.com/sumanbanerjee1/Code-Mixed-Dialog/9df1d4dc800548a883f8bc1a9ce4116c77aebc02/data/english/dialog-dstc2-trn.txt
     sha256: 2da81aa89cb1653a4f7bf81f23e00071fce2585bbf4b63d4701a04533785d80b
@@ -1301,3 +1329,5 @@ extracts:
   massive/es-localized.jsonl: {file: massive/en-es-ES.xlsx, english: massive/en-US.jsonl, recipe: massive_localized}
   dstc2-mixed/trn.jsonl: {file: dstc2-mixed/hindi-trn.txt, english: dstc2-mixed/english-trn.txt, recipe: dialogues}
   dstc2-mixed/dev.jsonl: {file: dstc2-mixed/hindi-dev.txt, english: dstc2-mixed/english-dev.txt, recipe: dialogues}
+  android-settings/plain.jsonl: {file: android-settings/hi.xml, english: android-settings/en.xml, recipe: android}
+  android-wikipedia/plain.jsonl: {file: android-wikipedia/hi.xml, english: android-wikipedia/en.xml, recipe: android}

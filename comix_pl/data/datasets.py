@@ -27,17 +27,19 @@ log = logging.getLogger(__name__)
 
 SAMPLE = "sample"
 SAMPLES = (SAMPLE, f"{SAMPLE}-en", f"{SAMPLE}-hi")
+EVERYDAY = "everyday-hi"  # service messages, in English and in Hinglish
+BUNDLED = (*SAMPLES, EVERYDAY)  # the model-written sets that come with the package
 SAMPLE_WARNING = "The sample is small and model-written: scores on it are only a smoke check."
 
 
 def is_public(name: str) -> bool:
-    """Whether a set is the sample or in the catalogue, and so is not a user's."""
-    return name in SAMPLES or name in catalogue().sets
+    """Whether a set is bundled or in the catalogue, and so is not a user's."""
+    return name in BUNDLED or name in catalogue().sets
 
 
 def is_free(name: str) -> bool:
     """Whether a public set may go into a user's model without being asked for."""
-    return name in SAMPLES or (is_public(name) and catalogue().sets[name].free)
+    return name in BUNDLED or (is_public(name) and catalogue().sets[name].free)
 
 
 @dataclass
@@ -179,7 +181,7 @@ def locate(name: str, kind: str | None, store: Store, reading: Reading) -> Locat
     """Find a set's files, fetching them if need be.
 
     Args:
-        name: The sample, a catalogue set, a set on the Hub, a path, or `-` for standard input.
+        name: A bundled set, a catalogue set, a set on the Hub, a path, or `-` for standard input.
         kind: The kind that a catalogue set must be of, if any. It also picks the sample's files.
         store: The data folder.
         reading: How to read the files. Only its choice of columns applies to a public set.
@@ -198,6 +200,8 @@ def locate(name: str, kind: str | None, store: Store, reading: Reading) -> Locat
     if name in SAMPLES:
         inner = "parallel.tsv" if kind == "parallel" else name.replace(SAMPLE, kind or "languages")
         path = Path(str(files("comix_sample") / inner))
+    if name == EVERYDAY:
+        path = Path(str(files("comix_everyday") / ("train.tsv" if kind == "parallel" else "")))
     if name != "-" and not path.exists():
         if path.suffix:  # which no public set has
             raise ComixError(f"{name} is no file or folder")

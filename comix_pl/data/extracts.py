@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from zipfile import ZipFile
 
 from comix_pl.data.catalogue import Extract
+from comix_pl.formats.locales import read_locale
+from comix_pl.text.literals import find_literals
 
 # MASSIVE's translators were free to put a local name, place, song or dish in these slots.
 _LOCALIZED_SLOT = re.compile(
@@ -15,6 +18,7 @@ _LOCALIZED_SLOT = re.compile(
 )
 _FAITHFUL_SLOT = re.compile(r"\[(event|list)_name :")  # which hold common nouns
 _NOT_SPEECH = ("<SILENCE>", "api call")
+_PLAIN_LITERALS = {None, "script"}  # the kinds of numbers, and of words in the native script
 
 
 def extract_content(extract: Extract, fetch: Callable[[str], Path]) -> bytes:
@@ -30,6 +34,8 @@ def extract_content(extract: Extract, fetch: Callable[[str], Path]) -> bytes:
     english = fetch(extract.english)
     if extract.recipe == "dialogues":
         pairs = _dialogue_turns(english, whole)
+    elif extract.recipe == "android":
+        pairs = _app_strings(english, whole)
     else:
         pairs = _massive_requests(english, whole, localized=extract.recipe == "massive_localized")
     objects = ({"source": source, "target": target} for source, target in dict.fromkeys(pairs))
@@ -50,6 +56,26 @@ def _massive_requests(english: Path, workbook: Path, localized: bool) -> Iterato
         slots = _FAITHFUL_SLOT.sub("", request["annot_utt"])
         if translation and bool(_LOCALIZED_SLOT.search(slots)) == localized:
             yield request["utt"], str(translation)
+
+
+def _app_strings(english: Path, translated: Path) -> Iterator[tuple[str, str]]:
+    """Join two files of Android's strings by key, unless a key has a string for each product.
+
+    Strings with placeholders or markup are left out: a model reads stand-ins in place of those.
+    """
+    sources, targets = (_plain_strings(path) for path in (english, translated))
+    return ((source, targets[key]) for key, source in sources.items() if key in targets)
+
+
+def _plain_strings(path: Path) -> dict[str, str]:
+    strings = read_locale(path).strings
+    uses = Counter(key for key, _ in strings)
+    plain = {}
+    for key, text in strings:
+        kinds = {literal.lastgroup for literal in find_literals(text)}
+        if uses[key] == 1 and "\n" not in text and kinds <= _PLAIN_LITERALS and text.strip():
+            plain[key] = text.strip()
+    return plain
 
 
 def _dialogue_turns(english: Path, translated: Path) -> Iterator[tuple[str, str]]:

@@ -41,6 +41,7 @@ def meaning_counts(source: str, output: str, meaning: Meaning) -> dict[str, tupl
     def kept(total: int, lost: int) -> tuple[int, int]:
         return total - lost, total
 
+    source = meaning.romanized(source)
     negations = meaning.negations
     names = {name[0] for name in meaning.names(source)}
     content = meaning.content_words(source)
@@ -72,7 +73,8 @@ def worst_translations(
         it is `untranslated`. A content word counts for less than any other fault.
     """
     ranked = []
-    for source, output in zip(sources, outputs, strict=True):
+    for as_typed, output in zip(sources, outputs, strict=True):
+        source = meaning.romanized(as_typed)
         lost = meaning.lost(source, output)
         added = meaning.added(source, output)
         untranslated = is_untranslated(source, output)
@@ -80,7 +82,7 @@ def worst_translations(
         content_share = len(content) / max(len(meaning.content_words(source)), 1)
         badness = bool(lost) + bool(added) + untranslated, content_share
         lost += [word for word in content if word not in map(str.lower, lost)]
-        example = {"source": source, "output": output, "lost": lost, "added": added}
+        example = {"source": as_typed, "output": output, "lost": lost, "added": added}
         if any(badness):
             ranked.append((badness, example | {"untranslated": untranslated}))
     ranked.sort(key=lambda entry: entry[0], reverse=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from comix_pl.data.catalogue import catalogue
-from comix_pl.data.datasets import SAMPLE, SAMPLE_WARNING, SAMPLES, is_public
+from comix_pl.data.datasets import BUNDLED, SAMPLE, SAMPLE_WARNING, is_public
 from comix_pl.examples import Inference, Question
 from comix_pl.prediction.runtimes.exported import Export
 from comix_pl.prediction.tasks.table import TASKS
@@ -152,7 +152,7 @@ def _example_input(run: Run) -> str | list[str]:
 def _credit_and_licence(set_name: str) -> tuple[str, str]:
     if entry := catalogue().sets.get(set_name):
         return entry.credit, entry.licence
-    if set_name in SAMPLES:
+    if set_name in BUNDLED:
         return "model-written, for comix-pl", "MIT"
     return "supplied by the trainer", "not known"
 

@@ -31,6 +31,11 @@ def base_forms(word: str) -> frozenset[str]:
     return frozenset(lemma for lemmas in getAllLemmas(word).values() for lemma in lemmas)
 
 
+@cache
+def dictionary_of(pair_name: str) -> "Dictionary":
+    return Dictionary(pair_name)
+
+
 class Dictionary:
     """The common words of the pair with this name. Its methods take lower-case words.
 

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher, get_close_matches
 
 import regex
 
-from comix_pl.text.dictionary import Dictionary, base_forms, english_lists
+from comix_pl.text.dictionary import base_forms, dictionary_of, english_lists
 from comix_pl.text.literals import (
     LiteralMatch,
     find_literals,
@@ -19,7 +19,7 @@ from comix_pl.text.literals import (
 )
 from comix_pl.text.negation import Negations
 from comix_pl.text.pairs import Pair
-from comix_pl.text.preparation import plain_letters
+from comix_pl.text.preparation import ROMANIZE, plain_letters, prepared_text
 from comix_pl.text.words import bare_words
 
 # A word, without the ending of "Riya's" or "we'll". Its `lastgroup` is the kind of literal it is.
@@ -44,9 +44,14 @@ class Meaning:
         has_english = pair.embedded == "en"
         matrix_lists = pair.negation if has_english else {}
         self.negations = Negations(english_lists()["negation"], matrix_lists, pair.writes_english)
-        self.dictionary = Dictionary(pair.name)
+        self.dictionary = dictionary_of(pair.name)
         self._reads_english = has_english and not pair.writes_english
         self._writes_english = has_english and pair.writes_english
+        self._romanizer = pair.romanizer if pair.writes_english else None
+
+    def romanized(self, source: str) -> str:
+        """A source as the checks need it. Into English, the native script is text to translate."""
+        return prepared_text(source, [ROMANIZE + self._romanizer]) if self._romanizer else source
 
     def lost(self, source: str, output: str) -> list[str]:
         """The literals, names and negations of the source that the output lacks."""

@@ -95,8 +95,8 @@ class _Language:
             text = text[answer.end() :]
         text = without_literals(self.idle.sub(" ", text)).lower()
         sure = [match[0] for match in self.words.finditer(text)]
-        implied = [match[0] for match in self.implied.finditer(self.words.sub(" ", text))]
-        return _Found(sure, implied)
+        implied = (match[0] for match in self.implied.finditer(text))
+        return _Found(sure, [word for word in implied if not self.words.fullmatch(word)])
 
 
 def _any_of(patterns: Sequence[str]) -> regex.Pattern[str]:

@@ -9,8 +9,10 @@ import torch
 
 from comix_pl.data.generated import read_generated
 from comix_pl.errors import ComixError
+from comix_pl.examples import texts_of
 from comix_pl.models.model import Model, Unfit
 from comix_pl.models.opening import open_model
+from comix_pl.models.whole_words import add_whole_words
 from comix_pl.prediction.model import LinearOnly
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run
@@ -46,7 +48,10 @@ class Assembly:
         self._step = step
         seed = step.seed + _SEEDS_PER_REPEAT * step.repeat
         torch.manual_seed(seed)
-        self.module, self.datamodule = _construct(job, step, _open_parent(job, step), seed)
+        model = _open_parent(job, step)
+        if isinstance(model, Model) and _learns_whole_words(step):
+            add_whole_words(model, map(texts_of, job.inputs.splits.train))
+        self.module, self.datamodule = _construct(job, step, model, seed)
         if step.parent:
             self.datamodule.generated = read_generated(Path(step.parent), job.inputs.store)
         self.module.generated = list(self.datamodule.generated)
@@ -113,6 +118,12 @@ def _rehearse(job: Job, step: Step, model: Model | LinearOnly) -> None:
     _, datamodule = _construct(job, step, model, step.seed)
     if isinstance(datamodule, StageData) and datamodule.masks_words:
         datamodule.model.predicts_words = True
+
+
+def _learns_whole_words(step: Step) -> bool:
+    """Whether new tokens are asked for, and the step will train their embeddings."""
+    has_adapters = step.settings.get("model", {}).get("lora")
+    return step.options("backbone").whole_words and step.options("data").trains and not has_adapters
 
 
 def _open_parent(job: Job, step: Step) -> Model | LinearOnly:

@@ -1,1 +1,1 @@
-"""Model-written sample data; see data/README.md."""
+"""Model-written sample data; see docs/guides/data-sets.md."""

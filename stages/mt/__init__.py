@@ -7,6 +7,8 @@ It trains on parallel text, in the task's direction. Its method is no more than 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from jsonargparse.typing import PositiveInt
+
 from comix_pl.data.inputs import Inputs
 from comix_pl.errors import ComixError
 from comix_pl.prediction.tasks.table import TASKS
@@ -20,6 +22,12 @@ class MTDataOptions(ParallelOptions):
         False,
         "Make the matrix side code-mixed: replace a word by its aligned English word as often as "
         "the task's translations keep that word.",
+    )
+
+    common_words: PositiveInt | None = option(
+        None,
+        "With mixed, from English: a target has only so many of the commonest matrix words, and "
+        "those that the task's translations repeat. Others are replaced, or their pair left out.",
     )
 
     def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
@@ -41,4 +49,5 @@ STAGE = Stage(
     uses="parallel",
     needs="generation",
     has_direction=True,
+    revision=2,
 )

@@ -1,5 +1,7 @@
 """Parallel text as sources and targets for translation."""
 
+import logging
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from random import Random
@@ -8,15 +10,20 @@ import numpy
 
 from comix_pl.data.annotate.corpus import PreparedCorpus
 from comix_pl.data.batching import Integers
+from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
 from comix_pl.method.losses import Batch, DecoderTarget
 from comix_pl.models.source import Source
 from comix_pl.prediction.tokenizer import Word
+from comix_pl.text.mixing.common_words import CommonWords
 from comix_pl.text.mixing.rates import KeptWords
+from comix_pl.text.words import bare_words
 from comix_pl.training.datamodule import Part
 from comix_pl.training.parallel_data import ParallelData
 
 from . import MTDataOptions
+
+log = logging.getLogger(__name__)
 
 
 class MTData(ParallelData):
@@ -30,19 +37,44 @@ class MTData(ParallelData):
     @cached_property
     def _mixed_parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
         """Make the matrix side of each pair code-mixed: once, and the same whatever the seed."""
-        resources = self.resources
+        mixer = self.resources.mixer
         random = Random(0)
-        kept = KeptWords(self.inputs.mixed_texts, (pair.english for pair in resources.pairs))
+        kept = KeptWords(self.inputs.mixed_texts, (pair.english for pair in self.resources.pairs))
+        common = self._common_words()
+
+        def mix(pair: Parallel) -> Parallel:
+            if common and common.is_mixed_enough(pair):
+                return pair
+            return replace(pair, matrix=mixer.mix(pair, kept, random, common))
 
         def mixed(part: Part[Parallel]) -> Part[Parallel]:
-            pairs = (part[number] for number in range(len(part)))
-            corpus = PreparedCorpus.of(
-                replace(pair, matrix=resources.mixer.mix(pair, kept, random)) for pair in pairs
-            )
-            return Part(corpus, self.without_held_out(corpus))
+            pairs = [mix(part[number]) for number in range(len(part))]
+            corpus = PreparedCorpus.of(pairs)
+            usable = self.without_held_out(corpus)
+            if common:
+                usable = usable[[common.suffice_for(pairs[number]) for number in usable]]
+            return Part(corpus, usable)
 
-        train, validation = super().parts()
-        return mixed(train), mixed(validation)
+        plain_train, plain_validation = super().parts()
+        train = mixed(plain_train)
+        if not len(train):
+            raise ComixError("no parallel pair has only common words; raise --data.common_words")
+        if common:
+            message = "%d of %d parallel pairs keep a rare word when mixed, and are left out"
+            log.info(message, len(plain_train) - len(train), len(plain_train))
+        return train, mixed(plain_validation)
+
+    @property
+    def has_validation(self) -> bool:
+        return bool(len(self.parts()[1]))
+
+    def _common_words(self) -> CommonWords | None:
+        """The matrix words that a target may have. A source may have any."""
+        if not self.options.common_words or self.inputs.pair.writes_english:
+            return None
+        uses = Counter(word for mixed, _ in self.inputs.mixed_texts for word in bare_words(mixed))
+        repeated = (word for word, count in uses.items() if count > 1)
+        return CommonWords(self.resources.pairs, self.options.common_words, repeated)
 
     @property
     def _direction(self) -> tuple[str, str]:

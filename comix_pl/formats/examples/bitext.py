@@ -69,7 +69,8 @@ def translations(pair: Pair) -> Form[Translation]:
 
 def parallel_text(pair: Pair) -> Form[tuple[Side, Side]]:
     """The form of English with the matrix language. Either may have a column of POS tags."""
-    matrix = Field(f"{pair.matrix} {pair.matrix_name}", general=_TARGET_NAMES, role="target")
+    general_names = f"{_TARGET_NAMES} {pair.mixed_name}"
+    matrix = Field(f"{pair.matrix} {pair.matrix_name}", general=general_names, role="target")
     fields = {
         "source": _ENGLISH,
         "target": matrix,

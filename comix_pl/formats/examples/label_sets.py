@@ -107,7 +107,8 @@ def _detect_mark(examples: Iterable[Labelled], name: str) -> str:
     """Find the mark that separates the labels in a cell, or return "" if none does.
 
     It must be in at least two different cells, most of whose pieces are labels by themselves. Or
-    the cells must outnumber their pieces, and differ in length, as no hierarchy's paths do.
+    the cells must outnumber their pieces, and differ in length. A hierarchy's paths may do that
+    too, so then a piece that begins one cell must come later in another, or the user has to say.
     Weaker signs of a mark give a warning.
     """
     cells = {
@@ -123,11 +124,14 @@ def _detect_mark(examples: Iterable[Labelled], name: str) -> str:
         lone_labels = cells.keys() & piece_counts.keys()
         sizes = set(map(len, joined.values()))
         are_combinations = len(joined) > len(piece_counts) and len(sizes) > 1
-        if are_combinations or (len(joined) > 1 and 2 * len(lone_labels) > len(piece_counts)):
+        occur_alone = len(joined) > 1 and 2 * len(lone_labels) > len(piece_counts)
+        if are_combinations or occur_alone:
+            firsts = {key.split(mark)[0] for key in joined}
+            may_be_paths = not any(firsts.intersection(key.split(mark)[1:]) for key in joined)
             for key, pieces in joined.items():
                 # "Yes, partly" is worded as people write, and no row's label is just "partly".
                 is_prose = mark in ",;" and f"{mark} " in cells[key]
-                if is_prose and not pieces <= lone_labels:
+                if (is_prose and not pieces <= lone_labels) or (may_be_paths and not occur_alone):
                     raise ComixError(
                         f"{name}: {cells[key]!r} could be one label or several. Give "
                         f"--label-separator none for one, or --label-separator {mark!r} for several"

@@ -68,11 +68,11 @@ class Translator(Generation):
         _, target_language = self.model.languages
         if target_language == "en":
             scores = {name: score for name, score in scores.items() if not name.startswith("pho")}
-        sources = [self._romanized(example.source) for example in examples]
+        sources = [example.source for example in examples]
         return scores | meaning_scores(outputs, sources, self.meaning)
 
     def worst(self, outputs: Sequence[str], examples: Sequence[Translation]) -> list[JsonObject]:
-        sources = [self._romanized(example.source) for example in examples]
+        sources = [example.source for example in examples]
         return worst_translations(outputs, sources, self.meaning)
 
     def baselines(self, examples: Sequence[Translation]) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """Decide which English words may replace which matrix words, and write the mixed sentence."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
@@ -147,22 +147,32 @@ class AlignedMixer(Mixer):
                 offers.append(Offer(refusal="unfit part of speech" if aligned else "not aligned"))
         return offers
 
-    def mix(self, example: Parallel, chance: Callable[[str, str], float], random: Random) -> Mixed:
+    def mix(
+        self,
+        example: Parallel,
+        chance: Callable[[str, str], float],
+        random: Random,
+        may_stay: Container[str] | None = None,
+    ) -> Mixed:
         """Mix a sentence without a model: a word may take its best offer that is not yet used.
 
         Args:
             example: The sentence pair.
             chance: The probability of switching, from the offered English word and its tag.
             random: Decides each switch.
+            may_stay: If given, any other matrix word switches whenever it has an offer.
         """
         english = example.english
+        english_words = {word.lower() for word in english.words}
         chosen: dict[int, int] = {}
         for place, offer in enumerate(self.offers(example)):
+            word = example.matrix.words[place]
             unused = [choice for choice in offer.priors if choice not in chosen.values()]
-            if not unused:
+            if not unused or word.lower() in english_words:  # as in text that is mixed already
                 continue
             choice = max(unused, key=offer.priors.__getitem__)
-            if random.random() < chance(english.words[choice], english.tags[choice]):
+            is_drawn = random.random() < chance(english.words[choice], english.tags[choice])
+            if is_drawn or (may_stay is not None and word not in may_stay):
                 chosen[place] = choice
         return self.write(example, chosen)
 
@@ -171,7 +181,7 @@ class AlignedMixer(Mixer):
         tag = example.english.tags[choice]
         if tag != "VERB":
             has_opening_capital = choice == 0 and tag != "PROPN" and word.istitle()
-            return [word.lower() if has_opening_capital else word]
+            return [_unpossessive(word.lower() if has_opening_capital else word)]
         words = [base_form(word)]
         if self._light_verb and example.matrix.tags[place] == "VERB":
             light_verb = self._light_verb(example.matrix.words, place)
@@ -180,7 +190,8 @@ class AlignedMixer(Mixer):
         return words
 
     def other_words(self, english: Iterable[str]) -> set[str]:
-        words = {form for word in english for form in (word.lower(), base_form(word))}
+        words = {form for word in english for form in (word, word.lower(), base_form(word))}
+        words |= set(map(_unpossessive, words))
         if self._grammar:
             words |= self._grammar.FORMS
         return words
@@ -207,6 +218,11 @@ class AlignedMixer(Mixer):
         if english_tag == "VERB":
             return bool(self._grammar and self._grammar.is_verbalized(matrix.words, place))
         return english_tag in CONTENT_TAGS or english_tag == "INTJ"  # kripya is "please"
+
+
+def _unpossessive(word: str) -> str:
+    """The word without the ending of "Riya's", for which the matrix sentence has its own word."""
+    return word.removesuffix("'s").removesuffix("’s")
 
 
 def languages(mixed: Mixed, example: Parallel, matrix: str) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ negation:
     - (?<!\bna\b.*)(?:hai|hain|ho|he|h|tha|thi) na+  # "isn't it", unless it is "neither ... nor"
     - na+(?= ?(?:[,.?!]|$))
     - (?<=^|, )nahin? toh?  # "otherwise"
+    - ya (?:nahin?|nhi)(?= ?(?:[,.?!]|$))  # "whether ... or not"
     - ^nahin?(?= (?:main?|maine|mujhe|hum|yeh?|woh?)\b)  # the answer "no"
   insert: [nahi, mat]
 sets:

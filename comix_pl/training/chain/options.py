@@ -72,12 +72,24 @@ class RefitOptions(Options):
 
 @dataclass(frozen=True)
 class BackboneOptions(Options):
-    """`--backbone.*`: how the model is cut before a step."""
+    """`--backbone.*`: how the model is changed before a step."""
 
     encoder_layers: PositiveInt | None = option(
         None, "Cut the encoder to this many evenly spaced layers."
     )
     decoder_layers: PositiveInt | None = option(None, "Cut the decoder likewise.")
+    whole_words: bool = option(
+        False,
+        "For translation by a model of BART's kind: give each frequent word of the task's targets "
+        "a token of its own. It does nothing with --model.lora, which trains no embedding.",
+    )
+
+    def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:
+        if self.whole_words and not TASKS[inputs.task].is_parallel:
+            raise ComixError("--backbone.whole_words is for translation")
+
+    def reads(self, inputs: Inputs) -> dict[str, str]:
+        return {"task": inputs.hashes("task")["train"]} if self.whole_words else {}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from comix_pl.data.datasets import SAMPLE, is_free, is_public
+from comix_pl.data.datasets import EVERYDAY, SAMPLE, is_free, is_public
 from comix_pl.data.hub import is_on_hub
 from comix_pl.errors import choose
 from comix_pl.prediction.tasks.table import TASKS
@@ -29,7 +29,7 @@ class Profile:
         note: What the profile is for, as the user is told.
         backbone: The pretrained model to start from.
         sets: The data sets that the stages read by default.
-        layers: The `--backbone.*` options that cut the backbone in the first step.
+        layers: The `--backbone.*` options of the first step.
         chain: The default chain.
         plain_backbone: Replaces `backbone` in chains that need no masked-language-model head.
     """
@@ -55,8 +55,8 @@ def load_profile(name: str | None, task: str, pair: Pair, data: str | None = Non
         name: By default `sample`; or `cpu` if the user names data, which calls for a real model.
         task: A key of `TASKS`.
         pair: Its sets are the defaults, which the profile may replace.
-        data: The task's data, if the user names it. With data that is not public, the other
-            stages leave out the public sets that are not free.
+        data: The task's data, if the user names it. With their own data or the everyday
+            pairs, the other stages leave out the public sets that are not free.
     """
     name = name or (SAMPLE if data in (None, SAMPLE) else "cpu")
     fields = choose("profile", name, _read_profiles())
@@ -67,10 +67,11 @@ def load_profile(name: str | None, task: str, pair: Pair, data: str | None = Non
         replaced_sets |= fields.pop("sets", {})
 
     sets = replace(pair.sets, **replaced_sets)
+    open_sets = fields.pop("open_sets", {})
     if pair_count := fields.pop("pairs", None):
         sets = replace(sets, parallel=[corpus.format(pairs=pair_count) for corpus in sets.parallel])
-    if data and not is_public(data):
-        sets = sets.only(_is_free_or_local)
+    if data and (data == EVERYDAY or not is_public(data)):
+        sets = replace(sets, **open_sets).only(_is_free_or_local)
     return Profile(name, sets=sets, **fields)
 
 

@@ -1,6 +1,7 @@
 # What a profile sets for the whole chain. Each stage has its own YAML per profile.
 # `for` holds settings for a sort of model (generation, encoder), a task, a pair, or both.
 # `sets` replaces public sets that the pair's own file names, and `pairs` fills in their names.
+# `open_sets` replaces them again for a user's own data, with sets that allow commercial use.
 # `plain_backbone` is for chains that need no masked-language-model head.
 sample:
   note: a smoke check, with small budgets and the backbone cut to 3 layers a stack; see PROFILE=cpu
@@ -31,8 +32,12 @@ cpu:
   note: a real model, on a budget that suits a CPU
   for:
     generation: {backbone: facebook/bart-base}
-    translation: {chain: "dkga,mt,finetune"}
-    translation hi-en: {sets: {parallel: [tatoeba, cocoa-mt, ted2020, chat-en-hi]}}
+    translation: {chain: "mt,finetune", layers: {whole_words: true}}
+    translation hi-en:
+      sets: {parallel: [tatoeba, cocoa-mt, ted2020, chat-en-hi]}
+      open_sets:
+        parallel: [everyday-hi, tatoeba-challenge-hi, cocoa-mt, massive-hi, dstc2-mixed, android-settings,
+                   android-wikipedia]
     encoder: {backbone: distilbert/distilbert-base-multilingual-cased, chain: finetune}
     sentiment:
       plain_backbone: &minilm sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2

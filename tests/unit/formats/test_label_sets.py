@@ -28,6 +28,13 @@ def test_cells_are_split_only_where_the_set_shows_it(write, cells, expected):
     assert read(write, cells) == expected
 
 
+def test_paths_that_differ_in_depth_and_reuse_names_are_not_taken_for_several_labels(write):
+    cells = [f"{root}|{rest}" for root in "xyz" for rest in ("a", "b", "a|b")]
+    with pytest.raises(ComixError, match="could be one label or several"):
+        read(write, cells)
+    assert read(write, cells, label_separator="none") == cells
+
+
 def test_the_flag_wins(write):
     assert read(write, ["a", "b", "a|b", "b|a"], label_separator="none")[2] == "a|b"
     assert read(write, ["x;a", "y,z"], label_separator=";") == ["a x", "y,z"]

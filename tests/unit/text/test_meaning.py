@@ -43,6 +43,9 @@ def translated(source, outputs, liked="", meaning=INTO_MIXED):
         ("I understand.", "Mujhe samajh nahi aaya.", [], ["nahi"]),
         ("Do not ring, he is asleep.", "Ring mat karein, woh nahi so raha.", [], ["nahi"]),
         ("Don't forget to pay.", "Pay mat karna forget mat karein.", [], ["mat"]),
+        ("Do not run or push.", "Run mat karein aur push mat karein.", [], []),
+        ("Run or push.", "Run karein ya push mat karein.", [], ["mat"]),
+        ("Check whether it came.", "Check karein ki aaya ya nahi.", [], []),
         ("See {not} at no.example.com", "Dekhein", [], []),
     ],
 )

@@ -1,6 +1,7 @@
 """Alignment, light verbs, mixing rates and the aligned mixer."""
 
 import math
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -9,6 +10,7 @@ from tiny import parallel
 from comix_pl import ComixError
 from comix_pl.examples import Tagged
 from comix_pl.text.mixing.alignment import Alignment
+from comix_pl.text.mixing.common_words import CommonWords
 from comix_pl.text.mixing.grammar import base_form
 from comix_pl.text.mixing.mixers import AlignedMixer, languages
 from comix_pl.text.mixing.rates import KeptWords, learn_rates
@@ -160,3 +162,20 @@ def test_a_word_is_kept_as_often_as_translators_keep_it_or_as_rare_words_of_its_
     assert kept("Movie", "NOUN") == (3 + 0.5) / (4 + 1)
     assert kept("take", "VERB") == (0 + 0.5) / (2 + 1)
     assert kept("watched", "VERB") == (1 + 0.5) / (1 + 1)
+
+
+def test_a_rare_word_is_replaced_or_else_its_pair_is_unfit(alignment):
+    common = CommonWords([parallel("ghar/NOUN dekha/VERB", "saw/VERB house/NOUN")], 2, ["kharida"])
+    mixer = AlignedMixer(load_pair("hi-en"), alignment, [])
+
+    def mixed(matrix, english):
+        pair = parallel(matrix, english)
+        target = mixer.mix(pair, lambda *_: 0, Random(0), common)
+        return " ".join(target.words), common.suffice_for(replace(pair, matrix=target))
+
+    english = "bought/VERB book/NOUN house/NOUN 2/NUM"
+    assert mixed("2/NUM ghar/NOUN kitab/NOUN kharida/VERB", english) == (
+        "2 ghar book kharida",
+        True,
+    )
+    assert mixed("ghar/NOUN pustak/NOUN kharida/VERB", english) == ("ghar pustak kharida", False)
