@@ -14,6 +14,7 @@ from statistics import fmean
 import comix_pl
 from benchmarks import figures
 from comix_pl.cli import flags
+from comix_pl.data.datasets import EVERYDAY
 from comix_pl.data.inputs import Inputs
 from comix_pl.data.store import Store
 from comix_pl.examples import Translation
@@ -22,14 +23,12 @@ from comix_pl.metrics.meaning import meaning_scores
 from comix_pl.text.meaning import Meaning
 from comix_pl.text.pairs import load_pair
 
-EVERYDAY = Path(__file__).parents[1] / "data/everyday"
 _MOST_TRANSLATED = 200  # of a set's texts, evenly spaced; all that are negated come on top
 
 
 def pairs_of(name: str, store: Store, tuning: bool) -> list[Translation]:
-    is_everyday = name == "everyday"
-    parts = Inputs(load_pair("hi-en"), store, str(EVERYDAY) if is_everyday else name).parts
-    tuning_part, part = ("validation", "test") if is_everyday else ("train", "validation")
+    parts = Inputs(load_pair("hi-en"), store, name).parts
+    tuning_part, part = ("validation", "test") if name == EVERYDAY else ("train", "validation")
     return [
         pair for pair in parts[tuning_part if tuning else part] if isinstance(pair, Translation)
     ]
@@ -53,7 +52,7 @@ def negations_kept(outputs: list[str], pairs: list[Translation], meaning: Meanin
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", type=Path)
-    parser.add_argument("--sets", nargs="+", default=["lince-mt", "hinglish-top", "everyday"])
+    parser.add_argument("--sets", nargs="+", default=["lince-mt", "hinglish-top", EVERYDAY])
     parser.add_argument("--tuning", action="store_true", help="score on other texts")
     parser.add_argument("--outputs", type=Path)
     options = figures.parse(parser)
