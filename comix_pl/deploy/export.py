@@ -24,8 +24,9 @@ from comix_pl.data.seen import Seen
 from comix_pl.data.store import Store
 from comix_pl.deploy.image import write_image_files
 from comix_pl.deploy.runtime_files import Forms
+from comix_pl.deploy.trimming import Trimmed
 from comix_pl.errors import ComixError
-from comix_pl.examples import Example
+from comix_pl.examples import Example, texts_of
 from comix_pl.models.model import Model
 from comix_pl.prediction.linear import Blend
 from comix_pl.prediction.loading import load_task
@@ -97,10 +98,12 @@ def export(
         precisions = ["int8", "float32"]
     else:
         precisions = ["float32"]
+    texts = (text for row in [*evidence.examples, *evidence.trained] for text in texts_of(row))
+    trimmed = Trimmed.of(model, record.language_pair, texts) if judge.has_evidence else None
 
     with atomic(target) as folder, TemporaryDirectory(dir=folder.parent) as work:
         with _reporting_failure(task):
-            forms = Forms(model, original, Path(work))
+            forms = Forms(model, original, Path(work), trimmed)
 
         def write_and_load(form: Export) -> AnyTask:
             """Write this form in place of the last, and open it as a user would."""

@@ -247,13 +247,15 @@ class _FullMasks(TorchFunctionMode):
         return function(*args, **kwargs)
 
 
-def quantize(source: Path, target: Path) -> None:
+def quantize(source: Path, target: Path, rows: Sequence[int] | None = None) -> None:
     """Write an int8 copy of the float32 graph in the file `source`.
 
     The weights of matrix products get a scale for each column, and only 7 bits: with 8, AVX2's
-    sums overflow.
+    sums overflow. With `rows`, the word embeddings keep only those.
     """
     model = onnx.load(source)
+    if rows:
+        _keep_words(model.graph, rows)
     _quantize_embeddings(model.graph)
     del model.graph.value_info[:]  # which goes stale when the quantizer transposes weights
     with _silently():
@@ -266,6 +268,17 @@ def quantize(source: Path, target: Path) -> None:
             weight_type=QuantType.QInt8,
             use_external_data_format=source.with_suffix(".onnx.data").exists(),
         )
+
+
+def _keep_words(graph: onnx.GraphProto, rows: Sequence[int]) -> None:
+    """Keep these rows of the table in which `input_ids` are looked up."""
+    [name] = {
+        node.input[0]
+        for node in graph.node
+        if node.op_type == "Gather" and node.input[1] == "input_ids"
+    }
+    table = _embedding_tables(graph)[name]
+    table.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(table)[list(rows)], name))
 
 
 def _quantize_embeddings(graph: onnx.GraphProto) -> None:

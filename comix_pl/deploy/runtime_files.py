@@ -10,6 +10,7 @@ from typing import Any
 from ctranslate2.converters import TransformersConverter
 
 from comix_pl.deploy.graphs import quantize, write_graphs
+from comix_pl.deploy.trimming import Trimmed
 from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.generator import Generator
@@ -30,32 +31,35 @@ class Forms:
         model: The model to export.
         original: Its folder.
         work: An empty folder, for the float32 ONNX graphs that every ONNX form is made from.
+        trimmed: The vocabulary of the int8 form, if it is not to have the model's.
 
     Attributes:
         export: The settings of the float32 form.
     """
 
-    def __init__(self, model: Model, original: Path, work: Path) -> None:
+    def __init__(self, model: Model, original: Path, work: Path, trimmed: Trimmed | None) -> None:
         self._model = model
         self._original = original
         self._work = work
+        self._trimmed = trimmed
         self.export = _float32_settings(model)
         if self.export.runtime == "onnx":
             write_graphs(model, work)
 
     def write(self, export: Export, folder: Path) -> None:
         """Write the weights, in the precision that `export` names, and the tokenizer."""
+        trimmed = self._trimmed if export.precision == "int8" else None
         if export.runtime == "ctranslate2":
             converter = _Converter(self._model, self._original)
             converter.convert(str(folder), quantization=export.precision, force=True)
             self._set_special_tokens(folder)
         elif export.precision == "int8":
             for graph in self._work.glob("*.onnx"):
-                quantize(graph, folder / graph.name)
+                quantize(graph, folder / graph.name, trimmed.rows if trimmed else None)
         else:
             for file in self._work.iterdir():  # not copytree, which would copy its private mode
                 shutil.copyfile(file, folder / file.name)
-        _write_subwords(self._model.tokenizer.subwords, folder)
+        _write_subwords(self._model.tokenizer.subwords, trimmed, folder)
 
     def _set_special_tokens(self, folder: Path) -> None:
         """In CTranslate2's config, put our start and end tokens in place of the converter's."""
@@ -106,10 +110,14 @@ class _Converter(TransformersConverter):
         return self.model.tokenizer.subwords
 
 
-def _write_subwords(tokenizer: Any, folder: Path) -> None:
+def _write_subwords(tokenizer: Any, trimmed: Trimmed | None, folder: Path) -> None:
     """Save a `transformers` tokenizer so that `tokenizers` or `sentencepiece` alone can run it."""
     settings = {"unknown": tokenizer.unk_token_id, "special": tokenizer.all_special_ids}
-    if pipeline := deepcopy(getattr(tokenizer, "backend_tokenizer", None)):
+    pipeline = deepcopy(getattr(tokenizer, "backend_tokenizer", None))
+    if trimmed:
+        pipeline = trimmed.pipeline
+        settings["special"] = list(map(pipeline.token_to_id, tokenizer.all_special_tokens))
+    if pipeline:
         pipeline.no_padding()
         pipeline.no_truncation()
         pipeline.save(str(folder / exported.PIPELINE), pretty=False)

@@ -1,0 +1,93 @@
+"""Leave the pieces of scripts that a model will not meet out of its export's vocabulary.
+
+Most of a multilingual encoder is embeddings for other languages. A piece is kept if it is a single
+character, or has only letters of the model's alphabet. So a text in that alphabet, with any digits,
+marks and emoji, is cut into the same pieces as before. Other scripts are read letter by letter.
+"""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from tokenizers import Tokenizer
+
+from comix_pl.models.encoder import Encoder
+from comix_pl.models.model import Model
+from comix_pl.text.pairs import Pair
+from comix_pl.text.preparation import ROMANIZE, prepared_text
+from comix_pl.text.words import script_shares
+from comix_pl.types import JsonObject
+
+_LEAST_SHARE = 0.001  # of the letters in the model's data, for a script to be kept
+_LATIN = "Latin"
+
+
+@dataclass(frozen=True)
+class Trimmed:
+    """A smaller vocabulary.
+
+    Attributes:
+        rows: For each new id, the old one. The ids that frame a text stay as they are.
+        pipeline: The tokenizer that gives the new ids.
+    """
+
+    rows: list[int]
+    pipeline: Tokenizer
+
+    @classmethod
+    def of(cls, model: Model, pair: Pair, texts: Iterable[str]) -> Self | None:
+        """Trim an encoder's vocabulary. Returns None if this model's cannot be.
+
+        Args:
+            model: It is not changed.
+            pair: Its languages.
+            texts: Its data. Their scripts are kept, whatever the pair.
+        """
+        tokenizer = model.tokenizer
+        pipeline = getattr(tokenizer.subwords, "backend_tokenizer", None)
+        if not (isinstance(model, Encoder) and model.family and pipeline):
+            return None
+        settings = json.loads(pipeline.to_str())
+        reads_native_script = not any(step.startswith(ROMANIZE) for step in tokenizer.preparation)
+        is_trimmable = settings["model"]["type"] in ("Unigram", "WordPiece")
+        if not is_trimmable or (pair.romanizer and reads_native_script):
+            return None
+
+        text = " ".join(prepared_text(text, tokenizer.preparation) for text in texts)
+        scripts = {name for name, share in script_shares([text]).items() if share >= _LEAST_SHARE}
+        # Romanized text has few accents, but a language such as Spanish needs them all.
+        scripts = scripts - {_LATIN} if pair.romanizer else scripts | {_LATIN}
+        letters = set(text) | set(text.lower())
+        mark = settings["model"].get("continuing_subword_prefix", "▁")
+
+        def is_needed(piece: str) -> bool:
+            bare = piece.removeprefix(mark)
+            if bare.isascii() or len(bare) == 1:
+                return True
+            others = [letter for letter in bare if not letter.isascii() and letter not in letters]
+            return script_shares(others).keys() <= scripts
+
+        special = tokenizer.special_tokens
+        framing = *special.source_prefix, *special.source_suffix, *special.separator
+        last_fixed = max(*framing, special.end, special.pad, tokenizer.subwords.unk_token_id or 0)
+        ids = pipeline.get_vocab()
+        rows = sorted(ids[piece] for piece in ids if ids[piece] <= last_fixed or is_needed(piece))
+        return cls(rows, Tokenizer.from_str(json.dumps(_renumbered(settings, rows))))
+
+
+def _renumbered(settings: JsonObject, rows: list[int]) -> JsonObject:
+    """A tokenizer's settings, with only the pieces that have these ids."""
+    new_ids = {old: new for new, old in enumerate(rows)}
+    vocabulary = settings["model"]["vocab"]
+    kept: object
+    if isinstance(vocabulary, dict):  # WordPiece's ids by piece
+        kept = {piece: new_ids[old] for piece, old in vocabulary.items() if old in new_ids}
+    else:  # Unigram's pieces with their scores
+        kept = [entry for old, entry in enumerate(vocabulary) if old in new_ids]
+    added = [
+        token | {"id": new_ids[token["id"]]}
+        for token in settings["added_tokens"]
+        if token["id"] in new_ids
+    ]
+    return settings | {"model": settings["model"] | {"vocab": kept}, "added_tokens": added}
