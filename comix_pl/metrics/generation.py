@@ -22,15 +22,16 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise, zip_longest
 from statistics import fmean
-
-from sacrebleu.metrics.bleu import BLEU
-from sacrebleu.metrics.chrf import CHRF
+from typing import TYPE_CHECKING
 
 from comix_pl.metrics.base import References, Score, reference_lists
 from comix_pl.metrics.labels import Matches, longest_common_subsequence
 from comix_pl.text.phonetics import phonetic, scored_codes, scored_name
 from comix_pl.text.preparation import nfc
 from comix_pl.text.words import bare_words
+
+if TYPE_CHECKING:
+    from sacrebleu.metrics.base import Metric
 
 _GRAM_LETTERS = 4  # the length of PhoSim's n-grams
 # PhoSim is multiplied by this for each repeat of a word that the reference does not have so often.
@@ -163,7 +164,7 @@ class Scorer:
         form_name: What the signature calls that form.
     """
 
-    metric: BLEU | CHRF
+    metric: "Metric"
     rewrite: Callable[[str], str] = nfc
     form_name: str = "raw"
 
@@ -196,6 +197,9 @@ def scorers(scheme: str = "soundex", sentence_level: bool = False) -> dict[str, 
         scheme: The phonetic codes of the Pho- scores.
         sentence_level: Whether BLEU leaves out the n-gram orders that a short text lacks.
     """
+    from sacrebleu.metrics.bleu import BLEU  # only now, so that predicting starts sooner
+    from sacrebleu.metrics.chrf import CHRF
+
     new_bleu = partial(BLEU, force=True, effective_order=sentence_level)
     codes = partial(scored_codes, scheme=scheme)
     return {

@@ -8,7 +8,8 @@ from random import Random
 
 import numpy
 
-from comix_pl.data.annotate.corpus import SIDES, PreparedCorpus, nearest
+from comix_pl.data.annotate.corpus import SIDES, PreparedCorpus
+from comix_pl.data.annotate.nearest import nearest
 from comix_pl.data.batching import Integers
 from comix_pl.data.mixing_resources import TASK, MixingResources
 from comix_pl.errors import ComixError
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 _PAIRS_PER_VALIDATION_PAIR = 20
 _MOST_VALIDATION_PAIRS = 100
+_NOTHING_LEFT = "no parallel text is left to train on once evaluation text is held out"
 
 
 class ParallelData(ExampleData[Parallel], ABC):
@@ -63,15 +65,10 @@ class ParallelData(ExampleData[Parallel], ABC):
 
     @cached_property
     def _parts(self) -> tuple[Part[Parallel], Part[Parallel]]:
-        corpus = PreparedCorpus.open(
-            *(preparation.run() for preparation in self.inputs.preparations)
-        )
+        corpus = self._open_corpus()
         usable = self.without_held_out(corpus)
         if overlap := len(corpus) - len(usable):
             log.info("%d parallel pairs hold an evaluation sentence and are left out", overlap)
-        if self.options.nearest and len(usable):
-            english = (english for _, english in self.inputs.mixed_texts)
-            usable = nearest(corpus, usable, english, self.options.nearest)
 
         count = max(len(usable) // _PAIRS_PER_VALIDATION_PAIR, 1)
         count = min(count, _MOST_VALIDATION_PAIRS, len(usable))
@@ -80,14 +77,29 @@ class ParallelData(ExampleData[Parallel], ABC):
         validation_keys = {sentence_key(" ".join(sentence.words)) for sentence in sentences}
         train = _without_keys(corpus, usable, validation_keys)
         if not len(train):
-            raise ComixError(
-                "no parallel text is left to train on once evaluation text is held out"
-            )
+            raise ComixError(_NOTHING_LEFT)
         if self.options.task_style:
             self._restyle(corpus)
             # Respelled, a sentence may have become an evaluation sentence.
             train = _without_keys(corpus, train, self.inputs.splits.held_out)
         return Part(corpus, train), Part(corpus, validation)
+
+    def _open_corpus(self) -> PreparedCorpus:
+        """All the parallel text, or the pairs that are nearest to the task."""
+        inputs = self.inputs
+        preparations = inputs.preparations
+        if not self.options.nearest:
+            return PreparedCorpus.open(*(preparation.run() for preparation in preparations))
+        corpora = [preparation.english for preparation in preparations]
+        task = (english for _, english in inputs.mixed_texts)
+        chosen = nearest(corpora, task, self.options.nearest, inputs.splits.held_out)
+        if not any(chosen):
+            raise ComixError(_NOTHING_LEFT)
+        return PreparedCorpus.of(
+            pair
+            for preparation, numbers in zip(preparations, chosen, strict=True)
+            for pair in preparation.pairs(numbers)
+        )
 
     def without_held_out(self, corpus: PreparedCorpus) -> Integers:
         """The indices of the pairs that have none of the task's evaluation sentences."""

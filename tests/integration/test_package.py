@@ -81,6 +81,7 @@ def test_the_wheel_does_everything_in_an_empty_folder(source, backbone, write):
 
 def test_a_git_url_installs_every_file(source):
     folders = {"comix_pl": "comix_pl", "comix_stages": "stages", "comix_sample": "data/sample"}
+    folders["comix_everyday"] = "data/everyday"
     expected = {
         str(package / path.relative_to(source / folder))
         for package, folder in zip(map(Path, folders), folders.values(), strict=True)

@@ -43,7 +43,7 @@ def test_a_changed_default_is_named(summary):
     summary["rows"].pop()
     assert list(reasons_to_rerun(summary)) == [
         f"finetune: 1.data.tokens was 5, and is now {now}",
-        "it has no row for dkga,mt,finetune",
+        "it has no row for mt,finetune",
     ]
 
 

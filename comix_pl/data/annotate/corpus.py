@@ -1,9 +1,5 @@
-"""Tagged, romanized parallel text in a memory-mapped Arrow file.
+"""Tagged, romanized parallel text in a memory-mapped Arrow file."""
 
-`PreparedCorpus` reads it, and `nearest` chooses the pairs that are most like a task's text.
-"""
-
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,13 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from pyarrow import compute
 
 from comix_pl.examples import Parallel, Tagged
-from comix_pl.text.words import bare_words, tokenize
+from comix_pl.text.words import bare_words
 
 _COLUMNS = ("matrix", "matrix_pos", "english", "english_pos")
 SCHEMA = pyarrow.schema([(name, pyarrow.list_(pyarrow.string())) for name in _COLUMNS])
 SIDES = ("matrix", "english")
 _AT_ONCE = 100_000  # sentences that a scan holds in memory
-_PRIOR_WORDS = 4  # neutral words added to each sentence, so that the shortest do not all win
 
 
 @dataclass(frozen=True)
@@ -115,42 +110,3 @@ class PreparedCorpus:
                 words=words.indices.to_numpy(),
                 bounds=lists.offsets.to_numpy(),
             )
-
-
-def nearest(
-    corpus: PreparedCorpus, indices: NDArray[numpy.int64], english: Iterable[str], count: int
-) -> NDArray[numpy.int64]:
-    """Choose the pairs whose English is most like a task's (Moore and Lewis 2010).
-
-    A sentence scores the mean log ratio of its words' frequencies in `english` and in the corpus.
-
-    Args:
-        corpus: The parallel text.
-        indices: The pairs to choose from.
-        english: The task's English texts.
-        count: How many pairs to choose.
-
-    Returns:
-        The chosen `indices`, in their order, with only one pair for each English sentence.
-    """
-    task_counts = Counter(word for text in english for word in tokenize(text.lower()))
-    corpus_counts = Counter[str]()
-    for sentences in corpus.scan("english", indices):
-        counts = numpy.bincount(sentences.words).tolist()
-        for word, times in zip(sentences.vocabulary, counts, strict=True):
-            corpus_counts[word.lower()] += times
-
-    scale = corpus_counts.total() / max(task_counts.total(), 1)
-    scores = []
-    keys = []
-    for sentences in corpus.scan("english", indices):
-        words = map(str.lower, sentences.vocabulary)
-        # Averaging a ratio with 1 keeps the logarithm finite for a word that the task lacks.
-        ratios = [(scale * task_counts[word] / corpus_counts[word] + 1) / 2 for word in words]
-        lengths = numpy.diff(sentences.bounds)
-        scores.append(sentences.sums(numpy.log(ratios)) / (lengths + _PRIOR_WORDS))
-        keys += sentences.keys().to_pylist()
-
-    _, firsts = numpy.unique(numpy.array(keys, object), return_index=True)
-    best_first = (-numpy.concatenate(scores)[firsts]).argsort(kind="stable")
-    return indices[numpy.sort(firsts[best_first[:count]])]

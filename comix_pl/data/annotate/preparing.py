@@ -28,7 +28,7 @@ from comix_pl.data.lexicons import read_lexicon
 from comix_pl.data.store import Store
 from comix_pl.examples import Parallel, Tagged
 from comix_pl.formats.examples import Examples
-from comix_pl.formats.examples.bitext import Side, parallel_text
+from comix_pl.formats.examples.bitext import Side, parallel_text, text_of
 from comix_pl.hashing import digest, sha256
 from comix_pl.logs import progress
 from comix_pl.text.mixing.alignment import LEAST_STRENGTH, MOST_PAIRS, Alignment
@@ -61,26 +61,63 @@ class Preparation:
         pair: Its languages.
         store: The data folder, which has the taggers and gets the prepared file.
         lexicon: A file of spellings for the romanizer to prefer to its rules.
+        only: The numbers of the pairs to prepare, if not all are.
     """
 
-    def __init__(self, located: Located, pair: Pair, store: Store, lexicon: Path | None) -> None:
+    def __init__(
+        self,
+        located: Located,
+        pair: Pair,
+        store: Store,
+        lexicon: Path | None,
+        only: Sequence[int] | None = None,
+    ) -> None:
         self._located = located
         self._pair = pair
         self._store = store
         self._lexicon = lexicon
+        self._only = only
 
     def run(self) -> Path:
         """Return the prepared file, after making it if it is not there yet."""
-        path = self._store.prepared / f"parallel-{self.key[:16]}.arrow"
+        path = self._path
         if not path.exists():
             with self._lock(path.stem):
                 if not path.exists():
                     self._make(path)
         return path
 
+    def pairs(self, numbers: Sequence[int]) -> Iterator[Parallel]:
+        """The prepared pairs with these ascending numbers. Others are tagged only if need be."""
+        if not numbers:
+            return
+        if len(numbers) == self.survey.pairs or self._path.exists() or self._projects_tags:
+            corpus = PreparedCorpus.open(self.run())
+            yield from map(corpus.__getitem__, numbers)
+        else:
+            part = Preparation(self._located, self._pair, self._store, self._lexicon, numbers)
+            corpus = PreparedCorpus.open(part.run())
+            yield from map(corpus.__getitem__, range(len(numbers)))
+
     def rows(self) -> Iterator[tuple[Side, Side]]:
         """English and matrix sentences, as the files have them."""
-        return chain.from_iterable(self._readers())
+        rows = chain.from_iterable(self._readers())
+        if self._only is None:
+            return rows
+        wanted = set(self._only)
+        return (row for number, row in enumerate(rows) if number in wanted)
+
+    def english(self) -> Iterator[str]:
+        return (text_of(english) for english, _ in self.rows())
+
+    @property
+    def _path(self) -> Path:
+        key = self.key if self._only is None else digest([self.key, self._only])
+        return self._store.prepared / f"parallel-{key[:16]}.arrow"
+
+    @property
+    def _size(self) -> int:
+        return self.survey.pairs if self._only is None else len(self._only)
 
     @cached_property
     def key(self) -> str:
@@ -155,7 +192,7 @@ class Preparation:
         for language, model in self._taggers:
             log.info("tagging %s with %s", language, model or "Stanza's stock model")
         work = self._store.prepared / ".unfinished" / path.stem
-        starts = range(0, self.survey.pairs, _CHUNK)
+        starts = range(0, self._size, _CHUNK)
         files = [work.absolute() / f"{start}.arrow" for start in starts]
         self._prepare_chunks(files)
 
@@ -192,7 +229,7 @@ class Preparation:
         workers = max(min(joblib.cpu_count(), len(missing) // _CHUNKS_PER_WORKER), 1)
         if workers > 1 and any(model is None for _, model in self._taggers):
             _tools(recipe)  # downloads the stock taggers, which the workers would all do at once
-        pairs = self.survey.pairs
+        pairs = self._size
         done = min((len(files) - len(missing)) * _CHUNK, pairs)
         with progress(desc="preparing", total=pairs, initial=done, unit="pair") as bar:
             for count in joblib.Parallel(workers, return_as="generator", batch_size=1)(tasks):

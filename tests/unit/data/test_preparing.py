@@ -128,3 +128,20 @@ def test_preparing_goes_on_where_it_stopped(tagged_pairs, monkeypatch):
     assert_whole(tagged_pairs.run())
     assert done == [*range(0, 22, 2), *range(20, 50, 2)]
     assert len(list(Path("data/prepared").rglob("*.arrow"))) == 1
+
+
+def test_only_the_chosen_pairs_are_tagged_unless_all_were(inputs, write, monkeypatch):
+    tagged = []
+
+    def tagger(language, model):
+        return lambda sentences: tagged.extend(sentences) or [("X",) * len(s) for s in sentences]
+
+    monkeypatch.setattr(preparing, "Tagger", tagger)
+    path = write("a.tsv", "Go\tजाओ\nNo\tनहीं\nHome\tघर\n")
+    [preparation] = replace(inputs, parallel=[str(path)]).preparations
+    chosen = list(preparation.pairs([0, 2]))
+    assert tagged == [("Go",), ("Home",), ("जाओ",), ("घर",)]
+    preparation.run()
+    tagged.clear()
+    assert list(preparation.pairs([2])) == chosen[1:]
+    assert not tagged
