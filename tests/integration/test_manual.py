@@ -76,8 +76,10 @@ def serving(arguments):
 def test_the_commands_run_and_print_what_is_shown(page, backbone, comix, write, monkeypatch):
     """make's calls are done in this process, which spares the imports."""
     shutil.copy(ROOT / "Makefile", ".")
-    for folder in ("data/sample", "data/everyday"):
-        shutil.copytree(ROOT / folder, folder)
+    shutil.copytree(ROOT / "data/sample", "data/sample")
+    for file in ROOT.glob("data/everyday/*.tsv"):
+        first_lines = file.read_text("utf-8").splitlines(keepends=True)[:30]
+        write(file.relative_to(ROOT), "".join(first_lines))
     write(".venv/bin/activate", "").with_name("comix").symlink_to(BINARIES / "comix")
     write("noting/comix", f"#!{sys.executable}\n{NOTE}\n").chmod(0o755)
     port, listed = "8000", list(commands((ROOT / page).read_text("utf-8")))
