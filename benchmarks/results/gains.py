@@ -1,4 +1,4 @@
-"""The plot of what the default translation chain gains, against the number of labelled pairs."""
+"""The plot of what the chain `dkga,mt` gains, against the number of labelled pairs."""
 
 import json
 
