@@ -27,6 +27,7 @@ _BREAK = regex.compile(
     regex.IGNORECASE | regex.DOTALL,
 )
 _MARGIN = regex.compile(r"\s*(?:(?:[-*•>]|\#+|\d+[.)])\s+)?")  # with a list's or a heading's mark
+_SPACES = regex.compile(" *")
 # The marks that end a sentence, and the tags that open the next. `(?r)` searches from the end.
 _END = regex.compile(r"""(?r)([.?!…।]+)(?:["'”’)*]|</\w+>)*\Z""")
 _OPENING = regex.compile(r"(?r)(?<=[\s>])(?:<\w[^<>]*>|\*\*)+\Z")
@@ -114,7 +115,8 @@ def _split_sentences(line: str) -> list[str]:
     """Cut a line into sentences that add up to it. A dot in a link or a placeholder ends none."""
     plain = replace_literals(line, find_literals(line), _filler)
     boundaries = sentencex.get_sentence_boundaries("en", plain)
-    starts = [boundary["start_index"] for boundary in boundaries]
+    # sentencex may cut within a long run of spaces, which here may stand for a tag.
+    starts = [_SPACES.match(plain, pos=boundary["start_index"]).end() for boundary in boundaries]
     cuts = [0, *(_before_opening_tags(line, start) for start in starts[1:]), len(line)]
     return [line[start:end] for start, end in pairwise(cuts)]
 

@@ -89,6 +89,15 @@ def test_a_translator_writes_the_same_text(translator, export, kind, runtime):
     assert exported == pytest.approx(original, rel=1e-3)
 
 
+def test_whole_words_and_common_ones_go_through_a_chain_and_an_export(chain, export, backbone):
+    mixing = "--mt.data.mixed=true", "--mt.data.common_words=60", "--mt.data.tokens=600"
+    folder = chain("mt,finetune", "--backbone.whole_words=true", *mixing, *BRIEF, "--model.beams=1")
+    assert "keep a rare word when mixed" in chain.log
+    stock_size = json.loads((backbone() / "config.json").read_bytes())["vocab_size"]
+    assert export(folder, "--precision=float32")["text_size"] > stock_size
+    assert comix_pl.load("out").predict(TEXTS[:4]) == comix_pl.load(folder).predict(TEXTS[:4])
+
+
 def test_a_stored_phonetic_translator_stays_exact_with_no_data_to_tell_by(export):
     folder = Path(shutil.copytree(FIXTURES / "format-1/translation", "model"))
     record = json.loads((folder / "run.json").read_bytes())

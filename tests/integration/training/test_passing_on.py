@@ -83,11 +83,11 @@ def test_an_earlier_target_takes_only_its_own_options(make, backbone):
     assert made.settings["data"]["tokens"] == 300
 
 
-@pytest.mark.parametrize("profile", ["cpu", "paper"])
-def test_a_dry_run_fetches_nothing(comix, profile):
+@pytest.mark.parametrize(("profile", "first"), [("cpu", "mt"), ("paper", "dkga")])
+def test_a_dry_run_fetches_nothing(comix, profile, first):
     result = comix("chain", "default", f"--profile={profile}", "--dry-run", "--mirror=nowhere")
     assert result.status == 0, result.err
-    assert result.out.startswith("stale\truns/dkga-*") and "does not fetch" in result.err
+    assert result.out.startswith(f"stale\truns/{first}-*") and "does not fetch" in result.err
     assert not list(Path().iterdir())
 
 

@@ -142,6 +142,13 @@ def test_a_runner_up_takes_the_place_of_an_echo():
     ]
 
 
+@pytest.mark.parametrize("length", [1, 30, 60, 300])
+def test_no_sentence_ends_inside_a_long_tag(length):
+    link = f"<a href=https://a.example/{'x' * length}>Call now</a>"
+    pieces = split_text(f"Is it late? {link}")
+    assert [piece for piece, is_sentence in pieces if is_sentence] == ["Is it late?", link]
+
+
 def test_the_sentences_of_a_paragraph_do_not_run_together():
     def unmarked(sentences):
         return [output.removesuffix(".") for output in forgetful(sentences)]
