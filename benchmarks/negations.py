@@ -63,7 +63,7 @@ def main() -> None:
     options = parser.parse_args()
     translator = load_task([options.model])
     assert isinstance(translator, Translator)
-    parts = Inputs(load_pair("hi-en"), Store.of({}), EVERYDAY).parts
+    parts = Inputs(load_pair("hi-en"), Store(), EVERYDAY).parts
     messages = [texts_of(pair)[0] for pair in parts["test"] + parts["validation"]]
     negated = [message for message in messages if positive(message) != message]
     results = translate_texts(negated, Forgetful(translator), translator.meaning)

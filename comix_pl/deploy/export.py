@@ -99,7 +99,8 @@ def export(
     else:
         precisions = ["float32"]
     texts = (text for row in [*evidence.examples, *evidence.trained] for text in texts_of(row))
-    trimmed = Trimmed.of(model, record.language_pair, texts) if judge.has_evidence else None
+    trims = judge.has_evidence and "int8" in precisions
+    trimmed = Trimmed.of(model, record.language_pair, texts) if trims else None
 
     with atomic(target) as folder, TemporaryDirectory(dir=folder.parent) as work:
         with _reporting_failure(task):

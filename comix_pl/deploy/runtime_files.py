@@ -113,10 +113,12 @@ class _Converter(TransformersConverter):
 def _write_subwords(tokenizer: Any, trimmed: Trimmed | None, folder: Path) -> None:
     """Save a `transformers` tokenizer so that `tokenizers` or `sentencepiece` alone can run it."""
     settings = {"unknown": tokenizer.unk_token_id, "special": tokenizer.all_special_ids}
-    pipeline = deepcopy(getattr(tokenizer, "backend_tokenizer", None))
+    pipeline: Any
     if trimmed:
         pipeline = trimmed.pipeline
         settings["special"] = list(map(pipeline.token_to_id, tokenizer.all_special_tokens))
+    else:
+        pipeline = deepcopy(getattr(tokenizer, "backend_tokenizer", None))
     if pipeline:
         pipeline.no_padding()
         pipeline.no_truncation()

@@ -30,13 +30,19 @@ def test_bad_tags(comix, write, wrong, message):
     assert message in comix("prepare", write("a.tsv", TAGGED.replace("DET NOUN", wrong))).err
 
 
-def test_native_script_is_tagged_in_one_batch_and_only_once(comix, write, monkeypatch):
+@pytest.fixture
+def calls(monkeypatch):
+    """The sentences of each call to a tagger."""
     calls = []
 
     def tagger(language, model):
         return lambda sentences: calls.append(sentences) or [("X",) * len(s) for s in sentences]
 
     monkeypatch.setattr(preparing, "Tagger", tagger)
+    return calls
+
+
+def test_native_script_is_tagged_in_one_batch_and_only_once(comix, write, calls):
     path = write("a.tsv", "Go home.\tघर जाओ।\nNo\tनहीं\n")
     assert comix("prepare", path).out == comix("prepare", path).out
     assert calls == [[("Go", "home", "."), ("No",)], [("घर", "जाओ", "।"), ("नहीं",)]]
@@ -130,18 +136,12 @@ def test_preparing_goes_on_where_it_stopped(tagged_pairs, monkeypatch):
     assert len(list(Path("data/prepared").rglob("*.arrow"))) == 1
 
 
-def test_only_the_chosen_pairs_are_tagged_unless_all_were(inputs, write, monkeypatch):
-    tagged = []
-
-    def tagger(language, model):
-        return lambda sentences: tagged.extend(sentences) or [("X",) * len(s) for s in sentences]
-
-    monkeypatch.setattr(preparing, "Tagger", tagger)
+def test_only_the_chosen_pairs_are_tagged_unless_all_were(inputs, write, calls):
     path = write("a.tsv", "Go\tजाओ\nNo\tनहीं\nHome\tघर\n")
     [preparation] = replace(inputs, parallel=[str(path)]).preparations
     chosen = list(preparation.pairs([0, 2]))
-    assert tagged == [("Go",), ("Home",), ("जाओ",), ("घर",)]
+    assert calls == [[("Go",), ("Home",)], [("जाओ",), ("घर",)]]
     preparation.run()
-    tagged.clear()
+    calls.clear()
     assert list(preparation.pairs([2])) == chosen[1:]
-    assert not tagged
+    assert not calls
