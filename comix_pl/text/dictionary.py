@@ -31,6 +31,13 @@ def base_forms(word: str) -> frozenset[str]:
     return frozenset(lemma for lemmas in getAllLemmas(word).values() for lemma in lemmas)
 
 
+def is_verb(word: str) -> bool:
+    """Whether a lower-case English word may be a verb's base form."""
+    from lemminflect import getAllLemmas
+
+    return word in getAllLemmas(word).get("VERB", ())
+
+
 @cache
 def dictionary_of(pair_name: str) -> "Dictionary":
     return Dictionary(pair_name)

@@ -6,8 +6,8 @@ negation:
             "refrain\\w*", "forbid\\w*", "prohibit\\w*", "stop\\w*", "forg[eo]t\\w*", "hate[sd]?", missing, missed, hardly, barely, rarely, seldom, nope, nah, dunno, idk,
             "un(?!der|i|cle|lock|pack|load|install|subscribe)\\w{3,}", "non-\\w+", "dis(?:like|agree|honest|satisf)\\w*",
             "i(?:nvalid|ncorrect|ncomplete|nactive|nsufficient|neligible|mpossible|llegal)", "(?:use|worth|hope|end)less",
-            "out of (?:stock|order|service)",
-            "(?<=(?:do not|don['’]?t|never)\\b[^.?!]*)or"]  # "do not run or push" forbids two things
+            "out of (?:stock|order|service)"]
+  either: ["(?<=(?:(?:do|must|should) not|don['’]?t|never)\\b[^.?!]*)or"]
   idle: [not only, "or not(?= ?(?:[,.?!]|$))", "no (?:later|matter)", "no\\.? ?(?=\\d)", "(?:phone|mobile|account|flat|room|seat|tracking) no",
          "^no(?= (?:i|we|you|he|she|it|they|please|but|not)\\b)", "(?<=, )\\w+n['’]t \\w+(?= ?\\?)"]
   insert: [not, do not, does not, did not, "no"]

@@ -10,17 +10,30 @@ from typing import NamedTuple
 
 import regex
 
+from comix_pl.text.dictionary import is_verb
 from comix_pl.text.literals import without_literals
 from comix_pl.text.pairs import NegationList
 
 Lists = Mapping[NegationList, Sequence[str]]  # a language's `negation`; see docs/guides/pairs.md
 
+# After a comma, "or" gives another choice: "do not wait, or call us".
+_OR_AND_WORD = regex.compile(r"(?<!, )\w+ (?P<word>\w+)")
+
 
 class _Found(NamedTuple):
-    """A text's negations, and its words that may stand for one, as "failed" does."""
+    """What negates in a text.
+
+    Attributes:
+        sure: Its negations.
+        implied: Its words that may stand for one, as "failed" does.
+        either: Each "or" that one negation reaches across, as in "do not run or push".
+        second_verbs: Those that come before an English verb, each with that verb.
+    """
 
     sure: list[str]
     implied: list[str]
+    either: list[str]
+    second_verbs: list[str]
 
 
 class Negations:
@@ -49,17 +62,23 @@ class Negations:
         return self._find(source, output)[0].sure
 
     def lost(self, source: str, output: str) -> list[str]:
-        """As many of the source's negations as the output has too few."""
+        """As many of the source's negations as the output has too few.
+
+        "Do not run or push" needs two, unless the output too has an "or" that one reaches across.
+        """
         wanted, written = self._find(source, output)
-        newly_implied = max(len(written.implied) - len(wanted.implied), 0)
-        return wanted.sure[len(written.sure) + newly_implied :]
+        needed = wanted.sure + wanted.second_verbs[len(written.either) :]
+        stand_ins = max(len(written.implied) - len(wanted.implied), 0)
+        if self._writes_english:
+            stand_ins += max(len(written.either) - len(wanted.either), 0)
+        return needed[len(written.sure) + stand_ins :]
 
     def added(self, source: str, output: str) -> list[str]:
         """The output's negations beyond those that anything in the source could stand for."""
         wanted, written = self._find(source, output)
         is_answer = self._english.answer.match(source) or self._matrix.answer.match(source)
         reworded = len(_without(wanted.implied, written.implied))  # as "failed" to "nahi hua"
-        return written.sure[len(wanted.sure) + reworded + bool(is_answer) :]
+        return written.sure[len(wanted.sure) + len(wanted.either) + reworded + bool(is_answer) :]
 
     def unanswered(self, source: str, output: str) -> list[str]:
         """The source's words such as "stop", unless the output has a negation to spare for them."""
@@ -75,6 +94,8 @@ class Negations:
         in_mixed = _Found(
             sure=_without(own.sure + borrowed.sure, look_alikes.sure),
             implied=_without(own.implied + borrowed.implied, look_alikes.implied),
+            either=own.either,
+            second_verbs=[],
         )
         in_english = self._english.find(english)
         return (in_mixed, in_english) if self._writes_english else (in_english, in_mixed)
@@ -87,6 +108,7 @@ class _Language:
         self.words = _any_of(lists.get("words", ()))
         self.implied = _any_of(lists.get("implied", ()))
         self.idle = _any_of(lists.get("idle", ()))
+        self.either = _any_of(lists.get("either", ()))
         # The first word of "No, I will come" negates nothing in that sentence.
         self.answer = regex.compile(rf"\W*{self.words.pattern}\s*,", regex.IGNORECASE)
 
@@ -96,7 +118,14 @@ class _Language:
         text = without_literals(self.idle.sub(" ", text)).lower()
         sure = [match[0] for match in self.words.finditer(text)]
         implied = (match[0] for match in self.implied.finditer(text))
-        return _Found(sure, [word for word in implied if not self.words.fullmatch(word)])
+        either = list(self.either.finditer(text)) if sure else []
+        phrases = (_OR_AND_WORD.match(text, match.start()) for match in either)
+        return _Found(
+            sure,
+            implied=[word for word in implied if not self.words.fullmatch(word)],
+            either=[match[0] for match in either],
+            second_verbs=[phrase[0] for phrase in phrases if phrase and is_verb(phrase["word"])],
+        )
 
 
 def _any_of(patterns: Sequence[str]) -> regex.Pattern[str]:

@@ -13,7 +13,7 @@ from comix_pl.errors import ComixError
 from comix_pl.types import JsonObject
 
 Direction = Literal["to-mixed", "to-english"]
-NegationList = Literal["words", "implied", "idle", "insert"]
+NegationList = Literal["words", "implied", "idle", "either", "insert"]
 DEFAULT_PAIR = "hi-en"
 CODE = "[a-z]{2,3}"  # the pattern of a language's code
 # A word and its translation mostly share one of these groups. Other tags are never guided.

@@ -12,6 +12,9 @@ negation:
     - (?<=^|, )nahin? toh?  # "otherwise"
     - ya (?:nahin?|nhi)(?= ?(?:[,.?!]|$))  # "whether ... or not"
     - ^nahin?(?= (?:main?|maine|mujhe|hum|yeh?|woh?)\b)  # the answer "no"
+  either:
+    - (?<=\b(?:mat|nahin?|nhi)\b[^.?!]*)yaa?
+    - (?<!(?:ein|iye|karen|karo),? )yaa?  # after an order, a later negation does not reach back
   insert: [nahi, mat]
 sets:
   tasks:

@@ -55,6 +55,30 @@ def test_negations_in_both_directions(english, mixed, only_in_english, only_in_m
     assert INTO_ENGLISH.negations.lost(mixed, english) == only_in_mixed
 
 
+@pytest.mark.parametrize(
+    ("english", "mixed", "lost"),
+    [
+        ("Do not run or push.", "Run karein aur push mat karein.", ["or push"]),
+        ("Do not run or push.", "Run karein ya push mat karein.", ["or push"]),
+        ("Never run or push.", "Run mat karein aur push karein.", ["or push"]),
+        ("Do not run or push.", "Run karein ya push karein.", ["not", "or push"]),
+        ("Do not run or push.", "Run ya push mat karein.", []),
+        ("Do not eat or drink.", "Kuch mat khayein ya piyein.", []),
+        ("Do not run or push.", "Na run karein na push karein.", []),
+        ("Do not bring pets or bags.", "Pets aur bags mat layein.", []),
+        ("Do not wait, or call us.", "Wait mat karein, warna call karein.", []),
+    ],
+)
+def test_a_prohibition_of_two_things_must_forbid_both(english, mixed, lost):
+    assert INTO_MIXED.negations.lost(english, mixed) == lost
+
+
+def test_the_second_verb_of_a_prohibition_gets_its_negation():
+    result = translated("Do not run or push.", ["Run karein ya push mat karein."], "Run mat")
+    assert (result.text, result.placed) == ("Run mat karein ya push mat karein.", ["mat"])
+    assert not result.lost
+
+
 def test_a_word_that_negates_by_its_sense_is_flagged_if_nothing_stands_for_it():
     outputs = ["Cream use karein.", "Cream use mat karein.", "Cream use karna band karein."]
     assert [INTO_MIXED.lost("Stop using the cream.", text) for text in outputs] == [
