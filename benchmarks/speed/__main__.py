@@ -1,13 +1,11 @@
 """Run each contender in turn, in a process of its own, and print how they compare."""
 
 import argparse
-import multiprocessing
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
@@ -18,8 +16,9 @@ from typing import Any
 import torch
 from transformers import AutoTokenizer
 
+from benchmarks.speed import time_to_score
 from benchmarks.speed.random_weights import INDICBART, random_backbone
-from benchmarks.speed.trial import MAX_LENGTH, Timing, Trial, call
+from benchmarks.speed.trial import COMIX, MAX_LENGTH, Timing, Trial, apart, environment
 from comix_pl import ComixError
 from comix_pl.cli import flags, make_arguments
 from comix_pl.cli.output import print_json, print_table
@@ -32,6 +31,7 @@ from comix_pl.training.chain.profiles import load_profile
 
 TRAINING = ("classification", "mlm", "translation")
 STEPS = {"classification": 6, "mlm": 2, "translation": 4, "guided": 3}  # fewer where they are slow
+_PREDICTING = ("classification", "translation")
 _COMMAND_RUNS = 5
 _SCORED_LINES = 1000
 Figures = dict[str, Any]
@@ -77,12 +77,16 @@ def _parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--lines", type=int, default=96, help="to translate, and a tenth of those to classify"
     )
+    parser.add_argument("--scored", type=int, default=3000, help="the most texts to score on")
+    parser.add_argument("--predict", nargs="+", choices=_PREDICTING, default=_PREDICTING)
     parser.add_argument("--encoder", default="distilbert/distilbert-base-multilingual-cased")
     parser.add_argument("--generator", default=writing.backbone)
     parser.add_argument("--small-encoder", default=encoding.plain_backbone, help="to predict with")
     parser.add_argument("--tokens", type=int, default=100_000, help="to fine-tune those two for")
     parser.add_argument("--classifier", help="a fine-tuned folder to predict with instead")
     parser.add_argument("--translator", help="another")
+    parser.add_argument("--student", help="a smaller classifier, to compare with the first's peers")
+    parser.add_argument("--keep", type=Path, help="a new folder for the models of time_to_score")
     parser.add_argument("--sentiment", default=encoding.sets.tasks["sentiment"])
     parser.add_argument("--translation", default=writing.sets.tasks["translation"])
     parser.add_argument("--parallel", default="ud-pud", help="for DKGA and WSG (default: ud-pud)")
@@ -94,8 +98,10 @@ def _parse_options() -> argparse.Namespace:
     flags.add_store(parser)
     flags.add_json(parser, "only one JSON object")
     options = parser.parse_args([*sys.argv[1:], *make_arguments()])
-    if options.lines < 1 or (options.steps is not None and options.steps < 1):
-        parser.error("--steps and --lines must be at least 1")
+    if min(options.lines, options.scored, 1 if options.steps is None else options.steps) < 1:
+        parser.error("--steps, --lines and --scored must be at least 1")
+    if options.keep and options.keep.exists():  # its finished runs would take no time
+        parser.error(f"--keep: {options.keep} exists already")
     return options
 
 
@@ -117,14 +123,14 @@ def _training(work: str, options: argparse.Namespace) -> Figures:
     rows = [row for row in rows if all(map(fits, row))]
     trial = Trial(work, backbone, rows, options.steps or STEPS[work])
     runs: dict[str, Timing] = {
-        "default": _apart("peer.train", trial, tuned=False),
-        "tuned": _apart("peer.train", trial, tuned=True),
-        "ours": _apart("ours.train", trial),
+        "default": apart("peer.train", trial, tuned=False),
+        "tuned": apart("peer.train", trial, tuned=True),
+        "ours": apart("ours.train", trial),
     }
-    rate = _apart("trial.multiply_rate")
+    rate = apart("trial.multiply_rate")
     best = hardware.precision()
     if best != trial.precision:
-        runs["ours_bf16"] = _apart("ours.train", replace(trial, precision=best))
+        runs["ours_bf16"] = apart("ours.train", replace(trial, precision=best))
     ours = runs["ours"]
     peers = runs["default"], runs["tuned"]
     return {
@@ -155,7 +161,7 @@ def _guided(work: str, options: argparse.Namespace) -> Figures:
         job_flags.append(f"--mirror={options.mirror}")
 
     def seconds(label: str, *stage_flags: str) -> float:
-        return _apart("ours.run_stage", trial, label, [*job_flags, *stage_flags]).seconds
+        return apart("ours.run_stage", trial, label, [*job_flags, *stage_flags]).seconds
 
     plain = seconds("dkga:none")
     dkga = seconds("dkga")
@@ -164,20 +170,26 @@ def _guided(work: str, options: argparse.Namespace) -> Figures:
 
 
 def _inference(_: str, options: argparse.Namespace) -> Figures:
-    def measure(task: str, folder: str | None, backbone: str, count: int) -> Figures:
+    def measure(task: str, backbone: str, folders: dict[str, str | None], timed: int) -> Figures:
+        """Models that the user does not name are trained briefly."""
         splits = _splits(task, options)
         with TemporaryDirectory() as scratch:
-            folder = folder or _apart(
-                "ours.finetune_briefly", task, backbone, splits, options.tokens, scratch
-            )
-            return _apart("inference.measure", Path(folder), splits, count)
+            models = {}
+            for name, folder in folders.items():
+                job = task, backbone, splits, options.tokens, scratch
+                models[name] = Path(folder or apart("ours.finetune_briefly", *job))
+            return apart("inference.measure", models, splits, timed, options.scored)
 
-    return {
-        "classification": measure(
-            "sentiment", options.classifier, options.small_encoder, 10 * options.lines
-        ),
-        "translation": measure("translation", options.translator, options.generator, options.lines),
-    }
+    classifiers = {"classification": options.classifier}
+    if options.student:
+        classifiers["classification_small"] = options.student
+    translators = {"translation": options.translator}
+    figures = {}
+    if "classification" in options.predict:
+        figures |= measure("sentiment", options.small_encoder, classifiers, 10 * options.lines)
+    if "translation" in options.predict:
+        figures |= measure("translation", options.generator, translators, options.lines)
+    return figures
 
 
 def _commands(_: str, options: argparse.Namespace) -> Figures:
@@ -185,10 +197,7 @@ def _commands(_: str, options: argparse.Namespace) -> Figures:
 
     def seconds(*arguments: str) -> float:
         began = time.perf_counter()
-        command = [sys.executable, "-m", "comix_pl.cli", *arguments]
-        subprocess.run(
-            command, check=True, capture_output=True, env=os.environ | {"COMIX_ARGS": ""}
-        )
+        subprocess.run([*COMIX, *arguments], check=True, capture_output=True, env=environment())
         return time.perf_counter() - began
 
     examples = list(islice(cycle(_splits("translation", options).train), _SCORED_LINES))
@@ -208,6 +217,7 @@ MEASURES: dict[str, Callable[[str, argparse.Namespace], Figures]] = {
     **dict.fromkeys(TRAINING, _training),
     "guided": _guided,
     "inference": _inference,
+    "time_to_score": time_to_score.measure,
     "commands": _commands,
 }
 
@@ -216,13 +226,6 @@ def _splits(task: str, options: argparse.Namespace) -> Splits:
     return Inputs(
         load_pair("hi-en"), flags.store(options), getattr(options, task), task=task
     ).splits
-
-
-def _apart(function: str, *arguments: object, **keywords: object) -> Any:
-    """Call `module.function` in a fresh process, so that its imports and memory are its own."""
-    print(f"timing {function}", file=sys.stderr)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(call, function, *arguments, **keywords).result()
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def train(trial: Trial) -> Timing:
 
 
 def finetune_briefly(task: str, backbone: str, splits: Splits, tokens: int, folder: str) -> Path:
-    """Train a model under `folder` that predicts with its transformer, and return its path."""
+    """Train a model under `folder`, and return its path. A classifier predicts with both parts."""
     parts = {
         "train": splits.train,
         "validation": splits.validation[:EXAMPLES],
@@ -77,7 +77,7 @@ def finetune_briefly(task: str, backbone: str, splits: Splits, tokens: int, fold
         task=task,
         data={part: list(map(asdict, examples)) for part, examples in parts.items()},
         backbone=backbone,
-        options={"data.tokens": tokens, "data.validations": 1, "model.predictor": "transformer"},
+        options={"data.tokens": tokens, "data.validations": 1, "model.predictor": "blend"},
         runs=folder,
         data_dir=folder,
     )

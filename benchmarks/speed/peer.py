@@ -1,5 +1,6 @@
 """Train as the `transformers` examples do."""
 
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -8,6 +9,9 @@ import transformers
 
 from benchmarks.speed.trial import EXAMPLES, MAX_LENGTH, Timing, Trial, miniature, now, peak_gb
 from comix_pl.devices import usual_device
+
+_TUNING = {"train_sampling_strategy": "group_by_length", "optim": "adamw_torch_fused"}
+_RECIPE = {"num_train_epochs": 3, "per_device_train_batch_size": 16, "learning_rate": 5e-5}
 
 
 class _Clock(transformers.TrainerCallback):
@@ -26,7 +30,6 @@ def train(trial: Trial, tuned: bool) -> Timing:
     model, collator, examples = _ingredients(trial, tokenizer)
     translates = trial.work == "translation"
     prefix = "Seq2Seq" if translates else ""
-    tuning = {"train_sampling_strategy": "group_by_length", "optim": "adamw_torch_fused"}
     with TemporaryDirectory() as folder:
         arguments = getattr(transformers, f"{prefix}TrainingArguments")(
             folder,
@@ -34,7 +37,7 @@ def train(trial: Trial, tuned: bool) -> Timing:
             max_steps=trial.steps + 1,
             use_cpu=usual_device() == "cpu",
             save_strategy="no",
-            **(tuning if tuned else {}),
+            **(_TUNING if tuned else {}),
         )
         clock = _Clock()
         trainer = getattr(transformers, f"{prefix}Trainer")(
@@ -52,6 +55,25 @@ def train(trial: Trial, tuned: bool) -> Timing:
         trainer.train()
     tokens = sum(int(lengths(batch).sum()) for batch in batches[1:])
     return Timing(tokens, clock.ends[-1] - clock.ends[0], peak_gb())
+
+
+def finetune_classifier(backbone: str, rows: list[tuple[str, str]], folder: Path) -> None:
+    """Run the tuned Trainer by BERT's usual recipe, and save the model in `folder`."""
+    transformers.set_seed(1)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(backbone)
+    model, collator, examples = _ingredients(Trial("classification", backbone, rows, 0), tokenizer)
+    model.config.id2label = dict(enumerate(sorted({label for _, label in rows})))
+    arguments = transformers.TrainingArguments(
+        str(folder), use_cpu=usual_device() == "cpu", save_strategy="no", **_RECIPE, **_TUNING
+    )
+    trainer = transformers.Trainer(model, arguments, collator, examples, processing_class=tokenizer)
+    trainer.train()
+    trainer.save_model()
+
+
+def classify(folder: Path, texts: list[str]) -> list[str]:
+    pipeline = transformers.pipeline("text-classification", str(folder))
+    return [answer["label"] for answer in pipeline(texts, batch_size=EXAMPLES)]
 
 
 def _ingredients(trial: Trial, tokenizer: Any) -> tuple[Any, Any, list[dict[str, Any]]]:

@@ -1,8 +1,11 @@
 """What the contenders share: the examples, how steps are chosen, and the clock."""
 
+import multiprocessing
+import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from importlib import import_module
@@ -15,6 +18,7 @@ from comix_pl.training.hardware import peak_memory_gb
 
 EXAMPLES = 32  # in an update, on average
 MAX_LENGTH = 128
+COMIX = sys.executable, "-m", "comix_pl.cli"
 Batch = TypeVar("Batch")
 
 
@@ -64,11 +68,23 @@ def miniature(epoch: Sequence[Batch], size: Callable[[Batch], int], steps: int) 
     return [chosen[steps // 2], *chosen]
 
 
-def call(function: str, *arguments: object, **keywords: object) -> Any:
+def apart(function: str, *arguments: object, **keywords: object) -> Any:
+    """Call `module.function` in a fresh process, so that its imports and memory are its own."""
+    print(f"timing {function}", file=sys.stderr)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_call, function, *arguments, **keywords).result()
+
+
+def _call(function: str, *arguments: object, **keywords: object) -> Any:
     """Import `module.function` only now, and keep what it prints out of the results."""
     module, name = function.split(".")
     with redirect_stdout(sys.stderr):
         return getattr(import_module(f"{__package__}.{module}"), name)(*arguments, **keywords)
+
+
+def environment() -> dict[str, str]:
+    """For a `COMIX` command, which is not to get the benchmark's own arguments."""
+    return os.environ | {"COMIX_ARGS": "", "COMIX_TOKEN": ""}
 
 
 def now() -> float:

@@ -1,19 +1,24 @@
-"""Leave the pieces of scripts that a model will not meet out of its export's vocabulary.
+"""Leave the pieces of languages that a model will not meet out of its export's vocabulary.
 
 Most of a multilingual encoder is embeddings for other languages. A piece is kept if it is a single
-character, or has only letters of the model's alphabet. So a text in that alphabet, with any digits,
-marks and emoji, is cut into the same pieces as before. Other scripts are read letter by letter.
+character, or has only letters of the model's alphabet. Other scripts are read letter by letter.
+
+Where the pair has general text, a long piece in small letters must also be part of a known word.
+Known words, capitalized pieces, digits, marks and emoji are then cut into the same pieces as
+before. Any other word may be cut into shorter ones.
 """
 
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.resources import files
 from typing import Self
 
 from tokenizers import Tokenizer
 
 from comix_pl.models.encoder import Encoder
 from comix_pl.models.model import Model
+from comix_pl.text.dictionary import english_words
 from comix_pl.text.pairs import Pair
 from comix_pl.text.preparation import ROMANIZE, prepared_text
 from comix_pl.text.words import script_shares
@@ -21,6 +26,8 @@ from comix_pl.types import JsonObject
 
 _LEAST_SHARE = 0.001  # of the letters in the model's data, for a script to be kept
 _LATIN = "Latin"
+_LONG_PIECE = 6  # letters; shorter pieces are common to many languages
+_GENERAL_TEXT = {"hi-en": "comix_everyday"}  # the package that has a pair's `train.tsv`
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class Trimmed:
         Args:
             model: It is not changed.
             pair: Its languages.
-            texts: Its data. Their scripts are kept, whatever the pair.
+            texts: Its data. Their scripts and words are kept, whatever the pair.
         """
         tokenizer = model.tokenizer
         pipeline = getattr(tokenizer.subwords, "backend_tokenizer", None)
@@ -60,9 +67,14 @@ class Trimmed:
         scripts = scripts - {_LATIN} if pair.romanizer else scripts | {_LATIN}
         letters = set(text) | set(text.lower())
         mark = settings["model"].get("continuing_subword_prefix", "▁")
+        known_words = _known_words(pair, text)
 
         def is_needed(piece: str) -> bool:
             bare = piece.removeprefix(mark)
+            is_long_word = len(bare) >= _LONG_PIECE and bare.isalpha() and bare.islower()
+            if known_words and is_long_word and bare.isascii():
+                starts_word = piece.startswith("▁")
+                return (" " + bare if starts_word else bare) in known_words
             if bare.isascii() or len(bare) == 1:
                 return True
             others = [letter for letter in bare if not letter.isascii() and letter not in letters]
@@ -74,6 +86,18 @@ class Trimmed:
         ids = pipeline.get_vocab()
         rows = sorted(ids[piece] for piece in ids if ids[piece] <= last_fixed or is_needed(piece))
         return cls(rows, Tokenizer.from_str(json.dumps(_renumbered(settings, rows))))
+
+
+def _known_words(pair: Pair, data: str) -> str:
+    """The words of English, of the pair's general text and of the data, each after a space.
+
+    Without general text there are none, since the data may all be English.
+    """
+    if pair.name not in _GENERAL_TEXT:
+        return ""
+    general = (files(_GENERAL_TEXT[pair.name]) / "train.tsv").read_text("utf-8")
+    words = english_words() | set(f"{general} {data}".lower().split())
+    return " " + " ".join(words)
 
 
 def _renumbered(settings: JsonObject, rows: list[int]) -> JsonObject:

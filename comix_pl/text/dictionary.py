@@ -31,6 +31,16 @@ def base_forms(word: str) -> frozenset[str]:
     return frozenset(lemma for lemmas in getAllLemmas(word).values() for lemma in lemmas)
 
 
+@cache
+def english_words() -> frozenset[str]:
+    """Every form of every English word that is known, in lower case."""
+    from lemminflect import config
+    from lemminflect.codecs.LemmaLUCodec import LemmaLUCodec
+
+    forms = map(str.lower, LemmaLUCodec.load(config.lemma_lu_fn))
+    return frozenset([*forms, *english_lists()["function_words"].split()])
+
+
 def is_verb(word: str) -> bool:
     """Whether a lower-case English word may be a verb's base form."""
     from lemminflect import getAllLemmas

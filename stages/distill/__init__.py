@@ -5,7 +5,7 @@ It reads no task data, so it is made once for all jobs. `method/distillation.py`
 
 from dataclasses import dataclass
 
-from jsonargparse.typing import ClosedUnitInterval
+from jsonargparse.typing import ClosedUnitInterval, PositiveInt
 
 from comix_pl.training.chain.options import DataOptions, ModelOptions, fixed, option
 from comix_pl.training.chain.stages import Stage
@@ -13,6 +13,9 @@ from comix_pl.training.chain.stages import Stage
 
 @dataclass(frozen=True)
 class DistillOptions(ModelOptions):
+    student_layers: PositiveInt | None = option(
+        None, "The student keeps only so many evenly spaced layers. The teacher has them all."
+    )
     label_smoothing: float = fixed(0.0)
     other_rows: int = fixed(0)
 

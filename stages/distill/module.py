@@ -33,6 +33,7 @@ class DistillModule(StageModule):
 
     model: Encoder
     data: DistillData
+    options: DistillOptions
 
     def __init__(self, model: Encoder, pair: Pair, options: DistillOptions) -> None:
         super().__init__(model, pair, options)
@@ -45,11 +46,12 @@ class DistillModule(StageModule):
         return distillation_loss(self.model, batch)
 
     def setup(self, stage: str) -> None:
-        """The teacher runs first, before training or a checkpoint changes the weights."""
+        """The teacher runs first, before the model is cut, trained or loaded from a checkpoint."""
         if self.data.embeddings is None:
             self.model.eval().to(self.trainer.strategy.root_device)
             with self.trainer.precision_plugin.forward_context():
                 self.data.embeddings = self._embed_english()
+            self.model.keep_layers(self.options.student_layers, None)
         super().setup(stage)
 
     def _embed_english(self) -> Tensor:
@@ -71,7 +73,10 @@ class DistillModule(StageModule):
 
     def _announce(self, tokens_a_second: float, teacher_tokens: int) -> None:
         training_tokens = sum(batch.tokens for batch in self.data.batches) / self.trainer.world_size
-        seconds = (teacher_tokens + _TRAINING_COST * training_tokens) / tokens_a_second
+        cost = _TRAINING_COST
+        if layers := self.options.student_layers:
+            cost *= min(layers / self.model.net.config.num_hidden_layers, 1)
+        seconds = (teacher_tokens + cost * training_tokens) / tokens_a_second
         log.info(
             "distill teaches the encoder %s. It will take about %d minutes here, once: later jobs "
             "reuse it. If you cannot wait, CHAIN=linear answers in seconds",

@@ -56,7 +56,7 @@ def test_json_is_all_that_is_printed(backbone):
     models = [f"--encoder={backbone('distilbert')}", f"--generator={backbone('bart')}"]
     models.append(f"--small-encoder={backbone('distilbert')}")
     options = {"COMIX_ARGS": "--json --only mlm inference"}
-    arguments = str(ROOT), *sets, *models, "--steps=1", "--lines=2", "--tokens=600"
+    arguments = str(ROOT), *sets, *models, "--steps=1", "--lines=2", "--scored=5", "--tokens=600"
     printed = Python("-c", FORKING, *arguments, **options).success().stdout
     mlm, inference = json.loads(printed).values()
     speeds = {name: run["tokens_per_second"] for name, run in mlm["runs"].items()}
@@ -66,7 +66,9 @@ def test_json_is_all_that_is_printed(backbone):
         "classification": 20,
         "translation": 2,
     }
-    assert all({"vs_default", "vs_tuned", "score_change"} < set(own) for own in inference.values())
+    for own in inference.values():
+        assert {"vs_default", "vs_tuned", "vs_int8", "start_vs_peer", "score_change"} < set(own)
+        assert own["scored_texts"] == 5
 
 
 def test_respelling_keeps_case_tags_handles_and_english():

@@ -103,6 +103,23 @@ def test_a_test_row_in_its_text_is_left_out_and_counted(chain, comix, write):
     assert "has changed" not in comix("evaluate", folder, "--own-test").err
 
 
+def test_a_smaller_student_learns_from_the_whole_teacher(chain, monkeypatch):
+    from comix_stages.distill import module
+
+    depths = set()
+    embed = module.teacher_embeddings
+
+    def watched(model, sentences):
+        depths.add(len(model.family.layers(model.base)))
+        return embed(model, sentences)
+
+    monkeypatch.setattr(module, "teacher_embeddings", watched)
+    options = "--task=sentiment", "--distill.model.student_layers=1", *QUICK
+    folder = chain("distill:small,finetune", *options, kind="bert")
+    assert json.loads((folder / "config.json").read_bytes())["num_hidden_layers"] == 1
+    assert depths == {2}
+
+
 def test_it_must_come_first(chain):
     assert "must come first" in chain("mlm,distill", "--task=ner", kind="bert", status=1).err
 
