@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from comix_pl.examples import Parallel, Tagged
-from comix_pl.text.mixing.grammar import base_form
+from comix_pl.text.mixing.grammar import base_form, without_possessive
 
 
 class CommonWords:
@@ -40,7 +40,7 @@ class CommonWords:
 def _uncopied(target: Tagged, english: Tagged) -> list[str]:
     """The target's words, in small letters, that are no form of a word in the English."""
     copies = {word.lower() for word in english.words}
-    copies |= {word.removesuffix("'s") for word in copies}
+    copies |= set(map(without_possessive, copies))
     tagged = zip(english.words, english.tags, strict=True)
     copies |= {base_form(word) for word, tag in tagged if tag == "VERB"}
     words = (word.lower() for word in target.words if word.isalpha())

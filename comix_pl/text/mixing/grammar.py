@@ -43,3 +43,8 @@ def base_form(verb: str) -> str:
 
     lemmas = getLemma(verb.lower(), "VERB")
     return lemmas[0] if lemmas else verb.lower()
+
+
+def without_possessive(word: str) -> str:
+    """The word without the ending of "Riya's", for which the matrix sentence has its own word."""
+    return word.removesuffix("'s").removesuffix("’s")

@@ -7,7 +7,7 @@ from random import Random
 
 from comix_pl.examples import Parallel, Tagged
 from comix_pl.text.mixing.alignment import LEAST_STRENGTH, Alignment
-from comix_pl.text.mixing.grammar import base_form, grammar_of
+from comix_pl.text.mixing.grammar import base_form, grammar_of, without_possessive
 from comix_pl.text.pairs import Pair
 from comix_pl.text.pos import CONTENT_TAGS
 
@@ -181,7 +181,7 @@ class AlignedMixer(Mixer):
         tag = example.english.tags[choice]
         if tag != "VERB":
             has_opening_capital = choice == 0 and tag != "PROPN" and word.istitle()
-            return [_unpossessive(word.lower() if has_opening_capital else word)]
+            return [without_possessive(word.lower() if has_opening_capital else word)]
         words = [base_form(word)]
         if self._light_verb and example.matrix.tags[place] == "VERB":
             light_verb = self._light_verb(example.matrix.words, place)
@@ -191,7 +191,7 @@ class AlignedMixer(Mixer):
 
     def other_words(self, english: Iterable[str]) -> set[str]:
         words = {form for word in english for form in (word, word.lower(), base_form(word))}
-        words |= set(map(_unpossessive, words))
+        words |= set(map(without_possessive, words))
         if self._grammar:
             words |= self._grammar.FORMS
         return words
@@ -218,11 +218,6 @@ class AlignedMixer(Mixer):
         if english_tag == "VERB":
             return bool(self._grammar and self._grammar.is_verbalized(matrix.words, place))
         return english_tag in CONTENT_TAGS or english_tag == "INTJ"  # kripya is "please"
-
-
-def _unpossessive(word: str) -> str:
-    """The word without the ending of "Riya's", for which the matrix sentence has its own word."""
-    return word.removesuffix("'s").removesuffix("’s")
 
 
 def languages(mixed: Mixed, example: Parallel, matrix: str) -> tuple[str, ...]:

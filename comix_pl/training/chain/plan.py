@@ -330,8 +330,8 @@ def _resolve_step(
     profile = job.profile
     sections = selectors(job.inputs.task, job.inputs.pair)
     layers = [stage.settings(profile.name, sections, variant, earlier)]
-    if not earlier and profile.layers and "backbone" in stage.sections:
-        layers.append({"backbone": profile.layers})
+    if not earlier and profile.backbone_options and "backbone" in stage.sections:
+        layers.append({"backbone": profile.backbone_options})
 
     has_budget = {"tokens", "epochs"} & user_settings.get("data", {}).keys()
     if stage.lacks_profile(profile.name) and not has_budget:

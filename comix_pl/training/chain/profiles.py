@@ -29,7 +29,7 @@ class Profile:
         note: What the profile is for, as the user is told.
         backbone: The pretrained model to start from.
         sets: The data sets that the stages read by default.
-        layers: The `--backbone.*` options of the first step.
+        backbone_options: The `--backbone.*` options of the first step.
         chain: The default chain.
         plain_backbone: Replaces `backbone` in chains that need no masked-language-model head.
     """
@@ -38,7 +38,7 @@ class Profile:
     note: str
     backbone: str
     sets: Sets
-    layers: dict[str, int] = field(default_factory=dict)
+    backbone_options: JsonObject = field(default_factory=dict)
     chain: str = DEFAULT_CHAIN
     plain_backbone: str | None = None
 

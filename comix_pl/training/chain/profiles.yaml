@@ -8,10 +8,10 @@ sample:
   for:
     generation:
       backbone: facebook/bart-base
-      layers: {encoder_layers: 3, decoder_layers: 3}
+      backbone_options: {encoder_layers: 3, decoder_layers: 3}
     encoder:
       backbone: distilbert/distilbert-base-multilingual-cased
-      layers: {encoder_layers: 3}
+      backbone_options: {encoder_layers: 3}
       chain: finetune
     nli: {chain: "intermediate,finetune"}
     qa: {chain: "intermediate,finetune"}
@@ -32,7 +32,7 @@ cpu:
   note: a real model, on a budget that suits a CPU
   for:
     generation: {backbone: facebook/bart-base}
-    translation: {chain: "mt,finetune", layers: {whole_words: true}}
+    translation: {chain: "mt,finetune", backbone_options: {whole_words: true}}
     translation hi-en:
       sets: {parallel: [tatoeba, cocoa-mt, ted2020, chat-en-hi]}
       open_sets:
