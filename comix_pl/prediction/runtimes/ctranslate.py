@@ -1,6 +1,7 @@
 """Run stock encoder-decoders on CTranslate2, which has its own beam search."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from comix_pl.prediction.tokenizer import Word
 from comix_pl.runs import Run
 
 VOCABULARY = "shared_vocabulary.json"
+_WIDTH_STEP = 8  # pieces; a source is padded to a multiple of this
 
 
 class CTranslateWriter(Exported):
@@ -28,24 +30,45 @@ class CTranslateWriter(Exported):
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
     ) -> list[Candidates]:
-        """Only sources of the same length and limit share a batch, so that none is padded."""
+        """No target depends on the other sources.
+
+        In int8, the rounding that comes of more padding can change a word. So a source is always
+        padded to the same width, and shares a batch only with others of that width.
+        """
         sources = list(map(self.tokenizer.source, sentences))
         batches = defaultdict(list)
-        for number, (source, limit) in enumerate(zip(sources, limits, strict=True)):
-            batches[len(source), limit].append(number)
+        for number, source in enumerate(sources):
+            batches[self._width(source)].append(number)
         targets: dict[int, Candidates] = {}
-        for (_, limit), numbers in batches.items():
+        for numbers in batches.values():
+            limit = max(limits[number] for number in numbers)
             written = self._write_batch([sources[number] for number in numbers], limit, decoding)
-            targets |= zip(numbers, written, strict=True)
+            for number, candidates in zip(numbers, written, strict=True):
+                own_limit = limits[number]
+                if own_limit < limit and max(map(len, candidates)) >= own_limit:
+                    # A batch has one limit, and this search would have been ended sooner.
+                    [candidates] = self._write_batch([sources[number]], own_limit, decoding)
+                targets[number] = candidates
         return [targets[number] for number in range(len(sources))]
+
+    def _width(self, source: Sequence[int]) -> int:
+        rounded = math.ceil(len(source) / _WIDTH_STEP) * _WIDTH_STEP
+        return min(rounded, self.tokenizer.positions)
 
     def _write_batch(
         self, sources: Sequence[Sequence[int]], limit: int, decoding: Decoding
     ) -> list[Candidates]:
+        """Write for sources of one width."""
+        end = self.tokenizer.special_tokens.end
+        batch = list(sources)
+        longest = max(sources, key=len)
+        if missing := self._width(longest) - len(longest):
+            # CTranslate2 pads to its longest source, so a filler sets the width.
+            batch.append([*longest, *[end] * missing])
         start, *forced = self.tokenizer.special_tokens.target_prefix
-        forced_prefixes = [self._as_pieces(forced)] * len(sources) if forced else None
+        forced_prefixes = [self._as_pieces(forced)] * len(batch) if forced else None
         results = self._translator.translate_batch(
-            [self._as_pieces(source) for source in sources],
+            [self._as_pieces(source) for source in batch],
             forced_prefixes,
             beam_size=decoding.beams,
             num_hypotheses=decoding.beams,
@@ -58,9 +81,9 @@ class CTranslateWriter(Exported):
 
         def as_target(pieces: Sequence[str]) -> list[int]:
             target = [start, *(self._ids[piece] for piece in pieces)]
-            return [*target[:limit], self.tokenizer.special_tokens.end]
+            return [*target[:limit], end]
 
-        return [list(map(as_target, result.hypotheses)) for result in results]
+        return [list(map(as_target, result.hypotheses)) for result in results[: len(sources)]]
 
     def likelihoods(self, source: Sequence[Word], targets: Sentences) -> list[float]:
         """CTranslate2 adds a target's start and end itself, and scores its forced tokens too."""

@@ -124,7 +124,9 @@ def test_int8_is_kept_only_if_it_loses_at_most_half_a_point(translator, export, 
 def test_an_int8_translation_ignores_the_rest_of_its_batch(translator, export):
     export(translator(), "--precision=int8")
     exported, texts = comix_pl.load("out"), sample_text()[:24]
-    assert exported.predict(texts) == [exported.predict([text])[0] for text in texts]
+    for beams in (1, 3):
+        alone = [exported.predict([text], beams=beams)[0] for text in texts]
+        assert exported.predict(texts, beams=beams) == alone
 
 
 @pytest.mark.parametrize(("least", "precision"), [(90, "int8"), (100.1, "float32")])
