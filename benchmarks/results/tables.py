@@ -249,20 +249,22 @@ def text_tools(files: Files) -> str:
 
 
 def predicting(files: Files) -> str:
-    """The prediction speeds of `make bench`, with a column for each work on each machine."""
-    columns = {}
-    for work in "classification", "translation":
-        for machine, output in files.items():
-            if column := output.get("inference", {}).get(work):
-                columns[f"{work}, {machine}"] = column
+    """The prediction speeds of `make bench`, with a column for each model on each machine."""
+    columns = {
+        f"{model}, {machine}": column
+        for machine, output in files.items()
+        for model, column in output.get("inference", {}).items()
+    }
     lines = {
         "Texts a second": "{texts_per_second:.1f}",
         "Against the default peer": "{vs_default:.1f}x",
         "Against the tuned peer": "{vs_tuned:.1f}x",
-        "One message at a time, against the peer": "{alone_vs_peer:.1f}x",
-        "Change in F1 or BLEU": "{score_change:+.2f}, on {texts} texts",
+        "Against the int8 peer": "{vs_int8:.1f}x",
+        "One message at a time, against the default peer": "{alone_vs_peer:.1f}x",
+        "Change in F1 or BLEU": "{score_change:+.2f}, on {scored_texts:,} texts",
         "From start to the first prediction": "{start_seconds:.1f} s",
-        "Size on disk, against the model's": "{size_share:.0%}",
+        "That, against `transformers`": "{start_vs_peer:.1f}x",
+        "Size on disk": "{size_mb:.0f} MB",
         "Form": "{form}",
     }
     rows = [(name, *map(cell.format_map, columns.values())) for name, cell in lines.items()]
@@ -271,6 +273,19 @@ def predicting(files: Files) -> str:
         for column in columns.values()
     )
     return markdown([("", *columns), *rows, ("Served to 32 clients, against a batch", *served)])
+
+
+def time_to_score(files: Files) -> str:
+    """The times of `make bench` from a command to a classifier, on one machine."""
+    [output] = files.values()
+    runs = output["time_to_score"]["runs"]
+    rows = [["", "Weighted F1", "Seconds", "Against the Trainer", "Shared stage's seconds, once"]]
+    for name, run in runs.items():
+        speed_up = runs["tuned"]["seconds"] / run["seconds"]
+        shared = f"{run['shared_seconds']:.0f}" if run["shared_seconds"] else ""
+        cells = f"{run['f1_weighted']:.1f}", f"{run['seconds']:.0f}", f"{speed_up:.1f}x", shared
+        rows.append([f"`{name}`", *cells])
+    return markdown(rows)
 
 
 def _numbers(rows: Mapping[str, Mapping[str, float]], digits: int) -> str:
@@ -304,6 +319,7 @@ _KINDS: dict[str, Callable[[Files], str]] = {
         correlations,
         training,
         predicting,
+        time_to_score,
         text_tools,
     )
 }

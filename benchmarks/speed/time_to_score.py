@@ -6,6 +6,7 @@ Each contender gets the same Hinglish intents in one file, and is scored on othe
 import argparse
 import subprocess
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,7 +28,7 @@ CHAINS = {
 
 
 def measure(_: str, options: argparse.Namespace) -> dict[str, Any]:
-    """`vs_tuned` is of the quickest chain that reaches the Trainer's score, if any does."""
+    """Train and score the tuned Trainer, and then each of `CHAINS`."""
     train, test = requests(flags.store(options), tuning=False)
     rows = [(request.hinglish, request.intent) for request in train]
     texts = [request.hinglish for request in test]
@@ -57,12 +58,17 @@ def measure(_: str, options: argparse.Namespace) -> dict[str, Any]:
                 "shared_seconds": float(sum(step.cost["seconds"] for step in shared)),
                 "f1_weighted": score(model.predict(texts)),
             }
+    return {**quickest_to_reach(runs), "runs": runs}
+
+
+def quickest_to_reach(runs: Mapping[str, Mapping[str, float]]) -> dict[str, str | float]:
+    """The quickest chain that scores as well as the run `tuned`, and how much sooner it ends."""
+    peer = runs["tuned"]
     reaching = [name for name in CHAINS if runs[name]["f1_weighted"] >= peer["f1_weighted"]]
     if not reaching:
-        return {"runs": runs}
+        return {}
     quickest = min(reaching, key=lambda name: runs[name]["seconds"])
-    speed_up = peer["seconds"] / runs[quickest]["seconds"]
-    return {"quickest": quickest, "vs_tuned": speed_up, "runs": runs}
+    return {"quickest": quickest, "vs_tuned": peer["seconds"] / runs[quickest]["seconds"]}
 
 
 def _train(arguments: list[str], data: Path, runs: Path, options: argparse.Namespace) -> float:

@@ -71,6 +71,17 @@ def test_json_is_all_that_is_printed(backbone):
         assert own["scored_texts"] == 5
 
 
+def test_the_time_to_a_score_is_of_the_quickest_chain_that_reaches_it():
+    from benchmarks.speed.time_to_score import quickest_to_reach
+
+    figures = {"linear": (5, 79), "head": (20, 80), "small": (30, 78), "default": (60, 85)}
+    runs = {name: {"seconds": time, "f1_weighted": f1} for name, (time, f1) in figures.items()}
+    runs["tuned"] = {"seconds": 100, "f1_weighted": 80}
+    assert quickest_to_reach(runs) == {"quickest": "head", "vs_tuned": 5}
+    runs["tuned"]["f1_weighted"] = 86
+    assert quickest_to_reach(runs) == {}
+
+
 def test_respelling_keeps_case_tags_handles_and_english():
     from benchmarks.respelling import Respeller
 
