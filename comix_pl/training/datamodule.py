@@ -307,6 +307,7 @@ class ExampleData(StageData, ABC, Generic[Example]):
         self.batch_limit = batch_limit(self.options, len(train))
         self.validation, self.validation_lengths = self._fitting(validation, "validation")
         if not self.options.trains:
+            self.train = train  # a head may still be fitted to it
             return 0, 0
         self.train, self.lengths = self._fitting(train, "training")
         special = self.tokenizer.special_tokens

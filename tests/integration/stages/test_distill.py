@@ -63,6 +63,8 @@ def test_english_rows_teach_a_classifier_their_translations(chain, write):
     assert "synthetic/f1_weighted" in Run.load(distilled).scores
     assert "translated one by one" in (distilled / "README.md").read_text("utf-8")
     assert accuracy(distilled) >= 0.8
+    head_alone = chain("distill,finetune", *options, *distilling, "--data.tokens=0", kind="bert")
+    assert accuracy(head_alone) >= 0.8
     assert accuracy(chain("finetune", *options, kind="bert")) <= 0.5
 
 
