@@ -1,7 +1,8 @@
-"""Trace a model into the ONNX graphs that `prediction.runtimes.onnx` runs, and quantize those.
+"""Trace a model into the ONNX graphs that `prediction.runtimes.onnx` runs.
 
 An encoder with its head is one graph, `_Scoring`. A model that writes text has `_Decoding`, which
-takes one step, and if it has an encoder, `_Encoding`. A graph reads one source, with no padding.
+takes one step, and if it has an encoder, `_Encoding`. No graph reads padding. Most encoders
+take a batch of sources that have one length, and the other graphs take a single source.
 
 A cache of keys and values goes in and out as one tensor, [rows, layers, 2, heads, length, width].
 """
@@ -13,11 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy
-import onnx
 import torch
-from onnx import helper, numpy_helper
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 from torch.export import Dim
 from torch.nn.functional import scaled_dot_product_attention
@@ -37,7 +34,6 @@ _TRACED_TEXT = "Is one text enough to trace it by?"
 _MEMORY = ("states", "gate", "cross")  # the outputs of `_Encoding`, which `_Decoding` reads
 # For each input of `_Decoding`, the axes whose size varies: the rows and the lengths.
 _DECODING_AXES = {"target_ids": [0, 1], "past": [0, 4], "states": [1], "gate": [1], "cross": [4]}
-_LARGEST_INT8 = 127
 
 
 @torch.no_grad()
@@ -50,13 +46,16 @@ def write_graphs(model: Model, folder: Path) -> None:
     tokenizer = model.tokenizer
     arrays = graph_inputs(tokenizer, tokenizer.words(_TRACED_TEXT.split()))
     source = {name: torch.from_numpy(array) for name, array in arrays.items()}
-    length_axes = {name: [1] for name in source}
+    source_axes = {name: [1] for name in source}
     if isinstance(model, Encoder):
-        # In a known family, a mask only hides padding, and one text has none.
+        if model.family and not model.phonetic:
+            source = {name: row.repeat(2, 1) for name, row in source.items()}
+            source_axes = {name: [0, 1] for name in source}
+        # In a known family, a mask only hides padding, and there is none.
         _trace(
             _Scoring(model),
             source,
-            varying_axes=length_axes,
+            varying_axes=source_axes,
             outputs=["logits"],
             file=folder / MODEL,
             drops_masks=bool(model.family),
@@ -72,7 +71,7 @@ def write_graphs(model: Model, folder: Path) -> None:
         _trace(
             _Encoding(model),
             source,
-            varying_axes=length_axes,
+            varying_axes=source_axes,
             outputs=list(_MEMORY),
             file=folder / ENCODER,
         )
@@ -93,7 +92,7 @@ def write_graphs(model: Model, folder: Path) -> None:
 
 
 class _Scoring(nn.Module):
-    """An encoder with its main head: from a source's ids, each [1, length], to the logits."""
+    """An encoder with its main head: from sources' ids, each [rows, length], to the logits."""
 
     def __init__(self, model: Encoder) -> None:
         super().__init__()
@@ -247,86 +246,9 @@ class _FullMasks(TorchFunctionMode):
         return function(*args, **kwargs)
 
 
-def quantize(source: Path, target: Path, rows: Sequence[int] | None = None) -> None:
-    """Write an int8 copy of the float32 graph in the file `source`.
-
-    The weights of matrix products get a scale for each column, and only 7 bits: with 8, AVX2's
-    sums overflow. With `rows`, the word embeddings keep only those.
-    """
-    model = onnx.load(source)
-    if rows:
-        _keep_words(model.graph, rows)
-    _quantize_embeddings(model.graph)
-    del model.graph.value_info[:]  # which goes stale when the quantizer transposes weights
-    with _silently():
-        quantize_dynamic(
-            model,
-            target,
-            op_types_to_quantize=["MatMul"],
-            per_channel=True,
-            reduce_range=True,
-            weight_type=QuantType.QInt8,
-            use_external_data_format=source.with_suffix(".onnx.data").exists(),
-        )
-
-
-def _keep_words(graph: onnx.GraphProto, rows: Sequence[int]) -> None:
-    """Keep these rows of the table in which `input_ids` are looked up."""
-    [name] = {
-        node.input[0]
-        for node in graph.node
-        if node.op_type == "Gather" and node.input[1] == "input_ids"
-    }
-    table = _embedding_tables(graph)[name]
-    table.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(table)[list(rows)], name))
-
-
-def _quantize_embeddings(graph: onnx.GraphProto) -> None:
-    """Store each embedding table in int8, with a scale for each row.
-
-    ONNX Runtime's quantizer would have one scale for the whole table.
-    """
-    tables = _embedding_tables(graph)
-    for name, table in tables.items():
-        rows = numpy_helper.to_array(table)  # [rows, width]
-        scales = abs(rows).max(1, keepdims=True).clip(min=1e-12) / _LARGEST_INT8  # [rows, 1]
-        table.CopyFrom(numpy_helper.from_array((rows / scales).round().astype(numpy.int8), name))
-        graph.initializer.append(numpy_helper.from_array(scales, f"{name}.scales"))
-
-    # Each look-up now fetches the int8 rows and their scales, and multiplies the two.
-    nodes = []
-    for node in graph.node:
-        if node.op_type != "Gather" or node.input[0] not in tables:
-            nodes.append(node)
-            continue
-        name, ids = node.input
-        [out] = node.output
-        nodes += [
-            helper.make_node("Gather", [name, ids], [f"{out}.int8"]),
-            helper.make_node("Gather", [f"{name}.scales", ids], [f"{out}.scales"]),
-            helper.make_node("Cast", [f"{out}.int8"], [f"{out}.float"], to=onnx.TensorProto.FLOAT),
-            helper.make_node("Mul", [f"{out}.float", f"{out}.scales"], [out]),
-        ]
-    del graph.node[:]
-    graph.node.extend(nodes)
-
-
-def _embedding_tables(graph: onnx.GraphProto) -> dict[str, onnx.TensorProto]:
-    """Find the float matrices that nothing but look-ups read, by name."""
-    read_otherwise = {
-        name for node in graph.node if node.op_type != "Gather" for name in node.input
-    }
-    tables = {}
-    for weight in graph.initializer:
-        is_float_matrix = weight.data_type == onnx.TensorProto.FLOAT and len(weight.dims) == 2
-        if is_float_matrix and weight.name not in read_otherwise:
-            tables[weight.name] = weight
-    return tables
-
-
 @contextmanager
 def _silently() -> Iterator[None]:
-    """Hide the warnings of the tracer and of the quantizer, which are for us and not for users."""
+    """Hide the warnings of the tracer, which are for us and not for users."""
     logging.disable(logging.WARNING)
     try:
         with quietly(), warnings.catch_warnings(action="ignore"):

@@ -9,7 +9,8 @@ from typing import Any
 
 from ctranslate2.converters import TransformersConverter
 
-from comix_pl.deploy.graphs import quantize, write_graphs
+from comix_pl.deploy.graphs import write_graphs
+from comix_pl.deploy.quantizing import quantize
 from comix_pl.deploy.trimming import Trimmed
 from comix_pl.errors import ComixError
 from comix_pl.models.encoder import Encoder

@@ -1,10 +1,11 @@
 """Run exported models on ONNX Runtime.
 
-A graph reads one text at a time, and each core works on a different text. So nothing is padded,
-activations stay in the cache, and int8's scales, which come from the input, never depend on other
-texts.
+Nothing is padded, and each core works on different texts. Texts of one length share a batch if the
+graph takes one. Such a graph scales each token by itself, so no answer depends on the other texts.
 """
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -29,6 +30,7 @@ ENCODER = "encoder.onnx"
 DECODER = "decoder.onnx"
 _SLOW_OPTIMIZERS = ["SkipLayerNormFusion"]  # fused, the two steps take four times as long
 _LOG_ONLY_ERRORS = 3
+_BATCH_PIECES = 256  # few enough for the activations to stay in the cache
 
 
 class _Threaded(Exported):
@@ -36,16 +38,19 @@ class _Threaded(Exported):
 
     def __init__(self, folder: Path, run: Run, export: Export) -> None:
         super().__init__(folder, run, export)
-        self._pool = ThreadPoolExecutor(thread_count())
+        self._threads = thread_count()
+        self._pool = ThreadPoolExecutor(self._threads)
 
     def _map(
-        self, work: Callable[..., Result], sentences: Sentences, *arguments: Sequence[object]
+        self, work: Callable[..., Result], inputs: Sequence[Arrays], *arguments: Sequence[object]
     ) -> list[Result]:
-        """Call `work` with each sentence's `graph_inputs`, and its item of each of `arguments`."""
-        inputs = [graph_inputs(self.tokenizer, words) for words in sentences]
+        """Call `work` with each of a graph's `inputs`, and its item of each of `arguments`."""
         if len(inputs) > 1:
             return list(self._pool.map(work, inputs, *arguments))
         return list(map(work, inputs, *arguments))
+
+    def _inputs(self, sentences: Sentences) -> list[Arrays]:
+        return [graph_inputs(self.tokenizer, words) for words in sentences]
 
 
 class OnnxScorer(_Threaded):
@@ -63,7 +68,26 @@ class OnnxScorer(_Threaded):
         return numpy.array(self.export.transitions) if self.export.transitions else None
 
     def logits(self, task: str, sentences: Sentences) -> list[Floats]:
-        return [outputs["logits"][0] for outputs in self._map(self._graph, sentences)]
+        texts = self._inputs(sentences)
+        batches = self._batches(texts)
+        inputs = [_stacked([texts[number] for number in numbers]) for numbers in batches]
+        logits: dict[int, Floats] = {}
+        for numbers, outputs in zip(batches, self._map(self._graph, inputs), strict=True):
+            logits |= zip(numbers, outputs["logits"], strict=True)
+        return [logits[number] for number in range(len(texts))]
+
+    def _batches(self, texts: Sequence[Arrays]) -> list[list[int]]:
+        """The texts' numbers, in batches that have one length each, and leave no thread idle."""
+        rows, _ = self._graph.input_shapes["input_ids"]
+        most_rows = 1 if rows == 1 else math.ceil(len(texts) / self._threads)
+        by_length = defaultdict(list)
+        for number, text in enumerate(texts):
+            by_length[text["input_ids"].size].append(number)
+        batches = []
+        for length, numbers in by_length.items():
+            size = min(math.ceil(_BATCH_PIECES / length), most_rows)
+            batches += [numbers[start : start + size] for start in range(0, len(numbers), size)]
+        return batches
 
 
 class OnnxWriter(_Threaded):
@@ -77,11 +101,11 @@ class OnnxWriter(_Threaded):
     def write(
         self, sentences: Sentences, limits: Sequence[int], decoding: Decoding
     ) -> list[Candidates]:
-        return self._map(partial(self._search, decoding), sentences, limits)
+        return self._map(partial(self._search, decoding), self._inputs(sentences), limits)
 
     def likelihoods(self, source: Sequence[Word], targets: Sentences) -> list[float]:
         rows = list(map(self.tokenizer.target, targets))
-        return self._map(self._likelihood, [source] * len(rows), rows)
+        return self._map(self._likelihood, self._inputs([source]) * len(rows), rows)
 
     def _search(self, decoding: Decoding, source: Arrays, limit: int) -> Candidates:
         frame = self.tokenizer.special_tokens
@@ -120,6 +144,10 @@ def graph_inputs(tokenizer: WordTokenizer, words: Sequence[Word]) -> Arrays:
         }
         inputs["phonetic_ids"] = [token_id - tokenizer.text_size for token_id in phonetic_ids]
     return {name: numpy.array([values], numpy.int64) for name, values in inputs.items()}
+
+
+def _stacked(texts: Sequence[Arrays]) -> Arrays:
+    return {name: numpy.concatenate([text[name] for text in texts]) for name in texts[0]}
 
 
 class _Graph:

@@ -52,6 +52,7 @@ def in_new_process(code, folder="."):
     [
         ("phonetic,finetune", "ner", "albert"),
         ("finetune", "nli", "bert"),
+        ("finetune", "ner", "xlmr"),
         ("finetune", "qa", "electra"),
     ],
 )
@@ -59,7 +60,8 @@ def test_an_encoder_gives_the_same_answers_and_confidences(chain, export, steps,
     brief = BRIEF + ("--phonetic.data.tokens=600",) * ("phonetic" in steps)
     folder = chain(steps, f"--task={task}", *brief, kind=kind)
     assert export(folder, "--precision=float32")["runtime"] == "onnx"
-    inputs = TEXTS if task == "ner" else list(zip(TEXTS, TEXTS[::-1], strict=True))
+    texts = TEXTS + sample_text()[6:20]  # so that some have the same length
+    inputs = texts if task == "ner" else list(zip(texts, texts[::-1], strict=True))
     original, exported = comix_pl.load(folder), comix_pl.load("out")
     assert exported.predict(inputs) == original.predict(inputs)
     if task != "qa":
@@ -144,7 +146,9 @@ def test_an_int8_classifier_is_close_needs_no_torch_and_ignores_the_rest_of_its_
     original, exported = (comix_pl.load(f).predict_proba(TEXTS) for f in (folder, "out"))
     numpy.testing.assert_allclose(exported, original, atol=0.02)
     assert not numpy.allclose(exported, original, atol=1e-7, equal_nan=True)
-    numpy.testing.assert_array_equal(comix_pl.load("out").predict_proba(TEXTS[1:2])[0], exported[1])
+    model, texts = comix_pl.load("out"), sample_text()[:60]
+    alone = [model.predict_proba([text])[0] for text in texts]
+    numpy.testing.assert_array_equal(model.predict_proba(texts), alone)
     assert str(ROOT).encode() not in Path("out/model.onnx").read_bytes()
 
     [example] = re.findall(r"```python\n(.*?)```", Path("out/README.md").read_text("utf-8"), re.S)
