@@ -112,10 +112,10 @@ data: setup ## fetch and check the profile's public data
 tagger: setup ## train POS taggers for PAIR, to use in place of Stanza's stock ones
 	@$(COMIX) tagger $${PAIR:+"--pair=$$PAIR"} --seed="$$SEED" $(STORE)
 
-bench: .venv/.dev ## time training and predicting beside transformers; about 40 minutes
+bench: .venv/.dev ## time training and predicting beside transformers; about an hour
 	@COMIX_ARGS="$$ARGS" $(BIN)/python -m benchmarks.speed $(STORE)
 
-results: .venv/.dev ## renew the docs' tables and plot from results/, and list the rows to run again
+results: .venv/.dev ## renew the docs' tables from results/, and list the rows to run again
 	@$(BIN)/python -m benchmarks.results
 
 docs: .venv/.dev ## write the reference from the code, and build the manual as a site in site/

@@ -1,8 +1,7 @@
-"""`make results`: renew the docs' tables and plot, and list the comparisons to run again."""
+"""`make results`: renew the docs' tables, and list the comparisons to run again."""
 
 import json
 
-from benchmarks.results import gains
 from benchmarks.results.defaults import command, reasons_to_rerun
 from benchmarks.results.tables import PAGES, ROOT, filled
 
@@ -10,7 +9,6 @@ from benchmarks.results.tables import PAGES, ROOT, filled
 def main() -> None:
     for page in PAGES:
         page.write_text(filled(page.read_text("utf-8")), "utf-8")
-    gains.draw()
     files = sorted(ROOT.glob("results/tasks/*/*.json"))
     stale = 0
     for file in files:

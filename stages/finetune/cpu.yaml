@@ -9,7 +9,7 @@ for:
       selftrain,phonetic: *second_pass
   translation:
     model: {lr: 2.5e-4, embedding_lr: 6.0e-4, warmup: 0.08}
-    data: {most_epochs: 5, batch_tokens: 660}
+    data: {tokens: 1500000, most_epochs: 5, batch_tokens: 660}
     after:  # gently, once the model has learned the language
       mt: {model: {lr: 1.5e-4}}
       finetune,phonetic: *second_pass
