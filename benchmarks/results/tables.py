@@ -261,9 +261,9 @@ def predicting(files: Files) -> str:
         "Against the tuned peer": "{vs_tuned:.1f}x",
         "Against the int8 peer": "{vs_int8:.1f}x",
         "One message at a time, against the default peer": "{alone_vs_peer:.1f}x",
-        "Change in F1 or BLEU": "{score_change:+.2f}, on {scored_texts:,} texts",
+        "F1 or BLEU, against the peers' model": "{score_change:+.2f}, on {scored_texts:,} texts",
         "From start to the first prediction": "{start_seconds:.1f} s",
-        "That, against `transformers`": "{start_vs_peer:.1f}x",
+        "Start-up, against `transformers`": "{start_vs_peer:.1f}x",
         "Size on disk": "{size_mb:.0f} MB",
         "Form": "{form}",
     }
@@ -272,7 +272,9 @@ def predicting(files: Files) -> str:
         f"{column['served_share']:.0%}" if "served_share" in column else ""
         for column in columns.values()
     )
-    return markdown([("", *columns), *rows, ("Served to 32 clients, against a batch", *served)])
+    return markdown(
+        [("", *columns), *rows, ("Served to 32 clients, as a share of the rate", *served)]
+    )
 
 
 def time_to_score(files: Files) -> str:

@@ -184,7 +184,7 @@ def _inference(_: str, options: argparse.Namespace) -> Figures:
     if options.student:
         classifiers["classification_small"] = options.student
     translators = {"translation": options.translator}
-    figures = {}
+    figures: Figures = {}
     if "classification" in options.predict:
         figures |= measure("sentiment", options.small_encoder, classifiers, 10 * options.lines)
     if "translation" in options.predict:

@@ -62,7 +62,7 @@ def evaluate_arguments(parser: ArgumentParser) -> None:
 
 def evaluate_command(options: Namespace) -> int:
     """Score a model on labelled files. A classifier or a tagger stands beside its linear baseline,
-    and translations beside the echo, a plain copy.
+    and translations or summaries beside the echo, a plain copy of the input or of its start.
     """
     model = flags.load_predictor(options)
     evaluator = model.evaluator

@@ -61,7 +61,7 @@ class Export:
     def findings(self) -> list[str]:
         """The `check`, in sentences."""
         lines = {
-            "agreement": "the model's answer for {agreement:.1f}% of {texts} texts",
+            "agreement": "it gives the model's answer for {agreement:.1f}% of {texts} texts",
             "metric": "{metric} on {data}, {examples} examples: model {model:.2f}, "
             "export {export:.2f}",
         }

@@ -1,6 +1,7 @@
 """Summaries of code-mixed dialogues."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,8 @@ log = logging.getLogger(__name__)
 
 _LONGEST_SUMMARY = 160  # pieces
 _EXTRA_PIECES = 16  # by which a short dialogue's summary may be longer than the dialogue
+_ECHOED_TURNS = 3
+_TURN_BREAK = re.compile(r"\n\s*|(?<=\S) (?=\S+: )")
 
 
 class Summarizer(Generation):
@@ -38,6 +41,9 @@ class Summarizer(Generation):
     def score(self, outputs: Sequence[str], examples: Sequence[Translation]) -> dict[str, Score]:
         return metrics.score(outputs, [example.target for example in examples])
 
+    def baselines(self, examples: Sequence[Translation]) -> dict[str, list[str]]:
+        return {"echo": [first_turns(example.source) for example in examples]}
+
     def _predict(self, texts: Sequence[str], beams: int | None, batch_size: int) -> list[str]:
         cut_count = sum(map(self.cuts, texts))
         if cut_count:
@@ -46,3 +52,8 @@ class Summarizer(Generation):
         dialogues = [text for text in texts if text.strip()]
         summaries = self._write(dialogues, self._decoding(beams), batch_size)
         return [summaries[text][0] if text.strip() else "" for text in texts]
+
+
+def first_turns(dialogue: str) -> str:
+    """The start of a dialogue. A turn begins on a new line, or at a speaker's name and a colon."""
+    return " ".join(_TURN_BREAK.split(dialogue.strip())[:_ECHOED_TURNS])

@@ -32,6 +32,7 @@ cpu:
   note: a real model, on a budget that suits a CPU
   for:
     generation: {backbone: facebook/bart-base}
+    summarization: {chain: finetune}
     translation: {chain: "mt,finetune", backbone_options: {whole_words: true}}
     translation hi-en:
       sets: {parallel: [tatoeba, cocoa-mt, ted2020, chat-en-hi]}
