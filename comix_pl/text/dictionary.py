@@ -76,9 +76,14 @@ class Dictionary:
         """Whether an English word only carries grammar."""
         return word in self._function_words
 
-    def is_common_english(self, word: str) -> bool:
-        """Whether an English word is one that a translation may well have in another form."""
-        forms = {word, word.removesuffix("s"), *base_forms(word)}
+    def is_common_english(self, word: str, inflected: bool = True) -> bool:
+        """Whether an English word is one that a translation may well have in another form.
+
+        Args:
+            word: The word, in lower case.
+            inflected: Whether it may be such a word with an ending.
+        """
+        forms = {word, word.removesuffix("s"), *base_forms(word)} if inflected else {word}
         return self.is_function_word(word) or not self._english.isdisjoint(forms)
 
     def meanings(self, word: str, by_stem: bool = True) -> set[str]:

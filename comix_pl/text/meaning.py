@@ -149,9 +149,10 @@ class Meaning:
         )
         for word in words:
             lower = word[0].lower()
-            if self._is_common(lower, in_english=is_english):
-                continue
             has_inner_capital = not is_shouted and word[0][1:] != lower[1:]
+            # A code has no ending: ORS is not the plural of "or".
+            if self._is_common(lower, in_english=is_english, inflected=not has_inner_capital):
+                continue
             is_capitalized = word[0][0].isupper()
             is_first = _SENTENCE_START.search(text, endpos=word.start())
             is_marked = has_inner_capital or (is_capitalized and not (is_first or is_title))
@@ -159,9 +160,9 @@ class Meaning:
             if is_marked or (is_english and (is_capitalized or is_long) and not base_forms(lower)):
                 yield word
 
-    def _is_common(self, word: str, in_english: bool = False) -> bool:
+    def _is_common(self, word: str, in_english: bool = False, inflected: bool = True) -> bool:
         """Whether a word is too common to be a name: in English, or else in either language."""
-        if self.dictionary.is_common_english(word) or self.negations.is_negation(word):
+        if self.dictionary.is_common_english(word, inflected) or self.negations.is_negation(word):
             return True
         return not in_english and bool(self.dictionary.meanings(word, by_stem=False))
 

@@ -7,9 +7,10 @@ for:
         model: {lr: 4.0e-5, phonetic_lr: 1.5e-4, warmup: 0.1}
         data: {tokens: 160000, validations: 1}
       selftrain,phonetic: *second_pass
-  translation:
+  translation: {data: {most_epochs: 5}}
+  translation to-mixed:  # the decoder has a language to learn; into English, these rates lose BLEU
     model: {lr: 2.5e-4, embedding_lr: 6.0e-4, warmup: 0.08}
-    data: {tokens: 1500000, most_epochs: 5, batch_tokens: 660}
+    data: {tokens: 1500000, batch_tokens: 660}
     after:  # gently, once the model has learned the language
       mt: {model: {lr: 1.5e-4}}
       finetune,phonetic: *second_pass

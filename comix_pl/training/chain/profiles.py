@@ -80,7 +80,7 @@ def selectors(task: str, pair: Pair) -> tuple[str, ...]:
     spec = TASKS[task]
     tasks = dict.fromkeys([spec.settings_of or task, task])
     tasks_with_pair = [f"{name} {pair.name}" for name in tasks]
-    return spec.model, *tasks, pair.name, *tasks_with_pair
+    return spec.model, *tasks, f"{task} {pair.direction}", pair.name, *tasks_with_pair
 
 
 @cache

@@ -1,5 +1,6 @@
 # What a profile sets for the whole chain. Each stage has its own YAML per profile.
-# `for` holds settings for a sort of model (generation, encoder), a task, a pair, or both.
+# `for` holds settings for a sort of model (generation, encoder), a task, a pair, or a task with
+# a pair or a direction.
 # `sets` replaces public sets that the pair's own file names, and `pairs` fills in their names.
 # `open_sets` replaces them again for a user's own data, with sets that allow commercial use.
 # `plain_backbone` is for chains that need no masked-language-model head.
@@ -33,7 +34,8 @@ cpu:
   for:
     generation: {backbone: facebook/bart-base}
     summarization: {chain: finetune}
-    translation: {chain: "mt,finetune", backbone_options: {whole_words: true}}
+    translation to-mixed: {chain: "mt,finetune", backbone_options: {whole_words: true}}
+    translation to-english: {chain: "dkga,mt,finetune"}
     translation hi-en:
       sets: {parallel: [tatoeba, cocoa-mt, ted2020, chat-en-hi]}
       open_sets:

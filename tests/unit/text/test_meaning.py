@@ -98,6 +98,7 @@ def test_a_word_that_negates_by_its_sense_is_flagged_if_nothing_stands_for_it():
         (INTO_MIXED, "Please do NOT come, I'm at OD123 with {Name}.", ""),
         (INTO_ENGLISH, "Kal Meera ko Pune se OTP milega", "Meera Pune OTP"),
         (INTO_ENGLISH, "Darwaza band karo, Mujhe jana hai", ""),
+        (INTO_MIXED, "Do NOT mix the ORS in ANY milk.", "ORS"),
     ],
 )
 def test_what_is_a_name(meaning, source, names):

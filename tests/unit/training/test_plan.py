@@ -118,8 +118,18 @@ def test_a_default_chain_may_be_for_one_task(profile, task, pair, chain):
     assert load_profile(profile, task, load_pair(pair)).chain == chain
 
 
+def test_each_direction_of_translation_has_its_own_defaults():
+    into_mixed, into_english = (
+        load_profile("cpu", "translation", load_pair("hi-en", direction))
+        for direction in ("to-mixed", "to-english")
+    )
+    assert (into_mixed.chain, into_mixed.backbone_options) == ("mt,finetune", {"whole_words": True})
+    assert (into_english.chain, into_english.backbone_options) == ("dkga,mt,finetune", {})
+
+
 def test_a_task_may_share_another_s_settings_and_the_pair_s_come_last(pair):
-    assert selectors("pos", pair) == ("encoder", "ner", "pos", "hi-en", "ner hi-en", "pos hi-en")
+    general = "encoder", "ner", "pos", "pos to-mixed"
+    assert selectors("pos", pair) == (*general, "hi-en", "ner hi-en", "pos hi-en")
 
 
 @pytest.mark.parametrize(
