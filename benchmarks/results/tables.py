@@ -9,6 +9,7 @@ A table follows a comment with its kind and its files, and ends at another comme
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, stdev
 
@@ -98,6 +99,20 @@ def chains(files: Files) -> str:
     for row in summary["rows"]:
         scores = f"{row['validation']:.1f}", _spread(row), _gain(row)
         rows.append([f"`{row['chain']}`", *scores, f"{row['minutes']:.0f}", str(len(row["runs"]))])
+    return markdown(rows)
+
+
+def sizes(files: Files) -> str:
+    """A row for each number of training examples, with what a thousand more have added."""
+    runs = {summary["training_examples"]: summary["rows"][-1] for summary in files.values()}
+    rows = [["Pairs", "Validation", "Test", "Test, for each thousand more", "Minutes"]]
+    for fewer, size in pairwise([0, *sorted(runs)]):
+        run = runs[size]
+        gain = ""
+        if fewer:
+            gain = f"{1000 * (run['mean'] - runs[fewer]['mean']) / (size - fewer):+.1f}"
+        scores = f"{run['validation']:.1f}", _spread(run), gain
+        rows.append([f"{size:,}", *scores, f"{run['minutes']:.0f}"])
     return markdown(rows)
 
 
@@ -312,6 +327,7 @@ _KINDS: dict[str, Callable[[Files], str]] = {
     for kind in (
         tasks,
         chains,
+        sizes,
         translations,
         parts,
         transfer,
