@@ -63,11 +63,12 @@ def _quantize_products(graph: onnx.GraphProto) -> None:
         if activations not in rounded_inputs:
             rounded_inputs.add(activations)
             nodes += _rounding_nodes(activations)
-        weights = numpy_helper.to_array(matrices[name])
-        if settings.get("transB"):
-            weights = weights.T
-        added[f"{name}.int8"], scales = _rounded(weights, axis=0, largest=_LARGEST_WEIGHT)
-        added[f"{name}.scales"] = scales[0]
+        if f"{name}.int8" not in added:  # layers may share their weights
+            weights = numpy_helper.to_array(matrices[name])
+            if settings.get("transB"):
+                weights = weights.T
+            added[f"{name}.int8"], scales = _rounded(weights, axis=0, largest=_LARGEST_WEIGHT)
+            added[f"{name}.scales"] = scales[0]
         nodes += _product_nodes(node)
     del graph.node[:]
     graph.node.extend(nodes)
