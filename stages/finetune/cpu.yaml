@@ -8,7 +8,7 @@ for:
         data: {tokens: 160000, validations: 1}
       selftrain,phonetic: *second_pass
   translation: {data: {most_epochs: 5}}
-  translation to-mixed:  # the decoder has a language to learn; into English, these rates lose BLEU
+  translation to-mixed:  # the decoder has a language to learn; into English, these scored lower
     model: {lr: 2.5e-4, embedding_lr: 6.0e-4, warmup: 0.08}
     data: {tokens: 1500000, batch_tokens: 660}
     after:  # gently, once the model has learned the language
