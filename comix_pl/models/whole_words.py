@@ -1,111 +1,58 @@
-"""Give the frequent words of a task's targets a token each, by going on with the tokenizer's BPE.
+"""Give words of the matrix language a token each, which starts near the word's English.
 
-An English tokenizer cuts *karein* into three pieces. As one token, it takes a third of the steps to
-train on and to write. The new merges come after the old ones, so the result is a stock tokenizer.
+An English tokenizer cuts *pasand* into pieces that mean nothing. As one token whose embedding is
+close to that of *like*, it is quicker to read and to write, and the model knows its meaning from
+the first step (as in Minixhofer et al. 2022). Any other word is cut as it was before.
 """
 
 import json
 import logging
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Mapping
 
-import regex
 import torch
 from tokenizers.models import BPE
+from torch import Tensor
+from transformers import TokenizersBackend
 
 from comix_pl.models.model import Model
 from comix_pl.models.seq2seq import Seq2Seq
+from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.prediction.tokenizer import WordTokenizer
 
 log = logging.getLogger(__name__)
 
-Merge = tuple[str, str]
-
-_FEWEST_USES = 8  # a rarer word would learn too little in an embedding of its own
-_WORD = regex.compile(r"\p{L}+")
+_GLOSS_SHARE = 0.8  # of a new embedding, at most; the rest is from the word's own pieces
+_UNWRITTEN_BIAS = -6.0  # on the logit of a word that is only read, lest it pass for its English
 
 
-def add_whole_words(model: Model, texts: Iterable[Sequence[str]]) -> None:
-    """Add tokens to a model of BART's kind. Each starts as the mean of its pieces' embeddings.
-
-    Any other model is left as it is.
+def add_whole_words(model: Model, glosses: Mapping[str, Mapping[str, float]], writes: bool) -> None:
+    """Add a token for each word that has several pieces.
 
     Args:
-        model: It gets a new `tokenizer`, and more rows in its embeddings.
-        texts: Sources with their targets. Words that a target copies do not count.
+        model: One that `can_grow`. It gets a new `tokenizer`, and more rows in its embeddings.
+        glosses: Each word's English words, with weights that add up to at most 1.
+        writes: Whether the model is to write these words, or only to read them.
     """
-    if not _can_grow(model):
-        return
     old = model.tokenizer
-    backend = old.subwords.backend_tokenizer
-    settings = json.loads(backend.to_str())["model"]
-    ids: dict[str, int] = settings["vocab"]
-    uses = _count_uncopied(texts)
-    cuts = {
-        tuple(old.subwords.tokenize(f" {word}")): count
-        for word, count in uses.items()
-        if count >= _FEWEST_USES
-    }
-    merges = list(merges_to_join(cuts))
-    old_pieces: dict[str, list[int]] = {}  # by new token
-    for merge in merges:
-        if (token := "".join(merge)) not in ids:
-            old_pieces[token] = [n for part in merge for n in old_pieces.get(part, [ids[part]])]
-            ids[token] = len(ids)
-    if not merges:
+    words = [word for word in glosses if len(old.word(word).ids) > 1]
+    if not words:
         return
+    table = model.net.get_input_embeddings().weight.detach()
+    centre = table.mean(0)
+    rows = [_first_embedding(old, table, centre, word, glosses[word]) for word in words]
 
-    backend.model = BPE(ids, [*map(tuple, settings["merges"]), *merges])
-    model.net.resize_token_embeddings(len(ids), mean_resizing=False)
+    model.tokenizer = _with_tokens(old, words)
+    model.net.resize_token_embeddings(model.tokenizer.text_size, mean_resizing=False)
+    vocabulary = WholeVocabulary(model.net)
     with torch.no_grad():
-        for layer in (model.net.get_input_embeddings(), model.net.get_output_embeddings()):
-            for token, pieces in old_pieces.items():
-                layer.weight[ids[token]] = layer.weight[pieces].mean(0)
-    model.tokenizer = WordTokenizer(
-        old.subwords, old.special_tokens, len(ids), old.positions, preparation=old.preparation
-    )
-    log.info("%d new tokens make the targets' frequent words whole", len(old_pieces))
+        for weight in (model.net.get_input_embeddings().weight, vocabulary.table):
+            weight[old.text_size :] = torch.stack(rows)
+        if not writes and vocabulary.bias is not None:
+            vocabulary.bias[old.text_size :] = _UNWRITTEN_BIAS
+    log.info("%d words get a token of their own", len(words))
 
 
-def merges_to_join(cuts: Mapping[tuple[str, ...], int]) -> Iterator[Merge]:
-    """BPE's merges, commonest first, until each word is one piece.
-
-    Args:
-        cuts: Each word's pieces, with how often the word is used.
-    """
-    while True:
-        cuts = {pieces: count for pieces, count in cuts.items() if len(pieces) > 1}
-        if not cuts:
-            return
-        uses = Counter[Merge]()
-        for pieces, count in cuts.items():
-            for neighbours in pairwise(pieces):
-                uses[neighbours] += count
-        [(merge, _)] = uses.most_common(1)
-        yield merge
-        cuts = {_merged(pieces, merge): count for pieces, count in cuts.items()}
-
-
-def _merged(pieces: Sequence[str], merge: Merge) -> tuple[str, ...]:
-    result: list[str] = []
-    for piece in pieces:
-        if result and (result[-1], piece) == merge:
-            result[-1] += piece
-        else:
-            result.append(piece)
-    return tuple(result)
-
-
-def _count_uncopied(texts: Iterable[Sequence[str]]) -> Counter[str]:
-    uses = Counter[str]()
-    for source, target in texts:
-        copied = set(_WORD.findall(source.lower()))
-        uses.update(word for word in _WORD.findall(target) if word.lower() not in copied)
-    return uses
-
-
-def _can_grow(model: Model) -> bool:
+def can_grow(model: Model) -> bool:
     """Whether it has byte-level BPE, and no ids follow that vocabulary's, as phonetic ones do."""
     tokenizer = model.tokenizer
     backend = getattr(tokenizer.subwords, "backend_tokenizer", None)
@@ -115,3 +62,39 @@ def _can_grow(model: Model) -> bool:
     size = backend.get_vocab_size(with_added_tokens=False)
     is_last = size == len(tokenizer.subwords) == tokenizer.text_size
     return is_byte_level and is_last and not tokenizer.phonetic
+
+
+def _first_embedding(
+    tokenizer: WordTokenizer, table: Tensor, centre: Tensor, word: str, gloss: Mapping[str, float]
+) -> Tensor:
+    """A weighted mean of the word's pieces and its gloss, as far from the centre as its pieces."""
+
+    def pieces(word: str) -> Tensor:
+        return table[list(tokenizer.word(word).ids)] - centre
+
+    mean = (1 - _GLOSS_SHARE * sum(gloss.values())) * pieces(word).mean(0)
+    for english, weight in gloss.items():
+        mean += _GLOSS_SHARE * weight * pieces(english).mean(0)
+    # A mean of unlike vectors is short, and would say less to the model than any other token.
+    return centre + mean * pieces(word).norm(dim=1).mean() / mean.norm()
+
+
+def _with_tokens(old: WordTokenizer, words: list[str]) -> WordTokenizer:
+    """A tokenizer that looks a word up whole before it tries BPE's merges.
+
+    It is of the general class, since BART's own forgets `ignore_merges` when it is loaded.
+    """
+    backend = old.subwords.backend_tokenizer
+    settings = json.loads(backend.to_str())["model"]
+    ids: dict[str, int] = settings["vocab"]
+    for word in words:
+        ids["".join(old.subwords.tokenize(f" {word}"))] = len(ids)
+    backend.model = BPE(ids, list(map(tuple, settings["merges"])), ignore_merges=True)
+    subwords = TokenizersBackend(
+        tokenizer_object=backend,
+        model_max_length=old.subwords.model_max_length,
+        **old.subwords.special_tokens_map,
+    )
+    return WordTokenizer(
+        subwords, old.special_tokens, len(ids), old.positions, preparation=old.preparation
+    )

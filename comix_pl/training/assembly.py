@@ -8,11 +8,11 @@ from pathlib import Path
 import torch
 
 from comix_pl.data.generated import read_generated
+from comix_pl.data.glosses import learn_glosses
 from comix_pl.errors import ComixError
-from comix_pl.examples import texts_of
 from comix_pl.models.model import Model, Unfit
 from comix_pl.models.opening import open_model
-from comix_pl.models.whole_words import add_whole_words
+from comix_pl.models.whole_words import add_whole_words, can_grow
 from comix_pl.prediction.model import LinearOnly
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run
@@ -49,8 +49,9 @@ class Assembly:
         seed = step.seed + _SEEDS_PER_REPEAT * step.repeat
         torch.manual_seed(seed)
         model = _open_parent(job, step)
-        if isinstance(model, Model) and _learns_whole_words(step):
-            add_whole_words(model, map(texts_of, job.inputs.splits.train))
+        if isinstance(model, Model) and _learns_whole_words(step) and can_grow(model):
+            glosses = learn_glosses(job.inputs, with_parallel=step.stage.uses == "parallel")
+            add_whole_words(model, glosses, writes=not job.inputs.pair.writes_english)
         self.module, self.datamodule = _construct(job, step, model, seed)
         if step.parent:
             self.datamodule.generated = read_generated(Path(step.parent), job.inputs.store)

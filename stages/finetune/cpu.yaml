@@ -12,9 +12,12 @@ for:
     model: {lr: 2.5e-4, embedding_lr: 6.0e-4, warmup: 0.08}
     data: {tokens: 1500000, batch_tokens: 660}
     after:  # gently, once the model has learned the language
-      mt: {model: {lr: 1.5e-4}}
+      mt: {model: {lr: 1.5e-4, dropout: 0.2, average_weights: true}}
       finetune,phonetic: *second_pass
       selftrain,phonetic: *second_pass
+  translation to-english:
+    model: {average_weights: true}
+    after: {mt: {model: {lr: 1.0e-4}}}
   summarization:
     data: {tokens: 280000, batch_tokens: 1100, max_length: auto, validations: 1}
     after: {"finetune,phonetic": {data: {tokens: 100000}}}

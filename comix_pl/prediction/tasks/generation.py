@@ -72,8 +72,8 @@ class Generation(Task[Translation, str, str]):
 
     def _length(self, words: Sequence[str]) -> int:
         """The length of a source in pieces, in the longest channel of any member."""
-        tokenizers = [member.tokenizer for member in self.members]
-        return max(tokenizer.source_length(tokenizer.words(words)) for tokenizer in tokenizers)
+        text = " ".join(words)
+        return max(member.tokenizer.source_length(member.read(text)) for member in self.members)
 
     def _decoding(self, beams: int | None) -> Decoding:
         return replace(self.model.decoding, beams=beams or self.model.decoding.beams)

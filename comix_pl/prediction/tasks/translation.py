@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
+import regex
+
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
 from comix_pl.formats.inputs import as_inputs
@@ -15,6 +17,8 @@ from comix_pl.metrics.meaning import meaning_scores, worst_translations
 from comix_pl.prediction.search import Decoding
 from comix_pl.prediction.tasks.generation import Generation
 from comix_pl.prediction.tasks.task import Outcome
+from comix_pl.prediction.tokenizer import Word
+from comix_pl.text.dictionary import base_forms
 from comix_pl.text.faithful import Translated
 from comix_pl.text.glossary import Glossary
 from comix_pl.text.meaning import Meaning
@@ -31,6 +35,7 @@ _LENGTH_RATIO = 3
 _EXTRA_PIECES = 8
 _LEAST_LATIN = 0.5  # the share of its letters from which a text counts as romanized
 _SCORED_AT_ONCE = 16  # outputs, each of whose pieces has a row of logits
+_IN_CAPITALS = regex.compile(r"\b\p{Lu}+\b")
 
 
 class Translator(Generation):
@@ -43,6 +48,21 @@ class Translator(Generation):
     def meaning(self) -> Meaning:
         """The checks of its outputs."""
         return Meaning(self._pair or load_pair(DEFAULT_PAIR))
+
+    def read(self, text: str) -> list[Word]:
+        """A text typed in capitals is read in small letters, but for its unknown words.
+
+        A model has seen few words in capitals. Those that it does not know may be codes, as OTP is.
+        """
+
+        def lowered(capitals: regex.Match[str]) -> str:
+            word = capitals[0].lower()
+            is_known = len(self.tokenizer.word(word).ids) == 1 or base_forms(word)
+            return word if is_known else capitals[0]
+
+        words = text.split()
+        is_shouted = sum(map(str.isupper, words)) > max(len(words) / 2, 1)
+        return super().read(_IN_CAPITALS.sub(lowered, text) if is_shouted else text)
 
     def longest_output(self, length: int) -> int:
         return _LENGTH_RATIO * length + _EXTRA_PIECES

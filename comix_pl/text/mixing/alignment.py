@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Parallel
@@ -25,6 +26,18 @@ _LEAST_LIKENESS = 0.7  # of two words' sounds, for it to count
 _FEWEST_LETTERS = 4  # shorter words are not compared by sound
 
 
+class Links(NamedTuple):
+    """A pair's links, as (place in the matrix sentence, place in the English one).
+
+    Attributes:
+        forward: Each English word's link to the matrix word that explains it, if any does.
+        backward: Each matrix word's link to such an English word.
+    """
+
+    forward: set[Link]
+    backward: set[Link]
+
+
 class Alignment:
     """Word links from eflomal (Östling and Tiedemann 2016), run in both directions.
 
@@ -39,21 +52,18 @@ class Alignment:
         self._dictionary = {(_stem(matrix), _stem(english)) for matrix, english in dictionary}
         sentences = [(_stems(pair.matrix.words), _stems(pair.english.words)) for pair in pairs]
         sentences += [([matrix], [english]) for matrix, english in sorted(self._dictionary)]
-        forward, backward = _run_eflomal(sentences)
 
         self._matrix_counts = Counter(stem for matrix, _ in sentences for stem in matrix)
         self._english_counts = Counter(stem for _, english in sentences for stem in english)
         self._link_counts: Counter[tuple[str, str]] = Counter()
         self._tag_counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        # In a link (i, j), i is the place of the matrix word and j that of the English word.
-        for index, (matrix, english) in enumerate(sentences):
-            forward_links = forward[index]
-            backward_links = {(i, j) for j, i in backward[index]}
-            links = [*forward_links, *backward_links]
+        for index, (forward, backward) in enumerate(word_links(sentences)):
+            matrix, english = sentences[index]
+            links = [*forward, *backward]
             self._link_counts.update((matrix[i], english[j]) for i, j in links)
             if index < len(pairs):  # the dictionary's entries have no tags
                 pair = pairs[index]
-                for i, j in sorted(forward_links & backward_links):
+                for i, j in sorted(forward & backward):
                     self._tag_counts[pair.matrix.tags[i]][pair.english.tags[j]] += 1
 
     def __call__(self, pair: Parallel) -> Strengths:
@@ -101,9 +111,13 @@ def _likeness(matrix: str, english: str) -> float:
     return ratio if ratio >= _LEAST_LIKENESS else 0
 
 
-def _run_eflomal(sentences: Sequence[tuple[list[str], list[str]]]) -> list[list[set[Link]]]:
-    """Run `eflomal.py`, and return each pair's links in one direction and then in the other."""
-    if not find_spec("thot"):
+def has_aligner() -> bool:
+    return find_spec("thot") is not None
+
+
+def word_links(sentences: Sequence[tuple[list[str], list[str]]]) -> list[Links]:
+    """Run `eflomal.py` on pairs of a matrix sentence and its English, in both directions."""
+    if not has_aligner():
         raise ComixError(
             "aligning words needs sil-thot, which has no build for Linux on ARM. Name a CHAIN "
             "that does not align, such as none, or build sil-thot from its source"
@@ -116,4 +130,7 @@ def _run_eflomal(sentences: Sequence[tuple[list[str], list[str]]]) -> list[list[
         cause = last_line or f"status {aligner.returncode}"
         raise ComixError(f"the word aligner failed: {cause}")
     directions = json.loads(aligner.stdout.splitlines()[-1])
-    return [[set(map(tuple, links)) for links in direction] for direction in directions]
+    return [
+        Links({(i, j) for i, j in forward}, {(i, j) for j, i in backward})
+        for forward, backward in zip(*directions, strict=True)
+    ]

@@ -34,8 +34,7 @@ cpu:
   for:
     generation: {backbone: facebook/bart-base}
     summarization: {chain: finetune}
-    translation to-mixed: {chain: "mt,finetune", backbone_options: {whole_words: true}}
-    translation to-english: {chain: "dkga,mt,finetune"}
+    translation: {chain: "mt,finetune", backbone_options: {whole_words: true}}
     translation hi-en:
       sets: {parallel: [tatoeba, cocoa-mt, ted2020, chat-en-hi]}
       open_sets:

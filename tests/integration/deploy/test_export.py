@@ -100,6 +100,17 @@ def test_whole_words_and_common_ones_go_through_a_chain_and_an_export(chain, exp
     assert comix_pl.load("out").predict(TEXTS[:4]) == comix_pl.load(folder).predict(TEXTS[:4])
 
 
+def test_words_that_are_only_read_stay_unwritten_in_an_export(chain, export):
+    flags = "--direction=to-english", "--backbone.whole_words=true", "--model.beams=1"
+    folder = chain("finetune", *flags, *BRIEF)
+    export(folder, "--precision=float32")
+    exported, original = (
+        task.model.likelihoods(task.read("bahut acha"), [task.read("bahut"), task.read("very")])
+        for task in (load_task(["out"]), load_task([folder]))
+    )
+    assert exported == pytest.approx(original, rel=1e-3)
+
+
 def test_a_stored_phonetic_translator_stays_exact_with_no_data_to_tell_by(export):
     folder = Path(shutil.copytree(FIXTURES / "format-1/translation", "model"))
     record = json.loads((folder / "run.json").read_bytes())

@@ -116,6 +116,20 @@ def test_a_native_script_goes_into_english_once_and_as_typed(load, monkeypatch):
     assert sorted(asked) == [romanized, native]
 
 
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("DO NOT SHARE THE OTP FOR OD12345!", "do not share the OTP for OD12345!"),
+        ("John, WHERE IS THE PHONE?", "John, where is the phone?"),
+        ("Ask the IT team in the US", "Ask the IT team in the US"),
+        ("WHO", "WHO"),
+    ],
+)
+def test_a_text_in_capitals_is_read_in_small_letters_but_for_codes(load, typed, read):
+    translator = Translator(load())
+    assert translator.read(typed) == translator.tokenizer.words(read.split())
+
+
 def test_one_string_is_not_taken_for_a_list_of_letters(load):
     with pytest.raises(ComixError, match="list of texts"):
         Translator(load()).predict("hello")

@@ -118,13 +118,10 @@ def test_a_default_chain_may_be_for_one_task(profile, task, pair, chain):
     assert load_profile(profile, task, load_pair(pair)).chain == chain
 
 
-def test_each_direction_of_translation_has_its_own_defaults():
-    into_mixed, into_english = (
-        load_profile("cpu", "translation", load_pair("hi-en", direction))
-        for direction in ("to-mixed", "to-english")
-    )
-    assert (into_mixed.chain, into_mixed.backbone_options) == ("mt,finetune", {"whole_words": True})
-    assert (into_english.chain, into_english.backbone_options) == ("dkga,mt,finetune", {})
+@pytest.mark.parametrize("direction", ["to-mixed", "to-english"])
+def test_both_directions_of_translation_get_whole_words(direction):
+    profile = load_profile("cpu", "translation", load_pair("hi-en", direction))
+    assert (profile.chain, profile.backbone_options) == ("mt,finetune", {"whole_words": True})
 
 
 def test_a_task_may_share_another_s_settings_and_the_pair_s_come_last(pair):
