@@ -20,7 +20,7 @@ from comix_pl.text.literals import (
 from comix_pl.text.negation import Negations
 from comix_pl.text.pairs import Pair
 from comix_pl.text.preparation import ROMANIZE, plain_letters, prepared_text
-from comix_pl.text.words import bare_words
+from comix_pl.text.words import bare_words, is_shouted
 
 # A word, without the ending of "Riya's" or "we'll". Its `lastgroup` is the kind of literal it is.
 _WORD = regex.compile(r"(?<![\p{L}\p{M}]['’]?)(?P<name>\p{L}[\p{L}\p{M}]*+)(?!['’]t\b)")
@@ -143,13 +143,13 @@ class Meaning:
         There, and in small letters, an English text's names are the words that English lacks.
         """
         words = [word for word in _words(text) if len(word[0]) > 1]
-        is_shouted = text.isupper()
+        is_shout = is_shouted(text)
         is_title = all(
             word[0][0].isupper() or self.dictionary.is_function_word(word[0]) for word in words
         )
         for word in words:
             lower = word[0].lower()
-            has_inner_capital = not is_shouted and word[0][1:] != lower[1:]
+            has_inner_capital = not is_shout and word[0][1:] != lower[1:]
             # A code has no ending: ORS is not the plural of "or".
             if self._is_common(lower, in_english=is_english, inflected=not has_inner_capital):
                 continue

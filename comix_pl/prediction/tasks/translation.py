@@ -25,7 +25,7 @@ from comix_pl.text.meaning import Meaning
 from comix_pl.text.pairs import DEFAULT_PAIR, load_pair
 from comix_pl.text.paragraphs import translate_texts
 from comix_pl.text.preparation import ROMANIZE, plain_letters, prepared_text
-from comix_pl.text.words import script_shares
+from comix_pl.text.words import is_shouted, script_shares
 from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
@@ -60,9 +60,9 @@ class Translator(Generation):
             is_known = len(self.tokenizer.word(word).ids) == 1 or base_forms(word)
             return word if is_known else capitals[0]
 
-        words = text.split()
-        is_shouted = sum(map(str.isupper, words)) > max(len(words) / 2, 1)
-        return super().read(_IN_CAPITALS.sub(lowered, text) if is_shouted else text)
+        if is_shouted(text) and " " in text:  # a word by itself may be a code too, as US is
+            text = _IN_CAPITALS.sub(lowered, text)
+        return super().read(text)
 
     def longest_output(self, length: int) -> int:
         return _LENGTH_RATIO * length + _EXTRA_PIECES

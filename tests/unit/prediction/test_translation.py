@@ -122,6 +122,7 @@ def test_a_native_script_goes_into_english_once_and_as_typed(load, monkeypatch):
         ("DO NOT SHARE THE OTP FOR OD12345!", "do not share the OTP for OD12345!"),
         ("John, WHERE IS THE PHONE?", "John, where is the phone?"),
         ("Ask the IT team in the US", "Ask the IT team in the US"),
+        ("THE ATM here", "THE ATM here"),
         ("WHO", "WHO"),
     ],
 )

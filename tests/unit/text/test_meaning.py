@@ -99,6 +99,7 @@ def test_a_word_that_negates_by_its_sense_is_flagged_if_nothing_stands_for_it():
         (INTO_ENGLISH, "Kal Meera ko Pune se OTP milega", "Meera Pune OTP"),
         (INTO_ENGLISH, "Darwaza band karo, Mujhe jana hai", ""),
         (INTO_MIXED, "Do NOT mix the ORS in ANY milk.", "ORS"),
+        (INTO_MIXED, "hi, WE ARE TALKING ABOUT ZOMATO", "ZOMATO"),
     ],
 )
 def test_what_is_a_name(meaning, source, names):
