@@ -9,9 +9,10 @@ pieces of each word's phonetic code. An encoder's input is the one after the oth
 from __future__ import annotations
 
 import io
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, cycle
 from string import punctuation
 from typing import TYPE_CHECKING, Self
@@ -82,6 +83,19 @@ class WordTokenizer:
 
     def words(self, words: Iterable[str]) -> list[Word]:
         return [self.word(word) for word in words]
+
+    @cached_property
+    def whole_words(self) -> list[str]:
+        """The words that were given a token after pretraining: those that no merge of BPE makes."""
+        backend = getattr(self.subwords, "backend_tokenizer", None)
+        if not (backend and getattr(backend.model, "ignore_merges", False)):
+            return []
+        settings = json.loads(backend.to_str())["model"]
+        merged = set(map("".join, settings["merges"]))
+        texts = (
+            backend.decode([n]) for token, n in settings["vocab"].items() if token not in merged
+        )
+        return [text[1:] for text in texts if text.startswith(" ") and text[1:].isalpha()]
 
     @property
     def generative(self) -> bool:

@@ -1,7 +1,7 @@
 """What exports share on every runtime: their settings, their base class and their tokenizers.
 
 An export runs without `transformers`. So two classes here stand in for its tokenizers, with the
-three members that `WordTokenizer` uses: `encode`, `decode` and `unk_token_id`.
+members that `WordTokenizer` uses: `encode`, `decode`, `unk_token_id` and `backend_tokenizer`.
 """
 
 import json
@@ -142,15 +142,15 @@ class _PipelineSubwords:
     def __init__(self, folder: Path, unknown: int | None, special: Sequence[int]) -> None:
         self.unk_token_id = unknown
         self._special = set(special)
-        self._tokenizer = Tokenizer.from_file(str(folder / PIPELINE))
-        self._tokenizer.encode_special_tokens = True
+        self.backend_tokenizer = Tokenizer.from_file(str(folder / PIPELINE))
+        self.backend_tokenizer.encode_special_tokens = True
 
     def encode(self, text: str, **_: bool) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False).ids
+        return self.backend_tokenizer.encode(text, add_special_tokens=False).ids
 
     def decode(self, ids: Sequence[int], **_: bool) -> str:
         text_ids = [token_id for token_id in ids if token_id not in self._special]
-        return self._tokenizer.decode(text_ids)
+        return self.backend_tokenizer.decode(text_ids)
 
 
 class _SentencePieceSubwords:

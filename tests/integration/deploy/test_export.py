@@ -100,13 +100,16 @@ def test_whole_words_and_common_ones_go_through_a_chain_and_an_export(chain, exp
     assert comix_pl.load("out").predict(TEXTS[:4]) == comix_pl.load(folder).predict(TEXTS[:4])
 
 
-def test_words_that_are_only_read_stay_unwritten_in_an_export(chain, export):
+def test_an_export_into_english_reads_and_writes_whole_words_as_its_model(chain, export):
     flags = "--direction=to-english", "--backbone.whole_words=true", "--model.beams=1"
     folder = chain("finetune", *flags, *BRIEF)
     export(folder, "--precision=float32")
+    tasks = load_task(["out"]), load_task([folder])
+    words = sorted(tasks[1].tokenizer.whole_words)
+    assert sorted(tasks[0].tokenizer.whole_words) == words
     exported, original = (
-        task.model.likelihoods(task.read("bahut acha"), [task.read("bahut"), task.read("very")])
-        for task in (load_task(["out"]), load_task([folder]))
+        task.model.likelihoods(task.read("bahut acha"), [task.read(words[-1]), task.read("very")])
+        for task in tasks
     )
     assert exported == pytest.approx(original, rel=1e-3)
 

@@ -47,6 +47,7 @@ def test_only_those_words_are_cut_anew_also_by_the_stock_tokenizer(backbone, tmp
             (size + n,) for n in range(3)
         ]
         assert grown.tokenizer.words(others) == before
+        assert grown.tokenizer.whole_words == list(GLOSSES)
     stock, original = map(AutoTokenizer.from_pretrained, (tmp_path, backbone("bart")))
     text = "Ise mañana bhijwayein, ya bhijwayeinge? 😀"
     assert {size, size + 2} <= set(stock.encode(text))

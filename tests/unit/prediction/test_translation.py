@@ -8,6 +8,7 @@ from comix_pl.examples import Translation
 from comix_pl.method.losses import decoder_loss
 from comix_pl.models.source import IGNORE
 from comix_pl.models.vocabulary import WholeVocabulary
+from comix_pl.models.whole_words import add_whole_words
 from comix_pl.prediction.tasks.translation import Translator
 from comix_pl.training.task_data import task_batch
 
@@ -129,6 +130,24 @@ def test_a_native_script_goes_into_english_once_and_as_typed(load, monkeypatch):
 def test_a_text_in_capitals_is_read_in_small_letters_but_for_codes(load, typed, read):
     translator = Translator(load())
     assert translator.read(typed) == translator.tokenizer.words(read.split())
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("kiradaar, paanee?", "kirdaar, paani?"),
+        ("KIRDAR AUR OTP", "kirdaar aur OTP"),
+        ("Kirdar ka kirdar.com", "Kirdar ka kirdar.com"),  # a name, and a link
+        ("week", "week"),  # English, though it sounds as vik does
+    ],
+)
+def test_into_english_an_unknown_spelling_is_read_as_the_nearest_known(load, typed, read):
+    model = load()
+    add_whole_words(model, {word: {} for word in ("kirdaar", "pani", "paani", "vik")}, False)
+    words = model.tokenizer.words
+    assert Translator(model).read("kiradaar") == words(["kiradaar"])  # into mixed text
+    model.tokenizer.preparation = ["romanize:hi"]
+    assert Translator(model).read(typed) == words(read.split())
 
 
 def test_one_string_is_not_taken_for_a_list_of_letters(load):
