@@ -58,7 +58,7 @@ def learn_glosses(inputs: Inputs, with_parallel: bool) -> dict[str, Gloss]:
         return variation_key(word.lower()) if inputs.pair.romanizer else word.lower()
 
     keyed_pairs = [(list(map(key, matrix)), english) for matrix, english in pairs[:MOST_PAIRS]]
-    log.info("aligning %d pairs, to gloss %d words", len(keyed_pairs), len(words))
+    log.info("aligning %d pairs, to learn the English for %d words", len(keyed_pairs), len(words))
     glosses = align_glosses(keyed_pairs, weights[:MOST_PAIRS])
     return {word: glosses.get(key(word), {}) for word in words}
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from comix_pl.metrics.base import Score, check_aligned
 from comix_pl.text.literals import literals, lost_literals
-from comix_pl.text.meaning import Meaning, is_untranslated
+from comix_pl.text.meaning import Meaning
 from comix_pl.types import JsonObject
 
 # Each score, with what it is a percentage of.
@@ -50,7 +50,7 @@ def meaning_counts(source: str, output: str, meaning: Meaning) -> dict[str, tupl
         "negations": kept(bool(negations.of(source, output)), bool(negations.lost(source, output))),
         "names": kept(len(names), len(meaning.lost_names(source, output))),
         "content": kept(len(content), len(meaning.lost_content(source, output))),
-        "untranslated": (is_untranslated(source, output), 1),
+        "untranslated": (meaning.is_untranslated(source, output), 1),
     }
 
 
@@ -77,7 +77,7 @@ def worst_translations(
         source = meaning.romanized(as_typed)
         lost = meaning.lost(source, output)
         added = meaning.added(source, output)
-        untranslated = is_untranslated(source, output)
+        untranslated = meaning.is_untranslated(source, output)
         content = meaning.lost_content(source, output)
         content_share = len(content) / max(len(meaning.content_words(source)), 1)
         badness = bool(lost) + bool(added) + untranslated, content_share

@@ -22,7 +22,7 @@ from comix_pl.text.literals import (
     without_literals,
 )
 from comix_pl.text.markup import Markup, place_like
-from comix_pl.text.meaning import Meaning, is_untranslated
+from comix_pl.text.meaning import Meaning, is_shouted
 from comix_pl.text.preparation import plain_letters
 
 _NAMES = ("John", "David", "Sarah", "Peter", "Alex", "Maria", "James", "Linda", "Robert", "Anna")
@@ -64,7 +64,7 @@ class Translated:
             text,
             lost=meaning.lost(sentence, text),
             added=meaning.added(sentence, text),
-            untranslated=is_untranslated(sentence, text),
+            untranslated=meaning.is_untranslated(sentence, text),
         )
 
     @property
@@ -126,7 +126,7 @@ class _Faults(NamedTuple):
         # Without a dictionary, a word that is rightly translated would count as lost.
         knows_words = meaning.dictionary.has_translations
         return cls(
-            is_untranslated(sentence, answer),
+            meaning.is_untranslated(sentence, answer),
             lost_copies=len(lost_literals(sentence, answer) + meaning.lost_names(sentence, answer)),
             lost_negations=len(meaning.negations.lost(sentence, answer)),
             added=len(meaning.added(sentence, answer)),
@@ -183,6 +183,8 @@ def _with_stand_ins(
     sentence: str, literals: Sequence[LiteralMatch], names: Sequence[str], first_number: int
 ) -> _Attempt:
     """Replace literals that may be words by names, while names last, and the rest by numbers."""
+    if is_shouted(sentence):
+        names = [name.upper() for name in names]
     free_names = (name for name in names if name.lower() not in sentence.lower())
     numbers = map(str, count(first_number))
     literal_ends = {literal.end() for literal in literals}
@@ -209,7 +211,7 @@ def _completed(sentence: str, answer: str, model: SentenceModel, meaning: Meanin
     """The answer with the negations, names and literals that it lacks put in."""
     if not answer.strip():
         return Translated(sentence, untranslated=True)
-    untranslated = is_untranslated(sentence, answer)
+    untranslated = meaning.is_untranslated(sentence, answer)
     placed = []
     for _ in meaning.negations.lost(sentence, answer):
         word_by_output = _with_negation(answer, meaning.negations.to_insert)

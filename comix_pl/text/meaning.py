@@ -17,16 +17,17 @@ from comix_pl.text.literals import (
     replace_literals,
     without_literals,
 )
-from comix_pl.text.negation import Negations
+from comix_pl.text.negation import Negations, any_of
 from comix_pl.text.pairs import Pair
 from comix_pl.text.preparation import ROMANIZE, plain_letters, prepared_text
-from comix_pl.text.words import bare_words, is_shouted
+from comix_pl.text.words import bare_words
 
 # A word, without the ending of "Riya's" or "we'll". Its `lastgroup` is the kind of literal it is.
 _WORD = regex.compile(r"(?<![\p{L}\p{M}]['’]?)(?P<name>\p{L}[\p{L}\p{M}]*+)(?!['’]t\b)")
 _SENTENCE_START = regex.compile(r"(?r)(?:\A|[.?!:\n])\W*\Z")  # `(?r)` searches from the end
 _SHORTEST_RARE_WORD = 6  # a shorter word that English lacks is more likely slang than a name
 _SHORTEST_BORROWED = 4  # a shorter English word in mixed text is more likely a look-alike
+_CAPITALS_PER_SMALL_LETTER = 4  # with more, a text is shouted
 _MISCOPY_LIKENESS = 0.72
 _FEWEST_WORDS = 3  # a shorter sentence, such as "Thank you", may well stay as it is
 _UNCHANGED_LIKENESS = 0.9  # an output whose words are this like its source's is no translation
@@ -45,6 +46,7 @@ class Meaning:
         matrix_lists = pair.negation if has_english else {}
         self.negations = Negations(english_lists()["negation"], matrix_lists, pair.writes_english)
         self.dictionary = dictionary_of(pair.name)
+        self._listed_names = any_of(pair.names if pair.writes_english else ())
         self._reads_english = has_english and not pair.writes_english
         self._writes_english = has_english and pair.writes_english
         self._romanizer = pair.romanizer if pair.writes_english else None
@@ -69,9 +71,22 @@ class Meaning:
         invented = [name[0] for name in self.invented_names(source, output)]
         return self.negations.added(source, output) + invented
 
+    def is_untranslated(self, source: str, output: str) -> bool:
+        """Whether an output is empty, or is hardly more than a copy of its source."""
+        source_words = bare_words(plain_letters(without_literals(source)))
+        output_words = bare_words(plain_letters(without_literals(output)))
+        likeness = SequenceMatcher(None, source_words, output_words, autojunk=False).ratio()
+        # Into English, a right translation may add no word: "Rahul ko call karo" is "call Rahul".
+        adds_nothing = not self._writes_english and set(output_words) <= set(source_words)
+        is_copy = likeness >= _UNCHANGED_LIKENESS or adds_nothing
+        return (is_copy and len(source_words) >= _FEWEST_WORDS) or not output.strip()
+
     def names(self, source: str) -> list[LiteralMatch]:
         """The words that must come through letter for letter: names, and codes in capitals."""
-        return list(self._names(source, is_english=self._reads_english))
+        names = {name.start(): name for name in self._names(source, self._reads_english)}
+        if listed := {name.start() for name in self._listed_names.finditer(source)}:
+            names |= {word.start(): word for word in _words(source) if word.start() in listed}
+        return [names[start] for start in sorted(names)]
 
     def lost_names(self, source: str, output: str) -> list[str]:
         written = {word[0] for word in _words(output)}
@@ -167,13 +182,10 @@ class Meaning:
         return not in_english and bool(self.dictionary.meanings(word, by_stem=False))
 
 
-def is_untranslated(source: str, output: str) -> bool:
-    """Whether an output is empty, or is hardly more than a copy of its source."""
-    source_words = bare_words(plain_letters(without_literals(source)))
-    output_words = bare_words(plain_letters(without_literals(output)))
-    likeness = SequenceMatcher(None, source_words, output_words, autojunk=False).ratio()
-    is_copy = likeness >= _UNCHANGED_LIKENESS or set(output_words) <= set(source_words)
-    return (is_copy and len(source_words) >= _FEWEST_WORDS) or not output.strip()
+def is_shouted(text: str) -> bool:
+    """Whether a text's words are nearly all in capitals, which then mark no name or code."""
+    words = without_literals(text)
+    return sum(map(str.isupper, words)) > _CAPITALS_PER_SMALL_LETTER * sum(map(str.islower, words))
 
 
 def _words(text: str) -> Sequence[LiteralMatch]:

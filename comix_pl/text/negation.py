@@ -105,10 +105,10 @@ class _Language:
     """One language's lists, as patterns."""
 
     def __init__(self, lists: Lists) -> None:
-        self.words = _any_of(lists.get("words", ()))
-        self.implied = _any_of(lists.get("implied", ()))
-        self.idle = _any_of(lists.get("idle", ()))
-        self.either = _any_of(lists.get("either", ()))
+        self.words = any_of(lists.get("words", ()))
+        self.implied = any_of(lists.get("implied", ()))
+        self.idle = any_of(lists.get("idle", ()))
+        self.either = any_of(lists.get("either", ()))
         # The first word of "No, I will come" negates nothing in that sentence.
         self.answer = regex.compile(rf"\W*{self.words.pattern}\s*,", regex.IGNORECASE)
 
@@ -128,7 +128,7 @@ class _Language:
         )
 
 
-def _any_of(patterns: Sequence[str]) -> regex.Pattern[str]:
+def any_of(patterns: Sequence[str]) -> regex.Pattern[str]:
     """A pattern for any of these as whole words. With none, it matches nothing."""
     return regex.compile(rf"\b(?:{'|'.join(patterns) or '(?!)'})\b", regex.IGNORECASE)
 

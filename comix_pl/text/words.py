@@ -19,7 +19,6 @@ _PUNCTUATION = regex.compile(r"[\p{P}\p{Cf}$+<=>^`|~]+")
 _QUOTED = regex.compile(r'" (.*?) "')
 _NEEDLESS_SPACE = regex.compile(r" (?=[.,?!:;%…\p{Pe}\p{Pf}-])|(?<=[\p{Ps}\p{Pi}¿¡-]) ")
 _INVISIBLE = regex.compile(r"\p{Cf}")
-_CAPITALS_PER_SMALL_LETTER = 4  # with more, a text is shouted
 
 
 def tokenize(text: str) -> list[str]:
@@ -54,11 +53,6 @@ def bare_words(text: str) -> list[str]:
 def _bare_words(text: str) -> tuple[str, ...]:
     words = (_PUNCTUATION.sub("", token) for token in tokenize(nfc(text).lower()))
     return tuple(word for word in words if word)
-
-
-def is_shouted(text: str) -> bool:
-    """Whether nearly all of a text's letters are capitals, so that they mark no name or code."""
-    return sum(map(str.isupper, text)) > _CAPITALS_PER_SMALL_LETTER * sum(map(str.islower, text))
 
 
 def sentence_key(text: str) -> str:

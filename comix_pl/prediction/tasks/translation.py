@@ -3,11 +3,8 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain
-
-import regex
 
 from comix_pl.errors import ComixError
 from comix_pl.examples import Translation
@@ -15,19 +12,18 @@ from comix_pl.formats.inputs import as_inputs
 from comix_pl.metrics import Score, phosim
 from comix_pl.metrics.generation import overlap_scores
 from comix_pl.metrics.meaning import meaning_scores, worst_translations
+from comix_pl.prediction.familiar import FamiliarWords
 from comix_pl.prediction.search import Decoding
 from comix_pl.prediction.tasks.generation import Generation
 from comix_pl.prediction.tasks.task import Outcome
 from comix_pl.prediction.tokenizer import Word
-from comix_pl.text.dictionary import english_words
 from comix_pl.text.faithful import Translated
 from comix_pl.text.glossary import Glossary
 from comix_pl.text.meaning import Meaning
-from comix_pl.text.orthography import variation_key
 from comix_pl.text.pairs import DEFAULT_PAIR, load_pair
 from comix_pl.text.paragraphs import translate_texts
 from comix_pl.text.preparation import ROMANIZE, plain_letters, prepared_text
-from comix_pl.text.words import is_shouted, script_shares
+from comix_pl.text.words import script_shares
 from comix_pl.types import JsonObject
 
 log = logging.getLogger(__name__)
@@ -37,8 +33,6 @@ _LENGTH_RATIO = 3
 _EXTRA_PIECES = 8
 _LEAST_LATIN = 0.5  # the share of its letters from which a text counts as romanized
 _SCORED_AT_ONCE = 16  # outputs, each of whose pieces has a row of logits
-_IN_CAPITALS = regex.compile(r"\b\p{Lu}+\b")
-_IN_SMALL_LETTERS = regex.compile(r"(?<!\S)[a-z]+(?=[.,?!]*(?!\S))")  # not in a link or an id
 
 
 class Translator(Generation):
@@ -52,36 +46,16 @@ class Translator(Generation):
         """The checks of its outputs."""
         return Meaning(self._pair or load_pair(DEFAULT_PAIR))
 
-    def read(self, text: str) -> list[Word]:
-        """The words that the model reads, in the letters and the spellings that it knows best."""
-        if is_shouted(text) and " " in text:  # a word by itself may be a code, as US is
-            text = _IN_CAPITALS.sub(lambda word: self._lowered(word[0]), text)
-        if self._known_spellings:
-            text = _IN_SMALL_LETTERS.sub(lambda word: self._respelled(word[0]), text)
-        return super().read(text)
-
-    def _lowered(self, capitals: str) -> str:
-        """The word in small letters, unless it is unknown, and so may be a code such as OTP."""
-        word = capitals.lower()
-        return word if self._is_known(self._respelled(word)) else capitals
-
-    def _respelled(self, word: str) -> str:
-        """If the model does not know this word, the nearest spelling of it that it knows."""
-        if self._is_known(word):
-            return word
-        spellings = self._known_spellings.get(variation_key(word), [word])
-        return get_close_matches(word, spellings, n=1, cutoff=0)[0]
-
-    def _is_known(self, word: str) -> bool:
-        return len(self.tokenizer.word(word).ids) == 1 or word in english_words()
-
     @cached_property
-    def _known_spellings(self) -> dict[str, list[str]]:
-        """The romanized words that the model reads whole, by their `variation_key`."""
-        by_key: dict[str, list[str]] = {}
-        for word in self.tokenizer.whole_words if self._romanizing_steps else ():
-            by_key.setdefault(variation_key(word), []).append(word)
-        return by_key
+    def _familiar(self) -> FamiliarWords:
+        tokenizer = self.tokenizer
+        matrix_words = tokenizer.whole_words if self._romanizing_steps else []
+        return FamiliarWords(
+            self.meaning, lambda word: len(tokenizer.word(word).ids) == 1, matrix_words
+        )
+
+    def read(self, text: str) -> list[Word]:
+        return super().read(self._familiar(text))
 
     def longest_output(self, length: int) -> int:
         return _LENGTH_RATIO * length + _EXTRA_PIECES
@@ -217,7 +191,7 @@ class Translator(Generation):
     def likeliest(self, sentence: str, outputs: Sequence[str]) -> str | None:
         """The output that the (first) model would soonest write; None if any is too long for it."""
         source = self.read(plain_letters(sentence))
-        targets = list(map(self.read, outputs))
+        targets = [self.tokenizer.words(output.split()) for output in outputs]
         if max(map(self.tokenizer.source_length, [source, *targets])) >= self.limit:
             return None
         scores = []
@@ -227,6 +201,9 @@ class Translator(Generation):
 
     def _fitting_parts(self, words: Sequence[str]) -> Iterator[str]:
         """Cut between words, at a sentence's end where possible, so that both channels fit."""
+        if words and self._length(words) <= self.limit:
+            yield " ".join(words)
+            return
         part: list[str] = []
         for word in words:
             while part and self._length([*part, word]) > self.limit:

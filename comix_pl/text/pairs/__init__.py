@@ -15,6 +15,7 @@ from comix_pl.types import JsonObject
 Direction = Literal["to-mixed", "to-english"]
 NegationList = Literal["words", "implied", "idle", "either", "insert"]
 DEFAULT_PAIR = "hi-en"
+_FOR_CHECKS = "negation", "names"  # the fields that only the checks of meaning read
 CODE = "[a-z]{2,3}"  # the pattern of a language's code
 # A word and its translation mostly share one of these groups. Other tags are never guided.
 GROUPS = [
@@ -81,6 +82,7 @@ class Pair:
     mixing_rates: dict[str, float] = field(default_factory=MIXING_RATES.copy)
     tags: dict[str, str] = field(default_factory=dict)
     negation: dict[NegationList, list[str]] = field(default_factory=dict)
+    names: list[str] = field(default_factory=list)
     sets: Sets = field(default_factory=Sets)
     direction: Direction = "to-mixed"
 
@@ -105,13 +107,13 @@ class Pair:
 
         The data and the direction are left out, since they count through the examples' content.
         """
-        left_out = "sets", "tags", "direction", "negation"
+        left_out = "sets", "tags", "direction", *_FOR_CHECKS
         return {name: value for name, value in asdict(self).items() if name not in left_out}
 
     @property
     def stored(self) -> JsonObject:
         """The fields that a model's record keeps: its settings, and what predicting needs."""
-        return self.settings | {"negation": self.negation}
+        return self.settings | {name: getattr(self, name) for name in _FOR_CHECKS}
 
     def group_of(self, tag: str) -> list[str]:
         """The tags that are compatible with `tag`; none if it belongs to no group."""
@@ -179,6 +181,7 @@ def with_defaults(definition: JsonObject) -> JsonObject:
         "mixed_name": f"{matrix_name}-{embedded_name}",
         "romanizer": matrix,
     }
-    if "negation" not in definition:
-        defaults["negation"] = _shipped_definition(f"{matrix}-{embedded}").get("negation", {})
+    if not all(name in definition for name in _FOR_CHECKS):
+        shipped = _shipped_definition(f"{matrix}-{embedded}")
+        defaults |= {name: shipped[name] for name in _FOR_CHECKS if name in shipped}
     return defaults | definition

@@ -102,13 +102,14 @@ def _check_values(pair: Pair, file: _YamlFile) -> None:
             if Path(set_name).suffix and not Path(set_name).exists():
                 folder = file.path.parent.absolute()
                 raise file.fault(f"there is no {set_name} in {folder}", "sets", name)
-    for name, patterns in pair.negation.items():
+    pattern_lists = {("negation", name): patterns for name, patterns in pair.negation.items()}
+    for keys, patterns in [*pattern_lists.items(), (("names",), pair.names)]:
         for pattern in patterns:
             try:
                 regex.compile(pattern)
             except regex.error as error:
                 message = f"{pattern!r} is no regular expression: {error}"
-                raise file.fault(message, "negation", name) from error
+                raise file.fault(message, *keys) from error
     if not all(0 <= rate <= 1 for rate in pair.mixing_rates.values()):
         raise file.fault("expected rates from 0 to 1", "mixing_rates")
 

@@ -4,7 +4,7 @@ stock_tagger: true
 grammar: hindi
 tags: {hin: hi, eng: en}
 negation:
-  words: ["na+hi+n?", "nhi+n?", "nahe+n?", nahn, nehi, mat, "bi+na+", bagair]
+  words: ["na+hi+n?", "nhi+n?", "nahe+n?", nahn, nehi, mat, mt, "bi+na+", bagair]
   implied: ["na+", nai, nae, ni, mana, "asa?fa+l"]
   idle:
     - (?<!\bna\b.*)(?:hai|hain|ho|he|h|tha|thi) na+  # "isn't it", unless it is "neither ... nor"
@@ -16,6 +16,18 @@ negation:
     - (?<=\b(?:mat|nahin?|nhi)\b[^.?!]*)yaa?
     - (?<!(?:ein|iye|karen|karo),? )yaa?  # after an order, a later negation does not reach back
   insert: [nahi, mat]
+names:  # model-written: given names that are Hindi words too, where what follows suggests a person
+  - |-
+    (?x: (?:
+      aa?kash | aa?nand | aa?rti | aa?sha | aman | amar | amrit | anjali | bhavna | chandan | chandni
+      | darshan | daya | d(?:ee|i)pak | dev | disha | divya | gagan | gaurav | g(?:ee|i)ta | harsh
+      | jaya? | j(?:ee|i)van | jyoti | kalpana | kamal | karan | kavita | khushi | kiran | komal
+      | lata | maa?nav | madhu | mamta | maya | megha | muskaa?n | nav(?:ee|i)n | nidhi | nisha
+      | pankaj | pa[vw]an | payal | p(?:oo|u)ja | prakash | pragati | pratibha | pr(?:ee|i)ti | prem
+      | prerna | priya | raj | ravi | rekha | ritu | roshni | saa?gar | sandhya | santosh | sapna
+      | s(?:ee|i)ma | shakti | shanti | shobha | sneha | s(?:oo|u)raj | suman | tara | tarun | uday
+      | usha | varsha | vidya | vijay | vikas | vinay | vinod | vishal | vivek | yash
+    ) (?= (?:\s aur \s \w+)? \s (?:ko | ne | ji | bhai | didi) \b) )
 sets:
   tasks:
     translation: lince-mt

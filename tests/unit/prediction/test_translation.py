@@ -10,6 +10,7 @@ from comix_pl.models.source import IGNORE
 from comix_pl.models.vocabulary import WholeVocabulary
 from comix_pl.models.whole_words import add_whole_words
 from comix_pl.prediction.tasks.translation import Translator
+from comix_pl.text.pairs import load_pair
 from comix_pl.training.task_data import task_batch
 
 TEXTS = ["I will buy more clothes at the market tomorrow.", "Hi", "Where is my phone?", "!!"]
@@ -117,37 +118,14 @@ def test_a_native_script_goes_into_english_once_and_as_typed(load, monkeypatch):
     assert sorted(asked) == [romanized, native]
 
 
-@pytest.mark.parametrize(
-    ("typed", "read"),
-    [
-        ("DO NOT SHARE THE OTP FOR OD12345!", "do not share the OTP for OD12345!"),
-        ("John, WHERE IS THE PHONE?", "John, where is the phone?"),
-        ("Ask the IT team in the US", "Ask the IT team in the US"),
-        ("THE ATM here", "THE ATM here"),
-        ("WHO", "WHO"),
-    ],
-)
-def test_a_text_in_capitals_is_read_in_small_letters_but_for_codes(load, typed, read):
-    translator = Translator(load())
-    assert translator.read(typed) == translator.tokenizer.words(read.split())
-
-
-@pytest.mark.parametrize(
-    ("typed", "read"),
-    [
-        ("kiradaar, paanee?", "kirdaar, paani?"),
-        ("KIRDAR AUR OTP", "kirdaar aur OTP"),
-        ("Kirdar ka kirdar.com", "Kirdar ka kirdar.com"),  # a name, and a link
-        ("week", "week"),  # English, though it sounds as vik does
-    ],
-)
-def test_into_english_an_unknown_spelling_is_read_as_the_nearest_known(load, typed, read):
+def test_only_a_model_that_romanizes_its_source_respells_it(load):
     model = load()
-    add_whole_words(model, {word: {} for word in ("kirdaar", "pani", "paani", "vik")}, False)
+    add_whole_words(model, {"kirdaar": {}}, writes=False)
     words = model.tokenizer.words
-    assert Translator(model).read("kiradaar") == words(["kiradaar"])  # into mixed text
+    assert Translator(model).read("NOT kiradaar") == words(["not", "kiradaar"])
     model.tokenizer.preparation = ["romanize:hi"]
-    assert Translator(model).read(typed) == words(read.split())
+    into_english = Translator(model, pair=load_pair("hi-en", "to-english"))
+    assert into_english.read("kiradaar") == words(["kirdaar"])
 
 
 def test_one_string_is_not_taken_for_a_list_of_letters(load):

@@ -98,12 +98,19 @@ def test_a_word_that_negates_by_its_sense_is_flagged_if_nothing_stands_for_it():
         (INTO_MIXED, "Please do NOT come, I'm at OD123 with {Name}.", ""),
         (INTO_ENGLISH, "Kal Meera ko Pune se OTP milega", "Meera Pune OTP"),
         (INTO_ENGLISH, "Darwaza band karo, Mujhe jana hai", ""),
+        (INTO_ENGLISH, "Pooja aur kiran ko bolo, pooja ka karan kya hai", "Pooja kiran"),
         (INTO_MIXED, "Do NOT mix the ORS in ANY milk.", "ORS"),
         (INTO_MIXED, "hi, WE ARE TALKING ABOUT ZOMATO", "ZOMATO"),
     ],
 )
 def test_what_is_a_name(meaning, source, names):
     assert [name[0] for name in meaning.names(source)] == names.split()
+
+
+def test_an_output_that_adds_no_word_is_untranslated_only_into_mixed_text():
+    assert INTO_MIXED.is_untranslated("please do call Rahul", "call Rahul")
+    assert not INTO_ENGLISH.is_untranslated("Rahul ko call karo", "call Rahul")
+    assert INTO_ENGLISH.is_untranslated("Rahul ko call karo", "Rahul ko call karo.")
 
 
 def test_a_content_word_comes_through_in_any_form_or_translated():
