@@ -22,9 +22,7 @@ log = logging.getLogger(__name__)
 Gloss = dict[str, float]  # English words, with weights that add up to at most 1
 WordPair = tuple[list[str], list[str]]  # the words of a matrix sentence, and of its English
 
-# A model needs more examples of a word to write it than to read it.
-_FEWEST_USES_TO_WRITE = 3
-_FEWEST_USES_TO_READ = 2
+_FEWEST_USES = 2
 _MOST_ENGLISH_USES = 0.1  # for each use in mixed text; with more, a word is a name or a loan
 _TASK_WEIGHT = 3  # a link in the task's own pairs counts as so many in parallel text
 _MOST_MEANINGS = 5
@@ -36,19 +34,17 @@ def learn_glosses(inputs: Inputs, with_parallel: bool) -> dict[str, Gloss]:
 
     Args:
         inputs: The job's data. Of the task's, only the training pairs are read.
-        with_parallel: Whether the job has parallel text at hand. It teaches a model many more
-            words to read, but none to write.
+        with_parallel: Whether to read the job's parallel text too, which has many more words.
 
     Returns:
         Each word's gloss. Its weights add up to less, the less often the word has a partner.
     """
     pairs = [(_words(mixed), _words(english)) for mixed, english in inputs.mixed_texts]
     weights = [_TASK_WEIGHT] * len(pairs)
-    only_reads = inputs.pair.writes_english
-    if with_parallel and only_reads:
+    if with_parallel:
         pairs += _parallel_pairs(inputs)
         weights += [1] * (len(pairs) - len(weights))
-    words = _frequent_words(pairs, _FEWEST_USES_TO_READ if only_reads else _FEWEST_USES_TO_WRITE)
+    words = _frequent_words(pairs)
     if not has_aligner():
         log.warning("there is no word aligner here, so new tokens start without their meanings")
         return {word: {} for word in words}
@@ -90,7 +86,7 @@ def _gloss(partners: Counter[str], uses: int) -> Gloss:
     return {english: count * scale for english, count in commonest.items()}
 
 
-def _frequent_words(pairs: Sequence[WordPair], fewest_uses: int) -> list[str]:
+def _frequent_words(pairs: Sequence[WordPair]) -> list[str]:
     """The words, as they are spelled, that the matrix side often has and the English side lacks."""
     uses = Counter(word for matrix, _ in pairs for word in matrix if word.isalpha())
     matrix_uses = Counter(word.lower() for matrix, _ in pairs for word in matrix)
@@ -100,7 +96,7 @@ def _frequent_words(pairs: Sequence[WordPair], fewest_uses: int) -> list[str]:
         is_copied = english_uses[word] > _MOST_ENGLISH_USES * matrix_uses[word]
         return is_copied or word in english_words()
 
-    frequent = (word for word, count in uses.items() if count >= fewest_uses)
+    frequent = (word for word, count in uses.items() if count >= _FEWEST_USES)
     return sorted(word for word in frequent if not (word.isupper() or is_english(word.lower())))
 
 

@@ -9,10 +9,12 @@ import torch
 
 from comix_pl.data.generated import read_generated
 from comix_pl.data.glosses import learn_glosses
+from comix_pl.data.inputs import Inputs
 from comix_pl.errors import ComixError
+from comix_pl.examples import texts_of
 from comix_pl.models.model import Model, Unfit
 from comix_pl.models.opening import open_model
-from comix_pl.models.whole_words import add_whole_words, can_grow
+from comix_pl.models.whole_words import add_words_to_read, add_words_to_write, can_grow
 from comix_pl.prediction.model import LinearOnly
 from comix_pl.prediction.tasks.table import TASKS
 from comix_pl.runs import Run
@@ -50,8 +52,7 @@ class Assembly:
         torch.manual_seed(seed)
         model = _open_parent(job, step)
         if isinstance(model, Model) and _learns_whole_words(step) and can_grow(model):
-            glosses = learn_glosses(job.inputs, with_parallel=step.stage.uses == "parallel")
-            add_whole_words(model, glosses, writes=not job.inputs.pair.writes_english)
+            _add_whole_words(model, job.inputs, step)
         self.module, self.datamodule = _construct(job, step, model, seed)
         if step.parent:
             self.datamodule.generated = read_generated(Path(step.parent), job.inputs.store)
@@ -125,6 +126,13 @@ def _learns_whole_words(step: Step) -> bool:
     """Whether new tokens are asked for, and the step will train their embeddings."""
     has_adapters = step.settings.get("model", {}).get("lora")
     return step.options("backbone").whole_words and step.options("data").trains and not has_adapters
+
+
+def _add_whole_words(model: Model, inputs: Inputs, step: Step) -> None:
+    if inputs.pair.writes_english:
+        add_words_to_read(model, learn_glosses(inputs, with_parallel=step.stage.uses == "parallel"))
+    else:
+        add_words_to_write(model, map(texts_of, inputs.splits.train))
 
 
 def _open_parent(job: Job, step: Step) -> Model | LinearOnly:

@@ -7,15 +7,14 @@ for:
         model: {lr: 4.0e-5, phonetic_lr: 1.5e-4, warmup: 0.1}
         data: {tokens: 160000, validations: 1}
       selftrain,phonetic: *second_pass
-  translation:
-    data: {most_epochs: 5}
-    after:  # gently, once the model has learned the language
-      mt: {model: &after_mt {lr: 1.0e-4, dropout: 0.2, average_weights: true}}
+  translation: {data: {most_epochs: 5}}
+  translation to-english:
+    after: {mt: {model: {lr: 1.0e-4, dropout: 0.2, average_weights: true}}}
   translation to-mixed:  # the decoder has a language to learn; into English, these scored lower
     model: {lr: 2.5e-4, embedding_lr: 6.0e-4, warmup: 0.08}
     data: {tokens: 1500000, batch_tokens: 660}
-    after:
-      mt: {model: {<<: *after_mt, lr: 1.5e-4}}
+    after:  # gently, once the model has learned the language
+      mt: {model: {lr: 1.5e-4}}
       finetune,phonetic: *second_pass
       selftrain,phonetic: *second_pass
   summarization:

@@ -80,8 +80,8 @@ class BackboneOptions(Options):
     decoder_layers: PositiveInt | None = option(None, "Cut the decoder likewise.")
     whole_words: bool = option(
         False,
-        "For translation by a model of BART's kind: give frequent matrix words a token each, which "
-        "starts near their English. It does nothing with --model.lora, which trains no embedding.",
+        "For translation by a model of BART's kind: give frequent matrix words a token each. "
+        "It does nothing with --model.lora, which trains no embedding.",
     )
 
     def check(self, inputs: Inputs, earlier: Sequence[str]) -> None:

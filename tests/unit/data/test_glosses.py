@@ -31,7 +31,7 @@ def test_the_sample_teaches_what_its_common_words_mean(inputs):
 
 @pytest.fixture
 def words(write, tmp_path, monkeypatch):
-    """The words that get a token, in a direction."""
+    """The words that get a token."""
     monkeypatch.setattr(glosses, "has_aligner", lambda: False)
     train = [f"Send Riya {n} parcels\tRiya ko {n} box bhejo FATAFAT" for n in range(3)]
     train += ["Come soon\tjaldi aao", "Go soon\tjaldi jao"]
@@ -42,8 +42,8 @@ def words(write, tmp_path, monkeypatch):
         write(f"{name}.tsv", "\n".join(rows))
     write("set/test.tsv", "Sit here\tyahan baitho")
 
-    def words(direction, with_parallel):
-        pair = load_pair("hi-en", direction)
+    def words(with_parallel):
+        pair = load_pair("hi-en", "to-english")
         inputs = Inputs(pair, Store(tmp_path / "data"), "set", ["text.tsv"])
         return list(learn_glosses(inputs, with_parallel))
 
@@ -51,6 +51,5 @@ def words(write, tmp_path, monkeypatch):
 
 
 def test_no_name_english_or_rare_word_is_chosen_nor_one_of_held_out_text(words):
-    assert words("to-mixed", with_parallel=True) == ["bhejo", "ko"]
-    assert words("to-english", with_parallel=False) == ["bhejo", "jaldi", "ko"]
-    assert words("to-english", with_parallel=True) == ["bhejo", "jaldi", "ko", "pani"]
+    assert words(with_parallel=False) == ["bhejo", "jaldi", "ko"]
+    assert words(with_parallel=True) == ["bhejo", "jaldi", "ko", "pani"]

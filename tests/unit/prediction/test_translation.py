@@ -8,7 +8,7 @@ from comix_pl.examples import Translation
 from comix_pl.method.losses import decoder_loss
 from comix_pl.models.source import IGNORE
 from comix_pl.models.vocabulary import WholeVocabulary
-from comix_pl.models.whole_words import add_whole_words
+from comix_pl.models.whole_words import add_words_to_read
 from comix_pl.prediction.tasks.translation import Translator
 from comix_pl.text.pairs import load_pair
 from comix_pl.training.task_data import task_batch
@@ -120,7 +120,7 @@ def test_a_native_script_goes_into_english_once_and_as_typed(load, monkeypatch):
 
 def test_only_a_model_that_romanizes_its_source_respells_it(load):
     model = load()
-    add_whole_words(model, {"kirdaar": {}}, writes=False)
+    add_words_to_read(model, {"kirdaar": {}})
     words = model.tokenizer.words
     assert Translator(model).read("NOT kiradaar") == words(["not", "kiradaar"])
     model.tokenizer.preparation = ["romanize:hi"]
