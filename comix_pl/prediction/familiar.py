@@ -49,7 +49,7 @@ class FamiliarWords:
                 is_plain = self._is_known(lower)
             else:
                 is_first = match.start() == 0 and word.istitle()  # so it may be a name
-                is_plain = word.islower() or (not is_first and self._needs_no_capital(lower))
+                is_plain = word.islower() or (not is_first and self._is_stressed(word, lower))
             return lower if is_plain and lower != word and word not in names() else word
 
         return _WORD.sub(rewritten, sentence)
@@ -64,10 +64,11 @@ class FamiliarWords:
     def _is_known(self, word: str) -> bool:
         return self._is_one_token(word) or word in english_words()
 
-    def _needs_no_capital(self, word: str) -> bool:
-        """Whether a word is a negation or a matrix word, whose capitals only stress it."""
-        if self._meaning.negations.is_negation(word):
-            return True
+    def _is_stressed(self, typed: str, word: str) -> bool:
+        """Whether the capitals of a typed word are only for stress. `word` is its plain form."""
+        is_negation = self._meaning.negations.of(word, "")  # in the language that is read
+        if is_negation and (typed.isupper() or self._meaning.writes_english):
+            return True  # but in English, No and Never may be part of a title
         if not self._spellings or word in english_words():
             return False
         has_token = word in self._spellings.get(variation_key(word), ())

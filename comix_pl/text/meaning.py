@@ -39,6 +39,7 @@ class Meaning:
     Attributes:
         negations: The check of negations.
         dictionary: The pair's common words.
+        writes_english: Whether the translations are English.
     """
 
     def __init__(self, pair: Pair) -> None:
@@ -48,7 +49,7 @@ class Meaning:
         self.dictionary = dictionary_of(pair.name)
         self._listed_names = any_of(pair.names if pair.writes_english else ())
         self._reads_english = has_english and not pair.writes_english
-        self._writes_english = has_english and pair.writes_english
+        self.writes_english = has_english and pair.writes_english
         self._romanizer = pair.romanizer if pair.writes_english else None
 
     def romanized(self, source: str) -> str:
@@ -77,7 +78,7 @@ class Meaning:
         output_words = bare_words(plain_letters(without_literals(output)))
         likeness = SequenceMatcher(None, source_words, output_words, autojunk=False).ratio()
         # Into English, a right translation may add no word: "Rahul ko call karo" is "call Rahul".
-        adds_nothing = not self._writes_english and set(output_words) <= set(source_words)
+        adds_nothing = not self.writes_english and set(output_words) <= set(source_words)
         is_copy = likeness >= _UNCHANGED_LIKENESS or adds_nothing
         return (is_copy and len(source_words) >= _FEWEST_WORDS) or not output.strip()
 
@@ -100,7 +101,7 @@ class Meaning:
         known |= {form for word in known for form in base_forms(word)}
         return [
             name
-            for name in self._names(output, is_english=self._writes_english)
+            for name in self._names(output, is_english=self.writes_english)
             if not name[0].islower() and name[0].lower() not in known
         ]
 

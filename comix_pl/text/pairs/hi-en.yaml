@@ -20,7 +20,7 @@ names:  # model-written: given names that are Hindi words too, where what follow
   - |-
     (?x: (?:
       aa?kash | aa?nand | aa?rti | aa?sha | aman | amar | amrit | anjali | bhavna | chandan | chandni
-      | darshan | daya | d(?:ee|i)pak | dev | disha | divya | gagan | gaurav | g(?:ee|i)ta | harsh
+      | bina | darshan | daya | d(?:ee|i)pak | dev | disha | divya | gagan | gaurav | g(?:ee|i)ta | harsh
       | jaya? | j(?:ee|i)van | jyoti | kalpana | kamal | karan | kavita | khushi | kiran | komal
       | lata | maa?nav | madhu | mamta | maya | megha | muskaa?n | nav(?:ee|i)n | nidhi | nisha
       | pankaj | pa[vw]an | payal | p(?:oo|u)ja | prakash | pragati | pratibha | pr(?:ee|i)ti | prem

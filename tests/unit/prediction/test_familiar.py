@@ -20,6 +20,7 @@ def familiar(direction, words):
         ("OPEN https://shop.example/Ab NOW", "open https://shop.example/Ab now"),
         ("Do NOT ask the IT team in the US", "Do not ask the IT team in the US"),
         ("WHO", "WHO"),
+        ("Tell Bina about No Cost EMI", "Tell Bina about No Cost EMI"),
     ],
 )
 def test_english_loses_the_capitals_that_only_stress_it(typed, read):
@@ -33,6 +34,7 @@ def test_english_loses_the_capitals_that_only_stress_it(typed, read):
         ("KIRDAR KO OTP", "kirdaar ko OTP"),
         ("paise MAT bhejo", "paise mat bhejo"),
         ("NAHI!", "nahi!"),
+        ("kal Bina ko bhejo", "kal Bina ko bhejo"),
         ("Kal Rahul Ko Paise Mat Bhejo", "Kal Rahul ko paise mat bhejo"),
         ("pooja ko pooja bhejo", "pooja ko pooja bhejo"),  # it is a name here
         ("pooja karo", "puja karo"),
