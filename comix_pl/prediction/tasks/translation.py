@@ -1,9 +1,9 @@
 """Translation between English and code-mixed text."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 
 from comix_pl.errors import ComixError
@@ -47,12 +47,14 @@ class Translator(Generation):
         return Meaning(self._pair or load_pair(DEFAULT_PAIR))
 
     @cached_property
-    def _familiar(self) -> FamiliarWords:
+    def _familiar(self) -> Callable[[str], str]:
+        """`FamiliarWords`, with a cache: a sentence is read each time that it is measured."""
         tokenizer = self.tokenizer
         matrix_words = tokenizer.whole_words if self._romanizing_steps else []
-        return FamiliarWords(
+        familiar = FamiliarWords(
             self.meaning, lambda word: len(tokenizer.word(word).ids) == 1, matrix_words
         )
+        return lru_cache(maxsize=1 << 12)(familiar)
 
     def read(self, text: str) -> list[Word]:
         return super().read(self._familiar(text))
